@@ -1,0 +1,249 @@
+// Package options parses the option strings of clBuildProgram,
+// clCompileProgram and clLinkProgram, and describes the device that a program
+// is compiled for. An option that it does not know is an error that names it.
+package options
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Version is a version of OpenCL C, as __OPENCL_C_VERSION__ gives it.
+type Version int
+
+// The versions that -cl-std can name.
+const (
+	CL10 Version = 100
+	CL11 Version = 110
+	CL12 Version = 120
+	CL20 Version = 200
+	CL30 Version = 300
+)
+
+// String returns the version as "1.2".
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v/100, v/10%10) }
+
+// Macro is one -D or -U option.
+type Macro struct {
+	// Name includes the parameter list of a function-like macro.
+	Name, Value string
+	Undefine    bool
+}
+
+// Options is a parsed option string. Options that imply others have set them.
+type Options struct {
+	// Version is CL12 unless -cl-std says otherwise.
+	Version     Version
+	Macros      []Macro
+	IncludeDirs []string
+
+	NoWarnings        bool // -w
+	WarningsAreErrors bool // -Werror
+	Debug             bool // -g
+	OptDisable        bool // -cl-opt-disable
+	KernelArgInfo     bool // -cl-kernel-arg-info
+
+	SinglePrecisionConstant    bool // -cl-single-precision-constant
+	DenormsAreZero             bool // -cl-denorms-are-zero
+	CorrectlyRoundedDivideSqrt bool // -cl-fp32-correctly-rounded-divide-sqrt
+	MadEnable                  bool // -cl-mad-enable
+	NoSignedZeros              bool // -cl-no-signed-zeros
+	UnsafeMath                 bool // -cl-unsafe-math-optimizations
+	FiniteMathOnly             bool // -cl-finite-math-only
+	FastRelaxedMath            bool // -cl-fast-relaxed-math
+	UniformWorkGroupSize       bool // -cl-uniform-work-group-size
+
+	CreateLibrary     bool // -create-library
+	EnableLinkOptions bool // -enable-link-options
+}
+
+// Parse parses the options of a build or a compilation.
+func Parse(text string) (*Options, error) {
+	words, err := split(text)
+	if err != nil {
+		return nil, err
+	}
+	return ParseWords(words)
+}
+
+// ParseWords is Parse for options that a shell has already split.
+func ParseWords(words []string) (*Options, error) {
+	o := &Options{Version: CL12}
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if len(word) < 2 || word[0] != '-' || !strings.Contains("DUI", word[1:2]) {
+			if err := o.setCompileFlag(word); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		value := word[2:]
+		if value == "" {
+			if i++; i == len(words) {
+				return nil, fmt.Errorf("option '%s' needs a value", word)
+			}
+			value = words[i]
+		}
+		if word[1] == 'I' {
+			o.IncludeDirs = append(o.IncludeDirs, value)
+		} else if err := o.addMacro(word[:2], value); err != nil {
+			return nil, err
+		}
+	}
+	return o, nil
+}
+
+// ParseLink parses the options of clLinkProgram.
+func ParseLink(text string) (*Options, error) {
+	words, err := split(text)
+	if err != nil {
+		return nil, err
+	}
+	o := &Options{Version: CL12}
+	for _, word := range words {
+		switch {
+		case word == "-create-library":
+			o.CreateLibrary = true
+		case word == "-enable-link-options":
+			o.EnableLinkOptions = true
+		case !o.setSharedFlag(word):
+			return nil, fmt.Errorf("unknown link option '%s'", word)
+		}
+	}
+	if o.EnableLinkOptions && !o.CreateLibrary {
+		return nil, errors.New("option '-enable-link-options' needs '-create-library'")
+	}
+	return o, nil
+}
+
+func (o *Options) addMacro(option, definition string) error {
+	name, value, hasValue := strings.Cut(definition, "=")
+	if !hasValue {
+		value = "1"
+	}
+	if name == "" || name[0] != '_' && name[0] != '$' && name[0] < 0x80 && (name[0]|0x20 < 'a' || name[0]|0x20 > 'z') {
+		return fmt.Errorf("option '%s %s': a macro name must be an identifier", option, definition)
+	}
+	o.Macros = append(o.Macros, Macro{Name: name, Value: value, Undefine: option == "-U"})
+	return nil
+}
+
+func (o *Options) setCompileFlag(word string) error {
+	if name, ok := strings.CutPrefix(word, "-cl-std="); ok {
+		for _, v := range [...]Version{CL10, CL11, CL12, CL20, CL30} {
+			if strings.EqualFold(name, "CL"+v.String()) {
+				o.Version = v
+				return nil
+			}
+		}
+		return fmt.Errorf("option '%s': the versions are CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0", word)
+	}
+	switch word {
+	case "-w":
+		o.NoWarnings = true
+	case "-Werror":
+		o.WarningsAreErrors = true
+	case "-cl-opt-disable", "-O0":
+		o.OptDisable = true
+	case "-cl-kernel-arg-info":
+		o.KernelArgInfo = true
+	case "-cl-single-precision-constant":
+		o.SinglePrecisionConstant = true
+	case "-cl-fp32-correctly-rounded-divide-sqrt":
+		o.CorrectlyRoundedDivideSqrt = true
+	case "-cl-mad-enable":
+		o.MadEnable = true
+	case "-cl-uniform-work-group-size":
+		o.UniformWorkGroupSize = true
+	case "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
+		// These permit or ask for nothing that is not done anyway.
+	default:
+		if !o.setSharedFlag(word) && !strings.HasPrefix(word, "-Wno-") {
+			return fmt.Errorf("unknown build option '%s'", word)
+		}
+	}
+	return nil
+}
+
+// setSharedFlag applies an option that both compiling and linking accept, and
+// reports whether word is one.
+func (o *Options) setSharedFlag(word string) bool {
+	switch word {
+	case "-cl-fast-relaxed-math":
+		o.FastRelaxedMath, o.FiniteMathOnly = true, true
+		fallthrough
+	case "-cl-unsafe-math-optimizations":
+		o.UnsafeMath, o.NoSignedZeros, o.MadEnable = true, true, true
+	case "-cl-finite-math-only":
+		o.FiniteMathOnly = true
+	case "-cl-no-signed-zeros", "-cl-no-signed-zeroes":
+		o.NoSignedZeros = true
+	case "-cl-denorms-are-zero":
+		o.DenormsAreZero = true
+	case "-g":
+		o.Debug = true
+	case "-cl-no-subgroup-ifp":
+		// Sub-groups are never promised independent forward progress.
+	default:
+		return false
+	}
+	return true
+}
+
+// split cuts text into words at white space. Quotes of either kind group, and
+// are dropped, except that those of a character or string value with no white
+// space (-DNAME="text") belong to the value. A backslash escapes a quote or a
+// space, and is otherwise itself, as in a Windows path.
+func split(text string) ([]string, error) {
+	var words []string
+	var word []byte
+	inWord := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case isSpace(c):
+			if inWord {
+				words, word, inWord = append(words, string(word)), word[:0], false
+			}
+			continue
+		case c == '\\' && i+1 < len(text) && strings.Contains(`"' `, text[i+1:i+2]):
+			i++
+			word = append(word, text[i])
+		case c == '"' || c == '\'':
+			content, length := quoted(text[i:])
+			if length == 0 {
+				return nil, fmt.Errorf("no closing quote in the options after %s", text[i:])
+			}
+			if c == '\'' && length <= len(`'\n'`) && len(word) > 0 && word[len(word)-1] == '=' && (length == 3 || content != "" && content[0] == '\\') {
+				content = text[i : i+length]
+			}
+			word = append(word, content...)
+			i += length - 1
+		default:
+			word = append(word, c)
+		}
+		inWord = true
+	}
+	if inWord {
+		words = append(words, string(word))
+	}
+	return words, nil
+}
+
+// quoted returns the content of the quotation that starts text, and its length
+// with the quotes, which is 0 if it never ends.
+func quoted(text string) (content string, length int) {
+	var out []byte
+	for i := 1; i < len(text); i++ {
+		if text[i] == text[0] {
+			return string(out), i + 1
+		}
+		if text[i] == '\\' && i+1 < len(text) && text[i+1] == text[0] {
+			i++
+		}
+		out = append(out, text[i])
+	}
+	return "", 0
+}
+
+func isSpace(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }
