@@ -192,9 +192,8 @@ func (o *Options) setSharedFlag(word string) bool {
 }
 
 // split cuts text into words at white space. Quotes of either kind group, and
-// are dropped, except that those of a character or string value with no white
-// space (-DNAME="text") belong to the value. A backslash escapes a quote or a
-// space, and is otherwise itself, as in a Windows path.
+// are dropped, except around a character constant (-DC='x'). A backslash escapes
+// a quote or a space, and is otherwise itself, as in a Windows path.
 func split(text string) ([]string, error) {
 	var words []string
 	var word []byte
@@ -214,7 +213,7 @@ func split(text string) ([]string, error) {
 			if length == 0 {
 				return nil, fmt.Errorf("no closing quote in the options after %s", text[i:])
 			}
-			if c == '\'' && length <= len(`'\n'`) && len(word) > 0 && word[len(word)-1] == '=' && (length == 3 || content != "" && content[0] == '\\') {
+			if isCharacter := len(content) == 1 || len(content) == 2 && content[0] == '\\'; c == '\'' && isCharacter && i > 0 && text[i-1] == '=' {
 				content = text[i : i+length]
 			}
 			word = append(word, content...)

@@ -1,0 +1,180 @@
+// Package preprocess turns OpenCL C text into tokens.
+//
+// It is a C99 preprocessor with the extensions that clang users rely on:
+// #pragma once, #warning, GNU variadic macros, __VA_OPT__, __COUNTER__,
+// __has_include and directives among a macro's arguments. OpenCL's predefined
+// macros are looked up when a program first names them, so they cost nothing
+// unused. Time and memory are linear in the text read plus the tokens that
+// macros produce, and the limits below bound both.
+package preprocess
+
+import (
+	"io/fs"
+	"unicode/utf8"
+
+	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/clc/source"
+	"github.com/trefoil/trefoil/internal/clc/token"
+)
+
+// The limits of one translation unit. Passing one is a fatal error that names it.
+const (
+	// MaxSourceBytes bounds the text read, counting a header each time.
+	MaxSourceBytes = 32 << 20
+	// MaxTokens bounds the result.
+	MaxTokens = 4_000_000
+	// MaxExpansionTokens bounds the tokens that macros copy, rescans included.
+	MaxExpansionTokens = 10_000_000
+	// MaxIncludes bounds the number of #include directives carried out.
+	MaxIncludes = 50_000
+	// MaxIncludeDepth bounds headers within headers.
+	MaxIncludeDepth = 200
+	// MaxNesting bounds macro calls within arguments, and operators within #if.
+	MaxNesting = 1000
+)
+
+// Config is everything but the text that decides the result.
+type Config struct {
+	Options *options.Options
+	Target  *options.Target
+	// Headers maps include names to their text, as clCompileProgram's embedded
+	// headers do. They are found before any file.
+	Headers map[string]string
+	// FS holds the files that may be included. If it is nil they come from disk.
+	FS fs.FS
+	// Names interns the tokens' text.
+	Names *token.Names
+	// Diagnostics takes the messages; the files read are added to its Files.
+	Diagnostics *source.Diagnostics
+}
+
+// Result is a preprocessed translation unit.
+type Result struct {
+	// Tokens ends with one token.EOF. Adjacent strings are not joined.
+	Tokens []token.Token
+	// Pragmas is in order of Before.
+	Pragmas []token.Pragma
+	// ReadFiles says that the result depends on Config.FS or the disk, so a
+	// cache keyed by the text and the options alone must not keep it.
+	ReadFiles bool
+}
+
+type preprocessor struct {
+	Config
+	Result
+	files *source.Set
+
+	// input is the file being read; includers are those that wait for it.
+	input     *input
+	includers []*input
+	headers   map[headerKey]*header
+
+	// symbols is indexed by token.Name.
+	symbols []symbol
+	// bodies is the arena of macro bodies.
+	bodies []token.Token
+	// pending holds the tokens to read before any more of the file, last first.
+	pending []token.Token
+	// scratch and arguments are stacks for the macro calls in progress.
+	scratch   []token.Token
+	arguments []argument
+	// carrySpace passes the space before a macro's name on to the next token.
+	carrySpace token.Flags
+
+	counter int
+	// Progress towards the limits.
+	sourceBytes, literalBytes, expansionTokens, includes, nesting int
+}
+
+// abort is the panic that unwinds to Run after a fatal error.
+type abort struct{}
+
+// Run preprocesses text, which messages call name. If it reports an error, the
+// tokens are not worth parsing.
+func Run(name, text string, config Config) (result Result) {
+	p := &preprocessor{Config: config, files: config.Diagnostics.Files}
+	defer func() {
+		if r := recover(); r == (abort{}) {
+			result = Result{Tokens: []token.Token{{Kind: token.EOF}}, ReadFiles: p.ReadFiles}
+		} else if r != nil {
+			panic(r)
+		}
+	}()
+	for _, m := range p.Options.Macros {
+		p.defineOption(m)
+	}
+	p.enter(p.newHeader(headerKey{path: name}, text, source.NoPos), source.NoPos)
+	// Real kernels have three to six bytes a token.
+	p.Tokens = make([]token.Token, 0, min(len(text)/3+16, MaxTokens))
+	p.translate()
+	return p.Result
+}
+
+// translate fills p.Tokens.
+func (p *preprocessor) translate() {
+	pragmaOperator := p.Names.Intern("_Pragma")
+	for {
+		t := p.expanded()
+		switch t.Kind {
+		case token.Ident:
+			if t.Name == pragmaOperator {
+				p.pragmaOperator(t)
+				continue
+			}
+		case token.Number, token.Char, token.String:
+			// The parser reads every copy of a literal that a macro repeats.
+			if p.literalBytes += len(p.Names.Text(t.Name)); p.literalBytes > MaxSourceBytes {
+				p.fatalf(t.Pos, "the program's literals exceed the source size limit of %d MiB", MaxSourceBytes>>20)
+			}
+		case token.Other:
+			p.reportStray(t)
+			continue
+		}
+		if len(p.Tokens) == MaxTokens {
+			p.fatalf(t.Pos, "the program exceeds the limit of %d tokens after macro expansion", MaxTokens)
+		}
+		p.Tokens = append(reserve(p.Tokens, 1), t)
+		if t.Kind == token.EOF {
+			return
+		}
+	}
+}
+
+// reserve makes room for n more tokens. It doubles, where append's gentler
+// growth would leave five times a large slice as garbage.
+func reserve(tokens []token.Token, n int) []token.Token {
+	if len(tokens)+n <= cap(tokens) {
+		return tokens
+	}
+	return append(make([]token.Token, 0, max(2*cap(tokens), len(tokens)+n)), tokens...)
+}
+
+// reportStray explains a character that can start no token.
+func (p *preprocessor) reportStray(t token.Token) {
+	text := p.Names.Text(t.Name)
+	switch r, size := utf8.DecodeRuneInString(text); {
+	case r == '"' || r == '\'':
+		p.errorf(t.Pos, "missing terminating %c character", r)
+	case r == '“' || r == '”' || r == '„' || text == "\x93" || text == "\x94":
+		p.errorf(t.Pos, `curly quote in the source; write a straight " instead`)
+	case r == '‘' || r == '’' || text == "\x91" || text == "\x92":
+		p.errorf(t.Pos, "curly quote in the source; write a straight ' instead")
+	case r == '–' || r == '—' || r == '−':
+		p.errorf(t.Pos, "typographic dash %#U in the source; write - instead", r)
+	case r == utf8.RuneError && size == 1:
+		p.errorf(t.Pos, "byte 0x%02X is not valid UTF-8; only comments and strings may hold such text", text[0])
+	default:
+		p.errorf(t.Pos, "unexpected character %#U", r)
+	}
+}
+
+func (p *preprocessor) errorf(pos source.Pos, format string, args ...any) {
+	if p.Diagnostics.Errorf(pos, format, args...); p.Diagnostics.Stopped() {
+		panic(abort{})
+	}
+}
+
+func (p *preprocessor) fatalf(pos source.Pos, format string, args ...any) {
+	p.Diagnostics.Fatalf(pos, format, args...)
+	panic(abort{})
+}
