@@ -1,0 +1,81 @@
+# make            builds the command and the ICD in build/
+# make test       installs the Debian packages that the tests need, and runs them all
+# make lint       installs and runs the linters, and builds for other systems
+# make bench      times the ICD against Intel's runtime and PoCL
+# make cts CTS=DIR  runs already built suites of Khronos's conformance tests
+#
+# ARGS holds options for the runner of bench, cts, test-piglit or test-stress.
+
+.DEFAULT_GOAL := all
+.NOTPARALLEL:
+.PHONY: all command packages test test-go test-piglit test-stress test-clients lint bench cts clean
+
+include icd/icd.mk
+ICD := $(ICD_OUT)/libtrefoil.so
+
+all: command icd
+
+command:
+	CGO_ENABLED=0 go build -o build/trefoil ./cmd/trefoil
+
+clean:
+	rm -rf build
+
+PACKAGES := gcc libc6-dev binutils clang shellcheck python3 \
+	ocl-icd-opencl-dev opencl-c-headers clinfo piglit pocl-opencl-icd \
+	spirv-tools spirv-headers libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers \
+	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java
+APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+packages:
+	@missing=$$(for p in $(PACKAGES); do \
+		dpkg-query -W -f '$${db:Status-Status}\n' $$p 2>/dev/null | grep -qx installed || echo $$p; done); \
+	[ -z "$$missing" ] || { set -x; $(APT) update && $(APT) install -y --no-install-recommends $$missing; }
+
+# The values of TREFOIL_CPU that this processor can run.
+cpu_has = $(shell for flag in $(2); do grep -qsw $$flag /proc/cpuinfo || exit; done; echo $(1))
+CPUS ?= $(call cpu_has,avx512,avx512f avx512bw avx512dq avx512vl) $(call cpu_has,avx2,avx2 fma) interp
+
+test: test-go test-piglit test-stress test-clients
+
+test-go: packages
+	go test -tags tools -timeout 20m ./...
+
+test-piglit: packages icd
+	set -e; for cpu in $(CPUS); do echo "TREFOIL_CPU=$$cpu"; \
+		TREFOIL_CPU=$$cpu test/conformance/piglit-cl --icd $(ICD) --expect test/conformance/piglit-peers-pass.txt $(ARGS); \
+	done
+
+test-stress: packages icd
+	test/stress/stress --icd $(ICD) $(ARGS)
+
+test-clients: packages icd
+	mkdir -p build/vendors
+	echo $(abspath $(ICD)) > build/vendors/trefoil.icd
+	set -e; for check in test/clients/*-check; do OCL_ICD_VENDORS=$(CURDIR)/build/vendors/ $$check; done
+
+# Debian has neither golangci-lint nor ruff.
+LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
+LINT_PREFIX ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/trefoil-lint/$(shell echo $(LINTERS) | tr ' =' '_-')
+CROSS_TARGETS := linux/arm64 darwin/arm64 darwin/amd64 windows/amd64
+scripts_in = $(shell grep -rIlE '^.!/.*$(1)$$' . --exclude-dir=.git --exclude-dir=build)
+PYTHON_FILES = $(sort $(call scripts_in,python3) $(shell find . -name '*.py' -not -path './build/*'))
+
+$(LINT_PREFIX)/bin/golangci-lint:
+	@command -v micromamba >/dev/null || { echo "make lint needs micromamba to install $(LINTERS)" >&2; exit 1; }
+	micromamba create -y -q -p $(LINT_PREFIX) -c conda-forge $(LINTERS)
+
+lint: packages $(LINT_PREFIX)/bin/golangci-lint
+	go vet -tags tools,icd ./...
+	$(LINT_PREFIX)/bin/golangci-lint run ./...
+	shellcheck $(call scripts_in,sh)
+	$(LINT_PREFIX)/bin/ruff check $(PYTHON_FILES)
+	$(LINT_PREFIX)/bin/mypy $(PYTHON_FILES)
+	set -e; for target in $(CROSS_TARGETS); do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build ./...; done
+
+bench: icd
+	peers=$$(bench/peers) && bench/yardstick/yardstick --icd trefoil=$(ICD) $$peers $(ARGS)
+
+cts: icd
+	$(if $(CTS),,$(error say where the built suites are: make cts CTS=DIR))
+	test/conformance/cts-run --cts $(CTS) --icd $(ICD) $(ARGS)
