@@ -1,0 +1,161 @@
+package ir
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// The text form has one line an instruction:
+//
+//	%name = op.flag type #imm operands  ; file:line
+//
+// Constructs are named like values, and exits name their target first.
+// Floating instructions are written where they are used, as in i32:7, f32:0.5,
+// i32:undef, arg:0, slot:1, @table and global_id:0. Parse reads it back, less
+// positions and what the host knows of kernels.
+
+var queryNames = [numQueries]string{
+	"global_id", "local_id", "group_id", "global_size", "local_size",
+	"enqueued_local_size", "num_groups", "global_offset", "work_dim", "subgroup_size",
+}
+
+var (
+	linkageNames  = [...]string{"", " internal", " weak"}
+	inliningNames = [...]string{"", " always_inline", " noinline"}
+)
+
+// String returns the module's text form.
+func (m *Module) String() string {
+	var out strings.Builder
+	for _, g := range m.Globals {
+		fmt.Fprintf(&out, "var @%s %s %d %d%s", quoteName(g.Name), g.Space, g.Size, g.Align, linkageNames[g.Linkage])
+		if g.Declaration {
+			out.WriteString(" extern")
+		}
+		if len(g.Init) > 0 {
+			fmt.Fprintf(&out, " init:%x", g.Init)
+		}
+		for _, r := range g.Relocs {
+			fmt.Fprintf(&out, " reloc:%d:%d:%d", r.Offset, r.Global, r.Addend)
+		}
+		out.WriteByte('\n')
+	}
+	for _, f := range m.Funcs {
+		out.WriteString(m.FuncString(f, false))
+	}
+	return out.String()
+}
+
+// quoteName keeps a name in one word.
+func quoteName(name string) string { return strings.ReplaceAll(name, " ", "~") }
+
+// FuncString returns the text form of a function that refers to m's functions
+// and globals, with source positions if asked.
+func (m *Module) FuncString(f *Func, positions bool) string {
+	p := printer{m: m, f: f, names: make([]int, f.Len())}
+	keyword := "func"
+	if f.Kernel != nil {
+		keyword = "kernel"
+	}
+	fmt.Fprintf(&p.out, "%s @%s", keyword, quoteName(f.Name))
+	for _, t := range f.Params {
+		p.out.WriteString(" " + t.String())
+	}
+	fmt.Fprintf(&p.out, " -> %s%s%s\n", f.Result, linkageNames[f.Linkage], inliningNames[f.Inlining])
+	for _, s := range f.Slots {
+		fmt.Fprintf(&p.out, "  slot %d %d\n", s.Size, s.Align)
+	}
+	depth, lastPos := 1, Pos(0)
+	for v := range f.Len() {
+		in := f.At(v)
+		if in.Op == OpNop || in.Op.IsFloating() {
+			continue
+		}
+		if in.Op == OpElse || in.Op == OpEnd {
+			depth--
+		}
+		p.out.WriteString(strings.Repeat("  ", max(depth, 0)))
+		p.inst(v)
+		if positions && in.Pos != lastPos && in.Pos != 0 {
+			p.out.WriteString("  ; " + m.Where(in.Pos))
+			lastPos = in.Pos
+		}
+		p.out.WriteByte('\n')
+		if in.Op == OpElse || in.Op.Opens() {
+			depth++
+		}
+	}
+	return p.out.String()
+}
+
+type printer struct {
+	m     *Module
+	f     *Func
+	out   strings.Builder
+	names []int
+	count int
+}
+
+func (p *printer) inst(v Value) {
+	in := p.f.At(v)
+	if in.Type != Void || in.Op.Opens() {
+		p.count++
+		p.names[v] = p.count
+		fmt.Fprintf(&p.out, "%%%d = ", p.count)
+	}
+	p.out.WriteString(in.Op.String())
+	for bit, name := range flagNames {
+		if in.Flags&(1<<bit) != 0 {
+			p.out.WriteString("." + name)
+		}
+	}
+	if in.Type != Void {
+		p.out.WriteString(" " + in.Type.String())
+	}
+	switch {
+	case in.Op == OpCall:
+		p.out.WriteString(" @" + quoteName(p.m.Funcs[in.Imm].Name))
+	case in.Op.IsExit():
+		p.out.WriteString(" " + p.operand(in.Link))
+	case in.Op == OpIf, in.Op == OpParam, in.Op == OpResult:
+	case in.Imm != 0:
+		fmt.Fprintf(&p.out, " #%d", in.Imm)
+	}
+	for _, a := range p.f.Operands(v) {
+		p.out.WriteString(" " + p.operand(a))
+	}
+}
+
+func (p *printer) operand(v Value) string {
+	switch in := p.f.At(v); in.Op {
+	case OpConst:
+		return in.Type.String() + ":" + constString(in.Type, in.Imm)
+	case OpUndef:
+		return in.Type.String() + ":undef"
+	case OpArg:
+		return fmt.Sprint("arg:", in.Imm)
+	case OpSlotAddr:
+		return fmt.Sprint("slot:", in.Imm)
+	case OpGlobalAddr:
+		return "@" + quoteName(p.m.Globals[in.Imm].Name)
+	case OpWorkItem:
+		q, dim := in.Query()
+		return fmt.Sprint(queryNames[q], ":", dim)
+	case OpPrintfBuffer:
+		return "printf:buffer"
+	}
+	return "%" + strconv.Itoa(p.names[v])
+}
+
+func constString(t Type, bits uint64) string {
+	switch {
+	case t.IsBool():
+		return strconv.FormatUint(bits, 10)
+	case !t.IsFloat():
+		return strconv.FormatInt(t.Signed(bits), 10)
+	case Eval(OpFNe, Bool, t, bits, bits, 0) != 0:
+		return "0x" + strconv.FormatUint(bits, 16)
+	}
+	return strconv.FormatFloat(t.Float(bits), 'g', -1, t.Bits())
+}

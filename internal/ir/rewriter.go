@@ -1,0 +1,159 @@
+package ir
+
+// Rewriter copies instructions from one function into a Builder, keeping track
+// of what each old value has become. A range may be copied many times, as in
+// unrolling; each copy replaces the last in the map.
+type Rewriter struct {
+	*Builder
+	Src *Func
+
+	// Visit, if set, sees each instruction and construct before it is copied,
+	// floating ones only when first used. It returns true if it has dealt with
+	// it, having called Set for whatever it defines.
+	Visit func(v Value) bool
+
+	// Drop, if set, marks instructions, constructs, parameters and results to leave out.
+	Drop []bool
+
+	values   []Value // for a construct, its label
+	operands []Value
+}
+
+// NewRewriter starts a new body for src.
+func NewRewriter(src *Func) *Rewriter {
+	return RewriteInto(newBuilder(src.Shell(), len(src.Insts)), src)
+}
+
+// RewriteInto copies from src into a function that is already being built.
+func RewriteInto(b *Builder, src *Func) *Rewriter {
+	return &Rewriter{Builder: b, Src: src, values: make([]Value, src.Len())}
+}
+
+// Run copies the whole function and returns the copy.
+func (r *Rewriter) Run() *Func {
+	r.Range(1, r.Src.Len())
+	return r.Finish()
+}
+
+// Set records what an old value has become.
+func (r *Rewriter) Set(old, v Value) { r.values[old] = v }
+
+// Get returns what an old value has become.
+func (r *Rewriter) Get(old Value) Value {
+	if r.values[old] == None {
+		if !r.Src.Op(old).IsFloating() {
+			panic("ir: use of a value that was not copied: " + r.Src.Op(old).String())
+		}
+		if r.Visit == nil || !r.Visit(old) {
+			r.values[old] = r.Emit(r.Src.Insts[old])
+		}
+	}
+	return r.values[old]
+}
+
+// SetLabel records which new construct the exits of an old one now name.
+func (r *Rewriter) SetLabel(old Value, label Label) { r.values[old] = Value(label) }
+
+// Label returns the new construct that stands for an old one.
+func (r *Rewriter) Label(old Value) Label { return Label(r.values[old]) }
+
+func (r *Rewriter) dropped(v Value) bool { return r.Drop != nil && r.Drop[v] }
+
+// Range copies the part of a region from one instruction up to another,
+// stopping early where control cannot reach.
+func (r *Rewriter) Range(from, to Value) {
+	for v := from; v < to && !r.dead; v = r.Src.Next(v) {
+		in := &r.Src.Insts[v]
+		if in.Op == OpNop || in.Op.IsFloating() || r.dropped(v) {
+			continue
+		}
+		if in.Pos != 0 {
+			r.Pos = in.Pos
+		}
+		if r.Visit == nil || !r.Visit(v) {
+			r.Copy(v)
+		}
+	}
+}
+
+// NewOperands returns the new operands of an old instruction, less those for
+// dropped parameters and results. The slice is good until the next call.
+func (r *Rewriter) NewOperands(v Value) []Value {
+	op := r.Src.Op(v)
+	passes := r.Drop != nil && (op.IsExit() || op == OpLoop)
+	r.operands = r.operands[:0]
+	for i, a := range r.Src.Operands(v) {
+		if !passes || !r.Drop[r.Src.Receiver(v, i)] {
+			a = r.Get(a)
+			r.operands = append(r.operands, a)
+		}
+	}
+	return r.operands
+}
+
+// Copy copies one instruction, or a whole construct.
+func (r *Rewriter) Copy(v Value) {
+	src := r.Src
+	switch in := src.Insts[v]; in.Op {
+	case OpBlock:
+		r.SetLabel(v, r.Block())
+		r.Range(v+1, in.Link)
+		r.SetResults(v, r.End())
+	case OpIf:
+		r.SetLabel(v, r.If(r.Get(in.Args[0])))
+		r.Range(v+1, src.Else(v))
+		r.Else()
+		r.Range(src.Else(v)+1, in.Link)
+		r.SetResults(v, r.End())
+	case OpLoop:
+		r.OpenLoop(v, r.NewOperands(v))
+		r.Range(src.Body(v), in.Link)
+		r.SetResults(v, r.End())
+	case OpBreak:
+		r.Break(r.Label(in.Link), r.NewOperands(v)...)
+	case OpContinue:
+		r.Continue(r.Label(in.Link), r.NewOperands(v)...)
+	case OpReturn:
+		r.Return(r.NewOperands(v)...)
+	case OpUnreachable:
+		r.Unreachable()
+	default:
+		if in.Op.isVariadic() {
+			r.values[v] = r.EmitList(in, r.NewOperands(v)...)
+			return
+		}
+		for i := range ops[in.Op].operands {
+			in.Args[i] = r.Get(in.Args[i])
+		}
+		r.values[v] = r.Emit(in)
+	}
+}
+
+// OpenLoop opens the copy of a loop. inits starts with the values for the old
+// loop's parameters, and may go on with those for new ones.
+func (r *Rewriter) OpenLoop(loop Value, inits []Value) Label {
+	label := r.Loop(int(r.Src.Insts[loop].Imm), inits...)
+	r.SetLabel(loop, label)
+	next := 0
+	for p := loop + 1; p < r.Src.Body(loop); p++ {
+		if !r.dropped(p) {
+			r.values[p] = r.Param(label, next)
+			next++
+		}
+	}
+	return label
+}
+
+// SetResults maps the results of an old construct to the first of results,
+// and returns the others.
+func (r *Rewriter) SetResults(c Value, results []Value) []Value {
+	if r.dead {
+		return nil
+	}
+	for v, next := r.Src.End(c)+1, r.Src.Next(c); v < next; v++ {
+		if !r.dropped(v) {
+			r.values[v], results = results[0], results[1:]
+		}
+	}
+	return results
+}
