@@ -1,0 +1,152 @@
+package core
+
+import (
+	"io"
+	"sync/atomic"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// Backend is a device's implementation. Its methods, and those of what it
+// returns, may be called concurrently, and return when their work is done.
+// A Backend works in host memory unless it is also an Allocator.
+type Backend interface {
+	Info() *DeviceInfo
+
+	// Implements reports whether the device has its own version of a built-in,
+	// which then stays a declaration in the module given to Load.
+	Implements(symbol string) bool
+
+	// Load prepares a linked module, which it must not change.
+	Load(m *ir.Module, opts LoadOptions) (Executable, error)
+}
+
+// LoadOptions are the build options that concern a back end.
+type LoadOptions struct {
+	Unoptimised    bool // -cl-opt-disable
+	FlushDenormals bool // -cl-denorms-are-zero
+}
+
+// Executable is a program on one device, with its program-scope variables.
+type Executable interface {
+	// Kernel returns the code of the module's function of that index.
+	Kernel(index int) (KernelCode, error)
+	Close()
+}
+
+// KernelCode is a kernel on one device.
+type KernelCode interface {
+	Info() KernelInfo
+	Run(l *Launch) error
+}
+
+// KernelInfo is what a kernel needs and allows on one device.
+type KernelInfo struct {
+	MaxGroupSize  uint64
+	GroupMultiple uint64 // the preferred multiple of the group size
+	SubgroupSize  uint64
+	LocalMemory   uint64 // bytes of local variables, without the arguments
+	PrivateMemory uint64
+}
+
+// NDRange is the work-items of a launch. Dimensions past Dims have size 1.
+type NDRange struct {
+	Dims                  int
+	Global, Local, Offset [3]uint64
+}
+
+// Groups returns the number of work-groups in each dimension.
+func (r *NDRange) Groups() (groups [3]uint64) {
+	for d := range groups {
+		groups[d] = (r.Global[d]-1)/r.Local[d] + 1
+	}
+	return groups
+}
+
+// Launch is one run of a kernel, already validated, with its memory objects
+// resident on the device. It has at least one work-item.
+type Launch struct {
+	NDRange
+	Args      []Arg
+	Units     int       // compute units to use: fewer than all on a sub-device
+	Output    io.Writer // for printf
+	Cancelled atomic.Bool
+}
+
+// Arg is a kernel argument. The parameter's kind says which field counts.
+type Arg struct {
+	Word  uint64 // a value of up to 8 bytes, a local size, or a sampler's bits
+	Bytes []byte // a longer value; never changed
+	Mem   *Mem   // nil for a null pointer
+	set   bool
+}
+
+// AppendValue appends the size bytes of a value or struct argument.
+func (a *Arg) AppendValue(to []byte, size int) []byte {
+	if a.Bytes != nil {
+		return append(to, a.Bytes[:size]...)
+	}
+	for i := range size {
+		to = append(to, byte(a.Word>>(8*i)))
+	}
+	return to
+}
+
+// Allocator is a Backend with memory of its own.
+type Allocator interface {
+	Alloc(size uint64) (DeviceMemory, error)
+}
+
+// DeviceMemory is one allocation of an Allocator. Images are laid out in it as
+// they are on the host.
+type DeviceMemory interface {
+	Read(offset uint64, to []byte) error
+	Write(offset uint64, from []byte) error
+	Copy(offset uint64, from DeviceMemory, fromOffset, size uint64) error
+	Fill(offset, size uint64, pattern []byte) error
+	Free()
+}
+
+// DeviceType is a cl_device_type.
+type DeviceType uint64
+
+// The kinds of device.
+const (
+	DeviceDefault DeviceType = 1 << 0
+	DeviceCPU     DeviceType = 1 << 1
+	DeviceGPU     DeviceType = 1 << 2
+	DeviceAll     DeviceType = 0xffffffff
+)
+
+// Limits that all devices share.
+const (
+	BaseAlign        = 128 // bytes, of buffers and sub-buffers
+	MaxParameterSize = 4096
+	PrintfBufferSize = 4 << 20
+)
+
+// DeviceInfo is what differs from one device to another.
+type DeviceInfo struct {
+	Type         DeviceType
+	Name, Vendor string
+	VendorID     uint32
+	ComputeUnits int
+	ClockMHz     int
+	VectorBytes  int // of a native vector; 4 on a GPU
+	SubgroupSize int // 0 without sub-groups
+
+	MaxGroupSize uint64
+	MaxItemSizes [3]uint64
+
+	GlobalMemory, MaxAlloc, ConstantMemory, LocalMemory uint64
+	CacheSize, CacheLine                                uint64
+	DedicatedLocal, UnifiedMemory, ECC                  bool
+	Denormals                                           bool // in single precision
+	ExactDivideSqrt                                     bool // in single precision
+
+	Images                                                bool
+	MaxImage2D, MaxImage3D, MaxImageArray, MaxImageBuffer uint64
+
+	Extensions []string // cl_khr_fp64 and the like
+	Features   []string // __opencl_c_fp64 and the like
+}

@@ -1,0 +1,176 @@
+package core
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Version is Trefoil's version.
+const Version = "0.1.0"
+
+// Device is a compute device, or a part of one.
+type Device struct {
+	Object
+	*DeviceInfo
+	Parent *Device // nil unless it is a sub-device
+
+	backend Backend
+}
+
+// NewDevice returns a root device. Most callers want Devices.
+func NewDevice(b Backend) *Device {
+	d := &Device{DeviceInfo: b.Info(), backend: b}
+	d.init(d, InvalidDevice)
+	return d
+}
+
+func (d *Device) destroy() {
+	if d.Parent != nil {
+		d.Parent.drop()
+	}
+}
+
+// Retain counts references to sub-devices only.
+func (d *Device) Retain() error {
+	if d.Parent == nil {
+		return nil
+	}
+	return d.Object.Retain()
+}
+
+// Release counts references to sub-devices only.
+func (d *Device) Release() error {
+	if d.Parent == nil {
+		return nil
+	}
+	return d.Object.Release()
+}
+
+// HasExtension reports whether the device has the named extension.
+func (d *Device) HasExtension(name string) bool { return slices.Contains(d.Extensions, name) }
+
+// MaxSubDevices returns how many parts Partition can make.
+func (d *Device) MaxSubDevices() int {
+	if d.Type != DeviceCPU || d.ComputeUnits < 2 {
+		return 0
+	}
+	return d.ComputeUnits
+}
+
+// PartitionCounts returns the sizes of as many equal parts as fit, for Partition.
+func (d *Device) PartitionCounts(unitsEach int) ([]int, error) {
+	if unitsEach < 1 || unitsEach > d.MaxSubDevices() {
+		return nil, Errorf(InvalidValue, "%s has no parts of %d compute units", d.Name, unitsEach)
+	}
+	return slices.Repeat([]int{unitsEach}, d.ComputeUnits/unitsEach), nil
+}
+
+// CheckPartition reports what Partition would refuse.
+func (d *Device) CheckPartition(counts []int) error {
+	if d.MaxSubDevices() == 0 {
+		return Errorf(InvalidValue, "%s cannot be partitioned", d.Name)
+	}
+	left := d.ComputeUnits
+	for _, n := range counts {
+		if n < 1 || n > left {
+			return Errorf(InvalidDevicePartitionCount, "parts of %v do not fit in %d compute units", counts, d.ComputeUnits)
+		}
+		left -= n
+	}
+	if len(counts) == 0 {
+		return Errorf(InvalidDevicePartitionCount, "no parts were asked for")
+	}
+	return nil
+}
+
+// Partition makes sub-devices with the given numbers of compute units.
+func (d *Device) Partition(counts []int) ([]*Device, error) {
+	if err := d.CheckPartition(counts); err != nil {
+		return nil, err
+	}
+	var parts []*Device
+	for _, n := range counts {
+		if err := d.hold(); err != nil {
+			return nil, err
+		}
+		info := *d.DeviceInfo
+		info.ComputeUnits = n
+		part := &Device{DeviceInfo: &info, Parent: d, backend: d.backend}
+		part.init(part, InvalidDevice)
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+// Provider finds the devices of one family.
+type Provider struct {
+	Name  string     // as TREFOIL_DEVICES spells it
+	Types DeviceType // that it may find; it is not started for others
+	Find  func() ([]Backend, error)
+}
+
+type family struct {
+	Provider
+	devices func() ([]*Device, error)
+}
+
+var families struct {
+	sync.Mutex
+	byName map[string]*family
+}
+
+// defaultFamilies is the order of devices when TREFOIL_DEVICES is not set.
+var defaultFamilies = []string{"cpu", "vulkan"}
+
+// Register adds a family of devices. Find is called once, when they are first wanted.
+func Register(p Provider) {
+	families.Lock()
+	defer families.Unlock()
+	if families.byName == nil {
+		families.byName = map[string]*family{}
+	}
+	families.byName[p.Name] = &family{p, sync.OnceValues(func() (devices []*Device, err error) {
+		defer contain(&err, DeviceNotAvailable, "looking for devices")
+		backends, err := p.Find()
+		for _, b := range backends {
+			devices = append(devices, NewDevice(b))
+		}
+		return devices, err
+	})}
+}
+
+// Devices returns the root devices of the given types. The error says why a
+// family found none, and may come with the devices of the others.
+func Devices(types DeviceType) ([]*Device, error) {
+	names := defaultFamilies
+	if setting := os.Getenv("TREFOIL_DEVICES"); setting != "" {
+		names = strings.Split(strings.ReplaceAll(setting, " ", ""), ",")
+	}
+	var found []*Device
+	var problem error
+	for i, name := range names {
+		if !slices.Contains(defaultFamilies, name) {
+			return nil, Errorf(DeviceNotFound, "TREFOIL_DEVICES: %q is none of %s", name, strings.Join(defaultFamilies, ", "))
+		}
+		families.Lock()
+		f := families.byName[name]
+		families.Unlock()
+		wantDefault := types&DeviceDefault != 0 && len(found) == 0
+		if f == nil || slices.Index(names, name) != i || f.Types&types == 0 && !wantDefault {
+			continue
+		}
+		devices, err := f.devices()
+		if err != nil && problem == nil {
+			problem = &Error{DeviceNotFound, fmt.Errorf("%s: %w", name, err)}
+		}
+		for j, d := range devices {
+			if d.Type&types != 0 || wantDefault && j == 0 {
+				found = append(found, d)
+			}
+		}
+	}
+	return found, problem
+}

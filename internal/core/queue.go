@@ -1,0 +1,345 @@
+package core
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// QueueProperties is a cl_command_queue_properties.
+type QueueProperties uint64
+
+// The properties of a queue.
+const (
+	QueueOutOfOrder QueueProperties = 1 << 0
+	QueueProfiling  QueueProperties = 1 << 1
+
+	queueOnDevice QueueProperties = 3 << 2
+)
+
+// A queue's commands run one at a time, on whichever goroutine gets there
+// first: one that waits for them, or else the queue's runner. Handing work to
+// another thread costs more than a small launch, so the runner leaves a new
+// command to a waiter for a moment, and lingers so that the next enqueue need
+// not wake anybody.
+const (
+	runnerPatience = 3 * time.Microsecond
+	runnerLinger   = 50 * time.Microsecond
+)
+
+// Queue is a command queue.
+type Queue struct {
+	Object
+	Context *Context
+	Device  *Device
+
+	place      place
+	properties atomic.Uint64
+	activity   atomic.Uint64 // grows whenever a command becomes ready or starts
+
+	// Guarded by Context.graph.
+	enqueued              uint64
+	newest                *Event // of the unfinished commands
+	barrier               *Event // the last command that all later ones follow, if unfinished
+	firstReady, lastReady *Event
+	busy, hasRunner       bool
+	failure               error // the first since the last Finish
+}
+
+// Enqueue is what all commands take.
+type Enqueue struct {
+	After    []*Event // the wait list
+	Event    bool     // return an event, which the caller must release
+	Blocking bool     // return when the command has finished
+}
+
+// NewQueue makes a queue on a device of the context, or on a part of one.
+func (c *Context) NewQueue(d *Device, properties QueueProperties) (*Queue, error) {
+	if indexOfDevice(c.Devices, d) < 0 {
+		return nil, Errorf(InvalidDevice, "%s is not a device of the context", d.Name)
+	}
+	if err := properties.check(); err != nil {
+		return nil, err
+	}
+	if err := d.hold(); err != nil {
+		return nil, err
+	}
+	if err := c.hold(); err != nil {
+		d.drop()
+		return nil, err
+	}
+	q := &Queue{Context: c, Device: d}
+	if a, ok := d.backend.(Allocator); ok {
+		q.place = placeAmong(c.allocators, a)
+	}
+	q.properties.Store(uint64(properties))
+	q.init(q, InvalidCommandQueue)
+	return q, nil
+}
+
+func (p QueueProperties) check() error {
+	switch {
+	case p&^(QueueOutOfOrder|QueueProfiling|queueOnDevice) != 0:
+		return Errorf(InvalidValue, "unknown queue properties %#x", uint64(p))
+	case p&queueOnDevice != 0:
+		return Errorf(InvalidQueueProperties, "queues on the device are not supported")
+	}
+	return nil
+}
+
+func (q *Queue) destroy() {
+	q.Device.drop()
+	q.Context.drop()
+}
+
+// Properties returns the queue's properties.
+func (q *Queue) Properties() QueueProperties { return QueueProperties(q.properties.Load()) }
+
+// SetProperties switches properties on or off, as OpenCL 1.0 allows, and returns the old ones.
+func (q *Queue) SetProperties(p QueueProperties, on bool) (QueueProperties, error) {
+	if err := p.check(); err != nil {
+		return 0, err
+	}
+	if _, err := q.Barrier(Enqueue{}); err != nil {
+		return 0, err
+	}
+	if on {
+		return QueueProperties(q.properties.Or(uint64(p))), nil
+	}
+	return QueueProperties(q.properties.And(^uint64(p))), nil
+}
+
+// Marker enqueues a command that completes after its wait list, or with none
+// after all earlier commands.
+func (q *Queue) Marker(opts Enqueue) (*Event, error) {
+	return q.submit(&Event{Type: CommandMarker}, opts)
+}
+
+// Barrier is a Marker that all later commands follow.
+func (q *Queue) Barrier(opts Enqueue) (*Event, error) {
+	return q.submit(&Event{Type: CommandBarrier}, opts)
+}
+
+// Finish waits for the commands enqueued so far. It returns the first failure
+// of a command's own work, such as a fault in a kernel, since the last Finish.
+func (q *Queue) Finish() error {
+	graph := &q.Context.graph
+	graph.Lock()
+	for limit := q.enqueued; ; {
+		e := q.newest
+		for e != nil && e.order > limit {
+			e = e.prev
+		}
+		if e == nil {
+			break
+		}
+		graph.Unlock()
+		_ = e.Wait() // q.failure has the failures that count
+		graph.Lock()
+	}
+	failure := q.failure
+	q.failure = nil
+	graph.Unlock()
+	return failure
+}
+
+// CancelAll cancels every unfinished command.
+func (q *Queue) CancelAll() {
+	q.Context.graph.Lock()
+	defer q.Context.graph.Unlock()
+	for e := q.newest; e != nil; e = e.prev {
+		e.Cancel()
+	}
+}
+
+// submit adds a command, whose own arguments have been checked, to the graph.
+func (q *Queue) submit(e *Event, opts Enqueue) (*Event, error) {
+	e.Context, e.Queue = q.Context, q
+	for _, other := range opts.After {
+		if other.Context != q.Context {
+			return nil, Errorf(InvalidContext, "an event in the wait list belongs to another context")
+		}
+	}
+	if err := e.holdResources(); err != nil {
+		return nil, err
+	}
+	e.init(e, InvalidEvent) // this first reference is the scheduler's
+	if opts.Event {
+		e.holds.Add(1)
+	}
+	e.status.Store(int32(Queued))
+	properties := q.Properties()
+	if properties&QueueProfiling != 0 {
+		e.times[Queued] = Now()
+	}
+
+	q.Context.graph.Lock()
+	q.link(e, opts.After, properties&QueueOutOfOrder == 0)
+	q.Context.graph.Unlock()
+
+	if opts.Blocking {
+		if err := e.Wait(); err != nil {
+			if opts.Event {
+				e.drop()
+			}
+			return nil, err
+		}
+	}
+	if !opts.Event {
+		return nil, nil
+	}
+	return e, nil
+}
+
+func (q *Queue) link(e *Event, after []*Event, inOrder bool) {
+	e.blockers = 1
+	for _, other := range after {
+		e.waitFor(other, true)
+	}
+	if q.barrier != nil {
+		e.waitFor(q.barrier, false)
+	}
+	if len(after) == 0 && (e.Type == CommandMarker || e.Type == CommandBarrier) {
+		for other := q.newest; other != nil && other != q.barrier && !inOrder; other = other.prev {
+			e.waitFor(other, false)
+		}
+	}
+	if inOrder || e.Type == CommandBarrier {
+		q.barrier = e
+	}
+	q.enqueued++
+	e.order, e.prev = q.enqueued, q.newest
+	if q.newest != nil {
+		q.newest.next = e
+	}
+	q.newest = e
+	e.unblock()
+}
+
+func (q *Queue) unlink(e *Event) {
+	if e.prev != nil {
+		e.prev.next = e.next
+	}
+	if e.next != nil {
+		e.next.prev = e.prev
+	} else {
+		q.newest = e.prev
+	}
+	if q.barrier == e {
+		q.barrier = nil
+	}
+	e.prev, e.next = nil, nil
+}
+
+// makeReady takes a command that nothing blocks. The caller holds the graph's lock.
+func (q *Queue) makeReady(e *Event) {
+	e.advance(Submitted)
+	if q.firstReady == nil {
+		q.firstReady = e
+	} else {
+		q.lastReady.nextReady = e
+	}
+	q.lastReady = e
+	q.activity.Add(1)
+	q.ensureRunner()
+}
+
+func (q *Queue) ensureRunner() {
+	if q.firstReady != nil && !q.hasRunner && !q.busy {
+		q.hasRunner = true
+		go q.runner()
+	}
+}
+
+// runReady runs ready commands, until there is none or goal has finished. It
+// takes and returns with the graph's lock held.
+func (q *Queue) runReady(goal *Event) {
+	if q.busy {
+		return
+	}
+	q.busy = true
+	for e := q.firstReady; e != nil && (goal == nil || !goal.Finished() && e.order <= goal.order); e = q.firstReady {
+		q.firstReady, e.nextReady = e.nextReady, nil
+		q.activity.Add(1)
+		inherited := e.err != nil
+		if !inherited {
+			e.advance(Running)
+		}
+		q.Context.graph.Unlock()
+		err := e.perform(inherited)
+		q.Context.graph.Lock()
+		if err != nil {
+			e.err = err
+			if q.failure == nil {
+				q.failure = err
+			}
+		}
+		q.unlink(e)
+		e.finish()
+		q.dropUnlocked(e)
+	}
+	q.busy = false
+	q.ensureRunner()
+}
+
+// dropUnlocked gives up the scheduler's reference. The last one may end the
+// context, whose destructors must not run under the graph's lock.
+func (q *Queue) dropUnlocked(e *Event) {
+	q.Context.graph.Unlock()
+	e.drop()
+	q.Context.graph.Lock()
+}
+
+func (q *Queue) helpUntil(goal *Event) {
+	if goal.Finished() {
+		return
+	}
+	q.Context.graph.Lock()
+	q.runReady(goal)
+	q.Context.graph.Unlock()
+	// If the runner has the command, a short one ends sooner than parking would.
+	if !goal.Finished() {
+		spin(runnerPatience, goal.Finished)
+	}
+}
+
+func (q *Queue) runner() {
+	graph := &q.Context.graph
+	for {
+		// Wait for a lull, in which no waiter is taking the commands.
+		for seen := q.activity.Load() - 1; seen != q.activity.Load(); {
+			seen = q.activity.Load()
+			spin(runnerPatience, nil)
+			graph.Lock()
+			backlog := q.firstReady != nil && q.firstReady.next != nil && !q.busy
+			graph.Unlock()
+			if backlog {
+				break
+			}
+		}
+		graph.Lock()
+		q.runReady(nil)
+		seen, othersBusy := q.activity.Load(), q.busy
+		graph.Unlock()
+		if !othersBusy && spin(runnerLinger, func() bool { return q.activity.Load() != seen }) {
+			continue
+		}
+		graph.Lock()
+		if q.firstReady == nil || q.busy {
+			q.hasRunner = false
+			graph.Unlock()
+			return
+		}
+		graph.Unlock()
+	}
+}
+
+// spin waits without sleeping, until the time is up or, reporting true, done holds.
+func spin(limit time.Duration, done func() bool) bool {
+	for start := time.Now(); time.Since(start) < limit; runtime.Gosched() {
+		if done != nil && done() {
+			return true
+		}
+	}
+	return false
+}
