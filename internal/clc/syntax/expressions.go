@@ -1,0 +1,295 @@
+package syntax
+
+import "github.com/trefoil/trefoil/internal/clc/token"
+
+// counted runs parse, and counts the operators of what it reads afresh unless that lies in
+// another expression.
+func (p *Parser) counted(parse func() Ref) Ref {
+	if p.inside == 0 {
+		p.operators = 0
+	}
+	p.inside++
+	r := parse()
+	p.inside--
+	return r
+}
+
+func (p *Parser) fullExpression() Ref { return p.counted(p.expression) }
+
+func (p *Parser) constantExpression() Ref { return p.counted(p.conditional) }
+
+// operator consumes a left-associative operator, which deepens the tree but not the parser's stack.
+func (p *Parser) operator() token.Token {
+	if p.operators++; p.operators > MaxOperators {
+		p.in.Diagnostics.Fatalf(p.tok.Pos, "expression is longer than the limit of %d operators", MaxOperators)
+		panic(abandon{})
+	}
+	return p.advance()
+}
+
+// expression = assignment { "," assignment }
+func (p *Parser) expression() Ref {
+	left := p.assignment()
+	for p.tok.Kind == token.Comma {
+		op := p.operator()
+		left = p.add(Node{Kind: Binary, Op: op.Kind, Pos: op.Pos, A: left, B: p.assignment()})
+	}
+	return left
+}
+
+// assignment = conditional [ assignment-operator assignment ]
+func (p *Parser) assignment() Ref {
+	left := p.conditional()
+	if p.tok.Kind < token.Assign || p.tok.Kind > token.ShrAssign {
+		return left
+	}
+	p.enter()
+	op := p.advance()
+	right := p.assignment()
+	p.leave()
+	return p.add(Node{Kind: Binary, Op: op.Kind, Value: p.noContract, Pos: op.Pos, A: left, B: right})
+}
+
+// conditional = binary [ "?" [ expression ] ":" conditional ]
+func (p *Parser) conditional() Ref {
+	condition := p.binary(1)
+	if p.tok.Kind != token.Question {
+		return condition
+	}
+	p.enter()
+	question := p.advance()
+	n := Node{Kind: Conditional, Pos: question.Pos, A: condition}
+	if p.tok.Kind != token.Colon {
+		n.B = p.expression()
+	}
+	p.closeBracket(token.Colon, question)
+	n.C = p.conditional()
+	p.leave()
+	return p.add(n)
+}
+
+// binary parses operators of at least the given precedence, by precedence climbing.
+func (p *Parser) binary(lowest int) Ref {
+	left := p.unary()
+	for precedence := p.tok.Kind.Precedence(); precedence >= lowest; precedence = p.tok.Kind.Precedence() {
+		op := p.operator()
+		right := p.binary(precedence + 1)
+		left = p.add(Node{Kind: Binary, Op: op.Kind, Value: p.noContract, Pos: op.Pos, A: left, B: right})
+	}
+	return left
+}
+
+// unary = prefix-operator unary | measure | "(" type-name ")" unary | postfix
+func (p *Parser) unary() Ref {
+	p.enter()
+	var r Ref
+	switch t := p.tok; t.Kind {
+	case token.Inc, token.Dec, token.Amp, token.Star, token.Plus, token.Minus, token.Tilde, token.Not:
+		p.advance()
+		r = p.add(Node{Kind: Prefix, Op: t.Kind, Pos: t.Pos, A: p.unary()})
+	case token.LParen:
+		r = p.parenthesised()
+	default:
+		switch keywordOf(t) {
+		case KeySizeOf, KeyAlignOf, KeyVecStep:
+			r = p.measure()
+		case keyExtension:
+			p.advance()
+			r = p.unary()
+		default:
+			r = p.postfix(p.primary())
+		}
+	}
+	p.leave()
+	return r
+}
+
+// parenthesised parses a unary expression that starts with "(".
+func (p *Parser) parenthesised() Ref {
+	open := p.advance()
+	n := Node{Kind: Paren, Pos: open.Pos}
+	switch {
+	case p.startsType(p.tok):
+		n.Kind, n.A = Cast, p.typeName()
+	case p.tok.Kind == token.LBrace:
+		n.Kind, n.A = StatementValue, p.block()
+	default:
+		n.A = p.expression()
+	}
+	p.closeBracket(token.RParen, open)
+	switch {
+	case n.Kind != Cast:
+	case p.tok.Kind == token.LBrace:
+		n.Kind, n.B = CompoundLiteral, p.initialiser()
+	default:
+		n.B = p.unary()
+		return p.add(n)
+	}
+	return p.postfix(p.add(n))
+}
+
+// measure = ( "sizeof" | "_Alignof" | "vec_step" ) ( "(" type-name ")" | unary )
+func (p *Parser) measure() Ref {
+	word := p.advance()
+	n := Node{Kind: Measure, Value: uint16(keywordOf(word)), Pos: word.Pos}
+	if p.tok.Kind != token.LParen || !p.startsType(p.peek()) {
+		n.A = p.unary()
+		return p.add(n)
+	}
+	open := p.advance()
+	n.A = p.typeName()
+	p.closeBracket(token.RParen, open)
+	if p.tok.Kind == token.LBrace {
+		n.A = p.postfix(p.add(Node{Kind: CompoundLiteral, Pos: open.Pos, A: n.A, B: p.initialiser()}))
+	}
+	return p.add(n)
+}
+
+// postfix = primary { "[" expression "]" | "(" arguments ")" | ( "." | "->" ) name | "++" | "--" }
+func (p *Parser) postfix(operand Ref) Ref {
+	for {
+		n := Node{Op: p.tok.Kind, Pos: p.tok.Pos, A: operand}
+		switch p.tok.Kind {
+		case token.LBracket:
+			open := p.operator()
+			n.Kind, n.B = Index, p.expression()
+			p.closeBracket(token.RBracket, open)
+		case token.LParen:
+			n.Kind, n.B = Call, p.arguments(p.operator())
+		case token.Dot, token.Arrow:
+			p.operator()
+			name := p.identifier()
+			n.Kind, n.Name, n.Pos = Member, name.Name, name.Pos
+		case token.Inc, token.Dec:
+			p.operator()
+			n.Kind = Postfix
+		default:
+			return operand
+		}
+		operand = p.add(n)
+	}
+}
+
+// arguments = [ argument { "," argument } ] ")"
+func (p *Parser) arguments(open token.Token) Ref {
+	var arguments list
+	for more := p.tok.Kind != token.RParen; more; more = p.accept(token.Comma) {
+		p.push(&arguments, p.typeOr(p.assignment))
+	}
+	p.closeBracket(token.RParen, open)
+	return arguments.first
+}
+
+// typeOr parses a type name if one starts here, and otherwise runs parse.
+func (p *Parser) typeOr(parse func() Ref) Ref {
+	if p.startsType(p.tok) {
+		return p.typeName()
+	}
+	return p.counted(parse)
+}
+
+// primary = identifier | number | character | string { string } | "true" | "false" | generic
+func (p *Parser) primary() Ref {
+	n := Node{Name: p.tok.Name, Pos: p.tok.Pos}
+	switch keyword := p.keyword(); {
+	case p.tok.Kind == token.Number:
+		n.Kind = Number
+	case p.tok.Kind == token.Char:
+		n.Kind = Char
+	case p.tok.Kind == token.String:
+		return p.strings()
+	case keyword == keyTrue:
+		n.Kind, n.Value = Boolean, 1
+	case keyword == keyFalse:
+		n.Kind = Boolean
+	case keyword == keyGenericSelection:
+		return p.genericSelection()
+	case keyword == keyAsm:
+		p.fail(noAssembly)
+	case !isIdentifier(p.tok):
+		p.fail("expected expression")
+	case p.roleOf(n.Name) == typedef:
+		p.fail("unexpected type name '%s': expected expression", p.in.Names.Text(n.Name))
+	default:
+		n.Kind = Ident
+	}
+	p.advance()
+	return p.add(n)
+}
+
+const noAssembly = "inline assembly is not supported"
+
+func (p *Parser) strings() Ref {
+	first := Ref(len(p.nodes))
+	for p.tok.Kind == token.String {
+		t := p.advance()
+		r := p.add(Node{Kind: String, Name: t.Name, Pos: t.Pos})
+		if r != first {
+			p.nodes[r-1].A = r
+		}
+	}
+	return first
+}
+
+// generic = "_Generic" "(" assignment { "," ( type-name | "default" ) ":" assignment } ")"
+func (p *Parser) genericSelection() Ref {
+	n := Node{Kind: Generic, Pos: p.advance().Pos}
+	open := p.tok
+	p.expect(token.LParen)
+	n.A = p.assignment()
+	var associations list
+	for p.accept(token.Comma) {
+		association := Node{Kind: Association, Pos: p.tok.Pos}
+		if p.keyword() == keyDefault {
+			p.advance()
+		} else {
+			association.A = p.typeName()
+		}
+		p.expect(token.Colon)
+		association.B = p.assignment()
+		p.push(&associations, p.add(association))
+	}
+	p.closeBracket(token.RParen, open)
+	n.B = associations.first
+	return p.add(n)
+}
+
+// initialiser = assignment | "{" [ item { "," item } [ "," ] ] "}"
+func (p *Parser) initialiser() Ref {
+	if p.tok.Kind != token.LBrace {
+		return p.counted(p.assignment)
+	}
+	p.enter()
+	open := p.advance()
+	var items list
+	for p.tok.Kind != token.RBrace {
+		p.push(&items, p.initialiserItem())
+		if !p.accept(token.Comma) {
+			break
+		}
+	}
+	p.closeBracket(token.RBrace, open)
+	p.leave()
+	return p.add(Node{Kind: Braces, Pos: open.Pos, A: items.first})
+}
+
+// item = [ designator { designator } "=" ] initialiser
+// designator = "." name | "[" constant "]"
+func (p *Parser) initialiserItem() Ref {
+	pos := p.tok.Pos
+	var designators list
+	for p.tok.Kind == token.Dot || p.tok.Kind == token.LBracket {
+		if open := p.advance(); open.Kind == token.Dot {
+			name := p.identifier()
+			p.push(&designators, p.add(Node{Kind: FieldDesignator, Name: name.Name, Pos: name.Pos}))
+		} else {
+			p.push(&designators, p.add(Node{Kind: IndexDesignator, Pos: open.Pos, A: p.constantExpression()}))
+			p.closeBracket(token.RBracket, open)
+		}
+	}
+	if designators.first == 0 {
+		return p.initialiser()
+	}
+	p.expect(token.Assign)
+	return p.add(Node{Kind: Designated, Pos: pos, A: designators.first, B: p.initialiser()})
+}

@@ -1,0 +1,184 @@
+package types
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// Library is the table of built-in functions.
+type Library interface {
+	// Lookup returns the joined results of Signature for every overload of a name, or "".
+	Lookup(name string) string
+	// Keys ranges over the names that have overloads.
+	Keys() iter.Seq[string]
+}
+
+// A signature is a byte for the number of parameters and the elementwise bit, then typeCodeSize
+// bytes for the result and for each parameter:
+//
+//	0: the Kind of the scalar, image or atomic's value, with the bits below
+//	1: the number of components, or an image's Shape and Access
+//	2: zero, or for a pointer to that type its target's Space and Qualifiers
+const (
+	typeCodeSize    = 3
+	elementwiseBit  = 0x80
+	atomicBit       = 0x80
+	addressSizedBit = 0x40
+)
+
+// Signature returns the entry of a Library for f, a function checked in library mode.
+func Signature(f *Func) (string, error) {
+	code := []byte{byte(len(f.Params))}
+	if f.Elementwise {
+		code[0] |= elementwiseBit
+	}
+	for i := -1; i < len(f.Params); i++ {
+		t := f.Result
+		if i >= 0 {
+			t = f.Params[i].Type
+		}
+		var kind, shape, pointer byte
+		if t.Kind == Pointer {
+			t = t.Elem
+			pointer = byte(t.Space) | byte(t.Qualifiers)<<4
+		}
+		if t.Kind > Vector && t.Kind != Atomic || f.Elementwise && (t.Kind < Char || t.Kind > Double) && (i >= 0 || t.Kind != Void) {
+			return "", fmt.Errorf("%s: a built-in cannot take or return '%s'; make it static", f.Symbol, t)
+		}
+		if t.Kind == Atomic {
+			kind, t = atomicBit, t.Elem
+		}
+		if t.addressSized {
+			kind |= addressSizedBit
+		}
+		if shape = byte(t.components()); t.Kind == Image {
+			shape = byte(t.Shape) | byte(t.Access)<<4
+		}
+		code = append(code, kind|byte(t.Scalar().Kind), shape, pointer)
+	}
+	return string(code), nil
+}
+
+// encodedSignature is one result of Signature.
+type encodedSignature string
+
+// firstSignature splits the first signature off a run of them.
+func firstSignature(signatures string) (first encodedSignature, rest string) {
+	size := 1 + typeCodeSize*(1+encodedSignature(signatures).arity())
+	return encodedSignature(signatures[:size]), signatures[size:]
+}
+
+func (s encodedSignature) arity() int { return int(s[0] &^ elementwiseBit) }
+
+func (s encodedSignature) elementwise() bool { return s[0]&elementwiseBit != 0 }
+
+// resultIndex stands for the result where a parameter's index is expected.
+const resultIndex = -1
+
+func (s encodedSignature) code(index int) string {
+	return string(s[1+typeCodeSize*(index+1):][:typeCodeSize])
+}
+
+func codeKind(code string) Kind { return Kind(code[0] &^ (atomicBit | addressSizedBit)) }
+
+func (s encodedSignature) usesDouble() bool {
+	for i := resultIndex; i < s.arity(); i++ {
+		if codeKind(s.code(i)) == Double {
+			return true
+		}
+	}
+	return false
+}
+
+// signatureType returns the type of a parameter or the result. A width above 1 asks for that
+// vector form of an elementwise function.
+func (c *checker) signatureType(s encodedSignature, index int, width int64) *Type {
+	code := s.code(index)
+	kind, length := codeKind(code), int64(code[1])*width
+	if kind == Void {
+		length = 1
+	}
+	if code[2] == 0 && kind <= Sampler && code[0]&atomicBit == 0 {
+		return c.vector(kind, length)
+	}
+	key := signatureTypeKey{[typeCodeSize]byte{code[0], code[1], code[2]}, byte(width)}
+	if t := c.signatureTypes[key]; t != nil {
+		return t
+	}
+	var t *Type
+	switch {
+	case kind == Image || kind == Event:
+		t = c.addressWide(Type{Kind: kind})
+		if kind == Image {
+			t.Shape, t.Access = Shape(code[1]&0xf), Access(code[1]>>4)
+		}
+	case code[0]&atomicBit != 0:
+		t = c.atomic(basic(kind))
+	default:
+		t = c.vector(kind, length)
+	}
+	if code[2] != 0 {
+		t = c.pointerTo(c.qualified(t, Qualifiers(code[2]>>4), Space(code[2]&0xf)))
+	}
+	if c.signatureTypes == nil {
+		c.signatureTypes = map[signatureTypeKey]*Type{}
+	}
+	c.signatureTypes[key] = t
+	return t
+}
+
+type signatureTypeKey struct {
+	code  [typeCodeSize]byte
+	width byte
+}
+
+// builtinOverloads returns the signatures of the built-ins that the unit can call by a name.
+func (c *checker) builtinOverloads(name string) string {
+	if isHidden(name) && !c.inLibrary() {
+		return ""
+	}
+	return c.Library.Lookup(name)
+}
+
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, "__") && !strings.HasPrefix(name, gnuPrefix)
+}
+
+type builtinKey struct {
+	name      string
+	signature encodedSignature
+}
+
+// builtin returns the function that has a name and a signature.
+func (c *checker) builtin(name string, s encodedSignature) *Func {
+	if f := c.builtins[builtinKey{name, s}]; f != nil {
+		return f
+	}
+	f := &Func{Name: name, Result: c.signatureType(s, resultIndex, 1), Params: make([]*Var, s.arity()), Builtin: true}
+	for i := range f.Params {
+		f.Params[i] = c.vars.add(Var{Type: c.signatureType(s, i, 1)})
+	}
+	if f.Symbol = name + spellParams(f.Params, forSymbol); c.inLibrary() {
+		f = c.libraryEntry(f)
+	}
+	if c.builtins == nil {
+		c.builtins = map[builtinKey]*Func{}
+	}
+	c.builtins[builtinKey{name, s}] = f
+	return f
+}
+
+// adoptBuiltin turns f, which is declared and never defined, into the built-in that it repeats, if any.
+func (c *checker) adoptBuiltin(f *Func) {
+	for rest := c.builtinOverloads(f.Name); rest != "" && !f.Static && !f.Kernel; {
+		var s encodedSignature
+		if s, rest = firstSignature(rest); s.arity() != len(f.Params) {
+			continue
+		}
+		if b := c.builtin(f.Name, s); sameParams(b.Params, f.Params) && Identical(b.Result, f.Result) {
+			f.Builtin, f.Symbol = true, b.Symbol
+			return
+		}
+	}
+}
