@@ -1,0 +1,258 @@
+package lower_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/interp"
+	"github.com/trefoil/trefoil/internal/printf"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func input(t testing.TB, name, text, optionText string) clc.Input {
+	t.Helper()
+	parsed, err := options.Parse(optionText)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return clc.Input{Name: name, Source: text, Options: parsed, Target: options.Target{
+		AddressBits: 64, Images: true, Extensions: []string{"cl_khr_fp64"},
+		Features: []string{"__opencl_c_fp64", "__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables"},
+	}}
+}
+
+func compileInput(t testing.TB, in clc.Input) *ir.Module {
+	t.Helper()
+	m, log, err := clc.Compile(in)
+	if err != nil {
+		t.Fatalf("%s\n%s", log.Text, in.Source)
+	}
+	if err := ir.Verify(m); err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func compile(t testing.TB, name, text, optionText string) *ir.Module {
+	t.Helper()
+	return compileInput(t, input(t, name, text, optionText))
+}
+
+// The memory of a launch: the kernel's out buffer, the printf buffer, then the program's data.
+const (
+	outBytes    = 1024
+	printfBytes = 256
+	memoryAlign = 128
+)
+
+// launch interprets one work-item of kernel(global int *out, int zero), and
+// returns out and what was printed.
+func launch(t *testing.T, m *ir.Module, kernel string) (out [outBytes / 4]uint32, printed string) {
+	t.Helper()
+	index := m.FuncNamed(kernel)
+	data, local := m.ProgramData(), m.LocalData(index)
+	memory := make([]byte, outBytes+printfBytes+data.Size+memoryAlign)
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	pinner.Pin(&memory[0])
+	start := uint64(uintptr(unsafe.Pointer(&memory[0])))
+	memory, start = memory[-start%memoryAlign:], start+-start%memoryAlign
+
+	buffer, programData, dataStart := memory[outBytes:][:printfBytes], memory[outBytes+printfBytes:], start+outBytes+printfBytes
+	printf.Reset(buffer)
+	m.Initialise(data, programData, dataStart)
+	l := &interp.Launch{
+		Module: m, Kernel: index, Args: [][]byte{binary.LittleEndian.AppendUint64(nil, start), make([]byte, 4)},
+		LocalSize: local.Size, Dims: 1, Global: [3]uint64{1, 1, 1}, Local: [3]uint64{1, 1, 1}, PrintfBuffer: start + outBytes,
+	}
+	for i, offset := range data.Offsets {
+		if offset >= 0 {
+			l.GlobalAddr = append(l.GlobalAddr, dataStart+uint64(offset))
+		} else {
+			l.GlobalAddr = append(l.GlobalAddr, uint64(local.Offsets[i]))
+		}
+	}
+	if err := interp.NewMachine().RunGroup(l, [3]uint64{}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := binary.Decode(memory, binary.LittleEndian, &out); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := printf.Append(nil, buffer, func(address uint64) (string, bool) {
+		text, _, found := bytes.Cut(programData[address-dataStart:], []byte{0})
+		return string(text), found
+	})
+	return out, string(text)
+}
+
+func eachFile(t *testing.T, pattern string, test func(t *testing.T, path, text string)) {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no files match %s: %v", pattern, err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, filepath.ToSlash(path), string(text)) })
+	}
+}
+
+func TestSelfCheckingKernels(t *testing.T) {
+	eachFile(t, "testdata/run/*.cl", func(t *testing.T, path, text string) {
+		for _, optionText := range []string{"", "-cl-opt-disable", "-cl-std=CL3.0"} {
+			m := compile(t, path, text, optionText)
+			for _, f := range m.Funcs {
+				if f.Kernel == nil || f.Kernel.Params[1].Name != "zero" {
+					continue
+				}
+				if out, _ := launch(t, m, f.Name); out[0] != 0 || out[1] == 0 {
+					t.Errorf("%s:%d: %s fails with %q, having made %d checks", path, out[0], f.Name, optionText, out[1])
+				}
+			}
+			narrow := input(t, path, text, optionText)
+			narrow.Target.AddressBits = 32
+			compileInput(t, narrow)
+		}
+	})
+}
+
+func TestGolden(t *testing.T) {
+	eachFile(t, "testdata/golden/*.cl", func(t *testing.T, path, text string) {
+		got, golden := compile(t, path, text, "").String(), strings.TrimSuffix(path, ".cl")+".ir"
+		if *update {
+			if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, err := os.ReadFile(golden)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(string(want), got); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestPrintf(t *testing.T) {
+	out, printed := launch(t, compile(t, "k.cl", `kernel void k(global int *out, int zero) {
+		out[0] = printf("%d %s %.1f %v3hd|", (char)-3, zero ? "a" : "b", 1.5f, (short3)(1, 2, 3));
+		for (int i = 1; i < 9; i++) out[i] = printf("%lu", (ulong)i);
+	}`, ""), "k")
+	if want := "-3 b 1.5 1,2,3|12345"; printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+	const full = 1<<32 - 1
+	if diff := cmp.Diff([]uint32{0, 0, 0, 0, 0, 0, full, full, full}, out[:9]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestGenericPointers(t *testing.T) {
+	out, _ := launch(t, compile(t, "k.cl", `global int counter = 5;
+	int where(int *p) { return !!to_global(p) + 2 * !!to_local(p) + 4 * !!to_private(p); }
+	kernel void k(global int *out, int zero) {
+		local int shared;
+		out[0] = where(out), out[1] = where(&shared), out[2] = where(&zero);
+		int *p = zero ? (int *)&zero : &counter;
+		out[3] = ++*p;
+	}`, "-cl-std=CL3.0"), "k")
+	if diff := cmp.Diff([]uint32{1, 2, 4, 6}, out[:4]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestKernelDescription(t *testing.T) {
+	m := compile(t, "k.cl", `typedef struct { char c; float2 v[3]; } S;
+	__attribute__((reqd_work_group_size(4, 2, 1)))
+	kernel void k(constant unsigned *a, volatile local void *restrict b, S s, write_only image2d_t i, sampler_t p) {}`, "")
+	float2 := &ir.Layout{Name: "float2", Size: 8, Align: 8, Scalar: "float", Len: 2}
+	want := &ir.Kernel{
+		RequiredSize: [3]int{4, 2, 1}, Attributes: "reqd_work_group_size(4,2,1)", UniformGroups: true,
+		Params: []ir.KernelParam{
+			{Name: "a", TypeName: "uint*", Kind: ir.ParamBuffer, Const: true, Layout: &ir.Layout{Name: "uint", Size: 4, Align: 4, Scalar: "uint", Len: 1}},
+			{Name: "b", TypeName: "void*", Kind: ir.ParamLocal, Volatile: true, Restrict: true},
+			{Name: "s", TypeName: "S", Kind: ir.ParamStruct, Layout: &ir.Layout{Name: "S", Size: 32, Align: 8, Fields: []ir.Field{
+				{Name: "c", Layout: &ir.Layout{Name: "char", Size: 1, Align: 1, Scalar: "char", Len: 1}},
+				{Name: "v", Offset: 8, Layout: &ir.Layout{Name: "float2[3]", Size: 24, Align: 8, Len: 3, Elem: float2}},
+			}}},
+			{Name: "i", TypeName: "image2d_t", Kind: ir.ParamImage, Access: ir.WriteOnly, Image: ir.Image2D},
+			{Name: "p", TypeName: "sampler_t", Kind: ir.ParamSampler},
+		},
+	}
+	if diff := cmp.Diff(want, m.Funcs[0].Kernel); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSeparateUnitsLink(t *testing.T) {
+	var modules []*ir.Module
+	for _, text := range []string{
+		`typedef struct { int x; } S;
+		extern constant int base; kernel void put(global int *out, S s); static int own(void) { return 1; }
+		kernel void k(global int *out, int zero) { put(out, (S){base + own()}); }`,
+		`typedef struct { int x; } S;
+		constant int base = 40; static int own(void) { return 100; }
+		kernel void put(global int *out, S s) { *out = s.x + own(); }`,
+	} {
+		in := input(t, "k.cl", text, "")
+		in.Separate = true
+		modules = append(modules, compileInput(t, in))
+	}
+	m, err := ir.Link(modules...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if out, _ := launch(t, m, "k"); out[0] != 141 {
+		t.Errorf("got %d, want 141", out[0])
+	}
+}
+
+func TestJumpIntoExpression(t *testing.T) {
+	_, _, err := clc.Compile(input(t, "k.cl", "kernel void k(global int *out) { goto in; *out = ({ in: ; 1; }); }", ""))
+	if err == nil || !strings.Contains(err.Error(), "statement expression") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkCompile shows that ten times the statements take ten times as long.
+func BenchmarkCompile(b *testing.B) {
+	for _, c := range []struct{ name, before, each, after string }{
+		{"straight", "", "x = x * 3 + out[%d];\n", ""},
+		{"switch", "switch (x) {", "case %d: x += 3; break;\n", "}"},
+		{"goto", "", "if (x & 1) goto l%[1]d; x += 3; l%[1]d:;\n", ""},
+	} {
+		for _, statements := range []int{2000, 20000} {
+			var text strings.Builder
+			for i := range statements {
+				fmt.Fprintf(&text, c.each, i)
+			}
+			in := input(b, "k.cl", "kernel void k(global int *out, int x) {"+c.before+text.String()+c.after+"*out = x; }", "")
+			b.Run(fmt.Sprint(c.name, statements), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, _, err := clc.Compile(in); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

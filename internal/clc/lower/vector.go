@@ -1,0 +1,61 @@
+package lower
+
+import (
+	"github.com/trefoil/trefoil/internal/clc/types"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// components appends the components of a vector, or a scalar, to parts.
+func (l *lowerer) components(parts []ir.Value, vector ir.Value) []ir.Value {
+	for i := range l.b.TypeOf(vector).Len() {
+		parts = append(parts, l.b.Extract(vector, i))
+	}
+	return parts
+}
+
+func (l *lowerer) compose(list []*types.Expr) ir.Value {
+	parts := make([]ir.Value, 0, ir.MaxLen)
+	for _, e := range list {
+		parts = l.components(parts, l.value(e))
+	}
+	return l.b.Build(parts...)
+}
+
+// swizzle picks components. The fourth of a 3-vector is zero.
+func (l *lowerer) swizzle(vector ir.Value, lanes string) ir.Value {
+	t, parts := l.b.TypeOf(vector), make([]ir.Value, 0, ir.MaxLen)
+	for _, lane := range []byte(lanes) {
+		if int(lane) < t.Len() {
+			parts = append(parts, l.b.Extract(vector, int(lane)))
+		} else {
+			parts = append(parts, l.b.Const(t.Elem(), 0))
+		}
+	}
+	return l.b.Build(parts...)
+}
+
+// extract picks the component whose number is known only at run time.
+func (l *lowerer) extract(vector, index ir.Value) ir.Value {
+	result := l.b.Extract(vector, 0)
+	for i := 1; i < l.b.TypeOf(vector).Len(); i++ {
+		result = l.b.Select(l.b.CompareInt(ir.OpEq, index, int64(i)), l.b.Extract(vector, i), result)
+	}
+	return result
+}
+
+// reinterpret gives x's bits the type to, a 3-vector counting as a 4-vector.
+func (l *lowerer) reinterpret(x ir.Value, to ir.Type) ir.Value {
+	switch from := l.b.TypeOf(x); {
+	case from == to:
+		return x
+	case from.IsPtr():
+		return l.reinterpret(l.b.Convert(ir.OpPtrToInt, ir.I64, x), to)
+	case to.IsPtr():
+		return l.b.Convert(ir.OpIntToPtr, to, l.reinterpret(x, ir.I64))
+	case from.Len() == 3 && to.Len() != 3:
+		return l.reinterpret(l.swizzle(x, "\x00\x01\x02\x03"), to)
+	case from.Len() != 3 && to.Len() == 3:
+		return l.swizzle(l.reinterpret(x, to.Vec(4)), "\x00\x01\x02")
+	}
+	return l.b.Convert(ir.OpBitcast, to, x)
+}
