@@ -98,8 +98,9 @@ func (l *lowerer) intrinsic(e *types.Expr) ir.Value {
 		in.Flags = ir.FlagApprox
 	}
 	var known bool
-	if in.Op, known = ir.OpNamed(name); !known {
-		panic("lower: unknown intrinsic " + e.Text)
+	if in.Op, known = ir.OpNamed(name); !known || in.Op.Arity() != len(args) {
+		l.Diagnostics.Errorf(e.Pos, "no intrinsic '__ir_%s' takes %d arguments", e.Text, len(args))
+		return b.Undef(in.Type)
 	}
 	return b.EmitList(in, args...)
 }

@@ -81,7 +81,11 @@ type preprocessor struct {
 	// carrySpace passes the space before a macro's name on to the next token.
 	carrySpace token.Flags
 
-	counter int
+	// The state of __COUNTER__, #pragma pack and #pragma push_macro.
+	counter, packing int
+	packings         []int
+	savedMacros      map[token.Name][]*macro
+
 	// Progress towards the limits.
 	sourceBytes, literalBytes, expansionTokens, includes, nesting int
 }

@@ -106,6 +106,7 @@ func TestMacros(t *testing.T) {
 		{"#define E\n#define P(a,...) a __VA_OPT__((,) __VA_ARGS__);\nP(1) P(1,E) P(1,2)", "1 ; 1 ; 1 ( , ) 2 ;"},
 		{"#define F(x) [x]\nF(\n#if 0\n1\n#else\n#define V 2\nV\n#endif\n)", "[ 2 ]"},
 		{"#define A 1\n#define A  1\n#undef A\nA", "A"},
+		{"#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA", "A 1"},
 		{"#define L __LINE__\n\nL __FILE__ __COUNTER__ __COUNTER__", `3 "k.cl" 0 1`},
 		{"#line 40 \"a\\\\b\"\n__LINE__ __FILE__\n#line 7\n\n__LINE__ __FILE__\n# 3 \"z\" 1\n__LINE__", `40 "a\\b" 8 "a\\b" 3`},
 		{"#define A \\\n 1\n#\n__LINE__", "4"},
@@ -176,16 +177,23 @@ a
 #pragma unroll width
 #define NO(x) _Pragma(#x)
 b NO(nounroll) c
-#pragma OPENCL FP_CONTRACT OFF`, config).Pragmas
+#pragma OPENCL FP_CONTRACT OFF
+#pragma pack(2)
+#pragma pack(push, N)
+#pragma pack(pop)
+#pragma pack()`, config).Pragmas
 	for i := range got {
 		got[i].Pos = 0
 	}
 	want := []token.Pragma{
-		{Kind: token.PragmaExtension, Extension: "cl_khr_fp64", On: true},
 		{Kind: token.PragmaUnroll, Before: 1, Count: 8},
 		{Kind: token.PragmaUnroll, Before: 1},
 		{Kind: token.PragmaUnroll, Before: 2, Count: 1},
 		{Kind: token.PragmaContract, Before: 3},
+		{Kind: token.PragmaPack, Before: 3, Count: 2},
+		{Kind: token.PragmaPack, Before: 3, Count: 4},
+		{Kind: token.PragmaPack, Before: 3, Count: 2},
+		{Kind: token.PragmaPack, Before: 3},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || config.Diagnostics.String() != "" {
 		t.Error(diff, config.Diagnostics)
@@ -237,6 +245,7 @@ func TestMessages(t *testing.T) {
 		{"#include", `expected "FILENAME"`},
 		{"#line x", "#line needs a decimal"},
 		{"_Pragma(1)", "_Pragma takes a string"},
+		{"#pragma pack(3)", "error: expected pack()"},
 		{"#pragma hello", "warning: unknown pragma 'hello'"},
 		{"#pragma OPENCL EXTENSION cl_x : enable", "warning: unsupported OpenCL extension 'cl_x'"},
 		{"#include \"self.h\"", "depth limit of 200"},

@@ -143,11 +143,10 @@ type Pragma struct {
 	// Before is the index of the token that follows the pragma.
 	Before int
 	Pos    source.Pos
-	// Extension is a supported extension or "all", for PragmaExtension.
-	Extension string
-	// On is true for "enable", and for FP_CONTRACT ON and DEFAULT.
+	// On is true for FP_CONTRACT ON and DEFAULT.
 	On bool
 	// Count is the factor of PragmaUnroll: 0 if none was given, 1 for nounroll.
+	// For PragmaPack it is the greatest alignment of members from here on, or 0.
 	Count int
 }
 
@@ -156,7 +155,7 @@ type PragmaKind uint8
 
 // The pragmas that the preprocessor passes on.
 const (
-	PragmaExtension PragmaKind = iota
-	PragmaContract
+	PragmaContract PragmaKind = iota
 	PragmaUnroll
+	PragmaPack
 )
