@@ -95,19 +95,9 @@ func (r *Rewriter) NewOperands(v Value) []Value {
 func (r *Rewriter) Copy(v Value) {
 	src := r.Src
 	switch in := src.Insts[v]; in.Op {
-	case OpBlock:
-		r.SetLabel(v, r.Block())
-		r.Range(v+1, in.Link)
-		r.SetResults(v, r.End())
-	case OpIf:
-		r.SetLabel(v, r.If(r.Get(in.Args[0])))
-		r.Range(v+1, src.Else(v))
-		r.Else()
-		r.Range(src.Else(v)+1, in.Link)
-		r.SetResults(v, r.End())
-	case OpLoop:
-		r.OpenLoop(v, r.NewOperands(v))
-		r.Range(src.Body(v), in.Link)
+	case OpBlock, OpIf, OpLoop:
+		r.Open(v)
+		r.Regions(v)
 		r.SetResults(v, r.End())
 	case OpBreak:
 		r.Break(r.Label(in.Link), r.NewOperands(v)...)
@@ -127,6 +117,29 @@ func (r *Rewriter) Copy(v Value) {
 		}
 		r.values[v] = r.Emit(in)
 	}
+}
+
+// Open opens the copy of a construct.
+func (r *Rewriter) Open(c Value) {
+	switch in := r.Src.At(c); in.Op {
+	case OpBlock:
+		r.SetLabel(c, r.Block())
+	case OpIf:
+		r.SetLabel(c, r.If(r.Get(in.Args[0])))
+	default:
+		r.OpenLoop(c, r.NewOperands(c))
+	}
+}
+
+// Regions copies the inside of a construct whose copy is open.
+func (r *Rewriter) Regions(c Value) {
+	from := r.Src.Body(c)
+	if r.Src.Op(c) == OpIf {
+		r.Range(from, r.Src.Else(c))
+		r.Else()
+		from = r.Src.Else(c) + 1
+	}
+	r.Range(from, r.Src.End(c))
 }
 
 // OpenLoop opens the copy of a loop. inits starts with the values for the old

@@ -1,0 +1,112 @@
+package opt
+
+import (
+	"strconv"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// Sizes are in instructions.
+const (
+	// A callee up to tinyCallee is no larger than a call of it.
+	tinyCallee = 40
+	// Past inlineBudget a caller takes only what it must. Calls pass every
+	// lane through memory, so the budget is generous: about 30 ms of compiling.
+	inlineBudget = 40_000
+	// MaxInlinedSize is the limit for a function with all that must be inlined.
+	MaxInlinedSize = 1_000_000
+)
+
+// inliner flattens functions, callees first.
+type inliner struct {
+	m     *ir.Module
+	all   bool
+	calls []int32 // by function: call sites
+	bound []bool  // by function: it depends on its launch, so must be inlined
+}
+
+func newInliner(m *ir.Module, order []int, all bool) *inliner {
+	in := &inliner{m: m, all: all, calls: make([]int32, len(m.Funcs)), bound: make([]bool, len(m.Funcs))}
+	for _, index := range order {
+		f := m.Funcs[index]
+		for v := range f.Len() {
+			if f.Op(v) == ir.OpCall {
+				in.calls[f.At(v).Imm]++
+			}
+		}
+	}
+	return in
+}
+
+func (in *inliner) finished(index int) {
+	f := in.m.Funcs[index]
+	for v := range f.Len() {
+		switch inst := f.At(v); inst.Op {
+		case ir.OpWorkItem, ir.OpPrintfBuffer, ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpSubgroupShuffle, ir.OpInSpace:
+			in.bound[index] = true
+		case ir.OpArg, ir.OpGlobalAddr:
+			if inst.Type == ir.Image || inst.Op == ir.OpGlobalAddr && inst.Type == ir.PtrLocal {
+				in.bound[index] = true
+			}
+		}
+	}
+}
+
+func (in *inliner) wants(index int, callerSize ir.Value) bool {
+	callee := in.m.Funcs[index]
+	switch {
+	case callee.IsDeclaration():
+		return false
+	case in.all || in.bound[index]:
+		return true
+	case callee.Inlining == ir.InlineNever:
+		return false
+	}
+	return callee.Len() <= tinyCallee || in.calls[index] == 1 || callerSize+callee.Len() <= inlineBudget
+}
+
+// flatten inlines calls and splits vector arithmetic, in one walk. The callees
+// have been through both.
+func (in *inliner) flatten(f *ir.Func) *ir.Func {
+	r := ir.NewRewriter(f)
+	r.Visit = func(v ir.Value) bool {
+		call := f.At(v)
+		if call.Op != ir.OpCall || !in.wants(int(call.Imm), r.Len()) {
+			return scalarise(r, v)
+		}
+		callee := in.m.Funcs[call.Imm]
+		if r.Len()+callee.Len() > MaxInlinedSize {
+			panic(&LimitError{f.Name, "inlined size, " + strconv.Itoa(MaxInlinedSize) + " instructions"})
+		}
+		r.Set(v, Inline(r.Builder, callee, r.NewOperands(v)))
+		return true
+	}
+	return r.Run()
+}
+
+// Inline copies the body of a function into b, and returns its result.
+func Inline(b *ir.Builder, callee *ir.Func, args []ir.Value) ir.Value {
+	r := ir.RewriteInto(b, callee)
+	firstSlot, pos := len(b.Slots), b.Pos
+	b.Slots = append(b.Slots, callee.Slots...)
+	body := b.Block()
+	r.Visit = func(v ir.Value) bool {
+		switch in := callee.At(v); in.Op {
+		case ir.OpArg:
+			r.Set(v, args[in.Imm])
+		case ir.OpSlotAddr:
+			r.Set(v, b.SlotAddr(firstSlot+int(in.Imm)))
+		case ir.OpReturn:
+			b.Break(body, components(b, r.NewOperands(v)...)...)
+		default:
+			return false
+		}
+		return true
+	}
+	r.Range(1, callee.Len())
+	b.Pos = pos
+	if results := b.End(); len(results) > 0 {
+		return b.Build(results...)
+	}
+	return b.Undef(callee.Result)
+}

@@ -1,0 +1,105 @@
+// Package opt is the optimiser that all back ends share. It takes a linked
+// module and one of its kernels, and returns a module with the same indices in
+// which that kernel, and the functions that it still calls, are rewritten:
+//
+//   - arithmetic is scalar; only loads, stores, calls, returns and arguments
+//     have vector types, with build and extract beside them;
+//   - private variables are SSA values, unless indexed at run time;
+//   - a function that is still called knows nothing of work-items, barriers,
+//     local variables, images or printf.
+//
+// Results never change beyond what each instruction's flags allow.
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// Options steer the optimiser.
+type Options struct {
+	// InlineAll leaves no calls but those of declarations.
+	InlineAll bool
+	// DistinctBuffers promises that no two buffer arguments overlap.
+	DistinctBuffers bool
+}
+
+// LimitError reports a program that is too large to compile.
+type LimitError struct {
+	Func, Limit string
+}
+
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("function '%s' exceeds the limit on %s", e.Func, e.Limit)
+}
+
+// Kernel runs the whole optimiser: Prepare, then Refine on each function.
+// Like them, it panics with a *LimitError or a *PassError.
+func Kernel(m *ir.Module, kernel int, opts Options) *ir.Module {
+	m = Prepare(m, kernel, opts)
+	for _, index := range m.Reach(kernel) {
+		if f := m.Funcs[index]; !f.IsDeclaration() {
+			m.Funcs[index] = Refine(m, f, opts)
+		}
+	}
+	return m
+}
+
+// Prepare does the part that no knowledge of a launch can improve: inlining,
+// splitting vectors and promoting variables.
+func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
+	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	order := m.Reach(kernel)
+	in := newInliner(out, order, opts.InlineAll)
+	for _, index := range order {
+		if p := (Passes{out, out.Funcs[index]}); !p.Func.IsDeclaration() {
+			p.Run("inline", in.flatten)
+			p.Promote()
+			p.Clean(opts)
+			out.Funcs[index] = p.Func
+			in.finished(index)
+		}
+	}
+	return out
+}
+
+// maxUnrollRounds bounds how deep a nest of loops is unrolled from the inside out.
+const maxUnrollRounds = 4
+
+// Refine optimises a prepared function of m, and returns the new one.
+//
+// Unrolling needs loops tested at the top, so it comes before rotation, which
+// hoisting loads needs. Fusing comes last since it hides products from both.
+func Refine(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
+	p := Passes{m, f}
+	p.Clean(opts)
+	for round := 0; round < maxUnrollRounds && p.Run("unroll", unroll); round++ {
+		p.Promote()
+		p.Clean(opts)
+	}
+	if p.Run("rotate", rotate) {
+		p.Clean(opts)
+	}
+	p.Hoist(opts)
+	p.Run("fuse", fuse)
+	return p.Func
+}
+
+// Promote turns private variables into values. That can free further ones,
+// whose addresses they held.
+func (p *Passes) Promote() {
+	for p.Run("promote", promote) {
+	}
+}
+
+// Clean removes dead code, redundant loads and small branches.
+func (p *Passes) Clean(opts Options) {
+	p.Run("clean", func(f *ir.Func) *ir.Func { return clean(p.Module, f, opts) })
+}
+
+// Hoist moves what does not change out of loops.
+func (p *Passes) Hoist(opts Options) {
+	p.Run("hoist", func(f *ir.Func) *ir.Func { return hoist(f, opts) })
+}

@@ -1,0 +1,230 @@
+package opt
+
+import "github.com/trefoil/trefoil/internal/ir"
+
+// promote replaces the slots that are accessed only at constant offsets with
+// SSA values. A construct gets a result, and a loop a parameter, for each
+// variable that it stores and that may be loaded later. It costs the
+// instructions plus the values so added.
+//
+//	store slot:0 %a; if %c { store slot:0 %b }; %x = load slot:0
+//	=>  if %c { break %b } else { break %a }; %x = result
+func promote(f *ir.Func) *ir.Func {
+	vs := findVariables(f)
+	if vs == nil {
+		return f
+	}
+	p := promoter{Rewriter: ir.NewRewriter(f), vs: vs, current: make([]ir.Value, len(vs.all))}
+	p.findCarried()
+	p.newSlot = make([]int, len(f.Slots))
+	p.Slots = nil
+	for i, s := range f.Slots {
+		if vs.kept[i] {
+			p.newSlot[i] = len(p.Slots)
+			p.Slots = append(p.Slots, s)
+		}
+	}
+	p.Visit = p.visit
+	return p.Run()
+}
+
+type promoter struct {
+	*ir.Rewriter
+	vs      *variables
+	newSlot []int
+	current []ir.Value // by variable; None before the first store
+	undo    []assignment
+
+	// Chains of carries, by construct: heads are indices into carries plus one.
+	params, results []int32
+	carries         []carry
+}
+
+type assignment struct {
+	variable int32
+	old      ir.Value
+}
+
+type carry struct{ variable, next int32 }
+
+// lifetime is where a variable is accessed.
+type lifetime struct {
+	last, lastStore ir.Value
+	// If the first access is a store, and all others follow it within its
+	// region, the variable is born there and no construct around it carries it.
+	birth, birthRegionEnd ir.Value
+}
+
+func (p *promoter) findCarried() {
+	f, parents := p.Src, p.Src.Parents()
+	lives := make([]lifetime, len(p.vs.all))
+	for v := range f.Len() {
+		from, to := p.vs.touched(v)
+		for i := from; i < to; i++ {
+			life := &lives[i]
+			if life.last == ir.None && f.Op(v) == ir.OpStore {
+				life.birth, life.birthRegionEnd = v, regionEnd(f, parents[v], v)
+			}
+			if life.last = v; v > life.birthRegionEnd {
+				life.birth = ir.None
+			}
+		}
+	}
+
+	loops := innermostLoops(f, parents)
+	p.params, p.results = make([]int32, f.Len()), make([]int32, f.Len())
+	add := func(head *int32, variable int32) {
+		p.carries = append(p.carries, carry{variable, *head})
+		*head = int32(len(p.carries))
+	}
+	for v := range f.Len() {
+		if f.Op(v) != ir.OpStore {
+			continue
+		}
+		from, to := p.vs.touched(v)
+		for i := from; i < to; i++ {
+			life := &lives[i]
+			// Constructs around the previous store have been seen to.
+			for c := parents[v]; c > life.lastStore && c > life.birth; c = parents[c] {
+				if f.Op(c) == ir.OpLoop {
+					add(&p.params[c], i)
+				}
+				if life.last > f.End(c) || loops[c] > life.birth {
+					add(&p.results[c], i)
+				}
+			}
+			life.lastStore = v
+		}
+	}
+}
+
+// regionEnd returns where the region of v, directly inside the construct c, stops.
+func regionEnd(f *ir.Func, c, v ir.Value) ir.Value {
+	switch {
+	case c == ir.None:
+		return f.Len()
+	case f.Op(c) == ir.OpIf && v < f.Else(c):
+		return f.Else(c)
+	}
+	return f.End(c)
+}
+
+// innermostLoops returns the nearest loop around each instruction, or None.
+func innermostLoops(f *ir.Func, parents []ir.Value) []ir.Value {
+	loops := make([]ir.Value, f.Len())
+	for v, c := range parents {
+		if f.Op(c) == ir.OpLoop {
+			loops[v] = c
+		} else {
+			loops[v] = loops[c]
+		}
+	}
+	return loops
+}
+
+func (p *promoter) get(variable int32) ir.Value {
+	if v := p.current[variable]; v != ir.None {
+		return v
+	}
+	return p.Undef(p.vs.all[variable].typ)
+}
+
+func (p *promoter) set(variable int32, v ir.Value) {
+	p.undo = append(p.undo, assignment{variable, p.current[variable]})
+	p.current[variable] = v
+}
+
+func (p *promoter) rewind(mark int) {
+	for len(p.undo) > mark {
+		last := p.undo[len(p.undo)-1]
+		p.current[last.variable], p.undo = last.old, p.undo[:len(p.undo)-1]
+	}
+}
+
+// withCarried returns an instruction's own operands and then a chain's variables.
+func (p *promoter) withCarried(v ir.Value, chain int32) []ir.Value {
+	operands := p.NewOperands(v)
+	for ; chain != 0; chain = p.carries[chain-1].next {
+		operands = append(operands, p.get(p.carries[chain-1].variable))
+	}
+	return operands
+}
+
+func (p *promoter) visit(v ir.Value) bool {
+	switch in := p.Src.At(v); in.Op {
+	case ir.OpSlotAddr:
+		p.Set(v, p.SlotAddr(p.newSlot[in.Imm]))
+	case ir.OpPtrAdd, ir.OpPtrCast:
+		return p.vs.promoted(v)
+	case ir.OpLoad, ir.OpStore:
+		return p.access(v)
+	case ir.OpBlock, ir.OpIf, ir.OpLoop:
+		p.construct(v)
+	case ir.OpBreak:
+		p.Break(p.Label(in.Link), p.withCarried(v, p.results[in.Link])...)
+	case ir.OpContinue:
+		p.Continue(p.Label(in.Link), p.withCarried(v, p.params[in.Link])...)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *promoter) construct(c ir.Value) {
+	f, mark := p.Src, len(p.undo)
+	if f.Op(c) == ir.OpLoop {
+		label := p.OpenLoop(c, p.withCarried(c, p.params[c]))
+		for i, chain := f.NumParams(c), p.params[c]; chain != 0; i, chain = i+1, p.carries[chain-1].next {
+			p.set(p.carries[chain-1].variable, p.Param(label, i))
+		}
+	} else {
+		p.Open(c)
+	}
+	from := f.Body(c)
+	if f.Op(c) == ir.OpIf {
+		p.Range(from, f.Else(c))
+		p.rewind(mark)
+		p.Else()
+		from = f.Else(c) + 1
+	}
+	p.Range(from, f.End(c))
+	p.rewind(mark)
+	results := p.SetResults(c, p.End())
+	for chain := p.results[c]; len(results) > 0; chain, results = p.carries[chain-1].next, results[1:] {
+		p.set(p.carries[chain-1].variable, results[0])
+	}
+}
+
+func (p *promoter) access(v ir.Value) bool {
+	from, to := p.vs.touched(v)
+	if from == to {
+		return false
+	}
+	in, t := p.Src.At(v), accessType(p.Src, v)
+	exact := to == from+1 && p.vs.all[from].typ == t
+	switch {
+	case in.Op == ir.OpLoad && exact:
+		p.Set(v, p.get(from))
+	case in.Op == ir.OpLoad:
+		var pieces []ir.Value
+		for i := from; i < to; i++ {
+			pieces = append(pieces, p.get(i))
+		}
+		p.Set(v, p.Build(Repack(p.Builder, pieces, t)...))
+	case exact:
+		p.set(from, p.Get(in.Args[1]))
+	default:
+		parts, size := components(p.Builder, p.Get(in.Args[1])), int64(t.Elem().Size())
+		for i := from; i < to; i++ {
+			target := p.vs.all[i]
+			at := target.offset - p.vs.all[from].offset
+			x := parts[at/size]
+			if target.size < size {
+				x = reinterpret(p.Builder, x, t.Elem().AsInt())
+				x = p.Resize(p.BinaryInt(ir.OpShrU, x, at%size*8), target.typ, false)
+			}
+			p.set(i, reinterpret(p.Builder, x, target.typ))
+		}
+	}
+	return true
+}

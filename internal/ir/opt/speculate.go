@@ -1,0 +1,111 @@
+package opt
+
+import "github.com/trefoil/trefoil/internal/ir"
+
+// maxSpeculation is the cost of the largest construct that is run whole rather
+// than branched through: about that of a mispredicted branch.
+const maxSpeculation = 14
+
+// Cost estimates the time of a pure operation, in simple operations.
+func Cost(op ir.Op) int {
+	switch op {
+	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
+		return 20
+	case ir.OpFDiv, ir.OpSqrt, ir.OpRsqrt:
+		return 8
+	case ir.OpBitcast, ir.OpExtract, ir.OpBuild, ir.OpPtrCast:
+		return 0
+	}
+	return 1
+}
+
+// canSpeculate reports whether a construct only computes, is cheap, and is left only at its end.
+func canSpeculate(r *ir.Rewriter, c ir.Value) bool {
+	f, cost := r.Src, 0
+	for v := c + 1; v < f.End(c) && cost <= maxSpeculation; v++ {
+		switch in := f.At(v); {
+		case r.Drop[v] && in.Op.Opens():
+			v = f.End(v)
+		case in.Op == ir.OpBreak && in.Link >= c, in.Op.IsFloating(), in.Op == ir.OpUnreachable:
+		case in.Op == ir.OpLoop || in.Op.IsTerminator():
+			return false
+		case r.Drop[v]:
+		case in.Op.IsPure() || in.Op.Opens() || in.Op == ir.OpResult:
+			cost += Cost(in.Op)
+		default:
+			return false
+		}
+	}
+	return cost <= maxSpeculation
+}
+
+// speculate copies such a construct as straight code with selects.
+//
+//	if %c { break %a } else { break %b }; %x = result   =>   %x = select %c %a %b
+func speculate(r *ir.Rewriter, c ir.Value) {
+	s := speculator{Rewriter: r}
+	s.construct(c)
+}
+
+type speculator struct {
+	*ir.Rewriter
+	taken []takenExit
+}
+
+// takenExit is a break, which happens if its condition holds and no earlier one has happened.
+type takenExit struct {
+	inst, cond ir.Value
+}
+
+// construct copies c, and leaves in taken the breaks that go past it.
+func (s *speculator) construct(c ir.Value) {
+	f, mark := s.Src, len(s.taken)
+	if f.Op(c) == ir.OpIf {
+		s.region(c+1, f.Else(c))
+		cond := s.Get(f.At(c).Args[0])
+		for i := mark; i < len(s.taken); i++ {
+			s.taken[i].cond = s.Binary(ir.OpAnd, s.taken[i].cond, cond)
+		}
+		s.region(f.Else(c)+1, f.End(c))
+	} else {
+		s.region(c+1, f.End(c))
+	}
+
+	for i := range f.NumResults(c) {
+		result := f.ResultOf(c, i)
+		if s.Drop[result] {
+			continue
+		}
+		x := s.Undef(f.TypeOf(result))
+		for j := len(s.taken) - 1; j >= mark; j-- {
+			if exit := s.taken[j]; f.At(exit.inst).Link == c {
+				x = s.Select(exit.cond, s.Get(f.Operands(exit.inst)[i]), x)
+			}
+		}
+		s.Set(result, x)
+	}
+	passing, stayed := s.taken[:mark], s.Truth(false)
+	for _, exit := range s.taken[mark:] {
+		if f.At(exit.inst).Link == c {
+			stayed = s.Binary(ir.OpOr, stayed, exit.cond)
+		} else {
+			passing = append(passing, takenExit{exit.inst, s.Binary(ir.OpAnd, exit.cond, s.Not(stayed))})
+		}
+	}
+	s.taken = passing
+}
+
+func (s *speculator) region(from, to ir.Value) {
+	f := s.Src
+	for v := from; v < to; v = f.Next(v) {
+		switch op := f.Op(v); {
+		case s.Drop[v] || op.IsFloating() || op == ir.OpUnreachable:
+		case op.Opens():
+			s.construct(v)
+		case op == ir.OpBreak:
+			s.taken = append(s.taken, takenExit{v, s.Truth(true)})
+		default:
+			s.Copy(v)
+		}
+	}
+}
