@@ -33,7 +33,7 @@ func (l *lowerer) value(e *types.Expr) ir.Value {
 	case types.Const:
 		return l.constant(valueType(e.Type), e.Bits)
 	case types.Load:
-		return l.load(l.object(e.X), e.X)
+		return l.contents(e.X)
 	case types.AddressOf:
 		return l.object(e.X).address
 	case types.Convert:

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/types"
@@ -14,10 +15,9 @@ type lowerer struct {
 	b      *ir.Builder
 	source *types.Func
 
-	// locals holds the addresses of Automatic variables, by Var.Index.
-	locals []ir.Value
-	// escapes counts, by Var.Index, the uses that do more than read; see onlyRead.
-	escapes []int
+	usage usage
+	// locals holds the Automatic variables, by Var.Index.
+	locals []local
 
 	breakTo, continueTo ir.Label
 	flow                flow
@@ -25,8 +25,15 @@ type lowerer struct {
 	current, operand ir.Value
 }
 
+// local is an Automatic variable. One that only names a value has no address.
+type local struct{ address, value ir.Value }
+
 func (u *unit) define(d definition) {
-	l := &lowerer{unit: u, b: ir.NewBuilder(d.target), source: d.source, locals: make([]ir.Value, len(d.source.Locals))}
+	l := &lowerer{unit: u, b: ir.NewBuilder(d.target), source: d.source, locals: make([]local, len(d.source.Locals))}
+	l.usage.escapes = make([]int32, len(l.locals))
+	l.usage.statement(d.source.Body)
+	// A node gives about one instruction.
+	d.target.Insts = slices.Grow(d.target.Insts, l.usage.nodes)
 	l.b.Math, l.b.Plain = u.mathFlags(), u.Options.OptDisable
 	l.at(d.source.Pos)
 	first := len(d.target.Params) - len(d.source.Params)
@@ -51,13 +58,21 @@ func (l *lowerer) at(pos source.Pos) {
 // receive makes an argument the value of its parameter.
 func (l *lowerer) receive(v *types.Var, arg ir.Value) {
 	switch {
+	case l.namesValue(v):
+		l.locals[v.Index].value = l.fromStored(arg, v.Type)
 	case v.Type.Kind != types.Record:
 		l.write(l.variable(v), arg)
-	case v.Align <= v.Type.Align() && (l.b.TypeOf(arg) == ir.PtrPrivate || l.onlyRead(v)):
-		l.locals[v.Index] = arg
+	case v.Align <= v.Type.Align() && (l.b.TypeOf(arg) == ir.PtrPrivate || l.usage.onlyRead(v)):
+		l.locals[v.Index].address = arg
 	default:
 		l.copy(l.variable(v), memory{address: arg, align: v.Type.Align()}, v.Type)
 	}
+}
+
+// namesValue reports whether v can do without a slot. Most variables can, and
+// sparing the optimiser their loads and stores saves a third of the instructions.
+func (l *lowerer) namesValue(v *types.Var) bool {
+	return !v.Type.IsAggregate() && !v.AddressTaken && accessFlags(v.Type) == 0 && l.usage.onlyRead(v)
 }
 
 // variable returns the memory of v.
@@ -67,10 +82,10 @@ func (l *lowerer) variable(v *types.Var) memory {
 		m.address = l.b.GlobalAddr(l.global(v), space(v.Type.Space))
 		return m
 	}
-	if l.locals[v.Index] == ir.None {
-		l.locals[v.Index] = l.allocate(v)
+	if l.locals[v.Index].address == ir.None {
+		l.locals[v.Index].address = l.allocate(v)
 	}
-	m.address = l.locals[v.Index]
+	m.address = l.locals[v.Index].address
 	return m
 }
 
@@ -84,7 +99,7 @@ const maxTableBytes = 1 << 20
 // allocate returns the address of an Automatic variable. A table of constants
 // is shared, since otherwise every work-item would fill a copy of its own.
 func (l *lowerer) allocate(v *types.Var) ir.Value {
-	if v.Type.Kind == types.Array && len(v.Init) >= minTableItems && v.Type.Size() <= maxTableBytes && accessFlags(v.Type) == 0 && l.onlyRead(v) {
+	if v.Type.Kind == types.Array && len(v.Init) >= minTableItems && v.Type.Size() <= maxTableBytes && accessFlags(v.Type) == 0 && l.usage.onlyRead(v) {
 		if data, ok := constantBytes(v); ok {
 			return l.b.GlobalAddr(l.constantData(v.Name, data, v.Align), ir.Constant)
 		}
@@ -99,6 +114,11 @@ func (l *lowerer) temporary(t *types.Type) memory {
 
 // initialise runs the initialiser of an Automatic variable.
 func (l *lowerer) initialise(v *types.Var) {
+	// A goto could take a use out of the region in which the value is visible.
+	if l.namesValue(v) && !l.source.Unstructured {
+		l.locals[v.Index].value = l.value(v.Init[0].Value)
+		return
+	}
 	m := l.variable(v)
 	if l.b.TypeOf(m.address) == ir.PtrConstant {
 		return
@@ -150,83 +170,4 @@ func putConstant(data []byte, e *types.Expr) bool {
 		return true
 	}
 	return false
-}
-
-// onlyRead reports whether every use of an Automatic variable loads a part of
-// it, so that it could live in any address space.
-func (l *lowerer) onlyRead(v *types.Var) bool {
-	if l.escapes == nil {
-		l.escapes = make([]int, len(l.locals))
-		var visit func(e *types.Expr)
-		var visitStatement func(s *types.Stmt)
-		visit = func(e *types.Expr) {
-			if (e.Op == types.Variable || e.Op == types.Literal) && e.Var.Storage == types.Automatic {
-				l.escapes[e.Var.Index]++
-			} else if e.Op == types.Load {
-				if root := rootVariable(e.X); root != nil && root.Storage == types.Automatic {
-					l.escapes[root.Index]--
-				}
-			}
-			eachOperand(e, visit, visitStatement)
-		}
-		visitStatement = func(s *types.Stmt) { eachPart(s, visit, visitStatement) }
-		visitStatement(l.source.Body)
-	}
-	return l.escapes[v.Index] == 0
-}
-
-// rootVariable returns the variable of which e is a member or an element, or nil.
-func rootVariable(e *types.Expr) *types.Var {
-	for {
-		switch e.Op {
-		case types.Variable:
-			return e.Var
-		case types.Member, types.Lanes, types.LaneAt, types.Deref, types.AddressOf, types.PointerAdd, types.PointerSubtract:
-			e = e.X
-		default:
-			return nil
-		}
-	}
-}
-
-// eachOperand visits the children of an expression.
-func eachOperand(e *types.Expr, visit func(*types.Expr), visitStatement func(*types.Stmt)) {
-	if e.Op == types.Literal {
-		for _, item := range e.Var.Init {
-			visit(item.Value)
-		}
-	}
-	if e.Body != nil {
-		visitStatement(e.Body)
-	}
-	for _, operand := range [...]*types.Expr{e.X, e.Y, e.Z} {
-		if operand != nil {
-			visit(operand)
-		}
-	}
-	for _, operand := range e.List {
-		visit(operand)
-	}
-}
-
-// eachPart visits the children of a statement.
-func eachPart(s *types.Stmt, visit func(*types.Expr), visitStatement func(*types.Stmt)) {
-	if s.Kind == types.Declare {
-		for _, item := range s.Var.Init {
-			visit(item.Value)
-		}
-	}
-	for _, e := range [...]*types.Expr{s.X, s.Step} {
-		if e != nil {
-			visit(e)
-		}
-	}
-	for _, part := range [...]*types.Stmt{s.Body, s.Else} {
-		if part != nil {
-			visitStatement(part)
-		}
-	}
-	for _, part := range s.List {
-		visitStatement(part)
-	}
 }

@@ -6,7 +6,7 @@
 // the size of the tree.
 //
 // The conventions that the module follows:
-//   - every private variable is a slot, which the optimiser may promote;
+//   - a private variable that is assigned is a slot, which the optimiser may promote;
 //   - a bool is an i8 in memory, in arguments and in results, and an event an i64;
 //   - a record argument is a private pointer to a copy that the callee owns, but a
 //     kernel's is a constant pointer to the host's bytes;

@@ -112,6 +112,25 @@ func (l *lowerer) isWholeVariable(m memory, vector *types.Expr) bool {
 	return vector.Op == types.Variable && m.flags == 0 && l.b.Op(m.address) == ir.OpSlotAddr
 }
 
+// contents evaluates the lvalue e and reads it.
+func (l *lowerer) contents(e *types.Expr) ir.Value {
+	whole := e
+	if e.Op == types.Lanes || e.Op == types.LaneAt {
+		whole = e.X
+	}
+	if whole.Op != types.Variable || whole.Var.Storage != types.Automatic || l.locals[whole.Var.Index].value == ir.None {
+		return l.load(l.object(e), e)
+	}
+	switch value := l.locals[whole.Var.Index].value; e.Op {
+	case types.Lanes:
+		return l.swizzle(value, e.Lanes())
+	case types.LaneAt:
+		return l.extract(value, l.value(e.Y))
+	default:
+		return value
+	}
+}
+
 // load reads the lvalue e, whose object is m.
 func (l *lowerer) load(m memory, e *types.Expr) ir.Value {
 	l.at(e.Pos)

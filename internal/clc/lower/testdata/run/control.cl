@@ -51,6 +51,7 @@ TEST(switches) {
   CHECK(high(0) == 1 && high(5) == 2 && high(1UL << 63) == 3 && high(-16L) == 4 && high(-1L) == 5 && high(-2L) == 0);
   switch (zero) {}
   switch (zero) { int skipped; default: skipped = 1; CHECK(skipped); }
+  switch (zero) { case 0:; int first = zero + 4; case 1: CHECK(first == 4); }
 }
 
 int duff(int count) {

@@ -18,6 +18,8 @@ TEST(swizzles) {
   v.s31 = v.s13;
   v.hi.even += 10;
   CHECK(IS4(v.lo, 0, 3, 2, 1) && IS4(v.hi, 14, 5, 16, 7));
+  const int8 fixed = v;
+  CHECK(fixed[zero + 4] == 14 && fixed.s5 == 5);
   v[zero + 2] = 20;
   CHECK(v[zero + 2] == 20 && (v + 1)[zero + 7] == 8);
 }
