@@ -93,13 +93,15 @@ func (l *lowerer) variable(v *types.Var) memory {
 // moves to the constant space. Shorter ones tend to dissolve into their uses.
 const minTableItems = 5
 
-// maxTableBytes keeps an array that is nearly all zeros from filling the module.
-const maxTableBytes = 1 << 20
+// maxBytesPerItem keeps arrays that are nearly all zeros from filling the module.
+const maxBytesPerItem = 128
 
 // allocate returns the address of an Automatic variable. A table of constants
 // is shared, since otherwise every work-item would fill a copy of its own.
 func (l *lowerer) allocate(v *types.Var) ir.Value {
-	if v.Type.Kind == types.Array && len(v.Init) >= minTableItems && v.Type.Size() <= maxTableBytes && accessFlags(v.Type) == 0 && l.usage.onlyRead(v) {
+	items := int64(len(v.Init))
+	isTable := v.Type.Kind == types.Array && items >= minTableItems && v.Type.Size() <= items*maxBytesPerItem
+	if isTable && accessFlags(v.Type) == 0 && l.usage.onlyRead(v) {
 		if data, ok := constantBytes(v); ok {
 			return l.b.GlobalAddr(l.constantData(v.Name, data, v.Align), ir.Constant)
 		}
