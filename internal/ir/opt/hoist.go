@@ -49,7 +49,7 @@ type openLoop struct {
 	// The instructions from unsureUntil on run whenever the loop does, unless
 	// within an if: branches counts those that are open.
 	unsureUntil ir.Value
-	branches  int
+	branches    int
 	// sureInOuter says that the loop itself is sure to run in the next loop out.
 	sureInOuter bool
 

@@ -1,0 +1,107 @@
+// Package cpu is the CPU device. It compiles a kernel to SIMD machine code
+// when it is first launched, for the shape of that launch, and spreads the
+// work over threads. On processors without a back end it interprets.
+//
+// Importing the package registers the device with core.
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/trefoil/trefoil/internal/core"
+)
+
+func init() {
+	core.Register(core.Provider{Name: "cpu", Types: core.DeviceCPU, Find: func() ([]core.Backend, error) {
+		config, err := ConfigFromEnvironment()
+		if err != nil {
+			return nil, err
+		}
+		return []core.Backend{New(config)}, nil
+	}})
+}
+
+// InstructionSet is a way to run kernels.
+type InstructionSet uint8
+
+// The instruction sets. A processor that has one has those before it.
+const (
+	Interpreter InstructionSet = iota
+	AVX2
+	AVX512
+)
+
+var instructionSets = [...]struct {
+	name  string
+	lanes int // 32-bit lanes in a vector
+}{
+	Interpreter: {"interp", 8},
+	AVX2:        {"avx2", 8},
+	AVX512:      {"avx512", 16},
+}
+
+func (s InstructionSet) String() string { return instructionSets[s].name }
+
+func (s InstructionSet) lanes() int { return instructionSets[s].lanes }
+
+// Config says how a device runs kernels.
+type Config struct {
+	InstructionSet InstructionSet
+	Threads        int
+
+	// The rest lets tests force rare paths.
+
+	// Vectors, if not zero, is how many vectors of work-items are in flight.
+	Vectors int
+	// FewRegisters leaves the allocator as few registers as it can work with.
+	FewRegisters bool
+	// LargeBuffers compiles as if some buffer were too large for 32-bit offsets.
+	LargeBuffers bool
+	// Emulate, if set, runs generated code in place of the processor.
+	Emulate func(entry, stackTop, arg uintptr) error
+}
+
+const maxThreads = 4096
+
+// ConfigFromEnvironment returns the best configuration for this machine, as
+// changed by TREFOIL_CPU and TREFOIL_THREADS.
+func ConfigFromEnvironment() (Config, error) {
+	config := Config{InstructionSet: BestInstructionSet(), Threads: usableCores()}
+	if setting := os.Getenv("TREFOIL_CPU"); setting != "" {
+		best := config.InstructionSet
+		for config.InstructionSet = AVX512; config.InstructionSet.String() != setting; config.InstructionSet-- {
+			if config.InstructionSet == Interpreter {
+				return config, fmt.Errorf("TREFOIL_CPU is %q, and must be avx512, avx2 or interp", setting)
+			}
+		}
+		if config.InstructionSet > best {
+			return config, fmt.Errorf("TREFOIL_CPU is %s, but the best that this machine has is %s", setting, best)
+		}
+	}
+	if setting := os.Getenv("TREFOIL_THREADS"); setting != "" {
+		n, err := strconv.Atoi(setting)
+		if err != nil || n < 1 || n > maxThreads {
+			return config, fmt.Errorf("TREFOIL_THREADS is %q, and must be a number from 1 to %d", setting, maxThreads)
+		}
+		config.Threads = n
+	}
+	return config, nil
+}
+
+type device struct {
+	Config
+	info *core.DeviceInfo
+	pool *pool
+}
+
+// New returns a CPU device.
+func New(config Config) core.Backend {
+	config.Threads = max(config.Threads, 1)
+	return &device{Config: config, info: describe(config), pool: newPool(config.Threads)}
+}
+
+func (d *device) Info() *core.DeviceInfo { return d.info }
+
+func (*device) Implements(string) bool { return false }

@@ -1,0 +1,103 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/printf"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// launch is one run of a kernel. It is kept in a thread, to be used again.
+type launch struct {
+	*core.Launch
+	kernel    *kernel
+	header    spmd.Header
+	arguments []byte // the block up to the end of the arguments, with room for the header
+	localSize int64
+	job       job
+	native    nativeTask
+}
+
+func (k *kernel) Run(from *core.Launch) (err error) {
+	pool := k.program.device.pool
+	t := pool.takeThread()
+	l := &t.launch
+	defer func() {
+		l.Launch, l.kernel, l.job.task, l.job.cancelled, l.native = nil, nil, nil, nil, nativeTask{}
+		pool.returnThread(t)
+	}()
+	l.Launch, l.kernel = from, k
+	l.job.threads, l.job.cancelled = from.Units, &from.Cancelled
+	l.header = spmd.Header{
+		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
+		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),
+	}
+	l.packArguments()
+	if k.Printf {
+		buffer, allocErr := hostmem.Alloc(core.PrintfBufferSize)
+		if allocErr != nil {
+			return core.Errorf(core.OutOfHostMemory, "cannot allocate the printf buffer: %w", allocErr)
+		}
+		defer buffer.Free()
+		printf.Reset(buffer.Bytes)
+		l.header.PrintfBuffer = uint64(hostmem.Address(buffer.Bytes))
+		defer l.print(buffer.Bytes)
+	}
+	if k.program.device.InstructionSet == Interpreter {
+		err = l.interpret(t)
+	} else {
+		err = l.runNative(t)
+	}
+	if err != nil {
+		return fmt.Errorf("kernel %s: %w", k.Name, err)
+	}
+	return nil
+}
+
+func (l *launch) print(buffer []byte) {
+	// A full buffer has told the kernel so, and a closed output has nobody to tell.
+	if text, _ := printf.Append(nil, buffer, l.kernel.program.stringAt); len(text) > 0 {
+		_, _ = l.Output.Write(text)
+	}
+}
+
+func (l *launch) packArguments() {
+	k := l.kernel
+	l.arguments = slices.Grow(l.arguments[:0], int(k.args.End))[:k.args.End]
+	l.localSize = k.locals.Size
+	for i := range l.Args {
+		arg, param, to := &l.Args[i], &k.Kernel.Params[i], l.arguments[k.args.Offsets[i]:]
+		word := arg.Word
+		switch {
+		case arg.Bytes != nil:
+			copy(to, arg.Bytes)
+			continue
+		case param.Kind == ir.ParamLocal:
+			word = uint64(ir.AlignUp(l.localSize, spmd.BlockAlign))
+			l.localSize = int64(word + arg.Word)
+		case arg.Mem != nil:
+			word = uint64(hostmem.Address(arg.Mem.Host()))
+		}
+		if param.Kind == ir.ParamImage {
+			*(*ir.ImageDescriptor)(unsafe.Pointer(&to[0])) = arg.Mem.Image.Descriptor(word)
+		} else {
+			binary.LittleEndian.PutUint64(to, word)
+		}
+	}
+}
+
+// load copies the header and arguments into a thread's block, of at least size bytes.
+func (l *launch) load(t *thread, size int64) error {
+	if err := reserve(&t.block, size); err != nil {
+		return err
+	}
+	copy(t.block.Bytes, l.arguments)
+	*t.header() = l.header
+	return nil
+}

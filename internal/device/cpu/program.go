@@ -1,0 +1,123 @@
+package cpu
+
+import (
+	"bytes"
+	"fmt"
+	"sync"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// maxPrivateMemory is the limit for the private arrays of one work-item.
+const maxPrivateMemory = 4 << 20
+
+// program is a linked module with its constant and global variables.
+type program struct {
+	device  *device
+	module  *ir.Module
+	opts    core.LoadOptions
+	segment ir.Segment
+	memory  hostmem.Block
+	data    []byte // the segment, aligned within memory
+	kernels []*kernel
+}
+
+func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
+	p := &program{device: d, module: m, opts: opts, segment: m.ProgramData(), kernels: make([]*kernel, len(m.Funcs))}
+	// Kernels are prepared now, so that a limit fails the build and not a launch.
+	for index, f := range m.Funcs {
+		if f.Kernel != nil && !f.IsDeclaration() {
+			var err error
+			if p.kernels[index], err = p.prepare(index); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if p.segment.Size > 0 {
+		if uint64(p.segment.Size) > d.info.MaxAlloc {
+			return nil, fmt.Errorf("program-scope variables of %d bytes exceed the limit of %d", p.segment.Size, d.info.MaxAlloc)
+		}
+		var err error
+		if p.memory, err = hostmem.Alloc(int(p.segment.Size + p.segment.Align)); err != nil {
+			return nil, fmt.Errorf("cannot allocate %d bytes of program-scope variables: %w", p.segment.Size, err)
+		}
+		p.data = p.memory.Bytes[-hostmem.Address(p.memory.Bytes)&uintptr(p.segment.Align-1):]
+		m.Initialise(p.segment, p.data, uint64(hostmem.Address(p.data)))
+	}
+	return p, nil
+}
+
+func (p *program) Kernel(index int) (core.KernelCode, error) { return p.kernels[index], nil }
+
+func (p *program) Close() { p.memory.Free() }
+
+// stringAt returns a string among the program's variables, for printf.
+func (p *program) stringAt(address uint64) (string, bool) {
+	offset := address - uint64(hostmem.Address(p.data))
+	if offset >= uint64(len(p.data)) {
+		return "", false
+	}
+	text, _, found := bytes.Cut(p.data[offset:], []byte{0})
+	return string(text), found
+}
+
+// kernel is a kernel with the variants of it that have been compiled.
+type kernel struct {
+	program *program
+	module  *ir.Module // prepared
+	index   int
+	*ir.Func
+	spmd.Traits
+	args    spmd.ArgLayout
+	locals  ir.Segment
+	private int64
+
+	mu       sync.Mutex
+	variants map[variantKey]*variant
+}
+
+func (p *program) prepare(index int) (k *kernel, err error) {
+	defer opt.Catch(&err)
+	k = &kernel{program: p, module: p.module, index: index}
+	// Unoptimised code for the interpreter is the reference that tests compare with.
+	if !p.opts.Unoptimised || p.device.InstructionSet != Interpreter {
+		k.module = opt.Prepare(p.module, index, opt.Options{})
+	}
+	k.Func = k.module.Funcs[index]
+	k.Traits = spmd.TraitsOf(k.module, index)
+	k.args, k.locals = spmd.LayOutArgs(k.Kernel), k.module.LocalData(index)
+	for _, reached := range k.module.Reach(index) {
+		for _, s := range k.module.Funcs[reached].Slots {
+			k.private += min(s.Size, maxPrivateMemory+1)
+		}
+	}
+	if k.private > maxPrivateMemory {
+		return nil, &opt.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
+	}
+	return k, nil
+}
+
+func (k *kernel) Info() core.KernelInfo {
+	lanes := uint64(k.program.device.InstructionSet.lanes())
+	return core.KernelInfo{
+		MaxGroupSize: maxGroupSize, GroupMultiple: lanes, SubgroupSize: lanes,
+		LocalMemory: uint64(k.locals.Size), PrivateMemory: uint64(k.private),
+	}
+}
+
+// globalAddresses returns the address of each global, or for a local one its offset in local memory.
+func (k *kernel) globalAddresses() []uint64 {
+	addresses := make([]uint64, len(k.module.Globals))
+	for i, g := range k.module.Globals {
+		if g.Space == ir.Local {
+			addresses[i] = uint64(k.locals.Offsets[i])
+		} else {
+			addresses[i] = uint64(hostmem.Address(k.program.data)) + uint64(k.program.segment.Offsets[i])
+		}
+	}
+	return addresses
+}

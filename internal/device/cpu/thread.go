@@ -1,0 +1,46 @@
+package cpu
+
+import (
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/ir/interp"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// keptBlockSize is the largest block that a thread keeps between launches.
+const keptBlockSize = 16 << 20
+
+// minBlockSize is large enough to be mapped alone, with a guard after it.
+const minBlockSize = 64 << 10
+
+// thread is the memory that one goroutine needs to run kernels.
+type thread struct {
+	block   hostmem.Block // see spmd.Header
+	stack   hostmem.Block
+	machine *interp.Machine
+	launch  launch // of the goroutine that has taken the thread
+}
+
+func (t *thread) header() *spmd.Header {
+	return (*spmd.Header)(unsafe.Pointer(unsafe.SliceData(t.block.Bytes)))
+}
+
+// reserve makes a block hold at least size bytes. Its content may be lost.
+func reserve(b *hostmem.Block, size int64) (err error) {
+	if int64(len(b.Bytes)) >= size {
+		return nil
+	}
+	b.Free()
+	if *b, err = hostmem.Alloc(int(max(size, minBlockSize))); err != nil {
+		return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes of private and local memory: %w", size, err)
+	}
+	return nil
+}
+
+func (t *thread) trim() {
+	if len(t.block.Bytes) > keptBlockSize {
+		t.block.Free()
+	}
+}
