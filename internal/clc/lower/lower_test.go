@@ -151,6 +151,21 @@ func TestGolden(t *testing.T) {
 	})
 }
 
+func TestMathFlags(t *testing.T) {
+	for optionText, want := range map[string]ir.Flags{
+		"":                      ir.FlagContract,
+		"-cl-finite-math-only":  ir.FlagContract | ir.FlagFinite,
+		"-cl-no-signed-zeros":   ir.FlagContract | ir.FlagNoSignedZero,
+		"-cl-fast-relaxed-math": ir.FlagContract | ir.FlagFinite | ir.FlagNoSignedZero | ir.FlagReassociate,
+	} {
+		var got ir.Flags
+		compile(t, "k.cl", "kernel void k(global float *p) { *p *= p[1]; }", optionText).Walk(0, func(in *ir.Inst) { got |= in.Flags })
+		if got != want {
+			t.Errorf("%q gives the flags %b, want %b", optionText, got, want)
+		}
+	}
+}
+
 func TestPrintf(t *testing.T) {
 	out, printed := launch(t, compile(t, "k.cl", `kernel void k(global int *out, int zero) {
 		out[0] = printf("%d %s %.1f %v3hd|", (char)-3, zero ? "a" : "b", 1.5f, (short3)(1, 2, 3));
