@@ -87,8 +87,8 @@ func (l *lowerer) loop(s *types.Stmt) {
 func (l *lowerer) returnStatement(result *types.Expr) {
 	b := l.b
 	switch kind := l.source.Result.Kind; {
-	case result == nil && b.Func.Result != ir.Void:
-		b.Return(b.Undef(b.Func.Result))
+	case result == nil && kind != types.Void && kind != types.Record:
+		b.Return(b.Undef(storedType(l.source.Result)))
 	case result == nil:
 		b.Return()
 	case kind == types.Record:
