@@ -193,8 +193,9 @@ func (p *Parser) tagged() Ref {
 	}
 	if p.tok.Kind == token.LBrace {
 		p.enter()
+		p.applyPragmas()
 		open := p.advance()
-		body := Node{Kind: Body, Pos: open.Pos}
+		body := Node{Kind: Body, Value: p.pack, Pos: open.Pos}
 		if keyword == KeyEnum {
 			body.A = p.enumerators()
 		} else {

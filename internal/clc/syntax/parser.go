@@ -30,6 +30,7 @@ type Parser struct {
 	inside     int // how many full expressions enclose this place
 	noContract uint16
 	unroll     uint16 // for the statement that starts here
+	pack       uint16
 	skipped    bool
 }
 
@@ -281,6 +282,8 @@ func (p *Parser) applyPragmas() {
 			if pragma.On {
 				p.noContract = 0
 			}
+		case token.PragmaPack:
+			p.pack = uint16(pragma.Count)
 		case token.PragmaUnroll:
 			p.unroll = UnrollFully
 			if pragma.Count > 0 {

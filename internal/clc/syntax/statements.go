@@ -82,7 +82,8 @@ func (p *Parser) attributed(attributes list) Ref {
 	if attributes.first == 0 {
 		return p.statement()
 	}
-	return p.add(Node{Kind: Attributed, Pos: p.tok.Pos, A: attributes.first, B: p.statement()})
+	pos := p.tok.Pos
+	return p.add(Node{Kind: Attributed, Pos: pos, A: attributes.first, B: p.statement()})
 }
 
 func (p *Parser) statement() Ref {

@@ -87,6 +87,7 @@ type candidate struct {
 	function  *Func
 	signature encodedSignature
 	width     int64
+	worst     fit // of its arguments
 }
 
 func (c *checker) parameterType(k candidate, i int) *Type {
@@ -135,7 +136,7 @@ func (c *checker) callOverloaded(pos source.Pos, name string, functions *Func, s
 				c.fits = c.fits[:start]
 				return
 			}
-			c.fits = append(c.fits, fit)
+			c.fits, k.worst = append(c.fits, fit), max(k.worst, fit)
 		}
 		c.candidates = append(c.candidates, k)
 	})
@@ -161,9 +162,13 @@ func (c *checker) callOverloaded(pos source.Pos, name string, functions *Func, s
 	return e
 }
 
-// bestCandidate returns the index of the candidate that beats all others, or -1.
+// bestCandidate returns the index of the candidate that beats all others, or -1. One that needs
+// no warning beats any that does, so that atomic_add(unsigned_pointer, 1) has a meaning.
 func (c *checker) bestCandidate(arity int) int {
 	beats := func(i, j int) bool {
+		if a, b := c.candidates[i].worst, c.candidates[j].worst; a != b && max(a, b) >= dropsQualifiers {
+			return a < b
+		}
 		better := false
 		for n := range arity {
 			a, b := c.fits[i*arity+n], c.fits[j*arity+n]

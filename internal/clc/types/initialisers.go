@@ -32,6 +32,13 @@ type initialiser struct {
 	*checker
 	first int   // index of its first item
 	end   int64 // of the highest byte so far
+	// members holds the member that each union has, where that is not its first.
+	members map[unionAt]int64
+}
+
+type unionAt struct {
+	layout *Layout
+	offset int64
 }
 
 // cursor is a place in an aggregate: the member or element that comes next.
@@ -269,8 +276,23 @@ func (in *initialiser) designateField(k *cursor, n *syntax.Node) bool {
 	if !ok {
 		in.unknownMember(k.whole, n)
 	}
-	k.index = int64(index)
+	if k.index = int64(index); ok && k.whole.Layout.Union {
+		in.selectMember(*k)
+	}
 	return ok
+}
+
+// selectMember notes that a designator names a member of a union, which then loses any other.
+func (in *initialiser) selectMember(k cursor) {
+	key := unionAt{k.whole.Layout, k.offset}
+	if in.members[key] == k.index {
+		return
+	}
+	if in.members == nil {
+		in.members = map[unionAt]int64{}
+	}
+	in.members[key] = k.index
+	in.forget(k.whole, k.offset)
 }
 
 func (c *checker) compoundLiteral(n *syntax.Node) *Expr {

@@ -176,7 +176,10 @@ func (c *checker) gnuTypeCall(pos source.Pos, short string, a, b *syntax.Node) *
 	}
 	switch short {
 	case "types_compatible_p":
-		return c.constant(pos, intType, boolBits(Identical(typeArgument(a), typeArgument(b))))
+		if s, t := typeArgument(a), typeArgument(b); s.Kind != Invalid && t.Kind != Invalid {
+			return c.constant(pos, intType, boolBits(Identical(s, t)))
+		}
+		return c.bad(pos)
 	case "offsetof":
 		if t, offset := c.offsetOf(typeArgument(a), b); t.Kind != Invalid {
 			return c.constant(pos, c.sizeType, uint64(offset))
