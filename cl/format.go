@@ -1,0 +1,65 @@
+package cl
+
+import (
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
+)
+
+// Format is how an image stores a pixel.
+type Format struct {
+	Order ChannelOrder
+	Type  ChannelType
+}
+
+// ChannelOrder is a pixel's channels, in the order of memory.
+type ChannelOrder uint32
+
+// The channel orders, with the numbers of OpenCL.
+const (
+	R         ChannelOrder = 0x10b0
+	A         ChannelOrder = 0x10b1
+	RG        ChannelOrder = 0x10b2
+	RGBA      ChannelOrder = 0x10b5
+	BGRA      ChannelOrder = 0x10b6
+	ARGB      ChannelOrder = 0x10b7
+	Intensity ChannelOrder = 0x10b8
+	Luminance ChannelOrder = 0x10b9
+)
+
+// ChannelType is how a channel is stored.
+type ChannelType uint32
+
+// The channel types, with the numbers of OpenCL. Kernels see Snorm as floats
+// from -1 to 1, and Unorm as floats from 0 to 1.
+const (
+	Snorm8  ChannelType = 0x10d0
+	Snorm16 ChannelType = 0x10d1
+	Unorm8  ChannelType = 0x10d2
+	Unorm16 ChannelType = 0x10d3
+	Int8    ChannelType = 0x10d7
+	Int16   ChannelType = 0x10d8
+	Int32   ChannelType = 0x10d9
+	Uint8   ChannelType = 0x10da
+	Uint16  ChannelType = 0x10db
+	Uint32  ChannelType = 0x10dc
+	Float16 ChannelType = 0x10dd
+	Float32 ChannelType = 0x10de
+)
+
+func (f Format) core() core.ImageFormat {
+	return core.ImageFormat{Order: core.ChannelOrder(f.Order), Type: core.ChannelType(f.Type)}
+}
+
+// Formats returns the formats that the context's 2D images can have.
+func (c *Context) Formats() ([]Format, error) {
+	if err := c.self.use(); err != nil {
+		return nil, err
+	}
+	defer c.self.done()
+	own, err := c.self.object.(driver.Context).ImageFormats()
+	var formats []Format
+	for _, f := range own {
+		formats = append(formats, Format{ChannelOrder(f.Order), ChannelType(f.Type)})
+	}
+	return formats, fromDriver(err)
+}

@@ -1,0 +1,71 @@
+package cl
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// BuildOption is an option of [Context.Build].
+type BuildOption struct {
+	text       string
+	background bool
+}
+
+// Flags passes options as a C program would, such as "-cl-mad-enable -w".
+func Flags(text string) BuildOption { return BuildOption{text: text} }
+
+// Define defines a macro. A float keeps its precision and type, so float32(2)
+// is 2e+00f; a bool is 1 or 0; anything else is as [fmt.Print] shows it.
+func Define(name string, value any) BuildOption {
+	text := fmt.Sprint(value)
+	switch v := value.(type) {
+	case bool:
+		text = "0"
+		if v {
+			text = "1"
+		}
+	case float32:
+		text = floatLiteral(float64(v), 32, "f")
+	case float64:
+		text = floatLiteral(v, 64, "")
+	}
+	return Flags("-D " + quoteOption(name+"="+text))
+}
+
+func floatLiteral(x float64, bits int, suffix string) string {
+	switch {
+	case math.IsNaN(x):
+		return "NAN"
+	case math.IsInf(x, 1):
+		return "INFINITY"
+	case math.IsInf(x, -1):
+		return "-INFINITY"
+	}
+	return strconv.FormatFloat(x, 'e', -1, bits) + suffix
+}
+
+func quoteOption(word string) string {
+	if !strings.ContainsAny(word, " \t\n\"'") {
+		return word
+	}
+	return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
+}
+
+// IncludeDir adds a directory in which to look for headers: within the file
+// system of [Context.BuildFS], or else on disk.
+func IncludeDir(dir string) BuildOption { return Flags("-I " + quoteOption(dir)) }
+
+// Standard chooses the version of OpenCL C, such as "3.0". The default is 1.2.
+func Standard(version string) BuildOption { return Flags("-cl-std=CL" + version) }
+
+// FastMath lets the compiler trade the accuracy of floating point for speed.
+func FastMath() BuildOption { return Flags("-cl-fast-relaxed-math") }
+
+// WarningsAsErrors fails a build that has warnings.
+func WarningsAsErrors() BuildOption { return Flags("-Werror") }
+
+// InBackground makes a build return at once. The program's methods then wait
+// for the compiler and report its failure; see also [Program.Wait].
+func InBackground() BuildOption { return BuildOption{background: true} }

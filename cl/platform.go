@@ -1,0 +1,110 @@
+package cl
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/driver/native"
+)
+
+// Platform is an implementation of OpenCL. Its fields must not be changed.
+type Platform struct {
+	Name, Vendor, Version, Profile string
+	Extensions                     []string
+
+	driver driver.Platform
+}
+
+// known gives each platform and root device one pointer, so that they can be compared.
+var known struct{ platforms, devices sync.Map }
+
+func canonical[T any](all *sync.Map, key any, describe func() *T) *T {
+	value, ok := all.Load(key)
+	if !ok {
+		value, _ = all.LoadOrStore(key, describe())
+	}
+	return value.(*T)
+}
+
+func platformOf(p driver.Platform) *Platform {
+	return canonical(&known.platforms, p, func() *Platform {
+		return &Platform{
+			Name: p.Text(driver.PlatformName), Vendor: p.Text(driver.PlatformVendor),
+			Version: p.Text(driver.PlatformVersion), Profile: p.Text(driver.PlatformProfile),
+			Extensions: strings.Fields(p.Text(driver.PlatformExtensions)), driver: p,
+		}
+	})
+}
+
+// Platforms returns Trefoil's platform, then those that cl/system has added.
+// The error says why a driver could not be loaded, and comes with the rest.
+func Platforms() ([]*Platform, error) {
+	platforms := []*Platform{platformOf(native.Platform{})}
+	var problems []error
+	for _, find := range driver.Finders() {
+		found, err := find()
+		for _, p := range found {
+			platforms = append(platforms, platformOf(p))
+		}
+		problems = append(problems, err)
+	}
+	return platforms, errors.Join(problems...)
+}
+
+func (p *Platform) String() string { return p.Name }
+
+// Devices returns the platform's devices. The error says why some could not be
+// used, and comes with the rest.
+func (p *Platform) Devices() ([]*Device, error) { return p.devices(core.DeviceAll) }
+
+func (p *Platform) devices(types core.DeviceType) ([]*Device, error) {
+	found, err := p.driver.Devices(types)
+	var devices []*Device
+	for _, d := range found {
+		devices = append(devices, canonical(&known.devices, d, func() *Device { return describeDevice(p, d) }))
+	}
+	return devices, fromDriver(err)
+}
+
+// Filter says whether a device is wanted.
+type Filter func(*Device) bool
+
+// OfType accepts devices of one type.
+func OfType(t DeviceType) Filter { return func(d *Device) bool { return d.Type == t } }
+
+// WithExtension accepts devices that have an extension, such as "cl_khr_fp64".
+func WithExtension(name string) Filter {
+	return func(d *Device) bool { return slices.Contains(d.Extensions, name) }
+}
+
+// Devices returns the devices of all platforms that pass all the filters. If
+// there is none, the error is [ErrDeviceNotFound], and says which drivers failed.
+func Devices(filters ...Filter) ([]*Device, error) {
+	platforms, problems := Platforms()
+	var devices []*Device
+	for _, p := range platforms {
+		found, err := p.Devices()
+		devices, problems = append(devices, found...), errors.Join(problems, err)
+	}
+	for _, wanted := range filters {
+		devices = slices.DeleteFunc(devices, func(d *Device) bool { return !wanted(d) })
+	}
+	if len(devices) == 0 {
+		return nil, errors.Join(errorf(ErrDeviceNotFound, "no device is suitable"), problems)
+	}
+	return devices, nil
+}
+
+// Fastest returns the first of [Devices] with the most [Device.FLOPS].
+func Fastest(filters ...Filter) (*Device, error) {
+	devices, err := Devices(filters...)
+	if err != nil {
+		return nil, err
+	}
+	return slices.MaxFunc(devices, func(a, b *Device) int { return cmp.Compare(a.FLOPS(), b.FLOPS()) }), nil
+}

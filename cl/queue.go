@@ -1,0 +1,173 @@
+package cl
+
+import (
+	"context"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
+)
+
+// Command describes a launch or a transfer. It does nothing until it is given
+// to [Queue.Run] or [Queue.Start], which may happen any number of times. The
+// slices that it names must be left alone while it runs.
+//
+// The zero Command does no work: it is OpenCL's marker. Started with no events
+// to wait for, it finishes after all the earlier commands of its queue.
+type Command struct {
+	err  error
+	uses []*handle // for a launch, by parameter
+
+	transfer *driver.Command
+
+	kernel *Kernel
+	args   []driver.Arg
+	items  core.NDRange
+	loans  []loan
+}
+
+// Fence returns a command that is like the zero [Command], and also holds back
+// all later commands of its queue. Only an [OutOfOrder] queue needs one.
+func Fence() Command { return Command{transfer: &driver.Command{Type: core.CommandBarrier}} }
+
+var marker = driver.Command{Type: core.CommandMarker}
+
+// QueueFlags are the options of a queue.
+type QueueFlags int
+
+// The options of a queue.
+const (
+	OutOfOrder QueueFlags = 1 << 0 // only events and fences order the commands
+	Profiling  QueueFlags = 1 << 1 // events have Times
+)
+
+// Queue runs commands on one device, in order unless it is [OutOfOrder].
+type Queue struct {
+	handle *handle
+	device *Device
+}
+
+// NewQueue makes a queue on one of the context's devices.
+func (c *Context) NewQueue(d *Device, flags QueueFlags) (*Queue, error) {
+	if _, err := c.deviceIndex(d); err != nil {
+		return nil, err
+	}
+	h, err := create(c, "queue", func(own driver.Context) (driver.Queue, error) {
+		return own.NewQueue(d.driver, core.QueueProperties(flags))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Queue{h, d}, nil
+}
+
+// Context returns the queue's context.
+func (q *Queue) Context() *Context { return q.handle.context }
+
+// Device returns the device that runs the queue's commands.
+func (q *Queue) Device() *Device { return q.device }
+
+// Close releases the queue. It does not wait for the commands, which go on.
+func (q *Queue) Close() error {
+	q.handle.close()
+	return nil
+}
+
+// Run runs commands one after another, and stops at the first that fails. It
+// runs none if any was wrongly made. It heeds ctx as [Event.Wait] does.
+func (q *Queue) Run(ctx context.Context, commands ...Command) error {
+	for i := range commands {
+		if err := commands[i].err; err != nil {
+			return err
+		}
+	}
+	for i := range commands {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		e, err := q.start(&commands[i], nil)
+		if err == nil {
+			err = e.Wait(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Start enqueues a command, to run after some events of the same context. If
+// one of those fails, so does the command. A failure while it runs is reported
+// by its event and by [Queue.Finish], but does not stop later commands.
+func (q *Queue) Start(command Command, after ...Event) (Event, error) {
+	if command.err != nil {
+		return Event{}, command.err
+	}
+	var waits []driver.Event
+	for _, e := range after {
+		if e.last == nil {
+			continue
+		}
+		if e.context != q.Context() {
+			return Event{}, errorf(ErrInvalidContext, "an event to wait for belongs to another context")
+		}
+		waits = append(waits, e.last)
+	}
+	return q.start(&command, waits)
+}
+
+func (q *Queue) start(c *Command, after []driver.Event) (Event, error) {
+	if err := q.handle.use(); err != nil {
+		return Event{}, err
+	}
+	defer q.handle.done()
+	if err := useAll(q.Context(), c.uses); err != nil {
+		return Event{}, err
+	}
+	defer doneAll(c.uses)
+
+	own, e := q.handle.object.(driver.Queue), Event{context: q.Context()}
+	var err error
+	switch {
+	case c.transfer != nil:
+		e.last, err = own.Enqueue(c.transfer, after)
+	case c.kernel == nil:
+		e.last, err = own.Enqueue(&marker, after)
+	case c.loans != nil:
+		return q.launchWithLoans(c, after)
+	default:
+		e.last, err = own.Launch(c.kernel.driver, c.args, c.items, after)
+	}
+	if err != nil {
+		return Event{}, fromDriver(err)
+	}
+	return e, nil
+}
+
+// Finish waits for the commands started so far, and returns the first failure
+// of any command since the last Finish. If ctx ends first, Finish cancels them
+// all and returns at once; call it again to wait until they have stopped.
+func (q *Queue) Finish(ctx context.Context) error {
+	if err := q.handle.use(); err != nil {
+		return err
+	}
+	defer q.handle.done()
+	own := q.handle.object.(driver.Queue)
+	if ctx.Done() == nil {
+		return fromDriver(own.Finish())
+	}
+	if err := q.handle.use(); err != nil {
+		return err
+	}
+	finished := make(chan error, 1)
+	go func() {
+		defer q.handle.done()
+		finished <- own.Finish()
+	}()
+	select {
+	case err := <-finished:
+		return fromDriver(err)
+	case <-ctx.Done():
+		own.Cancel()
+		return context.Cause(ctx)
+	}
+}

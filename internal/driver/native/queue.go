@@ -1,0 +1,143 @@
+package native
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/hostmem"
+)
+
+type queue struct{ core *core.Queue }
+
+func (q queue) Release() { release(q.core.Header()) }
+
+func (q queue) Finish() error { return q.core.Finish() }
+
+func (q queue) Cancel() { q.core.CancelAll() }
+
+func waitingFor(after []driver.Event) core.Enqueue {
+	opts := core.Enqueue{Event: true}
+	for _, e := range after {
+		opts.After = append(opts.After, e.(event).core)
+	}
+	return opts
+}
+
+// started wraps a new event. Its outcome is ordinary Go memory, which outlives
+// the reference that is given up here.
+func started(e *core.Event, err error) (driver.Event, error) {
+	if err != nil {
+		return nil, err
+	}
+	release(e.Header())
+	return event{e}, nil
+}
+
+func (q queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, after []driver.Event) (driver.Event, error) {
+	return started(q.core.Launch(k.(kernel).core, args, r, waitingFor(after)))
+}
+
+func (q queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, driver.Event, error) {
+	data, e, err := q.core.MapBuffer(coreMem(m), flags, 0, size, waitingFor(nil))
+	mapped, err := started(e, err)
+	return data, mapped, err
+}
+
+func (q queue) Enqueue(c *driver.Command, after []driver.Event) (driver.Event, error) {
+	return started(q.enqueue(c, waitingFor(after)))
+}
+
+func (q queue) enqueue(c *driver.Command, opts core.Enqueue) (*core.Event, error) {
+	from, to := coreMem(c.From.Mem), coreMem(c.To.Mem)
+	switch c.Type {
+	case core.CommandMarker:
+		return q.core.Marker(opts)
+	case core.CommandBarrier:
+		return q.core.Barrier(opts)
+	case core.CommandReadBuffer:
+		return q.core.ReadBuffer(from, c.From.Origin[0], c.To.Host, opts)
+	case core.CommandWriteBuffer:
+		return q.core.WriteBuffer(to, c.To.Origin[0], c.From.Host, opts)
+	case core.CommandCopyBuffer:
+		return q.core.CopyBuffer(from, to, c.From.Origin[0], c.To.Origin[0], c.Region[0], opts)
+	case core.CommandFillBuffer:
+		return q.core.FillBuffer(to, c.From.Host, c.To.Origin[0], c.Region[0], opts)
+	case core.CommandReadBufferRect:
+		return q.core.ReadBufferRect(from, c.From.Rect, c.To.Host, c.To.Rect, c.Region, opts)
+	case core.CommandWriteBufferRect:
+		return q.core.WriteBufferRect(to, c.To.Rect, c.From.Host, c.From.Rect, c.Region, opts)
+	case core.CommandCopyBufferRect:
+		return q.core.CopyBufferRect(from, to, c.From.Rect, c.To.Rect, c.Region, opts)
+	case core.CommandReadImage:
+		return q.core.ReadImage(from, c.From.Origin, c.Region, c.To.Host, 0, 0, opts)
+	case core.CommandWriteImage:
+		return q.core.WriteImage(to, c.To.Origin, c.Region, c.From.Host, 0, 0, opts)
+	case core.CommandCopyImage:
+		return q.core.CopyImage(from, to, c.From.Origin, c.To.Origin, c.Region, opts)
+	case core.CommandCopyImageToBuffer:
+		return q.core.CopyImageToBuffer(from, to, c.From.Origin, c.Region, 0, opts)
+	case core.CommandCopyBufferToImage:
+		return q.core.CopyBufferToImage(from, to, 0, c.To.Origin, c.Region, opts)
+	case core.CommandFillImage:
+		var colour [4]uint32
+		for i := range colour {
+			colour[i] = binary.NativeEndian.Uint32(c.From.Host[4*i:])
+		}
+		return q.core.FillImage(to, colour, c.To.Origin, c.Region, opts)
+	case core.CommandUnmapMemObject:
+		return q.core.Unmap(to, hostmem.Address(c.From.Host), opts)
+	}
+	return nil, core.Errorf(core.InvalidOperation, "unknown command %#x", c.Type)
+}
+
+type event struct{ core *core.Event }
+
+func (e event) Done() <-chan struct{} { return e.core.Done() }
+
+func (e event) Err() error { return e.core.Err() }
+
+func (e event) Times() (t [4]uint64, err error) {
+	t[0], t[1], t[2], t[3], err = e.core.Times()
+	return t, err
+}
+
+func (e event) Cancel() {
+	e.core.Cancel()
+	if e.core.Status() == core.Running {
+		<-e.core.Done()
+	}
+}
+
+func (e event) Wait(ctx context.Context) error {
+	if ctx.Done() == nil || e.core.Finished() {
+		return e.core.Wait()
+	}
+	// Running the command here is far quicker than being woken, but core would
+	// also run earlier commands here, and ctx must not stop those.
+	if q := e.core.Queue; q != nil && q.Properties()&core.QueueOutOfOrder == 0 && e.core.Status() <= core.Submitted {
+		defer context.AfterFunc(ctx, e.core.Cancel)()
+		return e.core.Wait()
+	}
+	select {
+	case <-e.core.Done():
+		return e.core.Err()
+	case <-ctx.Done():
+		e.Cancel()
+		return core.ErrCancelled
+	}
+}
+
+type userEvent struct{ core *core.Event }
+
+func (u userEvent) Event() driver.Event { return event(u) }
+
+func (u userEvent) Finish(failed bool) {
+	status := core.Complete
+	if failed {
+		status = core.Status(core.ExecStatusErrorForEventsInWaitList)
+	}
+	_ = u.core.SetUserStatus(status) // fails only when called twice
+	release(u.core.Header())
+}
