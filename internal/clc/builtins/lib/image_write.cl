@@ -2,14 +2,16 @@
 
 #include "image.h"
 
-// A colour's channels in the order of memory.
+// A colour's channels in the order of memory, then zeros, so that unused channels are not computed.
 static uint4 in_memory_order(uint order, uint4 colour)
 {
+    if (order == CLK_RGBA)
+        return colour;
     if (order == CLK_BGRA)
         return colour.zyxw;
-    if ((order == CLK_ARGB) | (order == CLK_A))
+    if (order == CLK_ARGB)
         return colour.wxyz;
-    return colour;
+    return (uint4)(order == CLK_A ? colour.w : colour.x, order == CLK_RG ? colour.y : 0, 0, 0);
 }
 
 // Stores a colour, each channel of which is in range and has no bits above the channel's size.
@@ -45,7 +47,7 @@ HELPER uint4 encode(uint type, float4 colour)
     if (type == CLK_HALF_FLOAT)
         return convert_uint4(__to_half(colour));
 
-    int mask = (type == CLK_UNORM_INT8) | (type == CLK_SNORM_INT8) ? UCHAR_MAX : USHRT_MAX;
+    int mask = ((type == CLK_UNORM_INT8) | (type == CLK_SNORM_INT8)) ? UCHAR_MAX : USHRT_MAX;
     if ((type == CLK_UNORM_INT8) | (type == CLK_UNORM_INT16)) {
         float4 within = __ir_fmin(__ir_fmax(colour, (float4)0.0f), (float4)1.0f);
         return as_uint4(convert_int4_rte(within * (float)mask));
