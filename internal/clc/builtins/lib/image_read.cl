@@ -119,19 +119,16 @@ FOR_COLOURS(UNSAMPLED_SHAPES, read_write)
 #define BORDERED(sampler) (ADDRESSING(sampler) == CLK_ADDRESS_CLAMP)
 #define LINEAR(sampler) (((sampler) & CLK_FILTER_LINEAR) != 0)
 
-// What a coordinate selects along one axis: two pixels, and the weight of the second. The nearest
-// pixel is the first. Only a bordered sampler gives a pixel outside the image.
-typedef int3 Span;
-#define FIRST(span) ((span).x)
-#define SECOND(span) ((span).y)
+// What a coordinate selects along one axis: two pixels, the weight of the second, and the size of
+// the axis. The nearest pixel is the first. Only a bordered sampler gives one outside the image.
+typedef int4 Span;
 #define WEIGHT(span) as_float((span).z)
-
-#define PRESENT(sampler, i, size) (!BORDERED(sampler) | WITHIN(i, size))
+#define ABSENT_AXIS ((Span)(0, 0, 0, 1))
 
 // Integer coordinates are never normalised or filtered.
 HELPER Span span_of(uint sampler, int at, int size)
 {
-    return (Span)(BORDERED(sampler) ? at : __ir_mins(__ir_maxs(at, 0), size - 1), 0, 0);
+    return (Span)(BORDERED(sampler) ? at : __ir_mins(__ir_maxs(at, 0), size - 1), 0, 0, size);
 }
 
 HELPER Span span_of(uint sampler, float at, int size)
@@ -159,7 +156,7 @@ HELPER Span span_of(uint sampler, float at, int size)
     } else if (!overhangs) {
         second = __ir_mins(second, size - 1);
     }
-    return (Span)(first, second, as_int(at - whole));
+    return (Span)(first, second, as_int(at - whole), size);
 }
 
 HELPER long layer_of(Image image, int at) { return SLICE(image, __ir_mins(__ir_maxs(at, 0), image->array_size - 1)); }
@@ -169,89 +166,61 @@ HELPER long layer_of(Image image, float at)
     return SLICE(image, (int)__ir_rint(__ir_fmin(__ir_fmax(at, 0.0f), (float)(image->array_size - 1))));
 }
 
-// Filtering, one axis at a time. base is the offset of the line or plane.
+// A tap is a corner of the box that the spans x, y and z enclose, with a bit for each axis.
+#define TAP_X(tap) ((tap) & 1 ? x.y : x.x)
+#define TAP_Y(tap) ((tap) & 2 ? y.y : y.x)
+#define TAP_Z(tap) ((tap) & 4 ? z.y : z.x)
+#define TAP_ROW(tap) (base + SLICE(image, TAP_Z(tap)) + ROW(image, TAP_Y(tap)))
+#define TAP_INSIDE(tap) \
+    (!BORDERED(sampler) | (WITHIN(TAP_X(tap), x.w) & WITHIN(TAP_Y(tap), y.w) & WITHIN(TAP_Z(tap), z.w)))
+#define SHARE(span, second) ((second) ? WEIGHT(span) : 1 - WEIGHT(span))
 
-static float4 blend(float4 first, float4 second, float weight)
+// The taps are a loop so that the code for every format is copied once, and unrolled only when one
+// format is left.
+static float4 filter(Image image, uint sampler, long base, Span x, Span y, Span z, int axes)
 {
-    return __ir_mad(second, (float4)weight, first * (1 - weight));
-}
-
-static float4 filter_line(Image image, Layout layout, uint sampler, bool inside, long base, Span x)
-{
-    int width = image->width;
-    float4 first = load_float(image, layout, inside & PRESENT(sampler, FIRST(x), width), base, FIRST(x));
-    if (!LINEAR(sampler))
-        return first;
-    float4 second = load_float(image, layout, inside & PRESENT(sampler, SECOND(x), width), base, SECOND(x));
-    return blend(first, second, WEIGHT(x));
-}
-
-static float4 filter_plane(Image image, Layout layout, uint sampler, bool inside, long base, Span x, Span y)
-{
-    int height = image->height;
-    bool has_first = inside & PRESENT(sampler, FIRST(y), height);
-    float4 first = filter_line(image, layout, sampler, has_first, base + ROW(image, FIRST(y)), x);
-    if (!LINEAR(sampler))
-        return first;
-    bool has_second = inside & PRESENT(sampler, SECOND(y), height);
-    float4 second = filter_line(image, layout, sampler, has_second, base + ROW(image, SECOND(y)), x);
-    return blend(first, second, WEIGHT(y));
-}
-
-static float4 filter_volume(Image image, Layout layout, uint sampler, bool inside, long base, Span x, Span y, Span z)
-{
-    int depth = image->depth;
-    bool has_first = inside & PRESENT(sampler, FIRST(z), depth);
-    float4 first = filter_plane(image, layout, sampler, has_first, base + SLICE(image, FIRST(z)), x, y);
-    if (!LINEAR(sampler))
-        return first;
-    bool has_second = inside & PRESENT(sampler, SECOND(z), depth);
-    float4 second = filter_plane(image, layout, sampler, has_second, base + SLICE(image, SECOND(z)), x, y);
-    return blend(first, second, WEIGHT(z));
-}
-
-// Sampled reads. A figure (line, plane or volume) says which axes an image has.
-
-#define SPANS_line(u, v, w) Span x = span_of(bits, u, image->width)
-#define SPANS_plane(u, v, w) SPANS_line(u, v, w), y = span_of(bits, v, image->height)
-#define SPANS_volume(u, v, w) SPANS_plane(u, v, w), z = span_of(bits, w, image->depth)
-
-#define AXES_line x
-#define AXES_plane x, y
-#define AXES_volume x, y, z
-
-#define HAS_NEAREST_line PRESENT(bits, FIRST(x), image->width)
-#define HAS_NEAREST_plane (HAS_NEAREST_line & PRESENT(bits, FIRST(y), image->height))
-#define HAS_NEAREST_volume (HAS_NEAREST_plane & PRESENT(bits, FIRST(z), image->depth))
-
-#define NEAREST_ROW_line 0
-#define NEAREST_ROW_plane ROW(image, FIRST(y))
-#define NEAREST_ROW_volume (SLICE(image, FIRST(z)) + NEAREST_ROW_plane)
-
-#define NEAREST(suffix, Colour, Coordinate, Shape, figure, u, base)                                   \
-    Colour read_image##suffix(read_only Shape handle, sampler_t sampler, Coordinate at)               \
-    {                                                                                                 \
-        Image image = IMAGE(handle);                                                                  \
-        uint bits = __ir_samplerbits(sampler) & ~CLK_FILTER_LINEAR;                                   \
-        SPANS_##figure(u, at.y, at.z);                                                                \
-        return pixel_##suffix(image, HAS_NEAREST_##figure, base + NEAREST_ROW_##figure, FIRST(x));    \
+    Layout layout = layout_of(image);
+    int taps = LINEAR(sampler) ? 1 << axes : 1;
+    float4 sum = 0;
+#pragma unroll
+    for (int tap = 0; tap < taps; tap++) {
+        float4 pixel = load_float(image, layout, TAP_INSIDE(tap), TAP_ROW(tap), TAP_X(tap));
+        float weight = SHARE(x, tap & 1) * SHARE(y, tap & 2) * SHARE(z, tap & 4);
+        float4 weighted = tap == 0 ? pixel * weight : __ir_mad(pixel, (float4)weight, sum);
+        sum = LINEAR(sampler) ? weighted : pixel;
     }
+    return finish_float(image, sum);
+}
+
+// Sampled reads.
+
+#define SPAN_Y(at) span_of(sampler, (at).y, image->height)
+#define LATER_SPANS_1(at) y = ABSENT_AXIS, z = ABSENT_AXIS
+#define LATER_SPANS_2(at) y = SPAN_Y(at), z = ABSENT_AXIS
+#define LATER_SPANS_3(at) y = SPAN_Y(at), z = span_of(sampler, (at).z, image->depth)
+
+#define READ(suffix, Colour, Coordinate, Shape, axes, u, layer, sampler_mask, result)        \
+    Colour read_image##suffix(read_only Shape handle, sampler_t sampling, Coordinate at)     \
+    {                                                                                        \
+        Image image = IMAGE(handle);                                                         \
+        uint sampler = __ir_samplerbits(sampling) & sampler_mask;                            \
+        long base = layer;                                                                   \
+        Span x = span_of(sampler, u, image->width), LATER_SPANS_##axes(at);                  \
+        return result;                                                                       \
+    }
+
+#define NEAREST(suffix, Colour, ...) \
+    READ(suffix, Colour, __VA_ARGS__, ~CLK_FILTER_LINEAR, pixel_##suffix(image, TAP_INSIDE(0), TAP_ROW(0), TAP_X(0)))
 
 // Only read_imagef with a floating-point coordinate can filter.
-#define SAMPLED(N, Shape, figure, u, base)                                                            \
-    FOR_COLOURS(NEAREST, int##N, Shape, figure, u, base)                                              \
-    NEAREST(i, int4, float##N, Shape, figure, u, base)                                                \
-    NEAREST(ui, uint4, float##N, Shape, figure, u, base)                                              \
-    float4 read_imagef(read_only Shape handle, sampler_t sampler, float##N at)                        \
-    {                                                                                                 \
-        Image image = IMAGE(handle);                                                                  \
-        uint bits = __ir_samplerbits(sampler);                                                        \
-        SPANS_##figure(u, at.y, at.z);                                                                \
-        return finish_float(image, filter_##figure(image, layout_of(image), bits, true, base, AXES_##figure)); \
-    }
+#define SAMPLED(N, Shape, axes, u, layer)                          \
+    FOR_COLOURS(NEAREST, int##N, Shape, axes, u, layer)            \
+    NEAREST(i, int4, float##N, Shape, axes, u, layer)              \
+    NEAREST(ui, uint4, float##N, Shape, axes, u, layer)            \
+    READ(f, float4, float##N, Shape, axes, u, layer, ~0, filter(image, sampler, base, x, y, z, axes))
 
-SAMPLED(, image1d_t, line, at, 0)
-SAMPLED(2, image1d_array_t, line, at.x, layer_of(image, at.y))
-SAMPLED(2, image2d_t, plane, at.x, 0)
-SAMPLED(4, image2d_array_t, plane, at.x, layer_of(image, at.z))
-SAMPLED(4, image3d_t, volume, at.x, 0)
+SAMPLED(, image1d_t, 1, at, 0)
+SAMPLED(2, image1d_array_t, 1, at.x, layer_of(image, at.y))
+SAMPLED(2, image2d_t, 2, at.x, 0)
+SAMPLED(4, image2d_array_t, 2, at.x, layer_of(image, at.z))
+SAMPLED(4, image3d_t, 3, at.x, 0)
