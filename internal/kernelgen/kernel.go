@@ -15,8 +15,9 @@ const (
 	// Portable kernels suit any OpenCL 3.0 device that has doubles, denormals
 	// and correctly rounded division.
 	Portable Dialect = iota
-	// Extended kernels may also have non-uniform work-groups, and work-items
-	// that return while others go on to a barrier.
+	// Extended kernels may also have non-uniform work-groups, work-items that
+	// return while others go on to a barrier, and work-group and sub-group
+	// functions. No result depends on the size of sub-groups, if it is even.
 	Extended
 )
 
@@ -41,6 +42,7 @@ type generator struct {
 	dialect Dialect
 
 	hasGroups, hasBarriers, hasVectors bool
+	returnsEarly                       bool // some work-items may miss a barrier
 	builtinPercent                     int
 	palette                            []number
 	aggregates                         []*ctype
@@ -63,6 +65,7 @@ func Generate(seed uint64, dialect Dialect) *Kernel {
 	g.launch.Seed, g.declarations, g.prologue = seed, list(), list()
 	g.hasGroups = g.percent(70)
 	g.hasBarriers = g.hasGroups && g.percent(70)
+	g.returnsEarly = dialect == Extended && g.percent(15)
 	g.builtinPercent = pick(g.random, 0, 10, 30)
 	g.chooseLaunch()
 	g.chooseTypes()
@@ -185,12 +188,12 @@ func (g *generator) addID(name, value string, uniform bool) {
 		t = pick(g.random, intType, intType, uintType, scalarNamed("ulong"), scalarNamed("long"))
 	}
 	g.setUp(text(fmt.Sprintf("const %s %s = %s;", t, name, value)))
-	g.addScalar(t, name, uniform)
+	g.addVariable(&ctype{number: t}, name, uniform)
 }
 
-func (g *generator) addScalar(t number, name string, uniform bool) {
+func (g *generator) addVariable(t *ctype, name string, uniform bool) {
 	g.addContext(t.String(), name)
-	g.context = g.context.with(&object{t: &ctype{number: t}, place: named(name), readOnly: true, uniform: uniform})
+	g.context = g.context.with(&object{t: t, place: named(name), readOnly: true, uniform: uniform})
 }
 
 // linearID returns an expression that numbers the work-items from 0.
@@ -227,11 +230,16 @@ func (g *generator) chooseContext() {
 	g.context.hasContext, g.context.rounds = true, 1
 
 	g.addParameter("int n", Arg{Name: "n", Kind: Count, Scalar: "int", Fixed: 1})
-	g.addScalar(intType, "n", true)
+	g.addVariable(&ctype{number: intType}, "n", true)
 	for range g.IntN(3) {
 		t, name := &ctype{number: g.anyNumber()}, g.name("arg")
 		g.addParameter(fmt.Sprint(t, " ", name), Arg{Name: name, Kind: Value, Scalar: t.scalar().String(), Fixed: t.scalars()})
-		g.addScalar(t.number, name, true)
+		g.addVariable(t, name, true)
+	}
+	if g.percent(15) {
+		t := g.define(&ctype{fields: []*ctype{{number: scalarNamed("uchar")}, {number: scalarNamed("short")}, {number: intType}, {number: scalarNamed("long")}}})
+		g.addParameter(t.name+" record", Arg{Name: "record", Kind: Value, Scalar: "uint", Fixed: 4})
+		g.addVariable(t, "record", true)
 	}
 	g.addID("gid", g.linearID("global", g.launch.Offset != nil), false)
 	if g.hasGroups {
@@ -276,7 +284,7 @@ func (g *generator) kernel() *node {
 	}}
 	divergentLeave := leave
 	divergentLeave.divergence = 1
-	if !g.hasBarriers || g.dialect == Extended && g.percent(15) {
+	if !g.hasBarriers || g.returnsEarly {
 		leave = divergentLeave
 	}
 	s := g.context.withExit(leave)

@@ -16,7 +16,8 @@ type memory struct {
 	inputs   []buffer
 	edge     number   // of "edge", an input with just one element a work-item
 	outputs  []buffer // those of scalars, each work-item's together
-	tiles    []buffer // likewise, in local memory
+	tiles    []buffer // in local memory
+	records  []record
 	counters []counter
 	owners   []string // conditions that one work-item meets
 }
@@ -25,6 +26,12 @@ type buffer struct {
 	name    string
 	t       *ctype
 	perItem int
+}
+
+// record is a work-item's elements of an output.
+type record struct {
+	*object
+	elements []string
 }
 
 // counter is four integers that change only by one atomic operation, so in any order.
@@ -125,6 +132,11 @@ func (g *generator) addOutput() {
 	o := &object{t: t, space: "global", place: func(s scope) *node {
 		return text(name+"["+strings.Replace(layout, "$", "($)", 1)+"]", g.below(s, perItem))
 	}}
+	r := record{object: o}
+	for i := range perItem {
+		r.elements = append(r.elements, name+"["+strings.Replace(layout, "$", fmt.Sprint(i), 1)+"]")
+	}
+	g.records = append(g.records, r)
 	if layout == together && g.hasBarriers && len(g.launch.Global) == 1 && g.percent(50) {
 		g.share(o, name, fmt.Sprintf("(gid - lid) * %d + ", perItem), perItem)
 	} else if layout == together && t.isNumber() && t.n == 1 {
@@ -267,47 +279,46 @@ func (g *generator) vectorAccess(s *scope) *node {
 	return statement
 }
 
-const (
-	localBarrier = "barrier(CLK_LOCAL_MEM_FENCE);"
-	fullBarrier  = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
-)
+// eachNumber calls visit with the scalars or vectors of a place, whose type comes from bufferType.
+func eachNumber(place string, t *ctype, visit func(place string, t number)) {
+	if t.isNumber() {
+		visit(place, t.number)
+	}
+	for i, f := range t.fields {
+		visit(fmt.Sprint(place, ".f", i), f.number)
+	}
+}
 
-// collective writes a statement that holds barriers.
-func (g *generator) collective(s *scope) *node {
-	switch kind := g.IntN(8); {
-	case !g.hasBarriers || s.divergence > 0:
+// wholeLoad observes all of some neighbouring elements, which back ends load together and transpose.
+func (g *generator) wholeLoad(s *scope) *node {
+	if !s.hasContext {
 		return nil
-	case kind == 0 || s.shared:
-		return text(localBarrier)
-	case kind == 1 && len(g.tiles) > 0:
-		return g.treeSum(pick(g.random, g.tiles...))
 	}
-	phase := s.under(true)
-	phase.shared, phase.exits = true, nil
-	for _, o := range s.objects {
-		if o.shareable && o.retarget == nil {
-			phase = phase.with(o) // again, to favour it
-		}
+	in, name, uses := pick(g.random, g.inputs...), g.name("p"), list()
+	for i := 0; i == 0 || i < 4 && len(uses.children) < 8 && g.percent(60); i++ {
+		eachNumber(fmt.Sprintf("%s[%d]", name, i), in.t, func(place string, t number) {
+			for c := range t.n {
+				component := ""
+				if t.n > 1 {
+					component = fmt.Sprintf(".s%x", c)
+				}
+				uses.children = append(uses.children, fold(text(place+component), t))
+			}
+		})
 	}
-	return text(fullBarrier+"\n{\n$}\n"+fullBarrier, g.body(phase))
+	return text(fmt.Sprintf("{\nglobal const %s *%s = &%s[$];\n$}", in.t, name, in.name), g.inputIndex(*s), uses)
 }
 
-// treeSum adds up a tile's first elements, as a reduction or a scan does.
-func (g *generator) treeSum(tile buffer) *node {
-	form := `for (int step = 128; step > 0; step >>= 1) {
-!
-if (lid < step && lid + step < size) @[lid] += @[lid + step];
-}
-!`
-	if g.percent(50) {
-		form = `!
-for (int step = 1; step < size; step *= 2) {
-` + tile.t.String() + ` left = 0;
-if (lid >= step) left = @[lid - step];
-!
-@[lid] += left;
-!
-}`
+// wholeStore writes all that a work-item owns of an output.
+func (g *generator) wholeStore(s *scope) *node {
+	r, stores := pick(g.random, g.records...), list()
+	if !s.hasContext || !s.canWrite(r.object) {
+		return nil
 	}
-	return text(strings.NewReplacer("@", tile.name, "!", localBarrier).Replace(form))
+	for _, element := range r.elements {
+		eachNumber(element, r.t, func(place string, t number) {
+			stores.children = append(stores.children, text(place+" = $;", g.expr(*s, t, g.IntN(2))))
+		})
+	}
+	return stores
 }

@@ -31,6 +31,8 @@ func (g *generator) chooseStatementKinds() {
 		{1, false, (*generator).copy},
 		{1, false, (*generator).guardedEffect},
 		{1, false, (*generator).vectorAccess},
+		{2, false, (*generator).wholeLoad},
+		{2, false, (*generator).wholeStore},
 		{2, false, (*generator).atomic},
 		{2, false, (*generator).call},
 		{4, false, (*generator).exit},
@@ -88,6 +90,10 @@ func (g *generator) observe(s scope, o *object) *node {
 	if t.n > 1 {
 		x = g.convert(x, t, t.scalar())
 	}
+	return fold(x, t)
+}
+
+func fold(x *node, t number) *node {
 	switch {
 	case t.float:
 		return text(fmt.Sprintf("h = h * 33 + hash_%s($);", t.scalar()), x)

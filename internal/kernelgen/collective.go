@@ -1,0 +1,67 @@
+package kernelgen
+
+import "strings"
+
+const (
+	localBarrier = "barrier(CLK_LOCAL_MEM_FENCE);"
+	fullBarrier  = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
+)
+
+// collective writes a statement that holds barriers.
+func (g *generator) collective(s *scope) *node {
+	switch kind := g.IntN(8); {
+	case !g.hasBarriers || s.divergence > 0:
+		return nil
+	case kind == 0 || s.shared:
+		return text(localBarrier)
+	case kind == 2 && g.dialect == Extended && !g.returnsEarly:
+		return g.groupFunction(*s)
+	case kind == 1 && len(g.tiles) > 0:
+		return g.treeSum(pick(g.random, g.tiles...))
+	}
+	phase := s.under(true)
+	phase.shared, phase.exits = true, nil
+	for _, o := range s.objects {
+		if o.shareable && o.retarget == nil {
+			phase = phase.with(o) // again, to favour it
+		}
+	}
+	return text(fullBarrier+"\n{\n$}\n"+fullBarrier, g.body(phase))
+}
+
+func (g *generator) groupFunction(s scope) *node {
+	t := pick(g.random, intType, uintType, scalarNamed("ulong"))
+	operation := pick(g.random, "min", "max")
+	if !t.signed && g.percent(60) {
+		operation = "add"
+	}
+	form := pick(g.random,
+		"h += work_group_reduce_#($);",
+		"h += work_group_scan_inclusive_#($);",
+		"h += work_group_scan_exclusive_#($);",
+		"h += work_group_any($ % 64 == 5);",
+		"h += work_group_reduce_max(sub_group_reduce_max($));",
+		"{\n@ x = $;\nh += sub_group_scan_inclusive_add((uint)x) - sub_group_scan_exclusive_add((uint)x);\n}",
+		"{\n@ x = sub_group_shuffle_xor($, 1);\nif ((get_local_linear_id() ^ 1) < size) h += x;\n}")
+	return text(strings.NewReplacer("#", operation, "@", t.String()).Replace(form), g.expr(s, t, 1))
+}
+
+// treeSum adds up a tile's first elements, as a reduction or a scan does.
+func (g *generator) treeSum(tile buffer) *node {
+	form := `for (int step = 128; step > 0; step >>= 1) {
+!
+if (lid < step && lid + step < size) @[lid] += @[lid + step];
+}
+!`
+	if g.percent(50) {
+		form = `!
+for (int step = 1; step < size; step *= 2) {
+` + tile.t.String() + ` left = 0;
+if (lid >= step) left = @[lid - step];
+!
+@[lid] += left;
+!
+}`
+	}
+	return text(strings.NewReplacer("@", tile.name, "!", localBarrier).Replace(form))
+}

@@ -1,0 +1,121 @@
+//go:build unix
+
+package differential
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/kernelgen"
+)
+
+// device runs cases on one back end, one at a time.
+type device struct {
+	name    string
+	options string
+	queue   *core.Queue
+	arenas  [][]byte // by argument; each lies between pages that fault
+}
+
+// arenaSize is enough for the largest buffer of a case.
+const arenaSize = 1 << 20
+
+func newDevice(t testing.TB, name, options string, backend core.Backend) *device {
+	d := core.NewDevice(backend)
+	context, err := core.NewContext([]*core.Device{d}, core.ContextOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	queue, err := context.NewQueue(d, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &device{name: name, options: kernelgen.Options + " " + options, queue: queue}
+}
+
+// place copies an argument's data to the start or the end of its arena, so
+// that an access from a lane that should be idle faults.
+func (d *device) place(index int, data []byte, atEnd bool) ([]byte, error) {
+	for page := os.Getpagesize(); len(d.arenas) <= index; {
+		mapping, err := unix.Mmap(-1, 0, arenaSize+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
+		if err != nil {
+			return nil, err
+		}
+		arena := mapping[page:][:arenaSize]
+		if err := unix.Mprotect(arena, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+			return nil, err
+		}
+		d.arenas = append(d.arenas, arena)
+	}
+	arena := d.arenas[index]
+	if atEnd {
+		arena = arena[arenaSize-len(data):]
+	}
+	return arena[:copy(arena, data)], nil
+}
+
+// run returns each argument's data after the launch, good until the next run.
+func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err error) {
+	var objects []interface{ Release() error }
+	defer func() {
+		for _, o := range objects {
+			err = errors.Join(err, o.Release())
+		}
+	}()
+	context := d.queue.Context
+	program, err := context.NewProgram(core.Source{Name: "case.cl", Text: c.Source})
+	if err != nil {
+		return nil, err
+	}
+	objects = append(objects, program)
+	if err := program.Build(nil, d.options); err != nil {
+		return nil, fmt.Errorf("build: %w", err)
+	}
+	kernel, err := program.NewKernel(kernelgen.KernelName)
+	if err != nil {
+		return nil, fmt.Errorf("kernel: %w", err)
+	}
+	objects = append(objects, kernel)
+
+	after, args := make([][]byte, len(c.Args)), make([]core.Arg, len(c.Args))
+	for i, arg := range c.Args {
+		if after[i], err = d.place(i, before[i], c.Seed%4 != 0); err != nil {
+			return nil, err
+		}
+		switch size := uint64(len(after[i])); {
+		case arg.IsBuffer():
+			var buffer *core.Mem
+			if buffer, err = context.NewBuffer(core.MemUseHostPtr, size, after[i]); err == nil {
+				objects = append(objects, buffer)
+				args[i], err = kernel.MemArg(i, buffer)
+			}
+		case arg.Kind == kernelgen.Local:
+			args[i], err = kernel.LocalArg(i, size)
+		default:
+			args[i], err = kernel.ValueArg(i, after[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	r := core.NDRange{Dims: len(c.Global), Global: triple(c.Global), Local: triple(c.Local), Offset: triple(c.Offset)}
+	if _, err = d.queue.Launch(kernel, args, r, core.Enqueue{}); err == nil {
+		err = d.queue.Finish()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("launch: %w", err)
+	}
+	return after, nil
+}
+
+func triple(sizes []int) (all [3]uint64) {
+	for d, size := range sizes {
+		all[d] = uint64(size)
+	}
+	return all
+}

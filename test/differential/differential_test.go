@@ -1,0 +1,118 @@
+//go:build unix
+
+package differential
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/kernelgen"
+)
+
+var (
+	first       = flag.Uint64("first", 0, "the first seed")
+	kernels     = flag.Uint64("kernels", 150, "how many random kernels to run")
+	maxFailures = flag.Int("failures", 3, "stop after this many kernels have failed")
+	shrink      = flag.Bool("shrink", true, "shrink kernels that fail")
+	save        = flag.String("save", "", "a folder for the kernels that fail, instead of printing them")
+	casePattern = flag.String("cases", "testdata/*.cl", "the files that TestRegressions runs")
+)
+
+// patience is how long a case may take before it is taken to loop for ever.
+const patience = time.Minute
+
+// invalidCase is a failure of the reference itself.
+type invalidCase struct{ error }
+
+// check runs a case on the reference and on the subjects, and returns the first that fails.
+func check(c kernelgen.Case, oracle *device, subjects ...*device) (*device, error) {
+	before := c.Data()
+	want, err := oracle.run(c, before)
+	if err != nil {
+		return oracle, invalidCase{err}
+	}
+	for _, subject := range subjects {
+		watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("%s does not finish seed %d:\n%s", subject.name, c.Seed, c)) })
+		got, err := subject.run(c, before)
+		watchdog.Stop()
+		if err == nil {
+			if err = c.Compare(got, want); err != nil {
+				err = fmt.Errorf("results: %w", err)
+			}
+		}
+		if err != nil {
+			return subject, err
+		}
+	}
+	return nil, nil
+}
+
+// report fails the test with the smallest form of a kernel that fails at the same stage.
+func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, check func(kernelgen.Case) error) {
+	t.Helper()
+	c := kernel.Case()
+	if *shrink && !errors.As(failure, new(invalidCase)) {
+		stage, _, _ := strings.Cut(failure.Error(), ":")
+		c = kernel.Shrink(func(smaller kernelgen.Case) bool {
+			err := check(smaller)
+			if err == nil || errors.As(err, new(invalidCase)) || !strings.HasPrefix(err.Error(), stage) {
+				return false
+			}
+			failure = err
+			return true
+		})
+	}
+	shown := c.String()
+	if *save != "" {
+		shown = filepath.Join(*save, fmt.Sprintf("%s-%d.cl", name, c.Seed))
+		if err := os.WriteFile(shown, []byte(c.String()), 0o644); err != nil {
+			t.Error(err)
+		}
+	}
+	t.Errorf("seed %d on %s: %v\n%s", c.Seed, name, failure, shown)
+}
+
+func TestRandomKernels(t *testing.T) {
+	oracle, devices, failures := newDevice(t, "reference", "", reference{}), newSubjects(t), 0
+	seed := *first
+	for ; seed < *first+*kernels && failures < *maxFailures; seed++ {
+		kernel := kernelgen.Generate(seed, kernelgen.Extended)
+		if subject, err := check(kernel.Case(), oracle, devices.forSeed(seed)...); err != nil {
+			failures++
+			report(t, subject.name, kernel, err, func(c kernelgen.Case) error {
+				_, err := check(c, oracle, subject)
+				return err
+			})
+		}
+	}
+	t.Logf("%d of %d kernels failed", failures, seed-*first)
+}
+
+func TestRegressions(t *testing.T) {
+	files, err := filepath.Glob(*casePattern)
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no file matches %s: %v", *casePattern, err)
+	}
+	oracle, devices := newDevice(t, "reference", "", reference{}), newSubjects(t).all()
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := kernelgen.Parse(string(text))
+		if err != nil {
+			t.Fatalf("%s: %v", file, err)
+		}
+		for _, subject := range devices {
+			if culprit, err := check(c, oracle, subject); err != nil {
+				t.Errorf("%s on %s: %v", file, culprit.name, err)
+			}
+		}
+	}
+}

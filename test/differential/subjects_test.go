@@ -1,0 +1,81 @@
+//go:build unix
+
+package differential
+
+import (
+	"flag"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+var (
+	deviceNames = flag.String("devices", "", "a regular expression for the devices to test, such as ^avx2$")
+	allVariants = flag.Bool("all-variants", false, "run each random kernel on all variants of a device, not just one")
+)
+
+func TestMain(m *testing.M) {
+	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+// subjects are the devices to judge, in families. A family's first member is
+// what users get, and the rest are variants that force rare paths.
+type subjects [][]*device
+
+func newSubjects(t *testing.T) subjects {
+	wanted, err := regexp.Compile(*deviceNames)
+	if err != nil {
+		t.Fatal(err)
+	}
+	families := make(subjects, cpu.AVX512+1)
+	for set := cpu.Interpreter; set <= cpu.BestInstructionSet(); set++ {
+		add := func(suffix, options string, config cpu.Config) {
+			config.InstructionSet, config.Threads = set, max(config.Threads, 1)
+			if name := set.String() + suffix; wanted.MatchString(name) {
+				families[set] = append(families[set], newDevice(t, name, options, cpu.New(config)))
+			}
+		}
+		add("", "", cpu.Config{Threads: 2})
+		if set == cpu.Interpreter {
+			continue
+		}
+		add("-x1", "", cpu.Config{Vectors: 1})
+		add("-x2", "", cpu.Config{Vectors: 2})
+		add("-x4", "", cpu.Config{Vectors: 4})
+		add("-spill", "", cpu.Config{FewRegisters: true})
+		add("-large", "", cpu.Config{LargeBuffers: true})
+		add("-O0", "-cl-opt-disable", cpu.Config{})
+	}
+	if name := "interp-inlined"; wanted.MatchString(name) {
+		inlining := reference{&opt.Options{InlineAll: true, DistinctBuffers: true}}
+		families[cpu.Interpreter] = append(families[cpu.Interpreter], newDevice(t, name, "", inlining))
+	}
+	if len(families.all()) == 0 {
+		t.Fatalf("no device matches %s", wanted)
+	}
+	return families
+}
+
+func (s subjects) all() []*device { return slices.Concat(s...) }
+
+// forSeed returns the first of each family, and one of its variants in turn.
+func (s subjects) forSeed(seed uint64) []*device {
+	if *allVariants {
+		return s.all()
+	}
+	var devices []*device
+	for _, family := range s {
+		devices = append(devices, family[:min(len(family), 1)]...)
+		if len(family) > 1 {
+			devices = append(devices, family[1+seed%uint64(len(family)-1)])
+		}
+	}
+	return devices
+}
