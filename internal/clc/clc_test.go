@@ -195,6 +195,26 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestEffortIsLimited(t *testing.T) {
+	repeat := func(n int, format string) string {
+		var text strings.Builder
+		for i := range n {
+			fmt.Fprintf(&text, format, i*7919%n)
+		}
+		return text.String()
+	}
+	for want, source := range map[string]string{
+		"strings":      `constant char s[] = "` + strings.Repeat("x", 1<<20) + `";`,
+		"out of order": "constant int v[][1] = {" + repeat(20_000, "[%d] = {1},") + "};",
+		"overloads":    repeat(6000, "void f(int (*)[%d]) __attribute__((overloadable));"),
+	} {
+		_, _, err := program{source: source}.compile(t, fullTarget)
+		if err == nil || !strings.Contains(err.Error(), want+" take more than the limit") {
+			t.Errorf("%s: error is %v", want, err)
+		}
+	}
+}
+
 // BenchmarkCompile shows how the cost grows: the rate should not fall with the size.
 func BenchmarkCompile(b *testing.B) {
 	for _, statements := range []int{10, 1000, 100_000} {

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/token"
 )
@@ -57,7 +59,7 @@ type abandon struct{}
 func NewParser(in Input, predeclared func(token.Name) bool) *Parser {
 	return &Parser{
 		in: in, predeclared: predeclared, tok: in.Tokens[0],
-		nodes: make([]Node, 1, min(len(in.Tokens)+1, 1024)),
+		nodes: make([]Node, 1, min(len(in.Tokens)+1, 512)),
 		roles: make([]role, in.Names.Len()),
 	}
 }
@@ -229,6 +231,10 @@ func (p *Parser) enter() {
 func (p *Parser) leave() { p.nesting-- }
 
 func (p *Parser) add(n Node) Ref {
+	if len(p.nodes) == cap(p.nodes) {
+		// Most tokens make one node or none, so the rest of the input rarely needs more room than this.
+		p.nodes = slices.Grow(p.nodes, min(3*len(p.nodes), len(p.in.Tokens)-p.at+len(p.nodes)/4))
+	}
 	p.nodes = append(p.nodes, n)
 	return Ref(len(p.nodes) - 1)
 }

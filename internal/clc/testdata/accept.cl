@@ -172,6 +172,15 @@ kernel void k(global int *p, global void *bytes) {
     *p += __builtin_choose_expr(sizeof(int) == 4, 1, p) + __func__[0];
 }
 
+//- formats
+constant char named[] = "%d %s";
+kernel void k(int n) {
+    constant char *const held = "%d %s";
+    printf(named, n, "a");
+    printf(held, n, "b");
+    printf(n ? "%d %s" : n > 1 ? named : "%i %s", n++, "c");
+}
+
 //- typeof
 // clang differs: it has only __typeof__, and keeps the address space of the operand.
 kernel void k(global int *p) { typeof(*p) copy = *p; typeof(int *) q = &copy; *p = *q; }

@@ -145,6 +145,11 @@ void f(struct point p) {
     sampler_t l = 1.0f; // error: incompatible types
 }
 
+//- excess initialisers are checked too: -w
+void f(void) {
+    int a[1] = {1, missing}; // error: undeclared identifier
+}
+
 //- recursion
 // clang differs: it leaves recursion to the back end.
 int odd(int n);

@@ -99,7 +99,7 @@ func (c *checker) parameterType(k candidate, i int) *Type {
 
 // overloads ranges over the candidates that take as many arguments as are given.
 func (c *checker) overloads(functions *Func, signatures string, arguments []*Expr, visit func(candidate)) {
-	for f := functions; f != nil; f = f.nextOverload {
+	for f := functions; f != nil && c.compareOverload(f.Pos, f); f = f.nextOverload {
 		if len(f.Params) == len(arguments) {
 			visit(candidate{function: f})
 		}

@@ -44,7 +44,7 @@ type checker struct {
 	signatureTypes                    map[signatureTypeKey]*Type
 	builtins                          map[builtinKey]*Func
 	librarySymbols                    map[string]*Func
-	staticBytes                       int64
+	staticBytes, effort               int64
 
 	scopes
 	body
@@ -103,6 +103,19 @@ func (c *checker) length(first syntax.Ref) int {
 		n++
 	}
 	return n
+}
+
+// MaxEffort bounds the work that can outgrow the number of tokens: searching among one name's
+// overloads, initialising parts of an object again, and filling arrays from strings. A step takes about 5 ns
+// or a byte of memory.
+const MaxEffort = 100_000_000
+
+// spend counts steps towards MaxEffort, and reports whether the work may go ahead.
+func (c *checker) spend(pos source.Pos, steps int, what string) bool {
+	if c.effort += int64(steps); c.effort > MaxEffort {
+		c.Fatalf(pos, "%s take more than the limit of %d steps", what, MaxEffort)
+	}
+	return c.effort <= MaxEffort
 }
 
 func (c *checker) inLibrary() bool { return c.LibraryFile != "" }

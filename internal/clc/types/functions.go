@@ -49,7 +49,7 @@ func (c *checker) function(n, d *syntax.Node, t *Type, s *specifiers, a *attribu
 func (c *checker) mergeFunction(d *syntax.Node, f *Func) *Func {
 	first := c.externals[d.Name].function
 	old := first
-	for old != nil && (old.overloadable || f.overloadable) && !sameParams(old.Params, f.Params) {
+	for old != nil && (old.overloadable || f.overloadable) && !sameParams(old.Params, f.Params) && c.compareOverload(d.Pos, old) {
 		old = old.nextOverload
 	}
 	switch {
@@ -72,6 +72,11 @@ func (c *checker) mergeFunction(d *syntax.Node, f *Func) *Func {
 	old.Kernel, old.Inline = old.Kernel || f.Kernel, old.Inline && f.Inline
 	c.bindExternal(binding{kind: boundFunction, name: d.Name, pos: d.Pos, function: first})
 	return old
+}
+
+// compareOverload pays for a look at the parameters of f.
+func (c *checker) compareOverload(pos source.Pos, f *Func) bool {
+	return c.spend(pos, 4*(1+len(f.Params)), "searches among overloads")
 }
 
 func (f *Func) hasBadType() bool {

@@ -3,12 +3,13 @@ package types
 import (
 	"slices"
 
+	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
 )
 
 // initialise checks the initialiser n of v, which may complete v's array type.
 func (c *checker) initialise(v *Var, n *syntax.Node) {
-	in := initialiser{checker: c, first: len(c.itemStack)}
+	in := initialiser{checker: c, pos: n.Pos, start: MaxObjectSize, first: len(c.itemStack)}
 	errors := c.Errors()
 	if length := in.object(n, v.Type, 0); v.Type.Kind == Array && v.Type.Len < 0 {
 		v.Type = c.arrayOf(v.Type.Elem, length)
@@ -30,8 +31,9 @@ func (c *checker) initialise(v *Var, n *syntax.Node) {
 // initialiser flattens one variable's initialiser onto the checker's itemStack.
 type initialiser struct {
 	*checker
-	first int   // index of its first item
-	end   int64 // of the highest byte so far
+	pos        source.Pos
+	first      int   // index of its first item
+	start, end int64 // of the bytes that its items cover
 	// members holds the member that each union has, where that is not its first.
 	members map[unionAt]int64
 }
@@ -71,12 +73,14 @@ func (k *cursor) advance() {
 
 func (in *initialiser) add(offset int64, value *Expr) {
 	in.itemStack = append(in.itemStack, Item{offset, value})
-	in.end = max(in.end, offset+value.Type.Size())
+	in.start, in.end = min(in.start, offset), max(in.end, offset+value.Type.Size())
 }
+
+const outOfOrder = "initialisers that are out of order"
 
 // forget drops earlier items for an object that a designator initialises again.
 func (in *initialiser) forget(t *Type, offset int64) {
-	if offset < in.end {
+	if offset < in.end && offset+t.Size() > in.start && in.spend(in.pos, len(in.itemStack)-in.first, outOfOrder) {
 		kept := slices.DeleteFunc(in.itemStack[in.first:], func(item Item) bool {
 			return item.Offset >= offset && item.Offset+item.Value.Type.Size() <= offset+t.Size()
 		})
@@ -124,11 +128,17 @@ func (in *initialiser) stringFor(t *Type, n *syntax.Node) *syntax.Node {
 	return n
 }
 
+// exprEffort is about the bytes that one more Expr takes.
+const exprEffort = 128
+
 func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 	text := in.stringValue(n)
 	if t.Len >= 0 && int64(len(text)) > t.Len {
 		in.Warnf(n.Pos, "initializer-string for char array is too long")
 		text = text[:t.Len]
+	}
+	if !in.spend(n.Pos, len(text)*exprEffort, "strings") {
+		return 1
 	}
 	in.forget(t, offset)
 	elem := t.Elem.Unqualified()
@@ -153,9 +163,19 @@ func (in *initialiser) braced(n *syntax.Node, t *Type) *Expr {
 		}
 		return in.compose(n.Pos, t, parts)
 	case first.Next != 0:
-		in.Warnf(in.at(first.Next).Pos, "excess elements in scalar initializer")
+		for item := range in.each(first.Next) {
+			in.excess(item)
+		}
 	}
 	return in.assignable(in.element(in.at(n.A), t), t, initialising)
+}
+
+// excess drops an item for which the object has no room.
+func (in *initialiser) excess(n *syntax.Node) {
+	in.Warnf(n.Pos, "excess elements in initializer")
+	if n.Kind != syntax.Braces && n.Kind != syntax.Designated {
+		in.typeOf(n)
+	}
 }
 
 // element checks an item in the braces of a scalar or vector.
@@ -184,7 +204,7 @@ func (in *initialiser) aggregate(list *syntax.Node, t *Type, offset int64) (leng
 		var value *Expr
 		for path = settle(path); ; path = settle(path) {
 			if path[0].exhausted() && len(path) == 1 {
-				in.Warnf(n.Pos, "excess elements in initializer")
+				in.excess(n)
 				break
 			}
 			length = max(length, path[0].index+1)

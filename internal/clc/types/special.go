@@ -72,16 +72,26 @@ func (c *checker) printf(pos source.Pos, first syntax.Ref) *Expr {
 			return c.badf(argument.Pos, "cannot pass a value of type '%s' to printf", t)
 		}
 	}
-	return c.printWith(pos, arguments[0], arguments[1:])
+	format, rest := arguments[0].beforePointerCasts(), arguments[1:]
+	if format.Op != Conditional {
+		return c.printWith(pos, format, rest)
+	}
+	// Each format gets a call of its own, so the arguments are evaluated beforehand.
+	before := c.nothing(pos)
+	for i, argument := range rest {
+		if _, literal := argument.StringLiteral(); !literal {
+			var save *Expr
+			save, rest[i] = c.twice(argument)
+			before = c.pair(Comma, pos, save.Type, before, save)
+		}
+	}
+	return c.pair(Comma, pos, intType, before, c.printWith(pos, format, rest))
 }
 
 // printWith makes a Printf, or a choice among them if the format is a choice among strings.
 func (c *checker) printWith(pos source.Pos, format *Expr, arguments []*Expr) *Expr {
-	for format.Op == Convert && format.X.Type.Kind == Pointer {
-		format = format.X
-	}
-	if format.Op == Conditional {
-		// The two calls share their arguments, and only one runs.
+	format = format.beforePointerCasts()
+	if format.Op == Conditional && c.spend(pos, len(arguments)*exprEffort, "choices of format") {
 		return c.choose(pos, format.X, c.printWith(pos, format.Y, arguments), c.printWith(pos, format.Z, arguments))
 	}
 	var address staticValue

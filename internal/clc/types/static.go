@@ -28,7 +28,7 @@ func (c *checker) writeStatic(v *Var, items []Item, valid bool) {
 	var written int64
 	for _, item := range items {
 		size := item.Value.Type.Size()
-		if item.Offset < written {
+		if item.Offset < written && c.spend(v.Pos, len(v.Pointers), outOfOrder) {
 			v.Pointers = slices.DeleteFunc(v.Pointers, func(r Relocation) bool {
 				return r.Offset >= item.Offset && r.Offset < item.Offset+size
 			})
@@ -73,7 +73,7 @@ func (c *checker) copyRecord(v *Var, offset int64, from *Expr) bool {
 		return true
 	}
 	source, start, ok := c.knownObject(from)
-	if !ok || source == v {
+	if !ok || source == v || !c.spend(v.Pos, len(source.Pointers), "copies of static pointers") {
 		return false
 	}
 	copy(v.Data[offset:offset+size], source.Data[min(start, int64(len(source.Data))):])
@@ -278,7 +278,7 @@ func (c *checker) staticLoad(lvalue *Expr, out *staticValue) bool {
 		return c.staticLoad(lvalue.X, out) && evaluateUnary(&Expr{Op: Swizzle, Type: lvalue.Type, Text: lvalue.Text}, out)
 	}
 	v, offset, ok := c.knownObject(lvalue)
-	if !ok {
+	if !ok || !c.spend(lvalue.Pos, len(v.Pointers), "copies of static pointers") {
 		return false
 	}
 	decode(v.Data[min(offset, int64(len(v.Data))):], lvalue.Type, out)

@@ -308,16 +308,20 @@ func (e *Expr) pointeeAlignment() int64 {
 
 // StringLiteral returns the text, without the final NUL, if e points at a string literal.
 func (e *Expr) StringLiteral() (string, bool) {
-	for e.Op == Convert && e.X.Type.Kind == Pointer {
-		e = e.X
-	}
-	if e.Op == AddressOf {
+	if e = e.beforePointerCasts(); e.Op == AddressOf {
 		e = e.X
 	}
 	if e.Op != Variable || e.Var.Name != stringName {
 		return "", false
 	}
 	return string(e.Var.Data[:len(e.Var.Data)-1]), true
+}
+
+func (e *Expr) beforePointerCasts() *Expr {
+	for e.Op == Convert && e.Type.Kind == Pointer && e.X.Type.Kind == Pointer {
+		e = e.X
+	}
+	return e
 }
 
 // The names of the variables behind string and compound literals.
