@@ -1,0 +1,96 @@
+//go:build tools && linux
+
+package icd_test
+
+import (
+	"context"
+	"debug/elf"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// run runs a command in the module's root and returns what it printed.
+func run(t *testing.T, env []string, command ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir, cmd.Env = "..", append(os.Environ(), env...)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, output)
+	}
+	return string(output)
+}
+
+func TestDriver(t *testing.T) {
+	dir := t.TempDir()
+	library, client := filepath.Join(dir, "libtrefoil.so"), filepath.Join(dir, "client")
+	run(t, nil, "make", "-f", "icd/icd.mk", "icd", "ICD_OUT="+dir)
+	run(t, nil, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", client,
+		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/guest.c", "-lOpenCL", "-lpthread", "-lm")
+	env := []string{"OCL_ICD_VENDORS=" + library}
+
+	for name := range strings.FieldsSeq(run(t, nil, client)) {
+		t.Run(name, func(t *testing.T) {
+			if output := run(t, env, client, name); output != "ok\n" {
+				t.Errorf("the process printed %q", output)
+			}
+		})
+	}
+
+	t.Run("go_host", func(t *testing.T) {
+		run(t, nil, "go", "run", "./icd/testdata/gohost", library)
+	})
+
+	t.Run("clinfo", func(t *testing.T) {
+		output := run(t, env, "clinfo")
+		if !strings.Contains(output, "Trefoil") || strings.Contains(output, ": error ") || strings.Contains(output, "size mismatch") {
+			t.Error(output)
+		}
+	})
+
+	t.Run("exports", func(t *testing.T) {
+		want := []string{"clGetExtensionFunctionAddress", "clGetPlatformInfo", "clIcdGetPlatformIDsKHR"}
+		if got := exports(t, library); !slices.Equal(got, want) {
+			t.Errorf("the library exports %q, want %q", got, want)
+		}
+	})
+
+	t.Run("missing_driver", func(t *testing.T) {
+		alone := filepath.Join(t.TempDir(), "libtrefoil.so")
+		run(t, nil, "cp", library, alone)
+		if output := run(t, []string{"OCL_ICD_VENDORS=" + alone}, "clinfo", "--list"); output != "" {
+			t.Errorf("clinfo printed %q, want no platform", output)
+		}
+		output := run(t, []string{"OCL_ICD_VENDORS=" + alone, "TREFOIL_ICD_LOG=1"}, "clinfo", "--list")
+		if !strings.Contains(output, "libtrefoil-driver.so") {
+			t.Errorf("the log %q does not name the missing file", output)
+		}
+	})
+}
+
+func exports(t *testing.T, library string) []string {
+	file, err := elf.Open(library)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, s := range symbols {
+		if s.Section != elf.SHN_UNDEF {
+			names = append(names, s.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
