@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
+
+	"github.com/trefoil/trefoil/internal/portable"
 )
 
 // BuildOption is an option of [Context.Build].
@@ -31,7 +32,7 @@ func Define(name string, value any) BuildOption {
 	case float64:
 		text = floatLiteral(v, 64, "")
 	}
-	return Flags("-D " + quoteOption(name+"="+text))
+	return Flags("-D " + portable.QuoteOption(name+"="+text))
 }
 
 func floatLiteral(x float64, bits int, suffix string) string {
@@ -46,16 +47,9 @@ func floatLiteral(x float64, bits int, suffix string) string {
 	return strconv.FormatFloat(x, 'e', -1, bits) + suffix
 }
 
-func quoteOption(word string) string {
-	if !strings.ContainsAny(word, " \t\n\"'") {
-		return word
-	}
-	return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
-}
-
 // IncludeDir adds a directory in which to look for headers: within the file
 // system of [Context.BuildFS], or else on disk.
-func IncludeDir(dir string) BuildOption { return Flags("-I " + quoteOption(dir)) }
+func IncludeDir(dir string) BuildOption { return Flags("-I " + portable.QuoteOption(dir)) }
 
 // Standard chooses the version of OpenCL C, such as "3.0". The default is 1.2.
 func Standard(version string) BuildOption { return Flags("-cl-std=CL" + version) }

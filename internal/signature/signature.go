@@ -4,6 +4,7 @@
 package signature
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -65,4 +66,31 @@ func Stored(l *ir.Layout) int {
 		return 4
 	}
 	return l.Len
+}
+
+// Builtin returns the layout of a number or vector type, such as "float4", or nil.
+func Builtin(name string) *ir.Layout {
+	l := &ir.Layout{Name: name, Scalar: strings.TrimRight(name, "0123456789"), Len: 1}
+	switch width := name[len(l.Scalar):]; width {
+	case "":
+	case "2", "3", "4", "8", "16":
+		l.Len, _ = strconv.Atoi(width)
+	default:
+		return nil
+	}
+	switch l.Scalar {
+	case "char", "uchar":
+		l.Size = 1
+	case "short", "ushort", "half":
+		l.Size = 2
+	case "int", "uint", "float":
+		l.Size = 4
+	case "long", "ulong", "double":
+		l.Size = 8
+	default:
+		return nil
+	}
+	l.Size *= int64(Stored(l))
+	l.Align = l.Size
+	return l
 }

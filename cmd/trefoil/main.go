@@ -1,0 +1,57 @@
+// Trefoil lists OpenCL devices, and runs, explains and compiles OpenCL C
+// kernels. See docs/command-line.md.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trefoil/trefoil/internal/core"
+)
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "trefoil",
+		Short:         "Run, explain and compile OpenCL C kernels",
+		Version:       core.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		newDevicesCommand(),
+		newRunCommand(),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s", err, cmd.UseLine())
+}
+
+// needArgs is a cobra.PositionalArgs that shows the usage line if check fails.
+func needArgs(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+// remark writes a line to standard error, whose failure there is no way to report.
+func remark(cmd *cobra.Command, format string, args ...any) {
+	_, _ = fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...)
+}
+
+func main() {
+	root := newRootCommand()
+	if err := root.ExecuteContext(context.Background()); err != nil {
+		remark(root, "trefoil: %s", strings.TrimPrefix(err.Error(), "cl: "))
+		os.Exit(1)
+	}
+}

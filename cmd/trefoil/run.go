@@ -1,0 +1,196 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trefoil/trefoil/cl"
+	"github.com/trefoil/trefoil/internal/datafile"
+)
+
+type runFlags struct {
+	build                 buildFlags
+	device, global, local string
+	prints, saves         []string
+}
+
+func newRunCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run FILE KERNEL --global N[,N[,N]] [NAME=VALUE]...",
+		Short: "Run a kernel, and print or save its results",
+		Long: `Run a kernel, and print or save its results.
+
+Arguments go by parameter name, and take their types from the kernel:
+
+  a=2.5            a number; a vector or struct takes a list
+  x=1,2,3          a buffer of these numbers
+  x=@data.npy      a buffer or image from a .npy, .csv, .png or .raw file
+  y=zeros:1024     a buffer of that many elements; zeros:640x480 has rows
+  tile=local:256   that many elements of local memory
+  s=linear,repeat  a sampler
+  x:uchar4=...     data of another type than the parameter's`,
+		Example:           "  trefoil run saxpy.cl saxpy --global 3 a=2 x=1,2,3 y=zeros:3 --print y",
+		Args:              needArgs(cobra.MinimumNArgs(2)),
+		ValidArgsFunction: completeSource(&flags.build, math.MaxInt),
+		RunE:              func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1], args[2:]) },
+	}
+	cmd.Flags().StringVar(&flags.global, "global", "", "the work-items in each dimension, as `N[,N[,N]]`")
+	cmd.Flags().StringVar(&flags.local, "local", "", "the size of a work-group, as `N[,N[,N]]`")
+	cmd.Flags().StringArrayVar(&flags.prints, "print", nil, "write the values of `NAME` to standard output")
+	cmd.Flags().StringArrayVar(&flags.saves, "save", nil, "write an argument to a .npy, .csv, .png or .raw file, as `NAME=FILE`")
+	cmd.Flags().StringVar(&flags.device, "device", "", "the `DEVICE`: its number, a part of its name, cpu, gpu or fastest")
+	flags.build.addTo(cmd)
+	return cmd
+}
+
+// parseSizes reads one to three positive numbers, such as 640,480 or 640x480.
+func parseSizes(text string) ([]int, error) {
+	var sizes []int
+	for word := range strings.SplitSeq(strings.ReplaceAll(text, "x", ","), ",") {
+		n, err := strconv.Atoi(word)
+		if sizes = append(sizes, n); err != nil || n < 1 || len(sizes) > 3 {
+			return nil, fmt.Errorf("%q is not one to three positive numbers", text)
+		}
+	}
+	return sizes, nil
+}
+
+func (f *runFlags) items() (r cl.Range, global []int, err error) {
+	if f.global == "" {
+		return r, nil, errors.New("--global is missing: it says how many work-items to run")
+	}
+	if global, err = parseSizes(f.global); err != nil {
+		return r, nil, fmt.Errorf("--global: %w", err)
+	}
+	if f.local == "" {
+		return cl.Global(global...), global, nil
+	}
+	local, err := parseSizes(f.local)
+	if err != nil {
+		return r, nil, fmt.Errorf("--local: %w", err)
+	}
+	return cl.Global(global...).Local(local...), global, nil
+}
+
+func (f *runFlags) newContext() (*cl.Context, error) {
+	if f.device == "" {
+		return cl.NewContext()
+	}
+	d, err := findDevice(f.device)
+	if err != nil {
+		return nil, err
+	}
+	return cl.NewContext(d)
+}
+
+func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name string) (*cl.Kernel, error) {
+	program, err := c.BuildFS(disk{}, path, cl.Flags(f.build.text()))
+	if refusal, ok := errors.AsType[*cl.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
+		showLog(cmd, refusal.Log)
+		return nil, buildFailed(path)
+	} else if err != nil {
+		return nil, err
+	}
+	showLog(cmd, program.Log(c.Queue().Device()))
+	return program.Kernel(name)
+}
+
+func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (err error) {
+	items, global, err := f.items()
+	if err != nil {
+		return usageError(cmd, err)
+	}
+	c, err := f.newContext()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, c.Close()) }()
+	c.SetOutput(cmd.OutOrStdout())
+
+	start := time.Now()
+	kernel, err := f.buildKernel(cmd, c, path, name)
+	if err != nil {
+		return err
+	}
+	compileTime := time.Since(start)
+	args, err := parseArguments(cmd, c, kernel, words)
+	if err != nil {
+		return err
+	}
+	outputs, err := f.outputs(args)
+	if err != nil {
+		return err
+	}
+
+	start = time.Now()
+	if err := c.Queue().Run(cmd.Context(), kernel.Call(items, args.values()...)); err != nil {
+		return err
+	}
+	remark(cmd, "compiled in %.2f ms, ran in %.2f ms on %s", milliseconds(compileTime), milliseconds(time.Since(start)), c.Queue().Device())
+
+	// One output that fails must not lose the others.
+	for _, o := range outputs {
+		err = errors.Join(err, o.write(cmd, c.Queue(), global, len(f.prints) > 1))
+	}
+	return err
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// output is an argument to save, or without a path to print.
+type output struct {
+	*argument
+	path string
+}
+
+// outputs checks --print and --save, so that a mistake costs no run.
+func (f *runFlags) outputs(args *arguments) ([]output, error) {
+	var outputs []output
+	for i, text := range append(slices.Clone(f.saves), f.prints...) {
+		flag, name, path := "--print", text, ""
+		if i < len(f.saves) {
+			flag = "--save"
+			if name, path, _ = strings.Cut(text, "="); path == "" {
+				return nil, fmt.Errorf("--save takes NAME=FILE, not %q", text)
+			}
+			if err := datafile.CheckName(path); err != nil {
+				return nil, err
+			}
+		}
+		arg := args.named(name)
+		if arg == nil || arg.read == nil {
+			return nil, fmt.Errorf("%s %s: there is no buffer or image of that name in %v", flag, name, args.kernel)
+		}
+		outputs = append(outputs, output{arg, path})
+	}
+	return outputs, nil
+}
+
+func (o output) write(cmd *cobra.Command, q *cl.Queue, global []int, labelled bool) error {
+	if err := q.Run(cmd.Context(), *o.read); err != nil {
+		return err
+	}
+	a := *o.array
+	if o.path == "" {
+		text := a.Text(' ')
+		if labelled {
+			text = append([]byte(o.param.Name+":\n"), text...)
+		}
+		_, err := cmd.OutOrStdout().Write(text)
+		return err
+	}
+	// A plain buffer is as wide and high as the launch.
+	if strings.EqualFold(filepath.Ext(o.path), ".png") && len(a.Shape) == 1 && len(global) == 2 && a.Len()%global[0] == 0 && a.Len()/global[0]%global[1] == 0 {
+		a.Shape = []int{global[1], global[0], a.Len() / global[0] / global[1]}
+	}
+	return datafile.Save(o.path, &a)
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/portable"
+)
+
+// disk is the host's file system; unlike os.DirFS it takes any path.
+type disk struct{}
+
+func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
+
+func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+// buildFlags are the flags of the commands that build a source.
+type buildFlags struct {
+	macros, includeDirs []string
+	other               string
+}
+
+func (b *buildFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&b.macros, "define", "D", nil, "define a macro, as `NAME[=VALUE]`")
+	cmd.Flags().StringArrayVarP(&b.includeDirs, "include", "I", nil, "look for headers in `DIR`")
+	cmd.Flags().StringVar(&b.other, "options", "", "more `OPTIONS` for the compiler, such as -cl-std=CL3.0")
+}
+
+// text returns the flags as the options of a build.
+func (b *buildFlags) text() string {
+	var words []string
+	for _, macro := range b.macros {
+		words = append(words, "-D", portable.QuoteOption(macro))
+	}
+	for _, dir := range b.includeDirs {
+		words = append(words, "-I", portable.QuoteOption(dir))
+	}
+	return strings.TrimSpace(strings.Join(append(words, b.other), " "))
+}
+
+// compileForCPU runs the front end on a file, and shows its messages.
+func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, error) {
+	opts, err := options.Parse(optionText)
+	if err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	config, err := cpu.ConfigFromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	m, log, err := clc.Compile(clc.Input{Name: path, Source: string(text), Options: opts, Target: cpu.New(config).Info().Target()})
+	showLog(cmd, log.Text)
+	if err != nil {
+		return nil, buildFailed(path)
+	}
+	return m, nil
+}
+
+func showLog(cmd *cobra.Command, log string) {
+	if log = strings.TrimRight(log, " \n"); log != "" {
+		remark(cmd, "%s", log)
+	}
+}
+
+func buildFailed(path string) error { return fmt.Errorf("%s did not build", path) }
+
+func isKernel(f *ir.Func) bool { return f.Kernel != nil && !f.IsDeclaration() }
+
+// kernelsForCompletion compiles a file quietly, and returns nothing if that fails.
+func kernelsForCompletion(path string, flags *buildFlags) []*ir.Func {
+	quiet := &cobra.Command{}
+	quiet.SetErr(io.Discard)
+	m, err := compileForCPU(quiet, path, flags.text())
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !isKernel(f) })
+}
+
+// completeSource completes FILE, then KERNEL, then the NAME= of its parameters.
+func completeSource(flags *buildFlags, maxArgs int) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return []string{"cl"}, cobra.ShellCompDirectiveFilterFileExt
+		}
+		if len(args) >= maxArgs {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		directive := cobra.ShellCompDirectiveNoFileComp
+		for _, f := range kernelsForCompletion(args[0], flags) {
+			if len(args) == 1 {
+				words = append(words, f.Name)
+			} else if f.Name == args[1] {
+				directive |= cobra.ShellCompDirectiveNoSpace
+				for _, p := range f.Kernel.Params {
+					words = append(words, cobra.CompletionWithDesc(p.Name+"=", p.TypeName))
+				}
+			}
+		}
+		return words, directive
+	}
+}

@@ -1,0 +1,67 @@
+// Package atomicfile writes a file whole or not at all: after a failure, the
+// old file is untouched and no new one is left.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces a file's content. It follows symbolic links, keeps the old
+// permissions, and writes straight to a device or a pipe.
+func Write(path string, data []byte) error {
+	err := replace(path, data)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // its path may be the temporary one
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case !old.Mode().IsRegular():
+		return os.WriteFile(path, data, 0o666)
+	case old.Mode().Perm()&0o222 == 0:
+		return fs.ErrPermission
+	default:
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".trefoil-"+rand.Text())
+	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = fill(f, old, data); err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary) // the first failure is the one to report
+	}
+	return err
+}
+
+func fill(f *os.File, old fs.FileInfo, data []byte) (err error) {
+	if old != nil {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		_, err = f.Write(data)
+	}
+	if err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
