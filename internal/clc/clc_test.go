@@ -45,27 +45,30 @@ func staticData(t *testing.T, source string) []byte {
 func TestStaticData(t *testing.T) {
 	const prelude = "struct p { char x, y; }; union u { char c; short s; }; constant char t[] = {5, 6, 7};\n"
 	for source, want := range map[string]string{
-		`constant short v[] = {1, -2, [3] = 0x1234, 'a'};`:                            "0100 feff 0000 3412 6100",
-		`constant char v[2][3] = {1, 2, 3, 4};`:                                       "010203 040000",
-		`constant char v[2][3] = {{1}, "ab"};`:                                        "010000 616200",
-		`constant char v[2][2] = {[0][1] = 1, 2, [0][0] = 3};`:                        "0301 0200",
-		`constant struct p v[] = {[1].y = 1, [1] = {2}, 3};`:                          "0000 0200 0300",
-		`constant struct { char a; struct { char b, c; }; char d; } v = {.c = 1, 2};`: "00 00 01 02",
-		`constant union u v[] = {1, {.s = 0x203}, 4};`:                                "0100 0302 0400",
-		`constant union { struct p a; short s; } v = {.a.x = 1, .a.y = 2};`:           "0102",
-		`constant union u v = {.s = 0x203, .c = 1};`:                                  "0100",
-		`constant struct p a = {1, 2}; constant struct p v[] = {a, (struct p){3}};`:   "0102 0300",
-		`constant char3 v[] = {(char3)(1, 2, 3), 4};`:                                 "01020300 04040400",
-		`constant char4 v = -(char4)((char2)(1, 2).yx, 3, t[1]) << 1;`:                "fcfefaf4",
-		`constant char2 a = {1, 2}; constant char2 v = a > (char)1 ? a.yx : a;`:       "0101",
-		`constant char2 v = (char2)(true);`:                                           "0101",
-		`constant char2 v = true;`:                                                    "ffff",
-		`constant uchar4 v = as_uchar4(1.0f);`:                                        "0000803f",
-		`constant float v[] = {1 / 3.0f, -0.0f, 16777217, 0.1, INFINITY};`:            "abaaaa3e 00000080 0000804b cdcccc3d 0000807f",
-		`constant float v = 0x8000008000000001ul;`:                                    "0100005f",
-		`constant double v = 0.1f;`:                                                   "000000a09999b93f",
-		`constant bool v[] = {0.5f, 256, 0};`:                                         "010100",
-		`constant char v = &t[2] - t + (long)&((struct p *)0)->y;`:                    "03",
+		`constant short v[] = {1, -2, [3] = 0x1234, 'a'};`:                                 "0100 feff 0000 3412 6100",
+		`constant char v[2][3] = {1, 2, 3, 4};`:                                            "010203 040000",
+		`constant char v[2][3] = {{1}, "ab"};`:                                             "010000 616200",
+		`constant char v[2][2] = {[0][1] = 1, 2, [0][0] = 3};`:                             "0301 0200",
+		`constant struct p v[] = {[1].y = 1, [1] = {2}, 3};`:                               "0000 0200 0300",
+		`constant struct { char a; struct { char b, c; }; char d; } v = {.c = 1, 2};`:      "00 00 01 02",
+		`constant union u v[] = {1, {.s = 0x203}, 4};`:                                     "0100 0302 0400",
+		`constant union { struct p a; short s; } v = {.a.x = 1, .a.y = 2};`:                "0102",
+		`constant union u v = {.s = 0x203, .c = 1};`:                                       "0100",
+		`constant struct p a = {1, 2}; constant struct p v[] = {a, (struct p){3}};`:        "0102 0300",
+		`constant char3 v[] = {(char3)(1, 2, 3), 4};`:                                      "01020300 04040400",
+		`constant char4 v = -(char4)((char2)(1, 2).yx, 3, t[1]) << 1;`:                     "fcfefaf4",
+		`constant char2 a = {1, 2}; constant char2 v = a > (char)1 ? a.yx : a;`:            "0101",
+		`constant char2 v = (char2)(true);`:                                                "0101",
+		`constant char2 v = true;`:                                                         "ffff",
+		`constant uchar4 v = as_uchar4(1.0f);`:                                             "0000803f",
+		`constant float v[] = {1 / 3.0f, -0.0f, 16777217, 0.1, INFINITY};`:                 "abaaaa3e 00000080 0000804b cdcccc3d 0000807f",
+		`constant float v = 0x8000008000000001ul;`:                                         "0100005f",
+		`constant double v = 0.1f;`:                                                        "000000a09999b93f",
+		`constant char v[] = {-2.9f, 1e9f, -1e9f, NAN};`:                                   "fe7f8000",
+		`constant char v[] = {t[0] > 5 ? 1 : 2, t[0] <= 5.0f ? 3 : 4, t[1] && !t[2], {}};`: "02030000",
+		`constant char2 v = (char2)(-1, 0) ? (char2)(1, 2) : (char2)(3, 4);`:               "0104",
+		`constant bool v[] = {0.5f, 256, 0};`:                                              "010100",
+		`constant char v = &t[2] - t + (long)&((struct p *)0)->y;`:                         "03",
 	} {
 		if got := hex.EncodeToString(staticData(t, prelude+source)); got != strings.ReplaceAll(want, " ", "") {
 			t.Errorf("%s\ngot %s, want %s", source, got, want)
@@ -86,6 +89,18 @@ func TestStaticPointers(t *testing.T) {
 	slices.Sort(got)
 	if diff := cmp.Diff([]string{"16: byte 12 of 20", "24: byte 2 of 5", "8: byte 0 of 20"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestStaticCopiesKeepPointers(t *testing.T) {
+	m := compileSeparately(t, `
+		constant struct link { long n; constant char *text; } links[] = {{1, "a"}, {2, "four" + 1}};
+		constant struct { constant char *text; struct link copy; } v = {links[1].text, links[1]};`, fullTarget)
+	v := variableV(t, m)
+	text := slices.IndexFunc(m.Globals, func(g *ir.Global) bool { return string(g.Init) == "four\x00" })
+	want := []ir.Reloc{{Offset: 0, Global: text, Addend: 1}, {Offset: 16, Global: text, Addend: 1}}
+	if !slices.Equal(v.Relocs, want) || v.Init[8] != 2 {
+		t.Errorf("got %v in %x, want %v", v.Relocs, v.Init, want)
 	}
 }
 

@@ -165,6 +165,7 @@ static inline __attribute__((always_inline, unused)) int twice(int x) { return 2
 inline int thrice(int x) { return 3 * x; }
 kernel void k(global int *p, global void *bytes) {
     int a = p[0], b = __extension__ p[1];
+    __extension__ typedef int quad __attribute__((vector_size(16)));
     SWAP(a, b);
     if (__builtin_expect(a > b, 0)) __builtin_unreachable();
     __builtin_memcpy(&a, bytes + 4, sizeof a);
