@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,19 @@ func TestDriver(t *testing.T) {
 		want := []string{"clGetExtensionFunctionAddress", "clGetPlatformInfo", "clIcdGetPlatformIDsKHR"}
 		if got := exports(t, library); !slices.Equal(got, want) {
 			t.Errorf("the library exports %q, want %q", got, want)
+		}
+	})
+
+	// The front answers for whatever the driver lacks, so a misspelt name would go unnoticed.
+	t.Run("entry_points", func(t *testing.T) {
+		leftToFront := regexp.MustCompile(`GL|SVM|EXT$|^GetExtensionFunction|` +
+			`^(CreatePipe|CreateProgramWithIL|SetDefaultDeviceCommandQueue|SetKernelExecInfo|SetProgram.*)$`)
+		defined := exports(t, filepath.Join(dir, "libtrefoil-driver.so"))
+		for line := range strings.Lines(run(t, nil, "cat", filepath.Join(dir, "icd", "entries.h"))) {
+			name := strings.Split(line, ", ")[1]
+			if slices.Contains(defined, "icd"+name) == leftToFront.MatchString(name) {
+				t.Errorf("cl%s: the driver defines it: %v", name, leftToFront.MatchString(name))
+			}
 		}
 	})
 

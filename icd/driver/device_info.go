@@ -136,7 +136,8 @@ func arithmeticInfo(d *core.Device, name uint32) (encoded []byte, known bool) {
 	case C.CL_DEVICE_SINGLE_FP_CONFIG:
 		encoded = long(basic | when(d.Denormals, C.CL_FP_DENORM) | when(d.ExactDivideSqrt, C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
 	case C.CL_DEVICE_DOUBLE_FP_CONFIG:
-		encoded = long(when(doubles, basic|C.CL_FP_DENORM))
+		// OpenCL C reaches the directed roundings through conversions alone, and 1.x programs expect them listed.
+		encoded = long(when(doubles, basic|C.CL_FP_DENORM|C.CL_FP_ROUND_TO_ZERO|C.CL_FP_ROUND_TO_INF))
 	case C.CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
 		encoded = long(atomicCapabilities(d))
 	case C.CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:

@@ -69,7 +69,7 @@ func readArg(k *core.Kernel, index int, size uint64, value unsafe.Pointer) (core
 		require(value == nil, core.InvalidArgValue, "a local pointer takes a size and no value")
 		return k.LocalArg(index, size)
 	}
-	require(value != nil || kind == ir.ParamBuffer, core.InvalidArgValue, "the argument's value is null")
+	require(value != nil || kind == ir.ParamBuffer || kind == ir.ParamSampler, core.InvalidArgValue, "the argument's value is null")
 	if kind == ir.ParamValue || kind == ir.ParamStruct {
 		return k.ValueArg(index, hostBytes(value, size))
 	}

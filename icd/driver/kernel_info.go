@@ -44,9 +44,9 @@ func icdGetKernelArgInfo(kernel handle, index, name uint32, size uint64, value u
 	return
 }
 
-// argInfo answers with or without -cl-kernel-arg-info, since every program has the facts.
 func argInfo(k *core.Kernel, index int, name uint32) []byte {
 	p := must(k.Param(index))
+	require(k.ArgInfo, C.CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was not built with -cl-kernel-arg-info")
 	switch name {
 	case C.CL_KERNEL_ARG_ADDRESS_QUALIFIER:
 		return word(addressQualifier(p.Kind, k.Types[index]))
