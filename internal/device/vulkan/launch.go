@@ -1,0 +1,275 @@
+package vulkan
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/printf"
+	"github.com/trefoil/trefoil/internal/spirv"
+)
+
+// part is a box of work-groups of one size. A launch has one, or up to eight
+// if its last groups are smaller.
+type part struct {
+	*pipeline
+	first, groups [3]uint64
+}
+
+// launch is one run of a kernel.
+type launch struct {
+	*core.Launch
+	k      *kernel
+	step   [3]uint64 // work-items from one group to the next
+	parts  []part
+	printf *allocation
+}
+
+func (k *kernel) Run(from *core.Launch) error {
+	l := launch{Launch: from, k: k, step: from.Local}
+	err := l.plan()
+	if err == nil {
+		err = l.run()
+	}
+	if err != nil {
+		return fmt.Errorf("kernel %s: %w", k.name, err)
+	}
+	return nil
+}
+
+// plan divides the launch into parts.
+func (l *launch) plan() error {
+	variant := spirv.Variant{Facts: l.k.facts(l.Args)}
+	extent := uint64(0)
+	for dim := range l.Global {
+		extent = max(extent, l.Offset[dim]+l.Global[dim])
+	}
+	if l.k.Ungrouped && extent <= math.MaxInt32 {
+		return l.planRegrouped(variant)
+	}
+	variant.Wide = extent > math.MaxUint32
+	for corner := range 1 << len(l.Global) {
+		var p part
+		for dim, local := range l.Local {
+			p.groups[dim], variant.Local[dim] = l.Global[dim]/local, uint32(local)
+			if rest := l.Global[dim] % local; corner>>dim&1 != 0 {
+				p.first[dim], p.groups[dim], variant.Local[dim] = p.groups[dim], min(rest, 1), uint32(rest)
+			}
+		}
+		if slices.Contains(p.groups[:], 0) {
+			continue
+		}
+		var err error
+		if p.pipeline, err = l.k.pipelineFor(variant); err != nil {
+			return err
+		}
+		l.parts = append(l.parts, p)
+	}
+	return nil
+}
+
+const (
+	// Groups of this size fill a GPU, and are few enough to be started as fast as they finish.
+	ownGroupSize = 256
+	ownTileWidth = 32
+	// threadsPerUnit is how many invocations a compute unit keeps in flight.
+	threadsPerUnit = 2048
+)
+
+// planRegrouped plans the launch of a kernel that cannot tell what groups it
+// is in. It keeps a tile that the program may have chosen for the cache's sake;
+// other launches share a shape, and so a pipeline.
+func (l *launch) planRegrouped(variant spirv.Variant) error {
+	size := min(ownGroupSize, l.k.d.info.MaxGroupSize, l.k.d.info.MaxItemSizes[0])
+	volume := l.Local[0] * l.Local[1] * l.Local[2]
+	switch {
+	case volume > l.Local[0] && (volume%(2*ownTileWidth) == 0 || l.Global[0] < ownTileWidth):
+	case l.Dims > 1 && l.Global[1] >= size/ownTileWidth:
+		l.step = [3]uint64{ownTileWidth, size / ownTileWidth, 1}
+	default:
+		l.step = [3]uint64{size, 1, 1}
+	}
+	variant.Regrouped, variant.Local = true, [3]uint32{uint32(l.step[0]), uint32(l.step[1]), uint32(l.step[2])}
+	p, err := l.k.pipelineFor(variant)
+	if err != nil {
+		return err
+	}
+	full := uint64(p.Items * threadsPerUnit * l.k.d.info.ComputeUnits)
+	if l.k.d.config.Crowded || l.Global[0]*l.Global[1]*l.Global[2] >= full && l.Global[0] >= l.step[0]*uint64(p.Items) {
+		l.step[0] *= uint64(p.Items)
+	}
+	l.parts = []part{{pipeline: p, groups: (&core.NDRange{Global: l.Global, Local: l.step}).Groups()}}
+	return nil
+}
+
+// maxBlockSize is the most that one command can write, and more than any kernel's arguments.
+const maxBlockSize = 64 << 10
+
+func (l *launch) run() (err error) {
+	d := l.k.d
+	prints, indirect := false, false
+	for _, p := range l.parts {
+		indirect = indirect || p.Indirect
+		prints = prints || slices.ContainsFunc(p.Inputs, func(in spirv.Input) bool { return in.Kind == spirv.InputPrintf })
+	}
+	var text []byte
+	if prints {
+		if l.printf, err = d.allocate(core.PrintfBufferSize); err != nil {
+			return core.Errorf(core.OutOfResources, "allocating the printf buffer: %w", err)
+		}
+		defer l.printf.Free()
+		text = make([]byte, core.PrintfBufferSize)
+		printf.Reset(text)
+		if err := l.printf.Write(0, text[:printf.HeaderSize]); err != nil {
+			return err
+		}
+	}
+	err = d.withStream(func(s *stream) error {
+		if indirect && s.block == nil {
+			block, err := d.allocate(maxBlockSize)
+			if err != nil {
+				return core.Errorf(core.OutOfResources, "allocating memory for arguments: %w", err)
+			}
+			s.block = block
+		}
+		return l.dispatchAll(s)
+	})
+	if prints && err == nil {
+		err = l.print(text)
+	}
+	return err
+}
+
+func (l *launch) print(buffer []byte) error {
+	if err := l.printf.Read(0, buffer[:printf.HeaderSize]); err != nil {
+		return err
+	}
+	used := min(printf.HeaderSize+int(binary.LittleEndian.Uint32(buffer)), len(buffer))
+	if err := l.printf.Read(0, buffer[:used]); err != nil {
+		return err
+	}
+	// A full buffer has told the kernel so, and a closed output has nobody to tell.
+	if text, _ := printf.Append(nil, buffer, l.k.stringAt); len(text) > 0 {
+		_, _ = l.Output.Write(text)
+	}
+	return nil
+}
+
+// dispatch is as much of a part as Vulkan takes at once.
+type dispatch = part
+
+// maxBatch bounds a command buffer, between which a launch can be cancelled.
+const maxBatch = 64
+
+func (l *launch) dispatchAll(s *stream) error {
+	var batch []dispatch
+	flush := func() error {
+		if l.Cancelled.Load() {
+			return core.ErrCancelled
+		}
+		return s.run(func() {
+			for _, d := range batch {
+				l.record(s, d)
+			}
+			batch = batch[:0]
+		})
+	}
+	for _, p := range l.parts {
+		var most [3]uint64
+		for dim, count := range l.k.d.limits().MaxComputeWorkGroupCount {
+			most[dim] = min(uint64(count), math.MaxInt32/l.step[dim])
+		}
+		for at, dim := [3]uint64{}, 0; dim < len(at); {
+			if len(batch) == maxBatch {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+			d := p
+			for i := range at {
+				d.first[i], d.groups[i] = p.first[i]+at[i], min(p.groups[i]-at[i], most[i])
+			}
+			batch = append(batch, d)
+			for dim = 0; dim < len(at); dim++ {
+				if at[dim] += d.groups[dim]; at[dim] < p.groups[dim] {
+					break
+				}
+				at[dim] = 0
+			}
+		}
+	}
+	return flush()
+}
+
+func (l *launch) record(s *stream, d dispatch) {
+	s.bytes = append(s.bytes[:0], make([]byte, d.BlockSize)...)
+	for _, in := range d.Inputs {
+		l.fill(s.bytes[in.Offset:][:in.Size], in, d.first)
+	}
+	pushed := s.bytes
+	if d.Indirect {
+		s.barrier(workStages, workAccess)
+		vk.CmdUpdateBuffer(s.commands, s.block.slab.handle, s.block.start, uint64(len(s.bytes)), unsafe.Pointer(&s.bytes[0]))
+		s.barrier(workStages, workAccess)
+		pushed = binary.LittleEndian.AppendUint64(nil, s.block.deviceAddress())
+	}
+	vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, d.handle)
+	if len(pushed) > 0 {
+		vk.CmdPushConstants(s.commands, s.d.layout, vk.ShaderStageComputeBit, 0, uint32(len(pushed)), unsafe.Pointer(&pushed[0]))
+	}
+	vk.CmdDispatch(s.commands, uint32(d.groups[0]), uint32(d.groups[1]), uint32(d.groups[2]))
+}
+
+// fill writes an input, for a dispatch that starts at some group.
+func (l *launch) fill(to []byte, in spirv.Input, firstGroup [3]uint64) {
+	var word uint64
+	switch in.Kind {
+	case spirv.InputValue:
+		l.Args[in.Index].AppendValue(to[:0], in.Size)
+		return
+	case spirv.InputImage:
+		image := l.Args[in.Index].Mem
+		*(*ir.ImageDescriptor)(unsafe.Pointer(&to[0])) = image.Image.Descriptor(l.addressOf(image))
+		return
+	case spirv.InputBuffer:
+		word = l.addressOf(l.Args[in.Index].Mem)
+	case spirv.InputProgram:
+		word = l.k.address
+	case spirv.InputPrintf:
+		word = l.printf.deviceAddress()
+	case spirv.InputQuery:
+		word = l.answer(in.Query, in.Index, firstGroup[in.Index])
+	}
+	(&core.Arg{Word: word}).AppendValue(to[:0], in.Size)
+}
+
+func (l *launch) addressOf(m *core.Mem) uint64 {
+	if m == nil {
+		return 0
+	}
+	memory, offset := m.On(l.k.d)
+	return memory.(*allocation).deviceAddress() + offset
+}
+
+func (l *launch) answer(q ir.Query, dim int, firstGroup uint64) uint64 {
+	switch q {
+	case ir.GlobalID:
+		return l.Offset[dim] + firstGroup*l.step[dim]
+	case ir.GroupID:
+		return firstGroup
+	case ir.GlobalSize:
+		return l.Global[dim]
+	case ir.EnqueuedLocalSize:
+		return l.step[dim]
+	case ir.NumGroups:
+		return l.Groups()[dim]
+	case ir.GlobalOffset:
+		return l.Offset[dim]
+	}
+	return uint64(l.Dims)
+}

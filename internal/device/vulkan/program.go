@@ -1,0 +1,203 @@
+package vulkan
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/spirv"
+	"github.com/trefoil/trefoil/internal/spirv/spv"
+)
+
+// maxPrivateMemory is the limit for the private arrays of one work-item. Vulkan
+// states none, and drivers crash some way past this.
+const maxPrivateMemory = 256 << 10
+
+// program is a linked module with its constant and global variables.
+type program struct {
+	d       *device
+	kernels []*kernel // by index of function
+
+	memory  *allocation // nil if there are no variables
+	address uint64      // of the variables, aligned within memory
+	initial []byte      // their first values, which printf takes its strings from
+}
+
+func (d *device) Load(m *ir.Module, _ core.LoadOptions) (core.Executable, error) {
+	p := &program{d: d, kernels: make([]*kernel, len(m.Funcs))}
+	for index, f := range m.Funcs {
+		if f.Kernel == nil || f.IsDeclaration() {
+			continue
+		}
+		prepared, err := spirv.Prepare(m, index)
+		if err != nil {
+			return nil, err
+		}
+		if prepared.PrivateMemory > maxPrivateMemory {
+			return nil, &opt.LimitError{Func: f.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
+		}
+		p.kernels[index] = &kernel{
+			program: p, Kernel: prepared, name: f.Name, params: f.Kernel.Params,
+			localMemory: uint64(m.LocalData(index).Size), pipelines: map[string]*pipeline{},
+		}
+	}
+	if err := p.placeVariables(m); err != nil {
+		p.Close()
+		return nil, fmt.Errorf("cannot allocate program-scope variables: %w", err)
+	}
+	return p, nil
+}
+
+func (p *program) placeVariables(m *ir.Module) error {
+	segment := m.ProgramData()
+	if segment.Size == 0 {
+		return nil
+	}
+	size := uint64(segment.Size + segment.Align)
+	if size > p.d.info.MaxAlloc {
+		return fmt.Errorf("%d bytes exceed the limit of %d", segment.Size, p.d.info.MaxAlloc)
+	}
+	memory, err := p.d.allocate(size)
+	if err != nil {
+		return err
+	}
+	padding := -memory.deviceAddress() % uint64(segment.Align)
+	p.memory, p.address, p.initial = memory, memory.deviceAddress()+padding, make([]byte, segment.Size)
+	m.Initialise(segment, p.initial, p.address)
+	return memory.Write(padding, p.initial)
+}
+
+func (p *program) Kernel(index int) (core.KernelCode, error) { return p.kernels[index], nil }
+
+func (p *program) Close() {
+	for _, k := range p.kernels {
+		if k != nil {
+			for _, compiled := range k.pipelines {
+				vk.DestroyPipeline(p.d.handle, compiled.handle)
+			}
+		}
+	}
+	if p.memory != nil {
+		p.memory.Free()
+	}
+}
+
+// stringAt returns a string among the program's variables, for printf.
+func (p *program) stringAt(address uint64) (string, bool) {
+	if address-p.address >= uint64(len(p.initial)) {
+		return "", false
+	}
+	text, _, found := bytes.Cut(p.initial[address-p.address:], []byte{0})
+	return string(text), found
+}
+
+// kernel is a kernel with the variants of it that have been compiled.
+type kernel struct {
+	*program
+	*spirv.Kernel
+	name        string
+	params      []ir.KernelParam
+	localMemory uint64
+
+	mu        sync.Mutex
+	pipelines map[string]*pipeline
+	patterns  []uint64 // the sets of Strides that have been multiples of four
+}
+
+type pipeline struct {
+	*spirv.Shader
+	handle vk.Pipeline
+}
+
+func (k *kernel) Info() core.KernelInfo {
+	return core.KernelInfo{
+		MaxGroupSize: k.d.info.MaxGroupSize, GroupMultiple: uint64(k.d.target.SubgroupSize), SubgroupSize: uint64(k.d.info.SubgroupSize),
+		LocalMemory: k.localMemory, PrivateMemory: uint64(k.PrivateMemory),
+	}
+}
+
+// maxPatterns bounds the compiling that changing arguments can cause.
+const maxPatterns = 3
+
+// facts returns what a shader may take for granted about some arguments.
+func (k *kernel) facts(args []core.Arg) []uint64 {
+	facts, pattern := make([]uint64, len(args)), uint64(0)
+	for i := range args {
+		switch arg := &args[i]; k.params[i].Kind {
+		case ir.ParamLocal, ir.ParamSampler:
+			facts[i] = arg.Word
+		case ir.ParamImage:
+			facts[i] = spirv.ImageFact(uint32(arg.Mem.Image.Format.Order), uint32(arg.Mem.Image.Format.Type))
+		case ir.ParamValue:
+			if k.Strides[i] && arg.Word%4 == 0 {
+				pattern |= 1 << i
+			}
+		}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !slices.Contains(k.patterns, pattern) {
+		if len(k.patterns) == maxPatterns {
+			return facts
+		}
+		k.patterns = append(k.patterns, pattern)
+	}
+	for i := range facts {
+		if pattern>>i&1 != 0 {
+			facts[i] = spirv.FourTimes
+		}
+	}
+	return facts
+}
+
+// pipelineFor returns a variant's pipeline, compiling it the first time.
+func (k *kernel) pipelineFor(v spirv.Variant) (*pipeline, error) {
+	var room [128]byte
+	key := v.AppendKey(room[:0])
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if p := k.pipelines[string(key)]; p != nil {
+		return p, nil
+	}
+	shader, err := k.Shader(k.d.target, v)
+	if err != nil {
+		return nil, core.Errorf(core.OutOfResources, "%w", err)
+	}
+	if opt.Debugging("spirv") {
+		if err := os.WriteFile(fmt.Sprintf("%s.%d.spv", k.name, len(k.pipelines)), spv.Bytes(shader.Code), 0o644); err != nil {
+			return nil, err
+		}
+	}
+	handle, result := k.d.newPipeline(k.name, shader.Code)
+	if result != vk.Success {
+		return nil, failure("compiling", result)
+	}
+	shader.Code = nil
+	k.pipelines[string(key)] = &pipeline{shader, handle}
+	return k.pipelines[string(key)], nil
+}
+
+func (d *device) newPipeline(name string, code []uint32) (handle vk.Pipeline, result vk.Result) {
+	var module vk.ShaderModule
+	result = vk.CreateShaderModule(d.handle, &vk.ShaderModuleCreateInfo{
+		SType: vk.StructureTypeShaderModuleCreateInfo, CodeSize: uintptr(len(code)) * unsafe.Sizeof(code[0]), PCode: &code[0],
+	}, &module)
+	if result != vk.Success {
+		return 0, result
+	}
+	defer vk.DestroyShaderModule(d.handle, module)
+	result = vk.CreateComputePipelines(d.handle, 0, 1, &vk.ComputePipelineCreateInfo{
+		SType: vk.StructureTypeComputePipelineCreateInfo, Layout: d.layout,
+		Stage: vk.PipelineShaderStageCreateInfo{
+			SType: vk.StructureTypePipelineShaderStageCreateInfo, Stage: vk.ShaderStageComputeBit, Module: module, PName: vk.CString(name),
+		},
+	}, &handle)
+	return handle, result
+}

@@ -1,0 +1,239 @@
+package spirv
+
+import (
+	"math/bits"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// access lowers an instruction that looks through a pointer.
+func (l *lowerer) access(v ir.Value) ir.Value {
+	in := l.Src.At(v)
+	t, align := l.p.numberType(in.Type), int(in.Imm)
+	return l.valueOf(t, l.dispatch(in.Args[0], func(o *object, offset ir.Value) []ir.Value {
+		switch {
+		case in.Op == ir.OpInSpace:
+			return []ir.Value{l.Truth(o.space == ir.Space(in.Imm))}
+		case in.Op == ir.OpLoad:
+			return l.load(o, offset, t, align, in.Flags)
+		case in.Op == ir.OpAtomic:
+			return []ir.Value{l.atomic(o, offset, ir.AtomicKind(in.Imm), l.Get(in.Args[1]), l.Get(in.Args[2]))}
+		case o.writable():
+			x := l.address(in.Args[1])
+			if l.Src.TypeOf(in.Args[1]) == ir.Sampler {
+				x = l.Resize(x, ir.I32, false)
+			}
+			l.store(o, offset, x, align, in.Flags)
+		}
+		return nil
+	}))
+}
+
+// cell is one unit of an object, and the bits of it that an access wants.
+type cell struct {
+	*object
+	t     ir.Type
+	at    ir.Value // the index or the address
+	shift ir.Value // a t; None if all of the unit is wanted
+}
+
+// cells calls visit on the cells that hold a t at an offset, with the type wanted from each.
+func (l *lowerer) cells(o *object, offset ir.Value, t ir.Type, align int, visit func(c cell, wanted ir.Type)) {
+	chunk, unit := chunkType(t, align), o.unit
+	if o.class == physical {
+		if unit = chunk; !l.p.allows(physical, unit) {
+			unit = ir.I32
+		}
+	}
+	wanted := unit
+	if chunk.Size() < unit.Size() {
+		wanted = ir.IntType(8 * chunk.Size())
+	}
+	for done := 0; done < t.Size(); done += wanted.Size() {
+		c := cell{object: o, t: unit, at: l.BinaryInt(ir.OpAdd, offset, int64(done))}
+		within := l.Int(ir.I32, 0)
+		if o.class != physical {
+			c.at, within = l.divide(c.at, unit.Size())
+		} else if wanted != unit {
+			within = l.BinaryInt(ir.OpAnd, l.fitted(c.at, ir.I32), wordSize-1)
+			c.at = l.BinaryInt(ir.OpAnd, c.at, -wordSize)
+		}
+		if wanted != unit {
+			c.shift = l.Resize(l.BinaryInt(ir.OpMul, within, 8), unit, false)
+		}
+		visit(c, wanted)
+	}
+}
+
+// divide returns the quotient and remainder of an offset by a power of two.
+// Undoing the multiplication that made the offset lets the driver fold
+// constants into its addressing modes.
+func (l *lowerer) divide(offset ir.Value, size int) (quotient, remainder ir.Value) {
+	shift := int64(bits.TrailingZeros(uint(size)))
+	varying, constant := offset, int64(0)
+	if in := l.At(offset); in.Op == ir.OpAdd && l.Op(in.Args[1]) == ir.OpConst {
+		varying = in.Args[0]
+		constant, _ = l.ConstInt(in.Args[1])
+	}
+	if q := l.exactQuotient(varying, shift, maxPatternDepth); q != ir.None {
+		return l.BinaryInt(ir.OpAdd, q, constant>>shift), l.Int(ir.I32, constant&int64(size-1))
+	}
+	return l.BinaryInt(ir.OpShrU, offset, shift), l.BinaryInt(ir.OpAnd, offset, int64(size-1))
+}
+
+// exactQuotient returns x >> shift if x is plainly a multiple, and else None.
+func (l *lowerer) exactQuotient(x ir.Value, shift int64, depth int) ir.Value {
+	in := *l.At(x)
+	if n, ok := l.ConstInt(x); ok && n>>shift<<shift == n {
+		return l.Int(ir.I32, n>>shift)
+	}
+	if shift == 0 {
+		return x
+	}
+	if depth == 0 {
+		return ir.None
+	}
+	switch in.Op {
+	case ir.OpShl:
+		if n, ok := l.ConstInt(in.Args[1]); ok && n >= shift {
+			return l.BinaryInt(ir.OpShl, in.Args[0], n-shift)
+		} else if ok {
+			return l.exactQuotient(in.Args[0], shift-n, depth-1)
+		}
+	case ir.OpMul:
+		if q := l.exactQuotient(in.Args[1], shift, depth-1); q != ir.None {
+			return l.Binary(ir.OpMul, in.Args[0], q)
+		}
+	case ir.OpAdd, ir.OpSub:
+		if p, q := l.exactQuotient(in.Args[0], shift, depth-1), l.exactQuotient(in.Args[1], shift, depth-1); p != ir.None && q != ir.None {
+			return l.Binary(in.Op, p, q)
+		}
+	}
+	return ir.None
+}
+
+func (l *lowerer) loadCell(c cell, flags ir.Flags) ir.Value {
+	return l.Emit(ir.Inst{Op: ir.OpLoad, Flags: flags, Type: c.t, Link: ir.Value(c.id), Args: [3]ir.Value{c.at}})
+}
+
+func (l *lowerer) storeCell(c cell, x ir.Value, flags ir.Flags) {
+	l.Emit(ir.Inst{Op: ir.OpStore, Flags: flags, Link: ir.Value(c.id), Args: [3]ir.Value{c.at, x}})
+}
+
+func (l *lowerer) updateCell(c cell, kind ir.AtomicKind, x, expected ir.Value) ir.Value {
+	return l.Emit(ir.Inst{Op: ir.OpAtomic, Type: c.t, Link: ir.Value(c.id), Args: [3]ir.Value{c.at, x, expected}, Imm: uint64(kind)})
+}
+
+// part returns the wanted bits of a cell's content.
+func (l *lowerer) part(c cell, content ir.Value, wanted ir.Type) ir.Value {
+	if c.shift == ir.None {
+		return content
+	}
+	return l.Resize(l.Binary(ir.OpShrU, content, c.shift), wanted, false)
+}
+
+// inPlace returns a part moved to its bits of a cell, and the mask of the other bits.
+func (l *lowerer) inPlace(c cell, part ir.Value) (placed, others ir.Value) {
+	mask := l.Binary(ir.OpShl, l.Const(c.t, l.TypeOf(part).Mask()), c.shift)
+	return l.Binary(ir.OpShl, l.Resize(part, c.t, false), c.shift), l.Not(mask)
+}
+
+// load returns the components of a t.
+func (l *lowerer) load(o *object, offset ir.Value, t ir.Type, align int, flags ir.Flags) []ir.Value {
+	var pieces []ir.Value
+	l.cells(o, offset, loadedType(t, align), align, func(c cell, wanted ir.Type) {
+		pieces = append(pieces, l.components(l.part(c, l.loadCell(c, flags), wanted))...)
+	})
+	return l.repack(pieces, t.Elem(), t.Len())
+}
+
+// repack returns the first n scalars of type elem that the bytes of some pieces make.
+func (l *lowerer) repack(pieces []ir.Value, elem ir.Type, n int) []ir.Value {
+	from := l.TypeOf(pieces[0])
+	var out []ir.Value
+	// Pairs of words become 64 bits, and back, by a cast: that needs no 64-bit integers.
+	switch {
+	case from.Size() == wordSize && elem.Size() == 2*wordSize:
+		for i := range n {
+			out = append(out, l.Convert(ir.OpBitcast, elem, l.Build(pieces[2*i:2*i+2]...)))
+		}
+	case from.Size() == 2*wordSize && elem.Size() == wordSize:
+		for i := range n {
+			out = append(out, l.Extract(l.Convert(ir.OpBitcast, elem.Vec(2), pieces[i/2]), i%2))
+		}
+	case from.Size() > elem.Size():
+		for _, piece := range pieces {
+			out = append(out, opt.Repack(l.Builder, []ir.Value{piece}, elem.Vec(from.Size()/elem.Size()))...)
+		}
+	default:
+		for i, each := 0, elem.Size()/from.Size(); i < n; i++ {
+			out = append(out, opt.Repack(l.Builder, pieces[i*each:], elem)...)
+		}
+	}
+	return out[:n]
+}
+
+func (l *lowerer) store(o *object, offset, x ir.Value, align int, flags ir.Flags) {
+	t := l.TypeOf(x)
+	var pieces []ir.Value
+	l.cells(o, offset, t, align, func(c cell, wanted ir.Type) {
+		if pieces == nil {
+			pieces = l.repack(l.components(x), wanted.Elem(), t.Size()/wanted.Elem().Size())
+		}
+		part := l.Build(pieces[:wanted.Len()]...)
+		pieces = pieces[wanted.Len():]
+		if c.shift == ir.None {
+			l.storeCell(c, part, flags)
+			return
+		}
+		placed, others := l.inPlace(c, part)
+		if o.class == private {
+			l.storeCell(c, l.Binary(ir.OpOr, l.Binary(ir.OpAnd, l.loadCell(c, flags), others), placed), flags)
+			return
+		}
+		// Other work-items may be storing to the rest of the unit.
+		l.updateCell(c, ir.AtomicAnd, others, l.Undef(c.t))
+		l.updateCell(c, ir.AtomicOr, placed, l.Undef(c.t))
+	})
+}
+
+func (l *lowerer) atomic(o *object, offset ir.Value, kind ir.AtomicKind, x, expected ir.Value) (old ir.Value) {
+	t := l.TypeOf(x)
+	if o.class == private || !o.writable() {
+		old = l.load(o, offset, t, t.Size(), 0)[0]
+		if o.writable() {
+			l.store(o, offset, l.combine(kind, old, x, expected), t.Size(), 0)
+		}
+		return old
+	}
+	l.cells(o, offset, t, t.Size(), func(c cell, _ ir.Type) {
+		if c.shift == ir.None {
+			old = l.updateCell(c, kind, x, expected)
+			return
+		}
+		// An object with atomics of both widths does the narrow ones on its wide units.
+		retry := l.Loop(ir.UnrollNever, l.updateCell(c, ir.AtomicLoad, l.Undef(c.t), l.Undef(c.t)))
+		before := l.Param(retry, 0)
+		seen := l.part(c, before, t)
+		placed, others := l.inPlace(c, l.combine(kind, seen, x, expected))
+		found := l.updateCell(c, ir.AtomicCompareExchange, l.Binary(ir.OpOr, l.Binary(ir.OpAnd, before, others), placed), before)
+		l.BreakIf(l.Compare(ir.OpEq, found, before), retry, seen)
+		l.Continue(retry, found)
+		old = l.EndValue(t)
+	})
+	return old
+}
+
+// combine returns what an atomic operation leaves in memory.
+func (l *lowerer) combine(kind ir.AtomicKind, old, x, expected ir.Value) ir.Value {
+	switch kind {
+	case ir.AtomicLoad:
+		return old
+	case ir.AtomicStore, ir.AtomicExchange:
+		return x
+	case ir.AtomicCompareExchange:
+		return l.Select(l.Compare(ir.OpEq, old, expected), x, old)
+	}
+	return l.Binary(kind.Op(), old, x)
+}

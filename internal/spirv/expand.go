@@ -1,0 +1,165 @@
+package spirv
+
+import (
+	"math"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// expand rewrites arithmetic that Vulkan lacks, or defines more loosely than
+// the IR does. It gives None for the rest.
+func (l *lowerer) expand(v ir.Value) ir.Value {
+	in := *l.Src.At(v)
+	if !in.Op.IsLanewise() {
+		return ir.None
+	}
+	var args [3]ir.Value
+	for i := range in.Op.Arity() {
+		args[i] = l.Get(in.Args[i])
+	}
+	t, x, y := in.Type, args[0], args[1]
+	switch in.Op {
+	case ir.OpRemS:
+		// OpSRem is undefined for negative operands.
+		return l.Binary(ir.OpSub, x, l.Binary(ir.OpMul, l.Binary(ir.OpDivS, x, y), y))
+	case ir.OpMulHiS, ir.OpMulHiU:
+		return l.highProduct(x, y, in.Op == ir.OpMulHiS)
+	case ir.OpClz, ir.OpCtz, ir.OpPopcount:
+		return l.countBits(in.Op, x)
+	case ir.OpSToF, ir.OpUToF:
+		if t == ir.F32 && ^l.KnownZeros(x)&l.TypeOf(x).Mask() <= math.MaxUint16 && l.NonNegative(x) {
+			return l.smallToFloat(l.Resize(x, ir.I32, false))
+		}
+	case ir.OpFDiv:
+		if t == ir.F32 && in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
+			return l.quotient(x, y)
+		}
+	case ir.OpRsqrt:
+		if t == ir.F64 {
+			return l.Binary(ir.OpFDiv, l.Float(t, 1), l.Unary(ir.OpSqrt, x))
+		}
+	case ir.OpFma:
+		if in.Flags&ir.FlagContract == 0 && t == ir.F32 && l.p.UnfusedFloat {
+			return l.fusedFloat(x, y, args[2])
+		} else if in.Flags&ir.FlagContract == 0 && t == ir.F64 && l.p.UnfusedDouble {
+			return l.fusedDouble(x, y, args[2])
+		}
+	case ir.OpHalfToFloat:
+		return l.halfToFloat(l.Resize(x, ir.I32, false))
+	case ir.OpFloatToHalf:
+		return l.Resize(l.floatToHalf(l.bitsOf(x)), ir.I16, false)
+	}
+	return ir.None
+}
+
+func (l *lowerer) bitsOf(x ir.Value) ir.Value { return l.Convert(ir.OpBitcast, l.TypeOf(x).AsInt(), x) }
+
+func (l *lowerer) asFloat(bits ir.Value) ir.Value { return l.Convert(ir.OpBitcast, ir.F32, bits) }
+
+// halves returns the words of a 64-bit integer.
+func (l *lowerer) halves(x ir.Value) (low, high ir.Value) {
+	return l.Resize(x, ir.I32, false), l.Resize(l.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
+}
+
+// highProduct leaves only the 32-bit forms, which drivers agree on.
+func (l *lowerer) highProduct(x, y ir.Value, signed bool) ir.Value {
+	t := l.TypeOf(x)
+	if t == ir.I32 {
+		return ir.None
+	}
+	if t != ir.I64 {
+		product := l.Binary(ir.OpMul, l.Resize(x, ir.I32, signed), l.Resize(y, ir.I32, signed))
+		return l.Resize(l.BinaryInt(ir.OpShrU, product, int64(t.Bits())), t, false)
+	}
+	low := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpAnd, v, math.MaxUint32) }
+	high := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpShrU, v, 32) }
+	madd := func(a, b, c ir.Value) ir.Value { return l.Binary(ir.OpAdd, l.Binary(ir.OpMul, a, b), c) }
+	middle := madd(high(x), low(y), high(l.Binary(ir.OpMul, low(x), low(y))))
+	other := madd(low(x), high(y), low(middle))
+	result := madd(high(x), high(y), l.Binary(ir.OpAdd, high(middle), high(other)))
+	if signed {
+		result = l.Binary(ir.OpSub, result, l.Binary(ir.OpAnd, l.BinaryInt(ir.OpShrS, x, 63), y))
+		result = l.Binary(ir.OpSub, result, l.Binary(ir.OpAnd, l.BinaryInt(ir.OpShrS, y, 63), x))
+	}
+	return result
+}
+
+// countBits leaves only the 32-bit forms, which are all that Vulkan has.
+func (l *lowerer) countBits(op ir.Op, x ir.Value) ir.Value {
+	t := l.TypeOf(x)
+	word := l.Resize(x, ir.I32, false)
+	var count ir.Value
+	switch {
+	case t == ir.I64:
+		first, second := l.halves(x)
+		if op == ir.OpClz {
+			first, second = second, first
+		}
+		count = l.Unary(op, second)
+		if op != ir.OpPopcount {
+			count = l.Select(l.CompareInt(ir.OpEq, first, 0), count, l.Int(ir.I32, 0))
+		}
+		count = l.Binary(ir.OpAdd, l.Unary(op, first), count)
+	case op == ir.OpClz:
+		count = l.BinaryInt(ir.OpSub, l.Unary(op, word), int64(32-t.Bits()))
+	case op == ir.OpCtz:
+		count = l.Unary(op, l.BinaryInt(ir.OpOr, word, int64(^t.Mask())))
+	default:
+		count = l.Unary(op, word)
+	}
+	return l.Resize(count, t, false)
+}
+
+// smallToFloat converts a number below 2^23 by putting it in the fraction of
+// 2^23. GPUs convert at an eighth of the rate at which they add.
+func (l *lowerer) smallToFloat(x ir.Value) ir.Value {
+	big := l.Float(ir.F32, 0x1p23)
+	return l.Binary(ir.OpFSub, l.asFloat(l.Binary(ir.OpOr, x, l.bitsOf(big))), big)
+}
+
+// quotient keeps the divisor within 2^126, beyond which Vulkan promises nothing.
+func (l *lowerer) quotient(x, y ir.Value) ir.Value {
+	scale := l.Select(l.exceeds(y, 0x1p126), l.Float(ir.F32, 0.25), l.Float(ir.F32, 1))
+	return l.Binary(ir.OpFDiv, l.Binary(ir.OpFMul, x, scale), l.Binary(ir.OpFMul, y, scale))
+}
+
+func (l *lowerer) exceeds(x ir.Value, limit float64) ir.Value {
+	return l.Compare(ir.OpFLt, l.Float(l.TypeOf(x), limit), l.Unary(ir.OpFAbs, x))
+}
+
+func (l *lowerer) under(x ir.Value, limit float64) ir.Value {
+	return l.Compare(ir.OpFLt, l.Unary(ir.OpFAbs, x), l.Float(l.TypeOf(x), limit))
+}
+
+// Vulkan's own conversions may flush denormal halves, and round as they please.
+const (
+	halfSign     = 0x8000
+	halfInfinity = 0x7c00
+	halfNormal   = 0x0400
+	halfShift    = 23 - 10
+	halfRebias   = (127 - 15) << 23
+)
+
+func (l *lowerer) halfToFloat(half ir.Value) ir.Value {
+	size := l.BinaryInt(ir.OpAnd, half, halfSign-1)
+	rebias := l.Select(l.CompareInt(ir.OpLtU, size, halfInfinity), l.Int(ir.I32, halfRebias), l.Int(ir.I32, 2*halfRebias))
+	normal := l.Binary(ir.OpAdd, l.BinaryInt(ir.OpShl, size, halfShift), rebias)
+	denormal := l.bitsOf(l.Binary(ir.OpFMul, l.smallToFloat(size), l.Float(ir.F32, 0x1p-24)))
+	sign := l.BinaryInt(ir.OpShl, l.BinaryInt(ir.OpAnd, half, halfSign), 16)
+	return l.asFloat(l.Binary(ir.OpOr, sign, l.Select(l.CompareInt(ir.OpLtU, size, halfNormal), denormal, normal)))
+}
+
+func (l *lowerer) floatToHalf(bits ir.Value) ir.Value {
+	const floatInfinity = 0x7f800000
+	size := l.BinaryInt(ir.OpAnd, bits, math.MaxInt32)
+	top := l.BinaryInt(ir.OpShrU, size, halfShift)
+	rounded := l.Binary(ir.OpAdd, l.BinaryInt(ir.OpAdd, size, 1<<(halfShift-1)-1-halfRebias), l.BinaryInt(ir.OpAnd, top, 1))
+	half := l.BinaryInt(ir.OpMinU, l.BinaryInt(ir.OpShrU, rounded, halfShift), halfInfinity)
+	// The last place of 0.5 is that of a denormal half, so adding it rounds.
+	oneHalf := l.Float(ir.F32, 0.5)
+	denormal := l.Binary(ir.OpSub, l.bitsOf(l.Binary(ir.OpFAdd, l.asFloat(size), oneHalf)), l.bitsOf(oneHalf))
+	half = l.Select(l.CompareInt(ir.OpLtU, size, halfRebias+halfNormal<<halfShift), denormal, half)
+	nan := l.BinaryInt(ir.OpOr, l.BinaryInt(ir.OpAnd, top, halfNormal-1), halfInfinity|halfNormal>>1)
+	half = l.Select(l.CompareInt(ir.OpLeU, size, floatInfinity), half, nan)
+	return l.Binary(ir.OpOr, half, l.BinaryInt(ir.OpAnd, l.BinaryInt(ir.OpShrU, bits, 16), halfSign))
+}

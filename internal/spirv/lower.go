@@ -1,0 +1,277 @@
+package spirv
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// lowerer takes an optimised kernel with no calls but those of native
+// built-ins, and leaves the form that the emitter reads, which is no longer
+// valid IR:
+//
+//   - there are no pointers, images or samplers;
+//   - a load, store or atomic names its object in Link, and its first operand
+//     is a device address or an index of units;
+//   - a call names images and samplers by constants, their objects' ids;
+//   - a work-item query is an i32, and means Vulkan's built-in of that name.
+//
+// For example, with %p in the local array number 3:
+//
+//	load f32 (ptradd %p (shl (sext %i) 2))   =>   load f32 %i, Link 3
+type lowerer struct {
+	*ir.Rewriter
+	p *pointers
+	m *ir.Module
+}
+
+func lower(m *ir.Module, f *ir.Func, fr *frame) *ir.Func {
+	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(fr, f), m: m}
+	l.Visit = l.visit
+	// What stands for a floating instruction must be visible everywhere too.
+	for v := range f.Len() {
+		if op := f.Op(v); op.IsFloating() && op != ir.OpConst && op != ir.OpUndef {
+			l.Get(v)
+		}
+	}
+	return opt.Sweep(l.Run())
+}
+
+func (l *lowerer) visit(v ir.Value) bool {
+	f := l.Src
+	switch in := f.At(v); in.Op {
+	case ir.OpLoop:
+		l.OpenLoop(v, l.passed(v))
+		l.Regions(v)
+		l.SetResults(v, l.End())
+	case ir.OpBreak:
+		l.Break(l.Label(in.Link), l.passed(v)...)
+	case ir.OpContinue:
+		l.Continue(l.Label(in.Link), l.passed(v)...)
+	default:
+		x := l.reference(v)
+		if x == ir.None {
+			x = l.expand(v)
+		}
+		if x == ir.None {
+			return false
+		}
+		l.Set(v, x)
+	}
+	return true
+}
+
+// passed returns the operands of a loop or an exit, in the forms that their receivers have.
+func (l *lowerer) passed(v ir.Value) []ir.Value {
+	var values []ir.Value
+	for i, a := range l.Src.Operands(v) {
+		values = append(values, l.like(l.Src.Receiver(v, i), a))
+	}
+	return values
+}
+
+// formOf returns the type that an old value has now.
+func (l *lowerer) formOf(v ir.Value) ir.Type {
+	switch t := l.Src.TypeOf(v); {
+	case l.p.sole(v) != nil:
+		return ir.I32
+	case l.p.isReference(t):
+		return l.p.addressType()
+	default:
+		return l.p.numberType(t)
+	}
+}
+
+// like returns the old value x in the form of another, which has all its targets.
+func (l *lowerer) like(model, x ir.Value) ir.Value {
+	switch {
+	case !l.p.isReference(l.Src.TypeOf(x)):
+		return l.Get(x)
+	case len(l.p.targets[x]) == 0:
+		return l.Undef(l.formOf(model))
+	case l.p.sole(model) != nil:
+		return l.Get(x)
+	}
+	return l.address(x)
+}
+
+// address returns an old pointer as an address, and any other value as it is.
+func (l *lowerer) address(v ir.Value) ir.Value {
+	if o := l.p.sole(v); o != nil {
+		return l.BinaryInt(ir.OpAdd, l.Resize(l.Get(v), l.p.addressType(), true), int64(l.p.base(o)))
+	}
+	return l.Get(v)
+}
+
+// pointerTo returns a place's offset, or its address if its object is physical.
+func (l *lowerer) pointerTo(at place) ir.Value {
+	if at.class != physical {
+		return l.Int(ir.I32, at.offset)
+	}
+	return l.BinaryInt(ir.OpAdd, l.read(at.address, ir.I64), at.offset)
+}
+
+// read loads a value that the host has put at a place.
+func (l *lowerer) read(at place, t ir.Type) ir.Value {
+	align := int((at.offset | maxChunkSize) & -(at.offset | maxChunkSize))
+	if at.class != physical {
+		align = min(align, wordSize)
+	}
+	return l.Build(l.load(at.object, l.pointerTo(at), t, align, 0)...)
+}
+
+// builtIn returns one of Vulkan's own answers about the work-item.
+func (l *lowerer) builtIn(q ir.Query, dim int) ir.Value {
+	return l.Emit(ir.Inst{Op: ir.OpWorkItem, Type: ir.I32, Imm: uint64(q)<<2 | uint64(dim)})
+}
+
+// reference lowers an instruction that concerns pointers or the frame, and gives None for others.
+func (l *lowerer) reference(v ir.Value) ir.Value {
+	f, p := l.Src, l.p
+	in := f.At(v)
+	x := in.Args[0]
+	if p.isReference(in.Type) {
+		if at, ok := p.root(v); ok {
+			return l.pointerTo(at)
+		}
+	}
+	switch in.Op {
+	case ir.OpConst:
+		return l.Const(l.formOf(v), in.Imm)
+	case ir.OpUndef:
+		return l.Undef(l.formOf(v))
+	case ir.OpArg:
+		return l.read(p.args[in.Imm], p.numberType(in.Type))
+	case ir.OpWorkItem:
+		q, dim := in.Query()
+		return l.Resize(p.query(l, q, dim), ir.I64, false)
+	case ir.OpPtrCast, ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
+		return l.Get(x)
+	case ir.OpPtrAdd:
+		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.formOf(v)))
+	case ir.OpPtrToInt:
+		return l.Resize(l.address(x), in.Type, false)
+	case ir.OpIntToPtr:
+		return l.Resize(l.Get(x), p.addressType(), false)
+	case ir.OpTrunc:
+		return l.fitted(l.Get(x), in.Type)
+	case ir.OpSelect:
+		return l.Select(l.Get(x), l.like(v, in.Args[1]), l.like(v, in.Args[2]))
+	case ir.OpLoad, ir.OpStore, ir.OpAtomic, ir.OpInSpace:
+		return l.access(v)
+	case ir.OpCall:
+		return l.call(v)
+	}
+	if in.Op.IsCompare() && f.TypeOf(x).IsPtr() {
+		return l.comparePointers(in.Op, x, in.Args[1])
+	}
+	return ir.None
+}
+
+func (l *lowerer) comparePointers(op ir.Op, x, y ir.Value) ir.Value {
+	if o := l.p.sole(x); o == nil || o != l.p.sole(y) {
+		return l.Compare(op, l.address(x), l.address(y))
+	}
+	start := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpAdd, l.Get(v), objectStart) }
+	return l.Compare(op, start(x), start(y))
+}
+
+// maxPatternDepth bounds the expressions that are searched for the parts of an offset.
+const maxPatternDepth = 6
+
+// fitted returns a signed integer in another width, with as little 64-bit arithmetic as it can.
+func (l *lowerer) fitted(x ir.Value, t ir.Type) ir.Value {
+	if l.TypeOf(x) == ir.I64 && t != ir.I64 {
+		x = l.lowWord(x, maxPatternDepth)
+	}
+	return l.Resize(x, t, true)
+}
+
+func (l *lowerer) lowWord(x ir.Value, depth int) ir.Value {
+	in := *l.At(x)
+	count, constant := uint64(0), false
+	if in.Op == ir.OpShl {
+		count, constant = l.ConstBits(in.Args[1])
+	}
+	if depth > 0 && (in.Op == ir.OpAdd || in.Op == ir.OpSub || in.Op == ir.OpMul || constant && count < 32) {
+		return l.Binary(in.Op, l.lowWord(in.Args[0], depth-1), l.lowWord(in.Args[1], depth-1))
+	}
+	return l.Resize(x, ir.I32, false)
+}
+
+// dispatch emits an action for each object that an old pointer may point
+// into, given the offset or device address there, and runs the right one.
+// It returns nothing if there is no such object.
+func (l *lowerer) dispatch(pointer ir.Value, action func(o *object, offset ir.Value) []ir.Value) []ir.Value {
+	x := l.Get(pointer)
+	if o := l.p.sole(pointer); o != nil {
+		return action(o, x)
+	}
+	// Device addresses need no telling apart, and are what no tag matches.
+	objects := l.p.reach(pointer)
+	var device *object
+	objects = slices.DeleteFunc(objects, func(o *object) bool {
+		if o.class == physical && (device == nil || o.coherent) {
+			device = o
+		}
+		return o.class == physical
+	})
+	if device != nil {
+		objects = append(objects, device)
+	}
+	done := l.Block()
+	for i, o := range objects {
+		last := i == len(objects)-1
+		if !last {
+			tag := l.BinaryInt(ir.OpShrU, x, int64(l.p.tagShift))
+			l.If(l.CompareInt(ir.OpEq, tag, int64(l.p.base(o)>>l.p.tagShift)))
+		}
+		offset := x
+		if o.class != physical {
+			offset = l.BinaryInt(ir.OpSub, l.fitted(x, ir.I32), int64(l.p.base(o)))
+		}
+		if l.Break(done, action(o, offset)...); !last {
+			l.End()
+		}
+	}
+	return slices.Clone(l.End())
+}
+
+// valueOf joins the components that dispatch gave.
+func (l *lowerer) valueOf(t ir.Type, components []ir.Value) ir.Value {
+	if len(components) == 0 {
+		return l.Undef(t)
+	}
+	return l.Build(components...)
+}
+
+func (l *lowerer) components(x ir.Value) []ir.Value {
+	var parts []ir.Value
+	for i := 0; i < l.TypeOf(x).Len() && l.TypeOf(x) != ir.Void; i++ {
+		parts = append(parts, l.Extract(x, i))
+	}
+	return parts
+}
+
+// call lowers a call of a native built-in.
+func (l *lowerer) call(v ir.Value) ir.Value {
+	in, old := *l.Src.At(v), l.Src.Operands(v)
+	var from func(args []ir.Value) []ir.Value
+	from = func(args []ir.Value) []ir.Value {
+		if len(args) == len(old) {
+			return l.components(l.EmitList(in, args...))
+		}
+		next := old[len(args)]
+		if !l.p.isReference(l.Src.TypeOf(next)) {
+			return from(append(args, l.Get(next)))
+		}
+		return l.dispatch(next, func(o *object, _ ir.Value) []ir.Value {
+			if at, ok := l.p.imageFormats[formatQuery{o.param, builtInName(l.m.Funcs[in.Imm].Name)}]; ok {
+				return []ir.Value{l.read(at, ir.I32)}
+			}
+			return from(append(args, l.Int(ir.I32, int64(o.id))))
+		})
+	}
+	return l.valueOf(in.Type, from(nil))
+}

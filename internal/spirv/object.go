@@ -1,0 +1,181 @@
+package spirv
+
+import (
+	"fmt"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// Target is what the consumer of a module can do.
+type Target struct {
+	Version     uint32 // of SPIR-V
+	AddressBits int
+
+	Int8, Int16         bool // integers of these widths may be in local memory
+	Storage8, Storage16 bool // and in buffers
+	// UnfusedFloat and UnfusedDouble say that Fma rounds twice. Making up for either needs doubles.
+	UnfusedFloat, UnfusedDouble bool
+	// KeepsSpecials says that infinities, NaN and signed zeros can be asked for.
+	KeepsSpecials bool
+}
+
+// UnsupportedError reports a program that Vulkan, or a layout, cannot express.
+type UnsupportedError struct{ Kernel, Reason string }
+
+func (e *UnsupportedError) Error() string { return "kernel '" + e.Kernel + "': " + e.Reason }
+
+func unsupported(f *ir.Func, format string, args ...any) {
+	panic(&UnsupportedError{f.Name, fmt.Sprintf(format, args...)})
+}
+
+// class says how a shader reaches an object.
+type class uint8
+
+const (
+	physical class = iota // by device address; the others are logical
+	private
+	workgroup
+	table // constants inside the module
+	storageBuffer
+	uniformBuffer
+	pushConstants
+	handle // an image or a sampler
+)
+
+// object is a piece of memory. A logical one becomes an array of one type, its unit.
+type object struct {
+	name  string
+	class class
+	space ir.Space
+	size  int64 // in bytes, unless it is only known later
+
+	address      place  // of a physical object: where its address is stored
+	set, binding uint32 // of a descriptor
+	data         []byte // of a table
+	// A local argument has as many elements as a specialisation constant says.
+	lengthID    uint32
+	elementSize int64
+	// param is the argument that the object is, if its qualifiers concern the object.
+	param *ir.KernelParam
+	// constants marks the program's constants, whose pointers to each other fix their tag as 0.
+	constants bool
+
+	// The rest is found by analyse.
+	id                int
+	unit              ir.Type
+	atomic            ir.Type // the widest that atomics use
+	written, volatile bool
+	escapes           bool // its address is stored or made an integer
+	tagged            bool // some pointer must say that it points here
+	tag               uint64
+	coherent          bool
+}
+
+func (o *object) writable() bool { return o.space != ir.Constant }
+
+// place is some bytes into an object.
+type place struct {
+	*object
+	offset int64
+}
+
+// frame says where everything outside a kernel's own code is.
+type frame struct {
+	Target
+	objects []*object
+
+	// args has, for each parameter, where its value lies or what it points at.
+	args    []place
+	globals []place // by index; only those that the kernel uses
+	printf  place
+	// query answers a work-item query with an i32 or an i64.
+	query func(l *lowerer, q ir.Query, dim int) ir.Value
+
+	// These are set if images and samplers are Vulkan's. Otherwise an image is a
+	// pointer to its descriptor, and a sampler is its bits.
+	literalSamplers map[uint32]place
+	imageFormats    map[formatQuery]place
+
+	groupSize [3]uint32 // zeros if specialisation constants give it
+	specIDs   map[ir.Query]uint32
+}
+
+func newFrame(t Target, m *ir.Module, f *ir.Func) *frame {
+	return &frame{Target: t, args: make([]place, len(f.Params)), globals: make([]place, len(m.Globals))}
+}
+
+func (fr *frame) add(o object) place {
+	o.id = len(fr.objects)
+	fr.objects = append(fr.objects, &o)
+	return place{&o, 0}
+}
+
+func (fr *frame) addLocal(g *ir.Global) place {
+	return fr.add(object{name: g.Name, class: workgroup, space: ir.Local, size: g.Size})
+}
+
+// addressType is the integer that stands for any pointer.
+func (fr *frame) addressType() ir.Type { return ir.IntType(fr.AddressBits) }
+
+// isReference reports whether values of a type point into objects.
+func (fr *frame) isReference(t ir.Type) bool {
+	return t.IsPtr() || t == ir.Image || t == ir.Sampler && fr.literalSamplers != nil
+}
+
+// numberType returns the type that a value has in memory.
+func (fr *frame) numberType(t ir.Type) ir.Type {
+	switch {
+	case t == ir.Sampler:
+		return ir.I32
+	case fr.isReference(t):
+		return fr.addressType()
+	}
+	return t
+}
+
+const (
+	wordSize     = 4
+	maxChunkSize = 16 // the widest access that GPUs have
+)
+
+// chunkType returns the type of the equal accesses that make up one of a t.
+func chunkType(t ir.Type, align int) ir.Type {
+	size := min(align, t.Size()&-t.Size(), maxChunkSize)
+	if elem := t.Elem().Size(); elem >= wordSize && elem <= size {
+		return t.Vec(size / elem)
+	}
+	return plainType(size)
+}
+
+// plainType returns integers of so many bytes, a power of two.
+func plainType(size int) ir.Type {
+	if size < wordSize {
+		return ir.IntType(8 * size)
+	}
+	return ir.I32.Vec(size / wordSize)
+}
+
+// loadedType returns what to load for a t: a 3-vector is best read with its padding.
+func loadedType(t ir.Type, align int) ir.Type {
+	if t.Len() == 3 && align >= t.Vec(4).Size() {
+		return t.Vec(4)
+	}
+	return t
+}
+
+// allows reports whether an object's class can hold the type. Words always will do.
+func (t *Target) allows(c class, unit ir.Type) bool {
+	switch {
+	case c == pushConstants:
+		return unit == ir.I32
+	case c == uniformBuffer:
+		return unit.Size() == wordSize || unit.Size() == maxChunkSize
+	case unit.Size() >= wordSize:
+		return true
+	case c == workgroup:
+		return unit == ir.I8 && t.Int8 || unit == ir.I16 && t.Int16
+	case c == physical || c == storageBuffer:
+		return unit == ir.I8 && t.Storage8 || unit == ir.I16 && t.Storage16
+	}
+	return false
+}

@@ -1,0 +1,273 @@
+package spirv
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// targets is the sorted ids of the objects that a pointer may point into.
+type targets []int
+
+const (
+	unknownTarget = -2 // any object that escapes, or any device address
+	nullTarget    = -1
+)
+
+func (t targets) union(other targets) targets {
+	if !slices.ContainsFunc(other, func(id int) bool { return !slices.Contains(t, id) }) {
+		return t
+	}
+	if len(t) == 0 {
+		return other
+	}
+	all := slices.Concat(t, other)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// pointers is the result of points-to analysis, which is insensitive to flow
+// and does not look into memory. Its cost is the function's size times its
+// depth of loops.
+//
+// A pointer with one logical target needs only an offset. Any other is an
+// address: a device address, or a made-up one whose top bits are an object's tag.
+type pointers struct {
+	*frame
+	f        *ir.Func
+	targets  []targets // by value
+	slots    []place
+	anywhere *object // stands for device memory that an unknown pointer reaches
+	tagShift int
+}
+
+// Made-up addresses start a little past their tag, so that none is null. Those
+// of 64 bits lie where no device's addresses do.
+const (
+	objectStart  = 4096
+	wideOrigin   = 1 << 62
+	wideTagShift = 40
+)
+
+// analyse fills in what is found about the frame's objects.
+func analyse(fr *frame, f *ir.Func) *pointers {
+	p := &pointers{frame: fr, f: f, targets: make([]targets, f.Len()), slots: make([]place, len(f.Slots))}
+	if slices.ContainsFunc(fr.objects, func(o *object) bool { return o.class == physical }) {
+		p.anywhere = fr.add(object{class: physical, space: ir.GlobalSpace}).object
+	}
+	p.propagate()
+	p.findEscapes()
+	p.noteAccesses()
+	p.assignTags()
+	return p
+}
+
+// root returns the place that an instruction points at by itself, if it is one that does.
+func (p *pointers) root(v ir.Value) (place, bool) {
+	switch in := p.f.At(v); in.Op {
+	case ir.OpArg:
+		return p.args[in.Imm], true
+	case ir.OpGlobalAddr:
+		return p.globals[in.Imm], true
+	case ir.OpPrintfBuffer:
+		return p.printf, true
+	case ir.OpMakeSampler:
+		bits, _ := p.f.ConstBits(in.Args[0])
+		return p.literalSamplers[uint32(bits)], true
+	case ir.OpSlotAddr:
+		if slot := &p.f.Slots[in.Imm]; p.slots[in.Imm].object == nil {
+			p.slots[in.Imm] = p.add(object{name: slot.Name, class: private, space: ir.Private, size: slot.Size})
+		}
+		return p.slots[in.Imm], true
+	}
+	return place{}, false
+}
+
+func (p *pointers) propagate() {
+	f, exits := p.f, opt.Exits(p.f)
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Len() {
+			in := f.At(v)
+			if !p.isReference(in.Type) {
+				continue
+			}
+			found := p.targets[v]
+			include := func(source ir.Value) { found = found.union(p.targets[source]) }
+			switch at, isRoot := p.root(v); {
+			case isRoot:
+				found = targets{at.id}
+			case in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast || in.Op == ir.OpImageData:
+				include(in.Args[0])
+			case in.Op == ir.OpSelect:
+				include(in.Args[1])
+				include(in.Args[2])
+			case in.Op == ir.OpParam || in.Op == ir.OpResult:
+				opt.EachSource(f, exits, v, include)
+			case f.IsConst(v, 0):
+				found = targets{nullTarget}
+			case in.Op != ir.OpUndef:
+				found = targets{unknownTarget}
+			}
+			changed = changed || len(found) != len(p.targets[v])
+			p.targets[v] = found
+		}
+	}
+}
+
+// sole returns the logical object that is a pointer's only target, or nil.
+func (p *pointers) sole(v ir.Value) *object {
+	if t := p.targets[v]; len(t) == 1 && t[0] >= 0 && p.objects[t[0]].class != physical {
+		return p.objects[t[0]]
+	}
+	return nil
+}
+
+func (p *pointers) findEscapes() {
+	mark := func(v ir.Value, escapes bool) {
+		for _, id := range p.targets[v] {
+			if id >= 0 {
+				o := p.objects[id]
+				o.tagged, o.escapes = true, o.escapes || escapes
+			}
+		}
+	}
+	for v := range p.f.Len() {
+		switch in := p.f.At(v); {
+		case in.Op == ir.OpStore:
+			mark(in.Args[1], true)
+		case in.Op == ir.OpPtrToInt:
+			mark(in.Args[0], true)
+		case in.Op.IsCompare() && p.sole(in.Args[0]) != p.sole(in.Args[1]):
+			mark(in.Args[0], false)
+			mark(in.Args[1], false)
+		case len(p.targets[v]) > 1:
+			mark(v, false)
+		}
+	}
+}
+
+// reach returns the objects that an access through a pointer may touch.
+func (p *pointers) reach(v ir.Value) []*object {
+	var found []*object
+	t := p.targets[v]
+	for _, id := range t {
+		if id >= 0 {
+			found = append(found, p.objects[id])
+		}
+	}
+	if len(t) == 0 || t[0] != unknownTarget {
+		return found
+	}
+	for _, o := range p.objects {
+		if p.mayBeUnknownTarget(o, p.f.TypeOf(v)) && !slices.Contains(found, o) {
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
+func (p *pointers) mayBeUnknownTarget(o *object, t ir.Type) bool {
+	switch {
+	case o == p.anywhere:
+		return t != ir.PtrPrivate && t != ir.PtrLocal
+	case !o.escapes && !o.constants:
+		return false
+	case !t.IsPtr():
+		return o.class == handle || o.space == ir.Constant
+	}
+	return o.class != handle && (o.space == t.Space() || t == ir.PtrGeneric && o.writable())
+}
+
+// noteAccesses chooses each object's unit: the type that all its accesses
+// have, or else integers as wide as the narrowest.
+func (p *pointers) noteAccesses() {
+	f := p.f
+	synchronises := false
+	for v := range f.Len() {
+		in := f.At(v)
+		var chunk ir.Type
+		switch in.Op {
+		case ir.OpLoad:
+			chunk = chunkType(loadedType(p.numberType(in.Type), int(in.Imm)), int(in.Imm))
+		case ir.OpStore:
+			chunk = chunkType(p.numberType(f.TypeOf(in.Args[1])), int(in.Imm))
+		case ir.OpAtomic:
+			chunk = in.Type
+			synchronises = synchronises || f.TypeOf(in.Args[0]) != ir.PtrLocal
+		default:
+			synchronises = synchronises || in.Op == ir.OpFence || in.Op == ir.OpSubgroupBarrier ||
+				in.Op == ir.OpBarrier && ordersGlobalMemory(f, v)
+			continue
+		}
+		for _, o := range p.reach(in.Args[0]) {
+			o.written = o.written || in.Op != ir.OpLoad && o.writable()
+			o.volatile = o.volatile || in.Flags&ir.FlagVolatile != 0
+			if in.Op == ir.OpAtomic && o.writable() {
+				o.atomic = max(o.atomic, chunk)
+			}
+			if o.unit == ir.Void {
+				o.unit = chunk
+			} else if o.unit != chunk {
+				o.unit = plainType(min(o.unit.Size(), chunk.Size()))
+			}
+		}
+	}
+	for _, o := range p.objects {
+		if o.atomic != ir.Void && o.class != private {
+			o.unit = o.atomic
+		} else if o.unit == ir.Void || !p.allows(o.class, o.unit) {
+			o.unit = ir.I32
+		}
+		// Without this, a barrier or a fence need not show one work-item's writes to another.
+		o.coherent = o.volatile || synchronises && (o.written || o == p.anywhere)
+	}
+}
+
+// The CLK_*_MEM_FENCE flags.
+const (
+	localFence = 1
+	allFences  = 7
+)
+
+func fenceFlags(f *ir.Func, barrier ir.Value) uint64 {
+	if flags, ok := f.ConstBits(f.At(barrier).Args[0]); ok {
+		return flags
+	}
+	return allFences
+}
+
+func ordersGlobalMemory(f *ir.Func, barrier ir.Value) bool {
+	return fenceFlags(f, barrier)&^localFence != 0
+}
+
+func (p *pointers) assignTags() {
+	last := uint64(0)
+	for _, o := range p.objects {
+		if o.tagged && o.class != physical && !o.constants {
+			last++
+			o.tag = last
+		}
+	}
+	if p.tagShift = wideTagShift; p.AddressBits == 32 {
+		p.tagShift = 32 - max(bits.Len64(last), 1)
+	}
+	for _, o := range p.objects {
+		if o.tagged && o.size > 1<<p.tagShift-objectStart {
+			unsupported(p.f, "its %d variables whose addresses are kept do not fit 32-bit pointers", last)
+		}
+	}
+}
+
+// origin returns the made-up address at which tag 0 begins.
+func (t *Target) origin() uint64 {
+	if t.AddressBits == 64 {
+		return wideOrigin
+	}
+	return 0
+}
+
+// base returns the made-up address of a logical object.
+func (p *pointers) base(o *object) uint64 { return p.origin() + o.tag<<p.tagShift + objectStart }
