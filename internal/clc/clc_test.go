@@ -124,6 +124,26 @@ func TestSymbols(t *testing.T) {
 	}
 }
 
+func TestRelaxedMathsChoosesFasterBuiltins(t *testing.T) {
+	const source = "kernel void k(global float4 *f, global double *d) { *f = floor(sin(*f)); *d = sin(*d); }"
+	for flags, want := range map[string][]string{
+		"":                              {"floor(float)", "k", "sin(double)", "sin(float)"},
+		"-cl-unsafe-math-optimizations": {"__relaxed_sin(float)", "floor(float)", "k", "sin(double)"},
+	} {
+		m, _, err := program{options: flags, source: source}.compile(t, fullTarget)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, f := range m.Funcs {
+			got = append(got, f.Name)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("%q: functions are %v, want %v", flags, got, want)
+		}
+	}
+}
+
 func TestSmallTarget(t *testing.T) {
 	small := options.Target{AddressBits: 32}
 	linkAndVerify(t, compileSeparately(t, `

@@ -159,7 +159,7 @@ func (c *checker) builtin(name string, s encodedSignature) *Func {
 	for i := range f.Params {
 		f.Params[i] = c.vars.add(Var{Type: c.signatureType(s, i, 1)})
 	}
-	if f.Symbol = name + spellParams(f.Params, forSymbol); c.inLibrary() {
+	if f.Symbol = c.implementation(name, s) + spellParams(f.Params, forSymbol); c.inLibrary() {
 		f = c.libraryEntry(f)
 	}
 	if c.builtins == nil {
@@ -167,6 +167,22 @@ func (c *checker) builtin(name string, s encodedSignature) *Func {
 	}
 	c.builtins[builtinKey{name, s}] = f
 	return f
+}
+
+// implementation returns the name of the library function that serves a built-in. Unsafe maths
+// takes the faster __relaxed_NAME where there is one with the same types.
+func (c *checker) implementation(name string, s encodedSignature) string {
+	if !c.Options.UnsafeMath {
+		return name
+	}
+	relaxed := "__relaxed_" + name
+	for rest := c.Library.Lookup(relaxed); rest != ""; {
+		var other encodedSignature
+		if other, rest = firstSignature(rest); other[1:] == s[1:] {
+			return relaxed
+		}
+	}
+	return name
 }
 
 // adoptBuiltin turns f, which is declared and never defined, into the built-in that it repeats, if any.
