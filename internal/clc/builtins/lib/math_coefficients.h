@@ -13,6 +13,7 @@
 #define LOG2_CUBIC PICK(0x1.ec709ep-01f, 0x1.ec709dc3a03fdp-01)
 #define LOG2_CUBIC_2 PICK(-0x1.e2fe02p-28f, 0x1.d27f05548af0cp-55)
 #define PI PICK(0x1.921fb6p+01f, 0x1.921fb54442d18p+01)
+#define PI_2 PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
 #define ONE_OVER_PI PICK(0x1.45f306p-02f, 0x1.45f306dc9c883p-02)
 #define QUARTER_TURN PICK(0x1.921fb4p+00f, 0x1.921fb54442d18p+00)
 #define QUARTER_TURN_2 PICK(0x1.4442dp-24f, 0x1.1a62633145c06p-54)
@@ -54,10 +55,10 @@
     0x1.5d87fe78b3b8fp-10), (x) * (x), 0x1.c6b08d704a0d4p-05)), x, 0x1.ebfbdff82c59cp-03), x, \
     0x1.62e42fefa39efp-01))
 
-// (10^x - 1)/x on [-0.1506, 0.1506]. Error 1.54 in float, 0.04 in double.
+// (10^x - 1)/x on [-0.1506, 0.1506]. Error 0.04 in float, 0.04 in double.
 #define EXP10_POLY(x) PICK( \
-    FMA(FMA(FMA(FMA(0x1.12b8dcp-01f, x, 0x1.2d81a2p+00f), x, 0x1.047444p+01f), x, 0x1.5350d2p+01f), x, \
-    0x1.26bb16p+01f), \
+    FMA(FMA(FMA(FMA(FMA(0x1.a63b14p-03f, x, 0x1.156a38p-01f), x, 0x1.2bdap+00f), x, 0x1.046f9cp+01f), x, \
+    0x1.53524ap+01f), x, 0x1.26bb1cp+01f), \
     FMA(FMA(FMA(FMA(FMA(FMA(0x1.2f6c085a37797p-10, (x) * (x), 0x1.4116664d3a6bfp-06), (x) * (x), \
     0x1.a7ed709c9baf5p-03), (x) * (x), 0x1.2bd7609fd665ap+00), x, FMA(FMA(FMA(FMA(0x1.f858d94fc1601p-13, \
     (x) * (x), 0x1.4899649d07a27p-08), (x) * (x), 0x1.16e4df19785c5p-04), (x) * (x), \
@@ -133,6 +134,19 @@
     FMA(FMA(-0x1.642506p-10f, x, 0x1.553d92p-05f), x, -0x1.ffffaep-02f), \
     FMA(FMA(FMA(FMA(FMA(0x1.1b790edc49d13p-29, x, -0x1.27df069de6616p-22), x, 0x1.a019f77c2a9f3p-16), x, \
     -0x1.6c16c16353564p-10), x, 0x1.555555554e555p-05), x, -0x1.fffffffffff88p-02))
+
+// (sinpi r - pi r)/r^3, x = r^2, on [0, 0.0625]. Error 0.07 in float, 0.03 in double.
+#define SINPI_POLY(x) PICK( \
+    FMA(FMA(-0x1.2db59ap-01f, x, 0x1.465facp+01f), x, -0x1.4abbbep+02f), \
+    FMA(FMA(FMA(FMA(FMA(0x1.e3fbc250b7c3p-12, x, -0x1.e3008f6543bc1p-08), x, 0x1.50783003104dcp-04), x, \
+    -0x1.32d2cce31bcd3p-01), x, 0x1.466bc67758c4bp+01), x, -0x1.4abbce625be46p+02))
+
+// (cospi r - 1)/r^2, x = r^2, on [0, 0.0625]. Error 0.01 in float, 0.00 in double.
+#define COSPI_POLY(x) PICK( \
+    FMA(FMA(FMA(0x1.d4f7f6p-03f, x, -0x1.55b2b6p+00f), x, 0x1.03c1bp+02f), x, -0x1.3bd3ccp+02f), \
+    FMA(FMA(FMA(FMA(FMA(FMA(-0x1.b0344e63f98a4p-14, x, 0x1.f9c4ad8e5d0c5p-10), x, \
+    -0x1.a6d1e238b6923p-06), x, 0x1.e1f50675b1d89p-03), x, -0x1.55d3c7e3bfe55p+00), x, \
+    0x1.03c1f081b5a52p+02), x, -0x1.3bd3cc9be45dep+02))
 
 // (asin r - r)/r^3, x = r^2, on [0, 0.25]. Error 0.08 in float, 0.13 in double.
 #define ASIN_POLY(x) PICK( \

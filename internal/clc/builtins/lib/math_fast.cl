@@ -27,7 +27,11 @@ BUILTIN float __relaxed_exp2(float x)
 
 BUILTIN float __relaxed_exp10(float x) { return __relaxed_exp2(x * LOG2_10); }
 
-// Returns (sin x, cos x) with an absolute error of 2^-20, plus about half an ulp of x.
+// The relaxed bounds leave a polynomial no room here, but they admit a GPU's own instruction.
+BUILTIN float __relaxed_log(float x) { return log(x); }
+BUILTIN float __relaxed_log2(float x) { return log2(x); }
+
+// Returns (sin x, cos x) with an absolute error of about 2^-20, plus half an ulp of x.
 HELPER pair fast_sine_and_cosine(float x)
 {
     float rounded = FMA(x, ONE_OVER_PI, ROUNDER), r = FMA(rounded - ROUNDER, -PI, x), z = r * r;

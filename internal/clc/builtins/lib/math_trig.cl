@@ -43,7 +43,7 @@ HELPER pair reduce_large_angle(real x)
 }
 
 // Returns the sine or the cosine of an x beyond LARGE_ANGLE.
-__attribute__((noinline, overloadable)) real __sine_of_large(real x, int want_cosine)
+__attribute__((noinline)) real __sine_of_large(real x, int want_cosine)
 {
     pair both = sine_and_cosine(reduce_large_angle(FABS(x)));
     real result = want_cosine ? both.y : TIMES_SIGN_OF(both.x, x);
@@ -85,8 +85,9 @@ BUILTIN real tan(real x)
 HELPER pair sine_and_cosine_pi(real x)
 {
     real within_turn = FMA(__ir_rint(0.5f * x), -2, x), rounded = FMA(within_turn, 2, ROUNDER);
-    real rest = FMA(rounded - ROUNDER, -0.5f, within_turn);
-    pair both = sine_and_cosine((pair)(rest * PI, rounded));
+    real r = FMA(rounded - ROUNDER, -0.5f, within_turn), z = r * r;
+    real sine = FMA(r, PI, r * FMA(SINPI_POLY(z), z, PI_2));
+    pair both = rotate_to_quadrant((pair)(r, rounded), sine, FMA(COSPI_POLY(z), z, 1));
     return (pair)(both.x == 0 ? as_real(as_word(x) & SIGN_BIT) : both.x, both.y == 0 ? 0 : both.y);
 }
 

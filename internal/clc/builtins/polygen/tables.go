@@ -46,7 +46,7 @@ func constants() []constant {
 		{"LOG10_2", bm.Quo(bm.Ln2(), ln10), 2, nearest},
 		{"LOG10_E", inverse(ln10), 1, nearest},
 		{"LOG2_CUBIC", bm.Quo(log2e, bm.New(1.5)), 2, nearest},
-		{"PI", bm.Pi(), 1, nearest},
+		{"PI", bm.Pi(), 2, nearest},
 		{"ONE_OVER_PI", inverse(bm.Pi()), 1, nearest},
 		// Parts of one sign let a zero argument keep its sign through the reduction.
 		{"QUARTER_TURN", halfPi, 3, big.ToZero},
@@ -72,7 +72,7 @@ func polynomials() []polynomial {
 	return []polynomial{
 		{"EXP_POLY", "(e^x - 1)/x", [2]int{5, 11}, -expRange, expRange, exponential(one)},
 		{"EXP2_POLY", "(2^x - 1)/x", [2]int{5, 11}, -0.5, 0.5, exponential(bm.Ln2())},
-		{"EXP10_POLY", "(10^x - 1)/x", [2]int{5, 11}, -exp10Range, exp10Range, exponential(ln10)},
+		{"EXP10_POLY", "(10^x - 1)/x", [2]int{6, 11}, -exp10Range, exp10Range, exponential(ln10)},
 		{"POW_EXP2_POLY", "(2^x - 1)/x", [2]int{6, 11}, -0.5, 0.5, exponential(bm.Ln2())},
 		{"EXPM1_POLY", "(e^x - 1 - x)/x^2", [2]int{5, 10}, -expRange, expRange, tail(bm.Expm1, 1, 2)},
 		{"SINH_POLY", "(sinh r - r)/r^3, x = r^2,", [2]int{3, 5}, 0, expRange * expRange, ofSquare(tail(sinh, 1, 3))},
@@ -88,6 +88,8 @@ func polynomials() []polynomial {
 
 		{"SIN_POLY", "(sin r - r)/r^3, x = r^2,", [2]int{3, 6}, 0, quarterRange, ofSquare(tail(bm.Sin, 1, 3))},
 		{"COS_POLY", "(cos r - 1)/r^2, x = r^2,", [2]int{3, 6}, 0, quarterRange, ofSquare(tail(bm.Cos, 0, 2))},
+		{"SINPI_POLY", "(sinpi r - pi r)/r^3, x = r^2,", [2]int{3, 6}, 0, 1.0 / 16, scaled(bm.Pi(), ofSquare(tail(sinPiOverPi, 1, 3)))},
+		{"COSPI_POLY", "(cospi r - 1)/r^2, x = r^2,", [2]int{4, 7}, 0, 1.0 / 16, ofSquare(tail(bm.CosPi, 0, 2))},
 		{"ASIN_POLY", "(asin r - r)/r^3, x = r^2,", [2]int{5, 12}, 0, 0.25, ofSquare(tail(bm.Asin, 1, 3))},
 		{"ATAN_POLY", "(atan r - r)/r^3, x = r^2,", [2]int{8, 19}, 0, 1, ofSquare(tail(bm.Atan, 1, 3))},
 
@@ -167,6 +169,8 @@ func atanhQuintic(s *big.Float) (value, weight *big.Float) {
 	z := bm.Mul(s, s)
 	return bm.Quo(bm.Sub(value, inverse(bm.New(3))), z), bm.Mul(weight, z)
 }
+
+func sinPiOverPi(x *big.Float) *big.Float { return bm.Quo(bm.SinPi(x), bm.Pi()) }
 
 func absoluteCos(r *big.Float) (value, weight *big.Float) {
 	z := bm.Mul(r, r)
