@@ -64,14 +64,18 @@ BUILTIN float native_log2(float x)
 
 BUILTIN float __relaxed_powr(float x, float y) { return __relaxed_exp2(y * native_log2(x)); }
 
-BUILTIN float __relaxed_pow(float x, float y)
+HELPER float signed_power(float x, float y, bool odd)
 {
     float result = __relaxed_powr(FABS(x), y);
-    result = 2 * __ir_rint(0.5f * y) != y ? TIMES_SIGN_OF(result, x) : result;
-    return y == 2 ? x * x : y == 0 ? 1 : result;
+    return y == 2 ? x * x : y == 0 ? 1 : odd ? TIMES_SIGN_OF(result, x) : result;
 }
 
-BUILTIN float __relaxed_pown(float x, int n) { return __relaxed_pow(x, (float)n); }
+BUILTIN float __relaxed_pow(float x, float y)
+{
+    return signed_power(x, y, 2 * __ir_rint(0.5f * y) != y);
+}
+
+BUILTIN float __relaxed_pown(float x, int n) { return signed_power(x, (float)n, (n & 1) != 0); }
 
 BUILTIN float __relaxed_rootn(float x, int n)
 {
