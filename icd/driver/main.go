@@ -22,6 +22,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/core"
 	_ "github.com/trefoil/trefoil/internal/device/cpu"
+	_ "github.com/trefoil/trefoil/internal/device/vulkan"
 )
 
 const _ uintptr = C.sizeof_size_t - 8 // 64-bit processors only
