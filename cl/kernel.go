@@ -92,7 +92,7 @@ func (k *Kernel) Params() []Param {
 type KernelInfo struct {
 	MaxGroupSize  int
 	GroupMultiple int   // work-groups are best a multiple of this
-	LocalMemory   int64 // bytes for each work-group, without the arguments
+	LocalMemory   int64 // bytes for each work-group; a vendor counts the last launch's Local arguments too
 	PrivateMemory int64 // bytes for each work-item
 }
 

@@ -1,94 +1,91 @@
-// A trefoil knot in polished metal, found by marching rays through a distance field:
+// A trefoil knot of polished beads, ray traced with reflections and soft shadows:
 //
 //   go run ./cmd/trefoil run examples/trefoil.cl knot --global 960,640 image=zeros:960x640 --save image=knot.png
 
-#define TUBE 0.36f
-#define FLOOR (-1.35f)
-#define SUN normalize((float3)(-0.5f, -0.35f, 0.8f))
+#define BEADS 42
+#define FLOOR (-1.45f)
+#define SUN ((float3)(-0.48f, -0.36f, 0.8f))
 
-// The knot winds twice round a torus. Returns the distance to it, and how far along it we are.
-float2 nearest(float3 p) {
-	const float major = 1.75f, minor = 0.85f;
-	float radius = length(p.xy), angle = atan2(p.y, p.x), c;
-	float s = sincos(1.5f * angle, &c);
-	float2 section = (float2)(radius - major, p.z);
-	float side = dot(section, (float2)(c, s)) < 0 ? -1.0f : 1.0f;
-	float2 out = side * (float2)(c, s);
-	// The strand crosses this section at a slant: measure across it.
-	float3 offset = (float3)(section - minor * out, 0);
-	float3 along = normalize((float3)(1.5f * minor * (float2)(-out.y, out.x), major + minor * out.x));
-	float across = length(offset - dot(offset, along) * along);
-	return (float2)(across - TUBE, angle + (side < 0 ? 2 * M_PI_F : 0));
+// Returns a bead's centre and radius. The beads grow where the curve is fast, so that they touch.
+float4 bead(int i) {
+	float t = 2 * M_PI_F * i / BEADS;
+	float3 centre = (float3)(sin(t) + 2 * sin(2 * t), cos(t) - 2 * cos(2 * t), -sin(3 * t));
+	float3 speed = (float3)(cos(t) + 4 * cos(2 * t), 4 * sin(2 * t) - sin(t), -3 * cos(3 * t));
+	return (float4)(centre, M_PI_F / BEADS * length(speed));
 }
 
-// Returns the distance along a ray to the knot, or -1, and in *clear how well the ray misses it.
-float march(float3 from, float3 ray, float *clear) {
-	float b = dot(from, ray), inside = b * b - dot(from, from) + 9.2f; // a sphere around the knot
-	*clear = 1;
-	if (inside < 0)
-		return -1;
-	float t = max(-b - sqrt(inside), 0.03f), end = -b + sqrt(inside);
-	for (int step = 0; step < 160 && t < end; step++) {
-		float d = nearest(from + t * ray).x;
-		*clear = min(*clear, 7 * d / t);
-		if (d < 0.0005f)
-			return t;
-		t += 0.7f * d;
+// Returns the first bead that a ray hits, or -1, and shortens *reach to it.
+int hit(local const float4 *beads, float3 from, float3 ray, float *reach) {
+	int found = -1;
+	for (int i = 0; i < BEADS; i++) {
+		float3 to = beads[i].xyz - from;
+		float along = dot(to, ray), depth = beads[i].w * beads[i].w - dot(to, to) + along * along;
+		if (depth > 0 && along > 0 && along - sqrt(depth) < *reach) {
+			*reach = along - sqrt(depth);
+			found = i;
+		}
 	}
-	return -1;
+	return found;
 }
 
-float3 normal_at(float3 p) {
-	float3 n = 0;
-	for (int i = 0; i < 4; i++) {
-		float3 e = (float3)(i == 0 || i == 3 ? 1 : -1, i >= 2 ? 1 : -1, i & 1 ? 1 : -1);
-		n += e * nearest(p + 0.002f * e).x;
+// Returns how much of the sun, and how much of the sky, a point sees past the beads.
+float2 exposure(local const float4 *beads, float3 at, float3 normal) {
+	float2 seen = (float2)(max(dot(normal, SUN), 0.0f), 1);
+	for (int i = 0; i < BEADS; i++) {
+		float3 to = beads[i].xyz - at;
+		float along = dot(to, SUN), square = dot(to, to), radius = beads[i].w;
+		float miss = native_sqrt(max(square - along * along, 0.0f)) - radius;
+		seen.x *= along > 0 ? clamp(0.5f + native_divide(5 * miss, along), 0.0f, 1.0f) : 1;
+		float near = native_rsqrt(square);
+		seen.y *= 1 - max(dot(to, normal), 0.0f) * radius * radius * near * near * near;
 	}
-	return normalize(n);
+	return seen;
 }
 
 float3 sky(float3 ray) {
-	float3 light = mix((float3)(0.10f, 0.12f, 0.20f), (float3)(0.75f, 0.85f, 1.1f), smoothstep(-0.1f, 0.9f, ray.z));
-	light += (float3)(9, 8, 6.5f) * smoothstep(0.93f, 0.96f, dot(ray, SUN));
-	return light + (float3)(1.6f, 2.2f, 3.2f) * smoothstep(0.86f, 0.93f, dot(ray, normalize((float3)(0.9f, 0.5f, 0.35f))));
+	float3 light = mix((float3)(0.02f, 0.025f, 0.05f), (float3)(0.5f, 0.6f, 0.85f), smoothstep(0, 1, ray.z));
+	light += (float3)(10, 9, 7.5f) * smoothstep(0.94f, 0.96f, dot(ray, SUN));
+	return light + (float3)(1.4f, 2.0f, 3.0f) * smoothstep(0.88f, 0.94f, dot(ray, (float3)(0.8f, 0.48f, 0.36f)));
 }
 
-float3 trace(float3 from, float3 ray) {
+float3 trace(local const float4 *beads, float3 from, float3 ray) {
 	float3 light = 0, filter = 1;
 	for (int bounce = 0; bounce < 4; bounce++) {
-		float clear, t = march(from, ray, &clear);
-		bool on_knot = t > 0;
-		if (!on_knot && (ray.z >= 0 || (t = (FLOOR - from.z) / ray.z) <= 0))
+		float reach = ray.z < 0 ? (FLOOR - from.z) / ray.z : INFINITY;
+		int found = hit(beads, from, ray, &reach);
+		if (found < 0 && ray.z >= 0)
 			return light + filter * sky(ray);
-		from += t * ray;
-		float2 near = nearest(from);
-		float3 n = on_knot ? normal_at(from) : (float3)(0, 0, 1);
-		float sun = march(from + 0.01f * n, SUN, &clear) > 0 ? 0 : smoothstep(0, 1, clear) * max(dot(n, SUN), 0.0f);
-		float grazing = pown(1 - max(-dot(n, ray), 0.0f), 5);
-		if (on_knot) {
-			float3 metal = 0.52f + 0.46f * cos(0.5f * near.y + (float3)(0, 2.0f, 4.0f));
-			metal *= metal;
-			light += filter * metal * (0.06f + 0.5f * sun);
-			filter *= mix(0.1f + 0.7f * metal, 1, grazing);
+		from += reach * ray;
+		float3 normal = found < 0 ? (float3)(0, 0, 1) : normalize(from - beads[found].xyz);
+		float2 seen = exposure(beads, from, normal);
+		if (found < 0) {
+			float pool = exp(-0.06f * dot(from.xy, from.xy));
+			light += filter * (float3)(0.03f, 0.04f, 0.085f) * (0.05f + pool * (0.5f * seen.y + 1.6f * seen.x));
+			filter *= 0.06f * pool;
 		} else {
-			float pool = exp(-0.045f * dot(from.xy, from.xy));
-			light += filter * (float3)(0.055f, 0.065f, 0.11f) * (0.08f + pool * (0.15f + 1.6f * sun));
-			filter *= 0.07f * pool;
+			float3 tint = 0.54f + 0.45f * cos(2 * M_PI_F * found / BEADS + (float3)(0, 2.1f, 4.2f));
+			tint *= tint;
+			light += filter * tint * (0.16f * seen.y + 0.5f * seen.x);
+			filter *= mix(0.1f + 0.6f * tint, 1, pown(1 + dot(normal, ray), 5));
 		}
-		ray -= 2 * dot(ray, n) * n;
+		ray -= 2 * dot(ray, normal) * normal;
 	}
 	return light;
 }
 
 kernel void knot(global float3 *image) {
-	const float3 eye = (float3)(2.2f, -6.0f, 8.2f);
-	float3 forward = normalize((float3)(0.2f, -0.15f, -0.3f) - eye);
-	float3 right = normalize(cross(forward, (float3)(0, 0, 1))), down = cross(forward, right);
+	local float4 beads[BEADS];
+	for (int i = get_local_id(1) * get_local_size(0) + get_local_id(0); i < BEADS; i += get_local_size(0) * get_local_size(1))
+		beads[i] = bead(i);
+	barrier(CLK_LOCAL_MEM_FENCE);
+
+	float3 eye = (float3)(0, -4.0f, 15.0f), forward = normalize((float3)(0, -0.5f, 0) - eye);
+	float3 right = (float3)(1, 0, 0), down = cross(forward, right);
 	int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1);
 	float3 sum = 0;
 	for (int i = 0; i < 5; i++) { // five rays a pixel, on a rotated grid
 		float2 at = ((float2)(x + 0.1f + 0.2f * i, y + 0.1f + 0.2f * (2 * i % 5)) - 0.5f * (float2)(width, height)) / height;
-		sum += 1 - exp(-1.7f * trace(eye, normalize(1.6f * forward + at.x * right + at.y * down)));
+		sum += 1 - exp(-1.8f * trace(beads, eye, normalize(2.4f * forward + at.x * right + at.y * down)));
 	}
 	image[y * width + x] = powr(sum / 5, 1 / 2.2f);
 }

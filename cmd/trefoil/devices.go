@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil/trefoil/cl"
+	_ "github.com/trefoil/trefoil/cl/system"
 )
 
 func newDevicesCommand() *cobra.Command {

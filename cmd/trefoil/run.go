@@ -100,7 +100,9 @@ func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name str
 	} else if err != nil {
 		return nil, err
 	}
-	showLog(cmd, program.Log(c.Queue().Device()))
+	if log := program.Log(c.Queue().Device()); strings.Contains(log, "warning") { // some drivers chatter
+		showLog(cmd, log)
+	}
 	return program.Kernel(name)
 }
 

@@ -58,16 +58,20 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 	if err != nil {
 		return nil, err
 	}
-	config, err := cpu.ConfigFromEnvironment()
-	if err != nil {
-		return nil, err
-	}
-	m, log, err := clc.Compile(clc.Input{Name: path, Source: string(text), Options: opts, Target: cpu.New(config).Info().Target()})
-	showLog(cmd, log.Text)
-	if err != nil {
+	m, log, err := compileText(path, string(text), disk{}, opts)
+	if showLog(cmd, log); err != nil && log != "" {
 		return nil, buildFailed(path)
 	}
-	return m, nil
+	return m, err
+}
+
+func compileText(path, text string, headers fs.FS, opts *options.Options) (m *ir.Module, log string, err error) {
+	config, err := cpu.ConfigFromEnvironment()
+	if err != nil {
+		return nil, "", err
+	}
+	m, messages, err := clc.Compile(clc.Input{Name: path, Source: text, FS: headers, Options: opts, Target: cpu.New(config).Info().Target()})
+	return m, messages.Text, err
 }
 
 func showLog(cmd *cobra.Command, log string) {

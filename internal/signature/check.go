@@ -112,6 +112,7 @@ func match(t reflect.Type, l *ir.Layout, path string) error {
 		}
 		return match(t.Elem(), l.Elem, path)
 	case l.Union: // no one member is the right one
+	case t.Kind() == reflect.Array && t.Elem().Kind() == reflect.Uint8: // Go has no packed structs
 	case t.Kind() != reflect.Struct:
 		return fail("%s needs a Go struct, not %v", l.Name, t)
 	default:

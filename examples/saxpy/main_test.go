@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: [10.5 21 31.5 42]
+}

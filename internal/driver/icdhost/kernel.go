@@ -1,0 +1,201 @@
+package icdhost
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/signature"
+)
+
+// Values of cl_kernel_info, cl_kernel_arg_info and cl_kernel_work_group_info,
+// and of an argument's qualifiers.
+const (
+	kernelNumArgs = 0x1191
+
+	argAddressSpace = 0x1196
+	argAccess       = 0x1197
+	argTypeName     = 0x1198
+	argQualifiers   = 0x1199
+	argName         = 0x119a
+
+	spaceLocal     = 0x119c
+	spaceConstant  = 0x119d
+	spacePrivate   = 0x119e
+	accessReadOnly = 0x11a0 // write-only and read-write follow
+	qualifierConst = 1
+
+	groupMaxSize       = 0x11b0
+	groupRequiredSize  = 0x11b1
+	groupLocalMemory   = 0x11b2
+	groupMultiple      = 0x11b3
+	groupPrivateMemory = 0x11b4
+)
+
+type kernel struct {
+	object
+	name   string
+	params []ir.KernelParam
+
+	mu sync.Mutex // held from setting the arguments to enqueueing
+}
+
+// knownOptions parses the options, leaving out those of a vendor's own.
+func knownOptions(text string) *options.Options {
+	words := slices.DeleteFunc(strings.Split(text, " "), func(word string) bool {
+		_, err := options.Parse(word)
+		return err != nil && strings.HasPrefix(word, "-") && !strings.ContainsAny(word[1:min(2, len(word))], "DUI")
+	})
+	if opts, err := options.Parse(strings.Join(words, " ")); err == nil {
+		return opts
+	}
+	return &options.Options{Version: options.CL12}
+}
+
+// signaturesOf runs our own front end, since no driver tells the layout of a
+// struct. It returns nothing for a source in a vendor's dialect.
+func signaturesOf(src driver.Source, opts *options.Options, d device) signatures {
+	const deviceFeatures = 0x106f
+	target := options.Target{
+		AddressBits: int(d.Number(driver.DeviceAddressBits)),
+		Extensions:  strings.Fields(d.Text(driver.DeviceExtensions)),
+		Images:      d.Number(driver.DeviceImageSupport) != 0,
+	}
+	features, _ := query[struct {
+		_    uint32
+		name [64]byte
+	}](d.object, clGetDeviceInfo, deviceFeatures)
+	for _, f := range features {
+		name, _, _ := strings.Cut(string(f.name[:]), "\x00")
+		target.Features = append(target.Features, name)
+	}
+	m, _, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: opts, Target: target})
+	if err != nil {
+		return nil
+	}
+	all := signatures{}
+	for _, f := range m.Funcs {
+		if f.Kernel != nil {
+			all[f.Name] = f.Kernel.Params
+		}
+	}
+	return all
+}
+
+func (p *program) newKernel(name string) (*kernel, error) {
+	o, err := p.create(clCreateKernel, p.id, uintptr(cString(name)))
+	if err != nil {
+		return nil, err
+	}
+	k := &kernel{object: o, name: name}
+	if k.params, err = k.describe(p.signatures[name]); err != nil {
+		k.release(clReleaseKernel)
+		return nil, fmt.Errorf("the parameters of kernel %s are unknown: %w", name, err)
+	}
+	return k, nil
+}
+
+// describe prefers our front end's parameters, unless the driver saw others,
+// as it may when a source tests a vendor's macros.
+func (k *kernel) describe(ours []ir.KernelParam) ([]ir.KernelParam, error) {
+	n, err := k.number(clGetKernelInfo, kernelNumArgs)
+	if err != nil {
+		return nil, err
+	}
+	params := make([]ir.KernelParam, n)
+	for i := range params {
+		params[i], err = k.askParam(uintptr(i))
+		if theirs := &params[i]; len(ours) == len(params) && (err != nil || agree(theirs, &ours[i])) {
+			params[i] = ours[i]
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return params, nil
+}
+
+func agree(theirs, ours *ir.KernelParam) bool {
+	if theirs.Layout == nil || ours.Layout == nil {
+		return theirs.Name == ours.Name
+	}
+	return theirs.Name == ours.Name && theirs.Layout.Scalar == ours.Layout.Scalar && theirs.Layout.Len == ours.Layout.Len
+}
+
+func (k *kernel) askParam(index uintptr) (p ir.KernelParam, err error) {
+	number := func(key uintptr) uint64 {
+		n, failure := k.number(clGetKernelArgInfo, index, key)
+		err = cmp.Or(err, failure)
+		return n
+	}
+	p.Name, _ = k.text(clGetKernelArgInfo, index, argName)
+	p.TypeName, err = k.text(clGetKernelArgInfo, index, argTypeName)
+	p.Layout = signature.Builtin(strings.TrimRight(p.TypeName, " *"))
+	switch space, access := number(argAddressSpace), number(argAccess)-accessReadOnly; {
+	case p.TypeName == "sampler_t":
+		p.Kind = ir.ParamSampler
+	case access < 3:
+		p.Kind, p.Access = ir.ParamImage, ir.ReadOnly+ir.Access(access)
+		p.Image = ir.ImageKind(1 + slices.Index([]string{
+			"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
+		}, p.TypeName))
+	case space == spaceLocal:
+		p.Kind = ir.ParamLocal
+	case space != spacePrivate:
+		p.Kind, p.Const = ir.ParamBuffer, space == spaceConstant || number(argQualifiers)&qualifierConst != 0
+	}
+	return p, err
+}
+
+func (k *kernel) Params() []ir.KernelParam { return k.params }
+
+func (k *kernel) Info(d driver.Device) (info core.KernelInfo, err error) {
+	number := func(key uintptr) uint64 {
+		n, failure := k.number(clGetKernelWorkGroupInfo, d.(device).id, key)
+		err = cmp.Or(err, failure)
+		return n
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	info = core.KernelInfo{
+		MaxGroupSize: number(groupMaxSize), GroupMultiple: number(groupMultiple),
+		LocalMemory: number(groupLocalMemory), PrivateMemory: number(groupPrivateMemory),
+	}
+	return info, err
+}
+
+// requiredSize returns reqd_work_group_size, or zeros. Some drivers refuse to apply it themselves.
+func (k *kernel) requiredSize(d device) []uint64 {
+	size, _ := query[uint64](k.object, clGetKernelWorkGroupInfo, d.id, groupRequiredSize)
+	return append(size, 0, 0, 0)
+}
+
+func (*kernel) Arg(_ int, o driver.Object) (driver.Arg, error) {
+	return driver.Arg{Word: uint64(idOf(o))}, nil
+}
+
+func (k *kernel) setArgs(args []driver.Arg) error {
+	for i := range args {
+		p, arg := &k.params[i], &args[i]
+		value, size := unsafe.Pointer(&arg.Word), unsafe.Sizeof(arg.Word)
+		switch {
+		case p.Kind == ir.ParamLocal:
+			value, size = nil, uintptr(arg.Word)
+		case arg.Bytes != nil:
+			value, size = first(arg.Bytes), uintptr(len(arg.Bytes))
+		case p.Kind == ir.ParamValue || p.Kind == ir.ParamStruct:
+			size = uintptr(p.Layout.Size)
+		}
+		if err := k.call(clSetKernelArg, k.id, uintptr(i), size, uintptr(value)); err != nil {
+			return fmt.Errorf("kernel %s, argument %s: %w", k.name, p.Name, err)
+		}
+	}
+	return nil
+}
