@@ -11,6 +11,7 @@ import (
 
 	"github.com/trefoil/trefoil/cl"
 	_ "github.com/trefoil/trefoil/cl/system"
+	_ "github.com/trefoil/trefoil/cl/vulkan"
 )
 
 func newDevicesCommand() *cobra.Command {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trefoil/trefoil/cl"
 	_ "github.com/trefoil/trefoil/cl/system"
+	_ "github.com/trefoil/trefoil/cl/vulkan"
 )
 
 const source = `kernel void count_primes(global uint *count) {

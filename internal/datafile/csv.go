@@ -97,13 +97,13 @@ func readTable(text string) *table {
 		return t
 	}
 	if t.separator == 0 {
-		t.separator = chooseSeparator(t.rows[len(t.rows)-1].text)
+		t.separator = chooseSeparator(t.rows)
 	}
 	for i := range t.rows {
 		t.rows[i].cells = splitCells(t.rows[i].text, t.separator)
 	}
 	// A word that starts like a number is a mistake in the data, not a heading.
-	numeric := func(cell string) bool { return isNumber(cell) || strings.IndexAny(cell, "0123456789+-.") == 0 }
+	numeric := func(cell string) bool { return isNumber(cell) || startsLikeNumber(cell) }
 	if first := t.rows[0]; !slices.ContainsFunc(first.cells, numeric) {
 		t.header, t.rows = first.cells, t.rows[1:]
 		t.notes = append(t.notes, fmt.Sprintf("line %d, %.40q, was skipped as a header", first.line, first.text))
@@ -111,15 +111,22 @@ func readTable(text string) *table {
 	return t
 }
 
-// chooseSeparator looks at a line of numbers.
-func chooseSeparator(line string) byte {
+// chooseSeparator looks at the first lines, apart from a header, which could hold anything.
+func chooseSeparator(rows []row) byte {
+	if len(rows) > 1 && !startsLikeNumber(strings.TrimLeft(rows[0].text, " \t\"")) {
+		rows = rows[1:]
+	}
 	for _, separator := range []byte(";\t,") {
-		if len(splitCells(line+" ", separator)) > 1 || strings.HasSuffix(strings.TrimSpace(line), ";") {
-			return separator
+		for _, r := range rows[:min(len(rows), 100)] {
+			if len(splitCells(r.text, separator)) > 1 || strings.HasSuffix(strings.TrimSpace(r.text), ";") {
+				return separator
+			}
 		}
 	}
 	return ' '
 }
+
+func startsLikeNumber(text string) bool { return strings.IndexAny(text, "0123456789+-.") == 0 }
 
 // splitCells leaves out the quotes, and the empty cell after a final separator.
 func splitCells(line string, separator byte) []string {

@@ -44,39 +44,36 @@ type inliner struct {
 
 func (in *inliner) file(name, text string) {
 	in.active = append(in.active, path.Clean(name))
-	mark := func(line int) { fmt.Fprintf(&in.out, "#line %d %s\n", line, strconv.Quote(name)) }
-	mark(1)
-	number, inComment, once, marked := 0, false, false, false
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		number++
-		var code string
-		wasInComment := inComment
-		code, inComment = withoutComments(line, inComment)
+	next := 1
+	mark := func() { fmt.Fprintf(&in.out, "#line %d %s\n", next, strconv.Quote(name)) }
+	mark()
+	once, shifted := false, false
+	for text = strings.TrimPrefix(text, "\ufeff"); text != ""; {
+		code, size := logicalLine(text)
+		line := text[:size]
+		text, next = text[size:], next+strings.Count(line, "\n")
 		directive, isDirective := strings.CutPrefix(strings.TrimSpace(code), "#")
 		switch {
-		case !isDirective || wasInComment || inComment:
-		case slices.Equal(strings.Fields(directive), []string{"pragma", "once"}) && !once:
-			once = true
+		case isDirective && !once && slices.Equal(strings.Fields(directive), []string{"pragma", "once"}):
 			fmt.Fprintf(&in.out, "#ifndef TREFOIL_ONCE_%[1]x\n#define TREFOIL_ONCE_%[1]x\n", sha256.Sum256([]byte(path.Clean(name))))
-			mark(number + 1)
-			continue
-		case in.include(name, directive):
-			marked = true
-			mark(number + 1)
-			continue
-		case marked && endsGroup(directive): // the #line directives of a skipped group do not count
-			in.out.WriteString(strings.TrimSuffix(line, "\n") + "\n")
-			if !strings.HasSuffix(strings.TrimSpace(line), `\`) {
-				mark(number + 1)
+			once = true
+			mark()
+		case isDirective && in.include(name, directive):
+			shifted = true
+			mark()
+		default:
+			in.out.WriteString(line)
+			if isDirective && shifted && endsGroup(directive) && text != "" {
+				mark() // those within a group that is skipped do not count
 			}
-			continue
 		}
-		in.out.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+	}
+	if in.active = in.active[:len(in.active)-1]; len(in.active) > 0 || once {
+		in.out.WriteString("\n\n") // the last line may lack its end, or end in a backslash
 	}
 	if once {
 		in.out.WriteString("#endif\n")
 	}
-	in.active = in.active[:len(in.active)-1]
 }
 
 func endsGroup(directive string) bool {
@@ -114,29 +111,32 @@ func (in *inliner) include(from, directive string) bool {
 	return false
 }
 
-// withoutComments returns a line's code, and whether it ends within a comment.
-func withoutComments(line string, inComment bool) (string, bool) {
-	var code []byte
+// logicalLine returns the code and the length of the first line of a text. A
+// backslash or a comment may continue it.
+func logicalLine(text string) (code string, size int) {
+	var out []byte
 	var quote byte
-	for i := 0; i < len(line); i++ {
-		switch c, rest := line[i], line[i:]; {
-		case inComment:
-			if strings.HasPrefix(rest, "*/") {
-				inComment, i, code = false, i+1, append(code, ' ')
-			}
-		case quote == 0 && strings.HasPrefix(rest, "//"):
-			return string(code), false
+	inLineComment := false
+	for i := 0; i < len(text); i++ {
+		switch c, rest := text[i], text[i:]; {
+		case strings.HasPrefix(rest, "\\\n") || strings.HasPrefix(rest, "\\\r\n"):
+			i += strings.IndexByte(rest, '\n')
+		case c == '\n':
+			return string(out), i + 1
+		case inLineComment || quote == 0 && strings.HasPrefix(rest, "//"):
+			inLineComment = true
 		case quote == 0 && strings.HasPrefix(rest, "/*"):
-			inComment, i = true, i+1
+			comment, _, _ := strings.Cut(rest[2:], "*/")
+			i, out = i+len(comment)+3, append(out, ' ')
 		case quote != 0 && c == '\\' && len(rest) > 1:
-			i, code = i+1, append(code, rest[:2]...)
+			i, out = i+1, append(out, rest[:2]...)
 		default:
-			if code = append(code, c); c == quote {
+			if out = append(out, c); c == quote {
 				quote = 0
 			} else if quote == 0 && (c == '"' || c == '\'') {
 				quote = c
 			}
 		}
 	}
-	return string(code), inComment
+	return string(out), len(text)
 }

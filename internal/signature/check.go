@@ -73,7 +73,8 @@ func onlyOf(t reflect.Type, scalar string) bool {
 	case reflect.Array:
 		return onlyOf(t.Elem(), scalar)
 	case reflect.Struct:
-		return !slices.ContainsFunc(fieldsOf(t), func(f reflect.StructField) bool { return !onlyOf(f.Type, scalar) })
+		fields := fieldsOf(t)
+		return len(fields) > 0 && !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return !onlyOf(f.Type, scalar) })
 	case reflect.Int:
 		name = fmt.Sprint("int", t.Bits())
 	case reflect.Uint, reflect.Uintptr:
@@ -133,9 +134,7 @@ func padAdvice(bytes int64, where string) string {
 	return fmt.Sprintf("; put _ [%d]byte %s", bytes, where)
 }
 
-func sameName(goName, cName string) bool {
-	return strings.EqualFold(strings.ReplaceAll(goName, "_", ""), strings.ReplaceAll(cName, "_", ""))
-}
+func bare(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 func matchFields(t reflect.Type, l *ir.Layout, path string) error {
 	if path != "" {
@@ -148,7 +147,8 @@ func matchFields(t reflect.Type, l *ir.Layout, path string) error {
 		}
 		f := fields[i]
 		// Names may differ, but not in a way that shows the order to be wrong.
-		if !sameName(f.Name, c.Name) && slices.ContainsFunc(fields, func(other reflect.StructField) bool { return sameName(other.Name, c.Name) }) {
+		namesake := func(other reflect.StructField) bool { return bare(other.Name) == bare(c.Name) }
+		if !strings.HasPrefix(bare(f.Name), bare(c.Name)) && slices.ContainsFunc(fields, namesake) {
 			return fmt.Errorf("field %s%s: %s has %s in its place", path, f.Name, l.Name, c.Name)
 		}
 		if err := match(f.Type, c.Layout, path+f.Name); err != nil {

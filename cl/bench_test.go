@@ -1,0 +1,130 @@
+package cl_test
+
+import (
+	"context"
+	"math"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/trefoil/trefoil/cl"
+)
+
+// launcher returns a function that launches one work-item and waits for it,
+// with arguments that change each time.
+func launcher(t testing.TB) func() {
+	c := must(cl.NewContext())(t)
+	t.Cleanup(func() { check(t, c.Close()) })
+	p := must(c.Build("kernel void k(float a, int n, float4 v, global float *x) { *x = a * n + v.y; }"))(t)
+	x, n := must(cl.NewBuffer[float32](c, cl.ReadWrite, 1))(t), 1000
+	return func() {
+		n++
+		if err := c.Queue().Run(context.Background(), p.Call("k", cl.Global(1), float32(n), n, [4]float32{1: float32(n)}, x)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkLaunchAndWait(b *testing.B) {
+	launch := launcher(b)
+	launch()
+	b.ReportAllocs()
+	for b.Loop() {
+		launch()
+	}
+}
+
+// workload is one computation, as a kernel k(in, out) and as a Go loop over part of out.
+type workload struct {
+	name, source string
+	size         int
+	loop         func(in, out []float32, from, to int)
+}
+
+var workloads = []workload{
+	{"mandelbrot", `kernel void k(global const float *in, global float *out) {
+		int i = get_global_id(0), n = 0;
+		float cx = i % 512 / 256.0f - 1.5f, cy = i / 512 / 256.0f - 1, x = 0, y = 0;
+		for (; n < 256 && x * x + y * y < 4; n++) {
+			float next = x * x - y * y + cx;
+			y = 2 * x * y + cy, x = next;
+		}
+		out[i] = n;
+	}`, 512 * 512, func(_, out []float32, from, to int) {
+		for i := from; i < to; i++ {
+			cx, cy, n := float32(i%512)/256-1.5, float32(i/512)/256-1, 0
+			for x, y := float32(0), float32(0); n < 256 && x*x+y*y < 4; n++ {
+				x, y = x*x-y*y+cx, 2*x*y+cy
+			}
+			out[i] = float32(n)
+		}
+	}},
+	{"potential", `kernel void k(global const float *in, global float *out) {
+		float x = in[get_global_id(0)], sum = 0;
+		for (int j = 0; j < get_global_size(0); j++)
+			sum += rsqrt((in[j] - x) * (in[j] - x) + 1);
+		out[get_global_id(0)] = sum;
+	}`, 4096, func(in, out []float32, from, to int) {
+		for i := from; i < to; i++ {
+			x, sum := in[i], float32(0)
+			for _, other := range in {
+				sum += 1 / float32(math.Sqrt(float64((other-x)*(other-x)+1)))
+			}
+			out[i] = sum
+		}
+	}},
+	{"scale", `kernel void k(global const float *in, global float *out) {
+		out[get_global_id(0)] = 3 * in[get_global_id(0)] + 1;
+	}`, 1 << 24, func(in, out []float32, from, to int) {
+		for i, x := range in[from:to] {
+			out[from+i] = 3*x + 1
+		}
+	}},
+}
+
+// inGo shares the work among goroutines in small parts, as the device does.
+func (w *workload) inGo(goroutines int, in, out []float32) {
+	const parts = 64
+	var all sync.WaitGroup
+	for g := range goroutines {
+		all.Go(func() {
+			for part := g; part < parts; part += goroutines {
+				w.loop(in, out, part*w.size/parts, (part+1)*w.size/parts)
+			}
+		})
+	}
+	all.Wait()
+}
+
+// BenchmarkAgainstGo reports the best time of the Go loop over that of the kernel.
+func BenchmarkAgainstGo(b *testing.B) {
+	for _, w := range workloads {
+		b.Run(w.name, func(b *testing.B) {
+			c := must(cl.NewContext())(b)
+			in, got, want := make([]float32, w.size), make([]float32, w.size), make([]float32, w.size)
+			for i := range in {
+				in[i] = float32(i % 101)
+			}
+			command := must(c.Build(w.source))(b).Call("k", cl.Global(w.size), in, got)
+			kernel, loop := time.Hour, time.Hour
+			for b.Loop() {
+				start := time.Now()
+				check(b, c.Queue().Run(b.Context(), command))
+				middle := time.Now()
+				w.inGo(c.Queue().Device().ComputeUnits, in, want)
+				kernel, loop = min(kernel, middle.Sub(start)), min(loop, time.Since(middle))
+			}
+			var difference, total float64
+			for i := range got {
+				difference, total = difference+math.Abs(float64(got[i]-want[i])), total+float64(want[i])
+			}
+			if !(difference < total/100) { // fused operations move a few points of the fractal
+				b.Errorf("the results differ by %g in %g", difference, total)
+			}
+			b.ReportMetric(float64(kernel), "ns/op")
+			b.ReportMetric(float64(loop), "go-ns/op")
+			b.ReportMetric(float64(loop)/float64(kernel), "times-faster")
+			check(b, c.Close())
+		})
+	}
+}

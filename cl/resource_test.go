@@ -1,0 +1,34 @@
+package cl
+
+import (
+	"runtime"
+	"testing"
+	"time"
+)
+
+func TestForgottenContextIsReleased(t *testing.T) {
+	var resources []*resource
+	func() {
+		c, err := NewContext()
+		if err != nil {
+			t.Fatal(err)
+		}
+		b, bufferErr := NewBuffer[int32](c, ReadWrite, 1<<20)
+		p, buildErr := c.Build("kernel void k(global int *p) { *p = 1; }")
+		if bufferErr != nil || buildErr != nil {
+			t.Fatal(bufferErr, buildErr)
+		}
+		if err := c.Queue().Run(t.Context(), p.Call("k", Global(1), b)); err != nil {
+			t.Fatal(err)
+		}
+		resources = []*resource{c.self.resource, c.queue.handle.resource, b.handle.resource, p.handle.resource}
+	}()
+	deadline := time.Now().Add(time.Minute)
+	for _, r := range resources {
+		for r.users.Load() != 0 {
+			if runtime.GC(); time.Now().After(deadline) {
+				t.Fatalf("the %s was not released", r.kind)
+			}
+		}
+	}
+}
