@@ -26,6 +26,8 @@ func newRootCommand() *cobra.Command {
 		newDevicesCommand(),
 		newRunCommand(),
 		newGenCommand(),
+		newCompileCommand(),
+		newReflectCommand(),
 	)
 	return root
 }

@@ -228,7 +228,7 @@ func (e *emitter) instruction(v ir.Value) spv.ID {
 	case ir.OpAtomic:
 		return e.atomic(in)
 	case ir.OpCall:
-		return e.native(e.m.Funcs[in.Imm].Name, in.Type, e.f.Operands(v))
+		return e.native(v)
 	case ir.OpBarrier:
 		semantics := uint32(ordered | localMemory)
 		if ordersGlobalMemory(e.f, v) {

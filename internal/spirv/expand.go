@@ -30,7 +30,17 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 		if t == ir.F32 && ^l.KnownZeros(x)&l.TypeOf(x).Mask() <= math.MaxUint16 && l.NonNegative(x) {
 			return l.smallToFloat(l.Resize(x, ir.I32, false))
 		}
+	case ir.OpFToS, ir.OpFToU:
+		if rounded := l.At(x); rounded.Op == ir.OpRint && rounded.Type == ir.F32 {
+			if low, high := l.bounds(rounded.Args[0], maxPatternDepth); low >= 0 && high <= math.MaxUint16 {
+				return l.Resize(l.smallToInt(rounded.Args[0]), t, false)
+			}
+		}
 	case ir.OpFDiv:
+		// Mesa's software driver takes a constant zero divisor to be undefined.
+		if bits, ok := l.ConstBits(y); ok && t.Float(bits) == 0 {
+			return l.mul(x, l.Float(t, 1/t.Float(bits)))
+		}
 		if t == ir.F32 && in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
 			return l.quotient(x, y)
 		}
@@ -115,6 +125,33 @@ func (l *lowerer) countBits(op ir.Op, x ir.Value) ir.Value {
 func (l *lowerer) smallToFloat(x ir.Value) ir.Value {
 	big := l.Float(ir.F32, 0x1p23)
 	return l.Binary(ir.OpFSub, l.asFloat(l.Binary(ir.OpOr, x, l.bitsOf(big))), big)
+}
+
+// smallToInt is the reverse, and rounds to nearest.
+func (l *lowerer) smallToInt(x ir.Value) ir.Value {
+	big := l.Float(ir.F32, 0x1p23)
+	return l.Binary(ir.OpXor, l.bitsOf(l.Binary(ir.OpFAdd, x, big)), l.bitsOf(big))
+}
+
+// bounds returns limits of a float that has been clamped. Only where one is infinite may it be NaN.
+func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
+	in := l.At(x)
+	if c := in.Type.Float(in.Imm); in.Op == ir.OpConst && !math.IsNaN(c) {
+		return c, c
+	}
+	if depth > 0 && (in.Op == ir.OpFMin || in.Op == ir.OpFMax || in.Op == ir.OpFMul) && l.Op(in.Args[1]) == ir.OpConst {
+		low, high = l.bounds(in.Args[0], depth-1)
+		switch c, _ := l.bounds(in.Args[1], 0); {
+		case math.IsInf(c, 0):
+		case in.Op == ir.OpFMin:
+			return min(low, c), min(high, c)
+		case in.Op == ir.OpFMax:
+			return max(low, c), max(high, c)
+		case c > 0:
+			return low * c, high * c
+		}
+	}
+	return math.Inf(-1), math.Inf(1)
 }
 
 // quotient keeps the divisor within 2^126, beyond which Vulkan promises nothing.

@@ -89,8 +89,8 @@ func (e *emitter) loadImage(o *object, channel spv.ID) image {
 	return image{e.loadHandle(o, t), t, shape.axes, shape.layered, use == sampled && shape.dim != spv.DimBuffer}
 }
 
-func (e *emitter) imageFunction(name string, t ir.Type, args []ir.Value) spv.ID {
-	o := e.handleOf(args[0])
+func (e *emitter) imageFunction(name string, call *ir.Inst, args []ir.Value) spv.ID {
+	o, t := e.handleOf(args[0]), call.Type
 	if query, ok := strings.CutPrefix(name, "get_image_"); ok {
 		return e.imageQuery(e.loadImage(o, e.anyChannelType(args[0])), query, t)
 	}
@@ -109,7 +109,7 @@ func (e *emitter) imageFunction(name string, t ir.Type, args []ir.Value) spv.ID 
 		e.body.Add(spv.OpImageWrite, im.id, e.value(args[1]), recast(e.value(args[2]), texel))
 		return 0
 	case len(args) == 3:
-		colour = e.sample(im, texel, e.handleOf(args[1]), args[2])
+		colour = e.sample(im, texel, e.handleOf(args[1]), args[2], call.Flags&flagRescale != 0)
 	case o.param.Access != ir.ReadOnly:
 		e.Require(spv.CapabilityStorageImageReadWithoutFormat)
 		colour = e.Define(&e.body, spv.OpImageRead, texel, im.id, e.value(args[1]))
@@ -121,10 +121,13 @@ func (e *emitter) imageFunction(name string, t ir.Type, args []ir.Value) spv.ID 
 	return recast(colour, e.typeOf(t))
 }
 
-func (e *emitter) sample(im image, texel spv.ID, sampler *object, coordinate ir.Value) spv.ID {
-	at, t := e.value(coordinate), e.f.TypeOf(coordinate)
-	if t.IsInt() {
-		at = e.op(spv.OpConvertSToF, t.With(ir.F32), at)
+func (e *emitter) sample(im image, texel spv.ID, sampler *object, coordinate ir.Value, rescale bool) spv.ID {
+	at, t := e.value(coordinate), e.f.TypeOf(coordinate).With(ir.F32)
+	if e.f.TypeOf(coordinate).IsInt() {
+		at = e.op(spv.OpConvertSToF, t, at)
+	}
+	if rescale {
+		at = e.op(spv.OpFDiv, t, at, e.op(spv.OpConvertSToF, t, e.imageQuery(im, "dim", t.With(ir.I32))))
 	}
 	both := e.Define(&e.body, spv.OpSampledImage, e.Type(spv.OpTypeSampledImage, im.t), im.id, e.loadHandle(sampler, e.Type(spv.OpTypeSampler)))
 	return e.Define(&e.body, spv.OpImageSampleExplicitLod, texel, both, at, spv.ImageOperandsLod, e.constant(ir.F32, 0))
@@ -158,4 +161,40 @@ func (e *emitter) imageQuery(im image, query string, t ir.Type) spv.ID {
 		return e.op(spv.OpCompositeConstruct, t, size(0), size(1))
 	}
 	return e.op(spv.OpCompositeConstruct, t, sizes, e.Uint(0))
+}
+
+// flagRescale marks a read whose coordinates must be divided by the image's size.
+const flagRescale = ir.FlagApprox
+
+// normaliseVolumeSamplers replaces the literal samplers that Vulkan forbids on
+// 3D images, those with unnormalised coordinates.
+func normaliseVolumeSamplers(m *ir.Module, f *ir.Func) *ir.Func {
+	r := ir.NewRewriter(f)
+	r.Visit = func(v ir.Value) bool {
+		call := *f.At(v)
+		if call.Op != ir.OpCall || !strings.Contains(m.Funcs[call.Imm].Name, "image3d_t,sampler_t") {
+			return false
+		}
+		args := r.NewOperands(v)
+		image, sampler, at := args[0], r.At(args[1]), args[2]
+		bits, constant := r.ConstBits(sampler.Args[0])
+		if sampler.Op != ir.OpMakeSampler || !constant || bits&ir.SamplerNormalized != 0 {
+			return false
+		}
+		// The middle of a pixel is still in it after the division.
+		var parts [4]ir.Value
+		for i := range parts {
+			x := r.Extract(at, i)
+			if r.TypeOf(x).IsInt() {
+				x = r.Binary(ir.OpFAdd, r.Convert(ir.OpSToF, ir.F32, x), r.Float(ir.F32, 0.5))
+			} else if bits&ir.SamplerLinear == 0 {
+				x = r.Binary(ir.OpFAdd, r.Unary(ir.OpFloor, x), r.Float(ir.F32, 0.5))
+			}
+			parts[i] = x
+		}
+		call.Flags |= flagRescale
+		r.Set(v, r.EmitList(call, image, r.Convert(ir.OpMakeSampler, ir.Sampler, r.Const(ir.I32, bits|ir.SamplerNormalized)), r.Build(parts[:]...)))
+		return true
+	}
+	return r.Run()
 }

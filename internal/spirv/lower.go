@@ -115,9 +115,6 @@ func (l *lowerer) pointerTo(at place) ir.Value {
 // read loads a value that the host has put at a place.
 func (l *lowerer) read(at place, t ir.Type) ir.Value {
 	align := int((at.offset | maxChunkSize) & -(at.offset | maxChunkSize))
-	if at.class != physical {
-		align = min(align, wordSize)
-	}
 	return l.Build(l.load(at.object, l.pointerTo(at), t, align, 0)...)
 }
 

@@ -24,9 +24,6 @@ var storageClasses = [...]uint32{
 	handle:        spv.StorageClassUniformConstant,
 }
 
-// maxUniformSize is what a uniform buffer of unknown size is declared to hold.
-const maxUniformSize = 64 << 10
-
 func (e *emitter) localVariable(t spv.ID) spv.ID {
 	return e.Define(&e.locals, spv.OpVariable, e.Type(spv.OpTypePointer, spv.StorageClassFunction, t), spv.StorageClassFunction)
 }

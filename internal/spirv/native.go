@@ -68,10 +68,12 @@ func IsNative(symbol string) bool {
 	return permitted
 }
 
-func (e *emitter) native(symbol string, t ir.Type, args []ir.Value) spv.ID {
+func (e *emitter) native(call ir.Value) spv.ID {
+	in := e.f.At(call)
+	symbol, t, args := e.m.Funcs[in.Imm].Name, in.Type, e.f.Operands(call)
 	f, found, _ := nativeMaths(symbol)
 	if !found {
-		return e.imageFunction(builtInName(symbol), t, args)
+		return e.imageFunction(builtInName(symbol), in, args)
 	}
 	scaled := func(x spv.ID, factor float32) spv.ID {
 		if factor == 1 {

@@ -10,6 +10,8 @@ import (
 type Target struct {
 	Version     uint32 // of SPIR-V
 	AddressBits int
+	// DeviceAddresses says that global pointers are device addresses, of 64 bits.
+	DeviceAddresses bool
 
 	Int8, Int16         bool // integers of these widths may be in local memory
 	Storage8, Storage16 bool // and in buffers
@@ -57,6 +59,8 @@ type object struct {
 	elementSize int64
 	// param is the argument that the object is, if its qualifiers concern the object.
 	param *ir.KernelParam
+	// inWords marks a block of arguments, which must need no capability to read.
+	inWords bool
 	// constants marks the program's constants, whose pointers to each other fix their tag as 0.
 	constants bool
 

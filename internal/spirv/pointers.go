@@ -54,7 +54,7 @@ const (
 // analyse fills in what is found about the frame's objects.
 func analyse(fr *frame, f *ir.Func) *pointers {
 	p := &pointers{frame: fr, f: f, targets: make([]targets, f.Len()), slots: make([]place, len(f.Slots))}
-	if slices.ContainsFunc(fr.objects, func(o *object) bool { return o.class == physical }) {
+	if fr.DeviceAddresses {
 		p.anywhere = fr.add(object{class: physical, space: ir.GlobalSpace}).object
 	}
 	p.propagate()
@@ -218,7 +218,7 @@ func (p *pointers) noteAccesses() {
 	for _, o := range p.objects {
 		if o.atomic != ir.Void && o.class != private {
 			o.unit = o.atomic
-		} else if o.unit == ir.Void || !p.allows(o.class, o.unit) {
+		} else if o.unit == ir.Void || o.inWords || !p.allows(o.class, o.unit) {
 			o.unit = ir.I32
 		}
 		// Without this, a barrier or a fence need not show one work-item's writes to another.

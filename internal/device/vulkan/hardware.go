@@ -117,7 +117,7 @@ func (h *hardware) target() spirv.Device {
 	f, p := &h.features, &h.properties12
 	return spirv.Device{
 		Target: spirv.Target{
-			Version: spv.Version(1, 5), AddressBits: 64,
+			Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true,
 			Int8: f.v12.ShaderInt8 != 0, Int16: f.Features.ShaderInt16 != 0,
 			Storage8: f.v12.StorageBuffer8BitAccess != 0, Storage16: f.v11.StorageBuffer16BitAccess != 0,
 			KeepsSpecials: p.ShaderSignedZeroInfNanPreserveFloat32 != 0 &&
@@ -181,7 +181,6 @@ func (h *hardware) describe(doubles bool) *core.DeviceInfo {
 			"__opencl_c_3d_image_writes", "__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_scope_device",
 			"__opencl_c_generic_address_space", "__opencl_c_images", "__opencl_c_int64",
 			"__opencl_c_program_scope_global_variables", "__opencl_c_read_write_images",
-			"__opencl_c_work_group_collective_functions",
 		},
 	}
 	for dim, size := range limits.MaxComputeWorkGroupSize {
@@ -196,7 +195,7 @@ func (h *hardware) describe(doubles bool) *core.DeviceInfo {
 	if h.hasSubgroups() {
 		info.SubgroupSize = int(h.properties11.SubgroupSize)
 		info.Extensions = append(info.Extensions, "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroups")
-		info.Features = append(info.Features, "__opencl_c_subgroups")
+		info.Features = append(info.Features, "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions")
 	}
 	slices.Sort(info.Extensions)
 	slices.Sort(info.Features)

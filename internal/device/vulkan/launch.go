@@ -89,7 +89,7 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 	volume := l.Local[0] * l.Local[1] * l.Local[2]
 	switch {
 	case volume > l.Local[0] && (volume%(2*ownTileWidth) == 0 || l.Global[0] < ownTileWidth):
-	case l.Dims > 1 && l.Global[1] >= size/ownTileWidth:
+	case l.Dims > 1 && (l.Global[1] >= size/ownTileWidth || l.Global[0]*l.Global[2] <= size):
 		l.step = [3]uint64{ownTileWidth, size / ownTileWidth, 1}
 	default:
 		l.step = [3]uint64{size, 1, 1}
