@@ -107,6 +107,11 @@ func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err err
 	if _, err = d.queue.Launch(kernel, args, r, core.Enqueue{}); err == nil {
 		err = d.queue.Finish()
 	}
+	for i := 0; i < len(args) && err == nil; i++ {
+		if buffer := args[i].Mem; buffer != nil {
+			_, err = d.queue.Migrate([]*core.Mem{buffer}, core.MigrateToHost, core.Enqueue{Blocking: true})
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("launch: %w", err)
 	}

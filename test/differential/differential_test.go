@@ -78,10 +78,12 @@ func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, 
 	t.Errorf("seed %d on %s: %v\n%s", c.Seed, name, failure, shown)
 }
 
-func TestRandomKernels(t *testing.T) {
-	oracle, devices, failures := newDevice(t, "reference", "", reference{}), newSubjects(t), 0
+func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t), *kernels) }
+
+func runRandomKernels(t *testing.T, devices subjects, count uint64) {
+	oracle, failures := newDevice(t, "reference", "", reference{}), 0
 	seed := *first
-	for ; seed < *first+*kernels && failures < *maxFailures; seed++ {
+	for ; seed < *first+count && failures < *maxFailures; seed++ {
 		kernel := kernelgen.Generate(seed, kernelgen.Extended)
 		if subject, err := check(kernel.Case(), oracle, devices.forSeed(seed)...); err != nil {
 			failures++
@@ -94,12 +96,14 @@ func TestRandomKernels(t *testing.T) {
 	t.Logf("%d of %d kernels failed", failures, seed-*first)
 }
 
-func TestRegressions(t *testing.T) {
+func TestRegressions(t *testing.T) { runRegressions(t, newSubjects(t).all()) }
+
+func runRegressions(t *testing.T, devices []*device) {
 	files, err := filepath.Glob(*casePattern)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no file matches %s: %v", *casePattern, err)
 	}
-	oracle, devices := newDevice(t, "reference", "", reference{}), newSubjects(t).all()
+	oracle := newDevice(t, "reference", "", reference{})
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {

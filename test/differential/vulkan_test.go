@@ -1,0 +1,35 @@
+//go:build unix && tools
+
+package differential
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/device/vulkan"
+	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
+)
+
+// lavapipe returns Mesa's software driver, which unlike a GPU keeps denormals
+// and divides exactly, as the kernels need.
+func lavapipe(t *testing.T, name string, config vulkan.Config) *device {
+	config.Software = true
+	found, err := vulkan.Find(config)
+	for _, backend := range found {
+		if strings.HasPrefix(backend.Info().Name, "llvmpipe") {
+			return newDevice(t, name, "", backend)
+		}
+	}
+	t.Fatalf("lavapipe is missing: %v", err)
+	return nil
+}
+
+func TestVulkan(t *testing.T) {
+	vktest.Validate(t)
+	family := []*device{
+		lavapipe(t, "vulkan", vulkan.Config{Crowded: true}),
+		lavapipe(t, "vulkan-cramped", vulkan.Config{Cramped: true}),
+	}
+	t.Run("regressions", func(t *testing.T) { runRegressions(t, family) })
+	t.Run("random", func(t *testing.T) { runRandomKernels(t, subjects{family}, *kernels) })
+}
