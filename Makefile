@@ -40,6 +40,7 @@ test: test-go test-piglit test-stress test-clients
 
 test-go: packages
 	go test -tags tools -timeout 20m ./...
+	go test -tags tools -race ./cl/... ./internal/core/... ./internal/ir/interp
 
 test-piglit: packages icd
 	set -e; for cpu in $(CPUS); do echo "TREFOIL_CPU=$$cpu"; \

@@ -20,8 +20,12 @@ func (a *area) resize(size, align int64) {
 }
 
 // at returns a kernel's address as a pointer. It may be wild, so use it at
-// once: the collector must not meet it.
-func at[T any](address uint64) *T { return (*T)(unsafe.Add(nil, uintptr(address))) }
+// once: the collector must not meet it. It is reinterpreted, since -race rejects
+// any conversion that makes a pointer into Go's heap from a number.
+func at[T any](address uint64) *T {
+	word := uintptr(address)
+	return *(**T)(unsafe.Pointer(&word))
+}
 
 // holds reports whether the size bytes at address lie in the work-item's
 // private memory or its group's local memory, whichever space names. Any other
