@@ -20,7 +20,8 @@ func NewPool(queues ...*Queue) *Pool {
 	return p
 }
 
-// Do waits for an idle queue, calls task with it, and finishes the queue.
+// Do waits for an idle queue, calls task with it, and finishes the queue. If
+// ctx ends, the task's commands are cancelled, and Do waits for them to stop.
 func (p *Pool) Do(ctx context.Context, task func(*Queue) error) error {
 	if cap(p.idle) == 0 {
 		return errorf(ErrInvalidValue, "the pool has no queues")
@@ -28,7 +29,11 @@ func (p *Pool) Do(ctx context.Context, task func(*Queue) error) error {
 	select {
 	case q := <-p.idle:
 		defer func() { p.idle <- q }()
-		return cmp.Or(task(q), q.Finish(ctx))
+		err := cmp.Or(task(q), q.Finish(ctx))
+		if ctx.Err() != nil {
+			_ = q.Finish(context.WithoutCancel(ctx)) // the next task must not inherit the cancellation
+		}
+		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

@@ -74,12 +74,13 @@ func TestPoolSpreadsTasksOverAllDevices(t *testing.T) {
 	}
 
 	mine := errors.New("mine")
-	checkError(t, pool.Each(t.Context(), math.MaxInt32, func(ctx context.Context, _ *cl.Queue, i int) error {
+	checkError(t, pool.Each(t.Context(), math.MaxInt32, func(ctx context.Context, q *cl.Queue, i int) error {
 		if i == 1 {
 			return mine
 		}
 		<-ctx.Done()
-		return ctx.Err()
+		return errorOf(q.Start(programs[q].Call("affine", cl.Global(1<<16), 1, 1, count(1<<16))))
 	}), mine, "")
+	check(t, pool.Each(t.Context(), len(queues), func(ctx context.Context, q *cl.Queue, _ int) error { return together.Wait(ctx, q) }))
 	checkError(t, cl.NewPool().Each(t.Context(), 1, nil), cl.ErrInvalidValue, "no queues")
 }

@@ -155,14 +155,16 @@ func (q *Queue) Finish(ctx context.Context) error {
 	if ctx.Done() == nil {
 		return fromDriver(own.Finish())
 	}
-	if err := q.handle.use(); err != nil {
-		return err
-	}
 	finished := make(chan error, 1)
-	go func() {
-		defer q.handle.done()
-		finished <- own.Finish()
-	}()
+	if ctx.Err() == nil {
+		if err := q.handle.use(); err != nil {
+			return err
+		}
+		go func() {
+			defer q.handle.done()
+			finished <- own.Finish()
+		}()
+	}
 	select {
 	case err := <-finished:
 		return fromDriver(err)

@@ -114,7 +114,7 @@ func (a *argument) layout(typeName string) (*ir.Layout, error) {
 	case typeName == "" && a.param.Kind == ir.ParamImage:
 		typeName = "float4"
 	case typeName == "":
-		return nil, fmt.Errorf("%s has no known layout; name a type, as in %s:float=...", a.param.TypeName, a.param.Name)
+		return nil, fmt.Errorf("%s has no known layout; name a type, as in %s:float=1,2", a.param.TypeName, a.param.Name)
 	}
 	if l := signature.Builtin(typeName); l != nil {
 		return l, nil
