@@ -3,6 +3,7 @@
 package differential
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/machine/amd64/emulator"
 )
 
 var (
@@ -19,7 +21,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify"); err != nil {
+	if err := os.Setenv("TREFOIL_DEBUG", cmp.Or(os.Getenv("TREFOIL_DEBUG"), "verify")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -35,9 +37,12 @@ func newSubjects(t *testing.T) subjects {
 		t.Fatal(err)
 	}
 	families := make(subjects, cpu.AVX512+1)
-	for set := cpu.Interpreter; set <= cpu.BestInstructionSet(); set++ {
+	for set := cpu.Interpreter; set <= cpu.AVX512; set++ {
 		add := func(suffix, options string, config cpu.Config) {
 			config.InstructionSet, config.Threads = set, max(config.Threads, 1)
+			if set > cpu.BestInstructionSet() {
+				config.Emulate = emulator.Run
+			}
 			if name := set.String() + suffix; wanted.MatchString(name) {
 				families[set] = append(families[set], newDevice(t, name, options, cpu.New(config)))
 			}

@@ -67,12 +67,12 @@ func (in *instruction) isInMemory() bool {
 
 // disassemble reads past the end of a page only if the instruction does.
 func disassemble(address uint64) (x86asm.Inst, []byte) {
-	var code []byte
+	code := make([]byte, maxLength) // x86asm may not notice that a shorter slice ends early
 	for _, length := range []uint64{min(maxLength, pageSize-address%pageSize), maxLength} {
-		for i := uint64(len(code)); i < length; i++ {
-			code = append(code, *at[byte](address + i))
+		for i := range length {
+			code[i] = *at[byte](address + i)
 		}
-		if inst, err := x86asm.Decode(code, 64); err == nil && inst.Op != 0 {
+		if inst, err := x86asm.Decode(code, 64); err == nil && inst.Op != 0 && inst.Len <= int(length) {
 			return inst, code[:inst.Len]
 		}
 	}

@@ -17,11 +17,11 @@ import (
 // before a page that faults, which hold the 32-bit numbers 5 and 7.
 func TestPrograms(t *testing.T) {
 	page := unix.Getpagesize()
-	memory, err := unix.Mmap(-1, 0, 2*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	memory, err := unix.Mmap(-1, 0, 3*page, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := unix.Mprotect(memory[page:], unix.PROT_NONE); err != nil {
+	if err := unix.Mprotect(memory[2*page:], unix.PROT_NONE); err != nil {
 		t.Fatal(err)
 	}
 	const (
@@ -42,16 +42,19 @@ func TestPrograms(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		data, start := memory[page-8:page], hostmem.Address(memory)
-		copy(memory, code)
-		copy(data, []byte{5, 0, 0, 0, 7, 0, 0, 0})
-		err = Run(start, start+1024, hostmem.Address(data))
-		got := hex.EncodeToString(data)
-		if err != nil {
-			got = err.Error()
-		}
-		if !strings.Contains(got, c.want) {
-			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		// A page ends after each of the code's bytes in turn.
+		for split := range code {
+			data, entry := memory[2*page-8:2*page], memory[page-split:]
+			copy(entry, code)
+			copy(data, []byte{5, 0, 0, 0, 7, 0, 0, 0})
+			err = Run(hostmem.Address(entry), hostmem.Address(memory[1024:]), hostmem.Address(data))
+			got := hex.EncodeToString(data)
+			if err != nil {
+				got = err.Error()
+			}
+			if !strings.Contains(got, c.want) {
+				t.Errorf("%s, split at %d: got %s, want %s", c.name, split, got, c.want)
+			}
 		}
 	}
 }
