@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc"
@@ -107,6 +108,12 @@ func (p *Program) rebuild(devices []*Device, optionText string, build func(devic
 	indices, err := indexDevices(p.Devices, devices)
 	if err != nil {
 		return err
+	}
+	// What is built for a device serves its parts too.
+	for i, d := range p.Devices {
+		if !slices.Contains(indices, i) && indexOfDevice(devices, d) >= 0 {
+			indices = append(indices, i)
+		}
 	}
 	p.mu.Lock()
 	if p.building || p.kernels > 0 {

@@ -62,8 +62,13 @@ func (d *Device) MaxSubDevices() int {
 
 // PartitionCounts returns the sizes of as many equal parts as fit, for Partition.
 func (d *Device) PartitionCounts(unitsEach int) ([]int, error) {
-	if unitsEach < 1 || unitsEach > d.MaxSubDevices() {
+	switch {
+	case unitsEach < 1 || d.MaxSubDevices() == 0:
 		return nil, Errorf(InvalidValue, "%s has no parts of %d compute units", d.Name, unitsEach)
+	case unitsEach > d.ComputeUnits:
+		return nil, Errorf(InvalidDevicePartitionCount, "%s has fewer than %d compute units", d.Name, unitsEach)
+	case unitsEach == d.ComputeUnits:
+		return nil, Errorf(DevicePartitionFailed, "a part of %d compute units would be all of %s", unitsEach, d.Name)
 	}
 	return slices.Repeat([]int{unitsEach}, d.ComputeUnits/unitsEach), nil
 }

@@ -43,9 +43,10 @@ type valueNote struct {
 }
 
 // NewBuilder starts the body of f, which must have none.
-func NewBuilder(f *Func) *Builder { return newBuilder(f, 48) }
+func NewBuilder(f *Func) *Builder { return NewSizedBuilder(f, 48) }
 
-func newBuilder(f *Func, sizeHint int) *Builder {
+// NewSizedBuilder is NewBuilder for about that many instructions.
+func NewSizedBuilder(f *Func, sizeHint int) *Builder {
 	tableSize := 64
 	for tableSize < sizeHint*3/2 {
 		tableSize *= 2
@@ -251,6 +252,12 @@ func (b *Builder) GlobalAddr(index int, space Space) Value {
 // WorkItem returns the answer to a query about dimension 0, 1 or 2.
 func (b *Builder) WorkItem(q Query, dim int) Value {
 	return b.number(Inst{Op: OpWorkItem, Type: I64, Imm: uint64(q)<<2 | uint64(dim)}, nil)
+}
+
+// SmallWorkItem is WorkItem as an i32, for a back end that knows a limit to
+// the answer. It may use dimension 3 for a question of its own.
+func (b *Builder) SmallWorkItem(q Query, dim int, limit int64) Value {
+	return b.number(Inst{Op: OpWorkItem, Type: I32, Imm: uint64(limit)<<8 | uint64(q)<<2 | uint64(dim)}, nil)
 }
 
 func (b *Builder) mathFlags(op Op) Flags {

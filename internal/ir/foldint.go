@@ -17,12 +17,15 @@ func (f *Func) knownZeros(v Value, depth int) uint64 {
 	if in.Op == OpConst {
 		return ^in.Imm & all
 	}
+	// atMost gives the zeros of a number no greater than limit.
+	atMost := func(limit uint64) uint64 { return all &^ (1<<bits.Len64(limit) - 1) }
+	if in.Op == OpWorkItem && in.Type == I32 {
+		return atMost(in.Imm >> 8)
+	}
 	if depth == 0 {
 		return 0
 	}
 	of := func(i int) uint64 { return f.knownZeros(in.Args[i], depth-1) }
-	// atMost gives the zeros of a number no greater than limit.
-	atMost := func(limit uint64) uint64 { return all &^ (1<<bits.Len64(limit) - 1) }
 	switch in.Op {
 	case OpAnd:
 		return of(0) | of(1)
@@ -81,7 +84,7 @@ func (b *Builder) foldInt(in *Inst) Value {
 		return b.foldIntConst(in.Op, x, c)
 	}
 	zero := func() Value { return b.Const(in.Type, 0) }
-	left, right := b.Insts[x], b.Insts[y]
+	left := b.Insts[x]
 	switch in.Op {
 	case OpSub:
 		switch {
@@ -103,12 +106,6 @@ func (b *Builder) foldInt(in *Inst) Value {
 	case OpDivS, OpRemS:
 		if b.NonNegative(x) && b.NonNegative(y) {
 			return b.Binary(in.Op+1, x, y)
-		}
-	case OpShl, OpShrS, OpShrU, OpRotl:
-		if width := uint64(in.Type.Bits()); right.Op == OpAnd {
-			if c, ok := b.ConstBits(right.Args[1]); ok && c&(width-1) == width-1 {
-				return b.Binary(in.Op, x, right.Args[0])
-			}
 		}
 	}
 	return None
@@ -369,6 +366,8 @@ func (b *Builder) foldConvert(in *Inst) Value {
 	case OpSExt:
 		if extended {
 			return b.Convert(inner.Op, t, source)
+		} else if inner.Op == OpWorkItem {
+			return b.Convert(OpZExt, t, x)
 		}
 	case OpSToF, OpUToF:
 		return b.foldIntToFloat(in)

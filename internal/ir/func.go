@@ -43,7 +43,7 @@ type Inst struct {
 }
 
 // Query returns the question and the dimension of an OpWorkItem.
-func (in *Inst) Query() (Query, int) { return Query(in.Imm >> 2), int(in.Imm & 3) }
+func (in *Inst) Query() (Query, int) { return Query(uint8(in.Imm) >> 2), int(in.Imm & 3) }
 
 // Slot is a function's private variable. Its content is unspecified at first.
 type Slot struct {

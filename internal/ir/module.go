@@ -193,7 +193,7 @@ func (m *Module) Initialise(s Segment, memory []byte, address uint64) {
 		copy(data, g.Init)
 		for _, r := range g.Relocs {
 			target := address + uint64(s.Offsets[r.Global]+r.Addend)
-			for b := range int64(8) {
+			for b := range min(8, g.Size-r.Offset) {
 				data[r.Offset+b] = byte(target >> (8 * b))
 			}
 		}

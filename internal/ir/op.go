@@ -15,7 +15,7 @@ const (
 	OpArg          // the function's parameter number Imm
 	OpSlotAddr     // the address of Func.Slots[Imm]
 	OpGlobalAddr   // the address of Module.Globals[Imm]
-	OpWorkItem     // an i64 fact about the launch: see Inst.Query
+	OpWorkItem     // an i64 fact about the launch: see Inst.Query and Builder.SmallWorkItem
 	OpPrintfBuffer // the global address of {uint32 used, capacity; records}
 
 	// Control flow.

@@ -21,7 +21,7 @@ type Rewriter struct {
 
 // NewRewriter starts a new body for src.
 func NewRewriter(src *Func) *Rewriter {
-	return RewriteInto(newBuilder(src.Shell(), len(src.Insts)), src)
+	return RewriteInto(NewSizedBuilder(src.Shell(), len(src.Insts)), src)
 }
 
 // RewriteInto copies from src into a function that is already being built.

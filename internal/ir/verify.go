@@ -250,7 +250,8 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpGlobalAddr:
 		return t == c.m.Globals[in.Imm].Space.Ptr()
 	case OpWorkItem:
-		return t == I64 && in.Imm>>2 < uint64(numQueries) && in.Imm&3 < 3
+		q, dim := in.Query()
+		return q < numQueries && (t == I32 || t == I64 && dim < 3)
 	case OpPrintfBuffer:
 		return t == PtrGlobal
 	case OpIf:

@@ -8,8 +8,8 @@ import (
 
 // A vectorised kernel takes one argument: the address of a block of memory
 // that belongs to the thread that runs it. The block holds, in order, a
-// Header, the kernel's arguments, the scratch memory of the generated code
-// (Program.ScratchEnd), and local memory.
+// Header, the kernel's arguments, and local memory. Before it lies the scratch
+// memory of the generated code, private arrays included: Program.Scratch bytes.
 
 // BlockAlign is the alignment of the block and of each of its parts.
 const BlockAlign = 128
@@ -24,7 +24,7 @@ type Header struct {
 
 	WorkDim      uint64
 	PrintfBuffer uint64
-	LocalEnd     uint64 // the offset at which local memory ends
+	LocalSize    uint64 // bytes
 }
 
 // ArgLayout places a kernel's arguments in the block. A value or struct is

@@ -17,7 +17,7 @@ type interpretedTask struct {
 func (l *launch) interpret(t *thread) error {
 	k := l.kernel
 	// Structs and descriptors are read from this thread's block by all.
-	if err := l.load(t, k.args.End); err != nil {
+	if err := l.load(t, 0, k.args.End); err != nil {
 		return err
 	}
 	task := &interpretedTask{groups: l.header.NumGroups, Launch: interp.Launch{

@@ -20,6 +20,7 @@ type launch struct {
 	header    spmd.Header
 	arguments []byte // the block up to the end of the arguments, with room for the header
 	localSize int64
+	known     []spmd.Known
 	job       job
 	native    nativeTask
 }
@@ -39,6 +40,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),
 	}
 	l.packArguments()
+	l.header.LocalSize = uint64(l.localSize)
 	if k.Printf {
 		buffer, allocErr := hostmem.Alloc(core.PrintfBufferSize)
 		if allocErr != nil {
@@ -80,7 +82,7 @@ func (l *launch) packArguments() {
 			continue
 		case param.Kind == ir.ParamLocal:
 			word = uint64(ir.AlignUp(l.localSize, spmd.BlockAlign))
-			l.localSize = int64(word + arg.Word)
+			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), spmd.BlockAlign)
 		case arg.Mem != nil:
 			word = uint64(hostmem.Address(arg.Mem.Host()))
 		}
@@ -92,12 +94,13 @@ func (l *launch) packArguments() {
 	}
 }
 
-// load copies the header and arguments into a thread's block, of at least size bytes.
-func (l *launch) load(t *thread, size int64) error {
-	if err := reserve(&t.block, size); err != nil {
+// load copies the header and arguments into a thread's block, of size bytes after the scratch memory.
+func (l *launch) load(t *thread, scratch, size int64) error {
+	if err := reserve(&t.block, scratch+size); err != nil {
 		return err
 	}
-	copy(t.block.Bytes, l.arguments)
+	t.scratch = scratch
+	copy(t.block.Bytes[scratch:], l.arguments)
 	*t.header() = l.header
 	return nil
 }

@@ -77,7 +77,7 @@ type kernel struct {
 	private int64
 
 	mu       sync.Mutex
-	variants map[variantKey]*variant
+	variants []*variant
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {

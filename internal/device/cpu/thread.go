@@ -18,13 +18,14 @@ const minBlockSize = 64 << 10
 // thread is the memory that one goroutine needs to run kernels.
 type thread struct {
 	block   hostmem.Block // see spmd.Header
+	scratch int64         // where in block the header is
 	stack   hostmem.Block
 	machine *interp.Machine
 	launch  launch // of the goroutine that has taken the thread
 }
 
 func (t *thread) header() *spmd.Header {
-	return (*spmd.Header)(unsafe.Pointer(unsafe.SliceData(t.block.Bytes)))
+	return (*spmd.Header)(unsafe.Pointer(&t.block.Bytes[t.scratch]))
 }
 
 // reserve makes a block hold at least size bytes. Its content may be lost.

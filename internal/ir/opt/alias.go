@@ -69,6 +69,12 @@ func clobbers(f *ir.Func, v ir.Value) spaceSet {
 	return 0
 }
 
+// MayOverlap reports whether two loads or stores of f may touch the same byte.
+func MayOverlap(f *ir.Func, x, y ir.Value, opts Options) bool {
+	at := func(v ir.Value) location { return locate(f, f.At(v).Args[0], AccessType(f, v)) }
+	return aliasing{f, opts.DistinctBuffers}.overlap(at(x), at(y))
+}
+
 // aliasing answers whether two accesses of a function may touch the same byte.
 type aliasing struct {
 	f               *ir.Func

@@ -142,7 +142,7 @@ func (h *hoister) mayChange(loop *openLoop, load ir.Value) bool {
 		for v := loop.inst; v < f.End(loop.inst); v++ {
 			switch in := f.At(v); {
 			case in.Op == ir.OpStore && len(loop.stores) < maxLoopStores:
-				loop.stores = append(loop.stores, locate(f, in.Args[0], accessType(f, v)))
+				loop.stores = append(loop.stores, locate(f, in.Args[0], AccessType(f, v)))
 			case in.Op == ir.OpStore:
 				loop.clobbered |= spacesOf(f, in.Args[0])
 			case in.Op.Writes():

@@ -64,7 +64,7 @@ func (t *memoryTracker) copy(v ir.Value) {
 		t.clobber(clobbers(t.Src, v))
 		return
 	}
-	key := memoryKey{t.Get(in.Args[0]), accessType(t.Src, v)}
+	key := memoryKey{t.Get(in.Args[0]), AccessType(t.Src, v)}
 	at := locate(t.Func, key.address, key.t)
 	volatile := in.Flags&ir.FlagVolatile != 0
 	if in.Op == ir.OpLoad && !volatile {

@@ -71,7 +71,7 @@ func (p *promoter) findCarried() {
 		}
 	}
 
-	loops := innermostLoops(f, parents)
+	loops := InnermostLoops(f, parents)
 	p.params, p.results = make([]int32, f.Len()), make([]int32, f.Len())
 	add := func(head *int32, variable int32) {
 		p.carries = append(p.carries, carry{variable, *head})
@@ -109,8 +109,8 @@ func regionEnd(f *ir.Func, c, v ir.Value) ir.Value {
 	return f.End(c)
 }
 
-// innermostLoops returns the nearest loop around each instruction, or None.
-func innermostLoops(f *ir.Func, parents []ir.Value) []ir.Value {
+// InnermostLoops returns the nearest loop around each instruction, or None.
+func InnermostLoops(f *ir.Func, parents []ir.Value) []ir.Value {
 	loops := make([]ir.Value, f.Len())
 	for v, c := range parents {
 		if f.Op(c) == ir.OpLoop {
@@ -200,7 +200,7 @@ func (p *promoter) access(v ir.Value) bool {
 	if from == to {
 		return false
 	}
-	in, t := p.Src.At(v), accessType(p.Src, v)
+	in, t := p.Src.At(v), AccessType(p.Src, v)
 	exact := to == from+1 && p.vs.all[from].typ == t
 	switch {
 	case in.Op == ir.OpLoad && exact:

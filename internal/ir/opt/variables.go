@@ -39,8 +39,8 @@ type access struct {
 	variable
 }
 
-// accessType returns the type that a load or store moves.
-func accessType(f *ir.Func, v ir.Value) ir.Type {
+// AccessType returns the type that a load or store moves.
+func AccessType(f *ir.Func, v ir.Value) ir.Type {
 	if in := f.At(v); in.Op == ir.OpStore {
 		return f.TypeOf(in.Args[1])
 	}
@@ -72,7 +72,7 @@ func findVariables(f *ir.Func) *variables {
 			case constant:
 				vs.pointers[v] = slotPointer{p.slot, p.offset + offset}
 			case i == 0 && (in.Op == ir.OpLoad || in.Op == ir.OpStore):
-				accesses = vs.appendAccesses(accesses, p, accessType(f, v))
+				accesses = vs.appendAccesses(accesses, p, AccessType(f, v))
 			default:
 				vs.kept[p.slot-1] = true
 			}
@@ -161,7 +161,7 @@ func (vs *variables) touched(v ir.Value) (from, to int32) {
 		return cmp.Compare(x.offset, offset)
 	})
 	from = first + int32(i)
-	end := p.offset + int64(accessType(vs.f, v).Size())
+	end := p.offset + int64(AccessType(vs.f, v).Size())
 	for to = from + 1; to < stop && vs.all[to].offset < end; {
 		to++
 	}

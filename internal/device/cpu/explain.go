@@ -1,0 +1,96 @@
+package cpu
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// Explanation is how a kernel is compiled.
+type Explanation struct {
+	InstructionSet string
+	Lanes, Vectors int // lanes in a vector, and vectors in flight
+	Notes          []Note
+	IR             string
+	Code           []byte
+	InnerSpills    int // stores of spilled values in the deepest loops
+}
+
+// Note is a remark on a source line.
+type Note struct {
+	File string
+	Line int
+	Text string
+}
+
+// Explain compiles a kernel of a linked module for a work-group size, or for a
+// typical one if that is zero, and small buffers that do not overlap. It uses
+// the instruction set that the environment chooses, or AVX2 for the interpreter.
+func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
+	config, err := ConfigFromEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	config.InstructionSet = max(config.InstructionSet, AVX2)
+	return config.Explain(m, kernel, local)
+}
+
+// Explain is the function of that name for any configuration, even one that this machine cannot run.
+func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
+	p := &program{device: &device{Config: config}, module: m, segment: m.ProgramData()}
+	k, err := p.prepare(kernel)
+	if err != nil {
+		return nil, err
+	}
+	if local == [3]uint64{} {
+		local = k.typicalGroup()
+	}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, AlignedOffset: true}}
+	lanes, size := config.InstructionSet.lanes(), uint64(1)
+	for dim, n := range local {
+		n = max(n, 1)
+		if size *= min(n, maxGroupSize+1); size > maxGroupSize {
+			return nil, errors.New("the work-group is larger than the device allows")
+		}
+		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
+			v.Local[dim] = largeRange
+		}
+	}
+	program, code, err := k.compile(v)
+	if err != nil {
+		return nil, err
+	}
+	e := &Explanation{
+		InstructionSet: config.InstructionSet.String(), Lanes: lanes, Vectors: program.Vectors,
+		Code: code.Bytes[:code.TextSize], InnerSpills: code.InnerSpills,
+	}
+	for _, index := range program.Module.Reach(kernel) {
+		e.IR += program.Module.FuncString(program.Module.Funcs[index], true)
+	}
+	for _, n := range program.Notes {
+		e.Notes = append(e.Notes, Note{m.Files[n.Pos.File()], n.Pos.Line(), n.Text})
+	}
+	slices.SortFunc(e.Notes, func(a, b Note) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
+	})
+	e.Notes = slices.Compact(e.Notes)
+	return e, nil
+}
+
+// typicalGroup guesses a work-group size from the dimensions that the kernel asks about.
+func (k *kernel) typicalGroup() [3]uint64 {
+	if r := k.Kernel.RequiredSize; r[0] != 0 {
+		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
+	}
+	highest := 0
+	k.module.Walk(k.index, func(in *ir.Inst) {
+		if _, dim := in.Query(); in.Op == ir.OpWorkItem {
+			highest = max(highest, dim)
+		}
+	})
+	return [...][3]uint64{{256, 1, 1}, {16, 16, 1}, {16, 4, 4}}[highest]
+}

@@ -1,0 +1,129 @@
+package cpu
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/machine/amd64"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// maxVariants is how many a kernel keeps; the least recently used goes first.
+const maxVariants = 32
+
+// variant is a kernel compiled for some kind of launch.
+type variant struct {
+	spmd.Variant
+	code     *amd64.Code
+	memory   *jit.Code
+	scratch  int64
+	step     [3]uint64 // the size of a unit of work
+	unitTime atomicFloat
+}
+
+type atomicFloat struct{ bits atomic.Uint64 }
+
+func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()) }
+
+func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
+
+// describe returns what code for the launch may assume. Known is good until the next call.
+func (l *launch) describe(local [3]uint64) spmd.Variant {
+	k, d := l.kernel, l.kernel.program.device
+	lanes := uint64(d.InstructionSet.lanes())
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, AlignedOffset: true, Vectors: d.Vectors}, Known: l.known[:0]}
+	for dim, size := range local {
+		v.Local[dim] = int32(size)
+		if k.Flat {
+			v.Local[dim] = roughSize(size, lanes)
+		} else if size > 1 {
+			v.AlignedOffset = v.AlignedOffset && (size < lanes/2 || l.Local[dim]%lanes == 0)
+		}
+		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
+		v.AlignedOffset = v.AlignedOffset && l.Offset[dim]%lanes == 0
+	}
+	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer, true
+	for i := range l.Args {
+		arg, param := &l.Args[i], &k.Kernel.Params[i]
+		switch {
+		case param.Kind == ir.ParamSampler:
+			v.Known = append(v.Known, spmd.Known{Param: i, Bits: arg.Word})
+		case param.Kind == ir.ParamImage:
+			format := arg.Mem.Image.Format
+			v.Known = append(v.Known, spmd.Known{Param: i, Bits: uint64(format.Order) | uint64(format.Type)<<32})
+		}
+		if arg.Mem != nil {
+			v.SmallBuffers = v.SmallBuffers && arg.Mem.Size <= spmd.SmallBuffer
+			v.DistinctBuffers = v.DistinctBuffers && !slices.ContainsFunc(l.Args[:i], func(other core.Arg) bool { return overlap(arg.Mem, other.Mem) })
+		}
+	}
+	l.known = v.Known
+	return v
+}
+
+// largeRange stands for any size of a flat launch that fills vectors.
+const largeRange = 1 << 10
+
+// roughSize rounds down the size of a flat launch, so that few variants serve all sizes.
+func roughSize(size, lanes uint64) int32 {
+	switch {
+	case size >= lanes/2:
+		return largeRange
+	case size >= 2:
+		return 2
+	}
+	return 1
+}
+
+func overlap(a, b *core.Mem) bool {
+	if b == nil {
+		return false
+	}
+	p, q := uint64(hostmem.Address(a.Host())), uint64(hostmem.Address(b.Host()))
+	return p < q+b.Size && q < p+a.Size
+}
+
+func (l *launch) variantFor(local [3]uint64, items float64) (*variant, error) {
+	return l.kernel.variant(l.describe(local))
+}
+
+func (k *kernel) variant(want spmd.Variant) (*variant, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for i, v := range k.variants {
+		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
+			copy(k.variants[1:i+1], k.variants[:i])
+			k.variants[0] = v
+			return v, nil
+		}
+	}
+	want.Known = slices.Clone(want.Known)
+	program, code, err := k.compile(want)
+	if err != nil {
+		return nil, err
+	}
+	v := &variant{Variant: want, code: code, scratch: program.Scratch, step: [3]uint64{1, 1, 1}}
+	if k.Flat {
+		v.step = program.Tile
+	}
+	if v.memory, err = jit.Load(code.Bytes); err != nil {
+		return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
+	}
+	code.Bytes = nil
+	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
+	return v, nil
+}
+
+func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Code, err error) {
+	defer opt.Catch(&err)
+	config := k.program.device.Config
+	lanes, avx512 := config.InstructionSet.lanes(), config.InstructionSet == AVX512
+	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: lanes, Registers: 2 * lanes, MaskRegisters: avx512}, v)
+	return program, amd64.Target{AVX512: avx512, FewRegisters: config.FewRegisters}.Compile(program.Module, k.index), nil
+}

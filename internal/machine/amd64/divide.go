@@ -1,0 +1,107 @@
+package amd64
+
+import (
+	"math/bits"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// divide expands an integer division or remainder so that it cannot trap.
+func (l legaliser) divide(op ir.Op, x, y ir.Value) ir.Value {
+	t := l.TypeOf(x)
+	signed := op == ir.OpDivS || op == ir.OpRemS
+	remainder := op == ir.OpRemS || op == ir.OpRemU
+	var quotient ir.Value
+	switch c, constant := l.ConstBits(y); {
+	case constant && signed:
+		quotient = l.divideSigned(x, t.Signed(max(c, 1)))
+	case constant:
+		quotient = l.divideUnsigned(x, max(c, 1))
+	case t.IsVector():
+		quotient = l.divideAsDoubles(signed, x, y)
+	case !signed:
+		return l.Binary(op, x, l.BinaryInt(ir.OpMaxU, y, 1))
+	default:
+		one := l.Int(t, 1)
+		result := l.Binary(op, x, l.Select(l.Compare(ir.OpLeU, l.Binary(ir.OpAdd, y, one), one), one, y))
+		return l.Select(l.CompareInt(ir.OpEq, y, -1), l.Neg(result), result)
+	}
+	if remainder {
+		return l.Binary(ir.OpSub, x, l.op(ir.OpMul, quotient, y))
+	}
+	return quotient
+}
+
+// divideAsDoubles divides 32-bit integers, which doubles hold with room to spare.
+func (l legaliser) divideAsDoubles(signed bool, x, y ir.Value) ir.Value {
+	toFloat, toInt := ir.OpUToF, ir.OpFToU
+	if signed || l.NonNegative(x) {
+		toInt = ir.OpFToS
+	}
+	if signed {
+		toFloat = ir.OpSToF
+	}
+	dividend := l.convert(toFloat, ir.F64, x)
+	if l.Op(y) != ir.OpSplat {
+		return l.convert(toInt, ir.I32, l.Binary(ir.OpFDiv, dividend, l.convert(toFloat, ir.F64, y)))
+	}
+	// A reciprocal can leave a loop. Slightly too large, it never falls short
+	// of an exact quotient, and never reaches the next integer.
+	divisor := l.convert(toFloat, ir.F64, l.At(y).Args[0])
+	reciprocal := l.Binary(ir.OpFDiv, l.Float(ir.F64, 1+0x1p-50), divisor)
+	return l.convert(toInt, ir.I32, l.Binary(ir.OpFMul, dividend, l.Splat(reciprocal, l.lanes())))
+}
+
+// scaledReciprocal returns the low word of 2^(width+shift) / d, rounded up, and how far up.
+func scaledReciprocal(width, shift int, d uint64) (m, excess uint64) {
+	var high, low uint64
+	if n := width + shift; n < 64 {
+		low = 1 << n
+	} else if n < 128 {
+		high = 1 << (n - 64)
+	} else {
+		high = -d // leaves the same remainder as 2^64
+	}
+	quotient, remainder := bits.Div64(high%d, low, d)
+	return quotient + 1, d - remainder
+}
+
+// divideUnsigned and divideSigned follow Granlund and Montgomery, "Division by
+// Invariant Integers using Multiplication" (1994).
+func (l legaliser) divideUnsigned(x ir.Value, d uint64) ir.Value {
+	t := l.TypeOf(x)
+	shift := bits.Len64(d) - 1
+	if d == 1<<shift {
+		return l.opInt(ir.OpShrU, x, int64(shift))
+	}
+	if m, excess := scaledReciprocal(t.Bits(), shift, d); excess <= 1<<shift || l.NonNegative(x) {
+		return l.opInt(ir.OpShrU, l.op(ir.OpMulHiU, x, l.Const(t, m)), int64(shift))
+	}
+	m, _ := scaledReciprocal(t.Bits(), shift+1, d)
+	high := l.op(ir.OpMulHiU, x, l.Const(t, m))
+	return l.opInt(ir.OpShrU, l.op(ir.OpAdd, l.opInt(ir.OpShrU, l.op(ir.OpSub, x, high), 1), high), int64(shift))
+}
+
+func (l legaliser) divideSigned(x ir.Value, d int64) ir.Value {
+	t := l.TypeOf(x)
+	magnitude := uint64(max(d, -d))
+	shift, width := bits.Len64(magnitude)-1, t.Bits()
+	quotient := x
+	switch {
+	case magnitude == 1:
+	case magnitude == 1<<shift:
+		bias := l.opInt(ir.OpShrU, x, int64(width-1))
+		if shift > 1 {
+			bias = l.opInt(ir.OpShrU, l.opInt(ir.OpShrS, x, int64(width-1)), int64(width-shift))
+		}
+		quotient = l.opInt(ir.OpShrS, l.op(ir.OpAdd, x, bias), int64(shift))
+	default:
+		m, _ := scaledReciprocal(width, shift, magnitude)
+		high := l.op(ir.OpAdd, l.op(ir.OpMulHiS, x, l.Const(t, m)), x)
+		quotient = l.op(ir.OpAdd, l.opInt(ir.OpShrS, high, int64(shift)), l.opInt(ir.OpShrU, x, int64(width-1)))
+	}
+	if d < 0 {
+		return l.Neg(quotient)
+	}
+	return quotient
+}

@@ -1,0 +1,102 @@
+package machine
+
+// frame hands out the stack slots of spilled values. A slot is reused once its
+// value is dead. An argument shares the slot of its parameter when their
+// lifetimes allow, which saves a copy through a register on the jump.
+type frame struct {
+	*liveness
+	registers Registers
+	size      int32
+
+	slots   []int32 // by value: the offset plus one
+	leaders []Reg   // by value: whose slot it shares, or None
+	ends    []int32 // by leader: when the last sharer dies
+	taken   [numClasses][]Reg
+	spare   [numClasses][2]int32
+}
+
+func (fr *frame) init(l *liveness, registers Registers) {
+	fr.liveness, fr.registers = l, registers
+}
+
+// group runs at the first spill, since most functions have none.
+func (fr *frame) group() {
+	n := len(fr.lives)
+	fr.slots, fr.leaders, fr.ends = make([]int32, n), make([]Reg, n), make([]int32, n)
+	sharers := make([]Reg, n) // a chain from each parameter
+	for r := range fr.lives {
+		fr.ends[r] = fr.lives[r].end
+	}
+	for i, life := range fr.lives {
+		r, param := Reg(i), life.passedTo
+		// Sharing goes one step, so a parameter with sharers keeps its own slot.
+		if param == None || life.start < 0 || sharers[r] != None || fr.leaders[param] != None {
+			continue
+		}
+		disjoint := true
+		for other := param; other != None && disjoint; other = sharers[other] {
+			o := &fr.lives[other]
+			disjoint = life.end <= o.start && life.start != o.start || o.end <= life.start && life.start != o.start
+		}
+		if disjoint {
+			fr.leaders[r], sharers[r], sharers[param] = param, sharers[param], r
+			fr.ends[param] = max(fr.ends[param], life.end)
+		}
+	}
+}
+
+func (fr *frame) grow(class Class) int32 {
+	size := fr.registers.SpillSize[class]
+	offset := (fr.size + size - 1) / size * size
+	fr.size = offset + size
+	return offset + 1
+}
+
+func (fr *frame) at(slot int32) Mem { return Mem{Base: fr.registers.StackPointer, Disp: slot - 1} }
+
+// home returns the memory of a value, as needed at a position.
+func (fr *frame) home(r Reg, at int32) Mem {
+	value := &fr.f.Values[r]
+	if value.Home.Base != None {
+		return value.Home
+	}
+	if fr.slots == nil {
+		fr.group()
+	}
+	if fr.leaders[r] != None {
+		r = fr.leaders[r]
+	}
+	if fr.slots[r] == 0 {
+		fr.slots[r] = fr.recycle(r, value.Class, at)
+	}
+	return fr.at(fr.slots[r])
+}
+
+// maxRecycleSearch keeps finding a slot cheap when thousands are taken.
+const maxRecycleSearch = 16
+
+func (fr *frame) recycle(r Reg, class Class, at int32) int32 {
+	queue := fr.taken[class]
+	slot := int32(0)
+	for range min(len(queue), maxRecycleSearch) {
+		owner := queue[0]
+		if queue = queue[1:]; fr.ends[owner] < min(at, fr.lives[r].start) {
+			slot = fr.slots[owner]
+			break
+		}
+		queue = append(queue, owner)
+	}
+	fr.taken[class] = append(queue, r)
+	if slot == 0 {
+		slot = fr.grow(class)
+	}
+	return slot
+}
+
+// scratch returns one of two slots for use within a set of moves.
+func (fr *frame) scratch(class Class, which int) Mem {
+	if fr.spare[class][which] == 0 {
+		fr.spare[class][which] = fr.grow(class)
+	}
+	return fr.at(fr.spare[class][which])
+}

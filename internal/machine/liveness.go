@@ -1,0 +1,179 @@
+package machine
+
+import "math"
+
+const never = math.MaxInt32
+
+// lifetime is what is known of a virtual register. Positions are indices of
+// instructions. A value is live from start to end with no holes, which in
+// structured order overstates little: one that a loop uses but does not define
+// lasts to the loop's end.
+type lifetime struct {
+	start, end int32
+	nextUse    int32 // index into uses; moves on as allocation does
+	lastUse    int32
+	passedTo   Reg // a parameter that it is an argument for
+}
+
+type use struct {
+	at, next int32
+	weight   int32 // 0 for the stand-in at a loop's end
+}
+
+type loopInfo struct {
+	start, end int32
+	outer      []Reg // values from outside that it uses
+	// pressure is the most registers that values defined inside need at once.
+	pressure [numClasses]int32
+}
+
+type labelInfo struct {
+	at     int32
+	params []Reg
+	loop   *loopInfo
+	state  *state // fixed by the first jump to it
+}
+
+// liveness analyses a function, in time proportional to its length times the depth of its loops.
+type liveness struct {
+	f      *Func
+	lives  []lifetime // by Reg
+	uses   []use      // chains in order of position; 0 ends one
+	labels []labelInfo
+}
+
+func analyse(f *Func) liveness {
+	l := liveness{
+		f: f, lives: make([]lifetime, len(f.Values)), labels: make([]labelInfo, f.Labels),
+		uses: make([]use, 1, 2*len(f.Insts)+1),
+	}
+	for r := range l.lives {
+		l.lives[r].start = -1
+	}
+	for at := range f.Insts {
+		if in := &f.Insts[at]; in.Op == OpLabel || in.Op == OpLoop {
+			l.labels[in.Label] = labelInfo{at: int32(at), params: f.list(in)}
+		}
+	}
+	var open, all []*loopInfo
+	for i := range f.Insts {
+		at, in := int32(i), &f.Insts[i]
+		switch in.Op {
+		case OpLoop:
+			loop := &loopInfo{start: at}
+			l.labels[in.Label].loop, open, all = loop, append(open, loop), append(all, loop)
+			fallthrough
+		case OpLabel:
+			for _, r := range f.list(in) {
+				l.define(r, at)
+			}
+		case OpLoopEnd:
+			loop := open[len(open)-1]
+			loop.end, open = at, open[:len(open)-1]
+			for _, r := range loop.outer {
+				l.addUse(r, at, 0)
+			}
+		case OpJump, OpBranch:
+			target := &l.labels[in.Label]
+			for j, r := range f.list(in) {
+				if r < FirstVirtual {
+					continue
+				}
+				l.use(r, at, open)
+				if l.lives[r].passedTo == None || target.at < at {
+					l.lives[r].passedTo = target.params[j]
+				}
+			}
+		default:
+			for _, r := range in.Uses() {
+				if *r >= FirstVirtual {
+					l.use(*r, at, open)
+				}
+			}
+			l.define(in.Dst, at)
+			l.define(in.Temp, at)
+		}
+	}
+	l.measure(all)
+	return l
+}
+
+func (l *liveness) define(r Reg, at int32) {
+	if r >= FirstVirtual {
+		l.lives[r].start, l.lives[r].end = at, at
+	}
+}
+
+func (l *liveness) use(r Reg, at int32, open []*loopInfo) {
+	life := &l.lives[r]
+	if life.start < 0 && l.f.Values[r].Home.Base == None {
+		panic("machine: a register is used before it is defined")
+	}
+	// Loops around the previous use have it listed already.
+	for i := len(open) - 1; i >= 0 && life.start < open[i].start && life.end <= open[i].start; i-- {
+		open[i].outer = append(open[i].outer, r)
+	}
+	const maxWeightDepth = 8
+	l.addUse(r, at, 1<<(2*min(len(open), maxWeightDepth)))
+}
+
+func (l *liveness) addUse(r Reg, at, weight int32) {
+	life, index := &l.lives[r], int32(len(l.uses))
+	l.uses = append(l.uses, use{at: at, weight: weight})
+	if life.lastUse == 0 {
+		life.nextUse = index
+	} else {
+		l.uses[life.lastUse].next = index
+	}
+	life.lastUse, life.end = index, at
+}
+
+// measure finds the pressure of each loop.
+func (l *liveness) measure(loops []*loopInfo) {
+	if len(loops) == 0 {
+		return
+	}
+	// live[at] counts the values that are live just after an instruction.
+	live := make([][numClasses]int32, len(l.f.Insts)+1)
+	for r, life := range l.lives {
+		if class := l.f.Values[r].Class; life.start >= 0 {
+			live[life.start][class]++
+			live[max(life.end, life.start+1)][class]--
+		}
+	}
+	for at := 1; at < len(live); at++ {
+		for class := range numClasses {
+			live[at][class] += live[at-1][class]
+		}
+	}
+	for _, loop := range loops {
+		for at := loop.start; at < loop.end; at++ {
+			for class := range numClasses {
+				loop.pressure[class] = max(loop.pressure[class], live[at][class]-live[loop.end-1][class])
+			}
+		}
+	}
+}
+
+// useAfter returns the first use of r after a position, which must not go back.
+func (l *liveness) useAfter(r Reg, at int32) use {
+	life := &l.lives[r]
+	for life.nextUse != 0 && l.uses[life.nextUse].at <= at {
+		life.nextUse = l.uses[life.nextUse].next
+	}
+	if life.nextUse == 0 {
+		return use{at: never}
+	}
+	return l.uses[life.nextUse]
+}
+
+// weightIn sums the uses of r in a loop that is about to begin.
+func (l *liveness) weightIn(r Reg, loop *loopInfo) (weight int64) {
+	for u := l.useAfter(r, loop.start); u.at < loop.end; u = l.uses[u.next] {
+		weight += int64(u.weight)
+		if u.next == 0 {
+			break
+		}
+	}
+	return weight
+}

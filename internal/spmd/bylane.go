@@ -1,0 +1,154 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// This file has what must be done one lane at a time.
+
+// There is a temporary place for each of up to three operands, and one for results.
+const resultTemp = 3
+
+func (z *vectoriser) tempAddress(which int) ir.Value { return z.PtrOffset(z.block, z.c.temp[which]) }
+
+func (z *vectoriser) laneAddress(which int, t ir.Type, lane ir.Value) ir.Value {
+	return z.PtrOffset(z.PtrAdd(z.block, z.BinaryInt(ir.OpMul, z.Resize(lane, ir.I64, false), int64(t.Size()))), z.c.temp[which])
+}
+
+// spill puts a vector in one of the temporary places, and returns a way to read its lanes.
+func (z *vectoriser) spill(which int, x ir.Value) func(lane ir.Value) ir.Value {
+	t := z.TypeOf(x).Elem()
+	if in := z.At(x); in.Op == ir.OpConst || in.Op == ir.OpUndef || in.Op == ir.OpSplat {
+		return func(ir.Value) ir.Value { return z.Extract(x, 0) }
+	}
+	z.Store(z.tempAddress(which), x, 1, 0)
+	return func(lane ir.Value) ir.Value {
+		if index, constant := z.ConstBits(lane); constant && z.IsConstVector(x) {
+			return z.Extract(x, int(index))
+		}
+		return z.Load(t, z.laneAddress(which, t, lane), t.Size(), 0)
+	}
+}
+
+// eachLane emits code for the lanes of a mask, in order.
+func (z *vectoriser) eachLane(mask ir.Value, body func(lane ir.Value)) {
+	if z.IsConstVector(mask) {
+		for lane := range z.c.Lanes {
+			if set, _ := z.ConstLane(mask, lane); set != 0 {
+				body(z.Int(ir.I32, int64(lane)))
+			}
+		}
+		return
+	}
+	loop := z.Loop(ir.UnrollNever, z.Convert(ir.OpMaskBits, ir.I32, mask))
+	if z.Reachable() {
+		left := z.Param(loop, 0)
+		z.BreakIf(z.CompareInt(ir.OpEq, left, 0), loop)
+		body(z.Unary(ir.OpCtz, left))
+		z.Continue(loop, z.Binary(ir.OpAnd, left, z.BinaryInt(ir.OpAdd, left, -1)))
+	}
+	z.End()
+}
+
+// divertIdleLanes points the lanes that are not running at a spare place, if
+// that is within reach, since a loop over the others is hard to predict.
+func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newOffsets, newMask ir.Value) {
+	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
+		return offsets, mask
+	}
+	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
+	spare := z.Resize(z.Binary(ir.OpSub, address(z.tempAddress(resultTemp)), address(base)), z.TypeOf(offsets), false)
+	return z.Select(mask, offsets, z.splat(spare)), z.Const(z.maskType(), 1)
+}
+
+// someLane returns a value as the last lane of a mask has it.
+func (z *vectoriser) someLane(v ir.Value, part int, mask ir.Value) ir.Value {
+	if z.of[v].scalar() {
+		return z.first(v, part)
+	}
+	lane := z.BinaryInt(ir.OpXor, z.Unary(ir.OpClz, z.Convert(ir.OpMaskBits, ir.I32, mask)), 31)
+	return z.spill(0, z.vector(v, part))(lane)
+}
+
+// collect runs code for each lane of a mask, and returns the vector of its results.
+func (z *vectoriser) collect(t ir.Type, mask ir.Value, body func(lane ir.Value) ir.Value) ir.Value {
+	z.eachLane(mask, func(lane ir.Value) { z.Store(z.laneAddress(resultTemp, t, lane), body(lane), 1, 0) })
+	return z.Load(z.wideType(t), z.tempAddress(resultTemp), 1, 0)
+}
+
+func (z *vectoriser) divideByLane(v ir.Value) {
+	in := z.src.At(v)
+	z.note(v, "64-bit division is done lane by lane")
+	for part := range z.owners(z.of[v].dims) {
+		x, y := z.spill(0, z.vector(in.Args[0], part)), z.spill(1, z.vector(in.Args[1], part))
+		z.define(v, part, z.collect(in.Type, z.maskFor(z.of[v].dims, part), func(lane ir.Value) ir.Value {
+			return z.Binary(in.Op, x(lane), y(lane))
+		}))
+	}
+}
+
+func (z *vectoriser) atomic(v ir.Value) {
+	in := z.src.At(v)
+	ptr, kind := in.Args[0], ir.AtomicKind(in.Imm)
+	if z.of[ptr].scalar() && in.Type == ir.I32 && kind >= ir.AtomicAdd {
+		z.note(v, "atomic is combined across lanes")
+		for part := range z.parts() {
+			z.define(v, part, z.ifAny(z.allDims(), part, func() []ir.Value { return []ir.Value{z.combinedAtomic(v, part)} })[0])
+		}
+		return
+	}
+	z.note(v, "atomic is done lane by lane")
+	for part := range z.parts() {
+		base, offsets := z.scattered(ptr, part)
+		offsetOf, x, expected := z.spill(0, offsets), z.spill(1, z.vector(in.Args[1], part)), z.spill(2, z.vector(in.Args[2], part))
+		apply := func(lane ir.Value) ir.Value {
+			return z.scalarAtomic(kind, z.PtrAdd(base, offsetOf(lane)), x(lane), expected(lane))
+		}
+		if z.uses[v] > 0 {
+			z.define(v, part, z.collect(in.Type, z.mask[part], apply))
+		} else {
+			z.eachLane(z.mask[part], func(lane ir.Value) { apply(lane) })
+		}
+	}
+}
+
+// scalarAtomic needs no lock in local memory, since a group runs on one thread.
+func (z *vectoriser) scalarAtomic(kind ir.AtomicKind, ptr, x, expected ir.Value) ir.Value {
+	t := z.TypeOf(x)
+	if z.TypeOf(ptr) != ir.PtrLocal {
+		return z.Atomic(kind, ptr, x, expected)
+	}
+	if kind == ir.AtomicLoad {
+		return z.Load(t, ptr, t.Size(), ir.FlagVolatile)
+	}
+	old := z.Load(t, ptr, t.Size(), 0)
+	if kind == ir.AtomicCompareExchange {
+		x = z.Select(z.Compare(ir.OpEq, old, expected), x, old)
+	} else if kind >= ir.AtomicAdd {
+		x = z.Binary(kind.Op(), old, x)
+	}
+	z.Store(ptr, x, t.Size(), 0)
+	return old
+}
+
+// combinedAtomic applies the lanes' operands to one address in one step, and
+// gives each lane what it would have seen had they gone in order.
+func (z *vectoriser) combinedAtomic(v ir.Value, part int) ir.Value {
+	in, n := z.src.At(v), z.c.Lanes
+	kind := ir.AtomicKind(in.Imm)
+	op := kind.Op()
+	identity := z.Int(z.wideType(ir.I32), map[ir.Op]int64{ir.OpAnd: -1, ir.OpMinU: -1, ir.OpMinS: 1<<31 - 1, ir.OpMaxS: -1 << 31}[op])
+	shifted := func(x ir.Value, by int) ir.Value {
+		return z.shuffle(x, identity, func(i int) int { return (i - by + 2*n) % (2 * n) })
+	}
+	prefix := z.Select(z.mask[part], z.vector(in.Args[1], part), identity)
+	for by := 1; by < n; by *= 2 {
+		prefix = z.Binary(op, prefix, shifted(prefix, by))
+	}
+	total := z.Extract(prefix, n-1)
+	if op == ir.OpAdd && z.of[in.Args[1]].scalar() {
+		total = z.Binary(ir.OpMul, z.first(in.Args[1], part), z.Unary(ir.OpPopcount, z.Convert(ir.OpMaskBits, ir.I32, z.mask[part])))
+	}
+	old := z.scalarAtomic(kind, z.first(in.Args[0], part), total, ir.None)
+	return z.Binary(op, z.splat(old), shifted(prefix, 1))
+}

@@ -1,0 +1,110 @@
+package spmd
+
+import "github.com/trefoil/trefoil/internal/ir"
+
+// frame is where a function that is really called finds its mask and
+// arguments and leaves its result, a vector for each component. There is no
+// recursion, so the place in scratch memory is fixed. It runs one part a call.
+type frame struct{ mask, args, result int64 }
+
+func (z *vectoriser) componentAddress(start int64, i int) ir.Value {
+	return z.PtrOffset(z.block, start+int64(8*z.c.Lanes*i))
+}
+
+func (z *vectoriser) putComponent(start int64, i int, x ir.Value) {
+	t := z.TypeOf(x)
+	z.Store(z.componentAddress(start, i), z.Convert(ir.OpZExt, t.With(stored(t.Elem())), x), 1, 0)
+}
+
+func (z *vectoriser) takeComponent(start int64, i int, t ir.Type) ir.Value {
+	x := z.Load(z.wideType(stored(t)), z.componentAddress(start, i), 1, 0)
+	if t == ir.Bool {
+		return z.CompareInt(ir.OpNe, x, 0)
+	}
+	return x
+}
+
+// component returns the lanes of one component of a scalar or short vector.
+func (z *vectoriser) component(v ir.Value, i, part int) ir.Value {
+	switch in := z.src.Insts[v]; {
+	case !in.Type.IsVector():
+		return z.vector(v, part)
+	case in.Op == ir.OpBuild || in.Op == ir.OpSplat:
+		operands := z.src.Operands(v)
+		return z.vector(operands[i%len(operands)], part)
+	case in.Op == ir.OpArg && !z.variedArgs:
+		return z.splat(z.Extract(z.args[in.Imm], i))
+	case in.Op == ir.OpConst || in.Op == ir.OpUndef:
+		in.Type = z.wideType(in.Type)
+		return z.Emit(in)
+	default:
+		return z.components[v][part*in.Type.Len()+i]
+	}
+}
+
+// take defines an argument, or the result of a call, from its components.
+func (z *vectoriser) take(v ir.Value, part int, components []ir.Value) {
+	if z.src.TypeOf(v).IsVector() {
+		z.components[v] = append(z.components[v][:part*len(components)], components...)
+	} else if len(components) > 0 {
+		z.define(v, part, components[0])
+	}
+}
+
+func (z *vectoriser) takeAll(start int64, first int, t ir.Type) (components []ir.Value) {
+	for i := 0; i < t.Len() && t != ir.Void; i++ {
+		components = append(components, z.takeComponent(start, first+i, t.Elem()))
+	}
+	return components
+}
+
+func (z *vectoriser) call(v ir.Value) {
+	in := z.src.At(v)
+	fr := z.c.frames[in.Imm]
+	for part := range z.parts() {
+		z.take(v, part, z.ifAny(z.allDims(), part, func() []ir.Value {
+			z.putComponent(fr.mask, 0, z.mask[part])
+			next := 0
+			for _, a := range z.src.Operands(v) {
+				for i := range z.src.TypeOf(a).Len() {
+					z.putComponent(fr.args, next, z.component(a, i, part))
+					next++
+				}
+			}
+			z.Call(int(in.Imm), ir.Void, z.block)
+			return z.takeAll(fr.result, 0, in.Type)
+		}))
+	}
+}
+
+func (z *vectoriser) returnFrom(v ir.Value) {
+	for _, a := range z.src.Operands(v) {
+		for i := range z.src.TypeOf(a).Len() {
+			z.putComponent(z.result, i, z.component(a, i, 0))
+		}
+	}
+	z.Break(z.skip)
+}
+
+func (c *compiler) vectoriseFunction(f *ir.Func, index int) *ir.Func {
+	f = c.placeSlots(f, false)
+	firsts, count := make([]int, len(f.Params)), 0
+	for i, t := range f.Params {
+		firsts[i], count = count, count+t.Len()
+	}
+	place := func(components int) int64 { return c.allocate(int64(8*c.Lanes*components), 1) }
+	fr := frame{place(1), place(count), place(f.Result.Len())}
+	c.frames[index] = fr
+
+	z := c.newVectoriser(f, 1)
+	z.version = c.newVersion(analyse(f, tiling{lanes: int64(c.Lanes), variedArgs: true}), tile{1, 1})
+	z.result, z.noting = fr.result, true
+	z.mask[0] = z.takeComponent(fr.mask, 0, ir.Bool)
+	for v := range f.Len() {
+		if in := f.At(v); in.Op == ir.OpArg {
+			z.take(v, 0, z.takeAll(fr.args, firsts[in.Imm], in.Type))
+		}
+	}
+	z.maskedRegion(func() { z.sequence(1, f.Len()) })
+	return z.Finish()
+}

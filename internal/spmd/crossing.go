@@ -1,0 +1,225 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// maxRepeatCost bounds the work that is done again after a barrier to spare
+// an array. Affine values get more, since loading one loses its stride.
+const (
+	maxRepeatCost       = 4
+	maxAffineRepeatCost = 40
+)
+
+// crossing is how values get from one run of a barrier kernel to another. All
+// slices are by value of the old function.
+type crossing struct {
+	groupLevel []bool // barriers, the constructs around them, and the terminators of their regions
+	// direct marks a masked block that work-items leave early only in its last
+	// run. Nothing happens while they wait, so they need not.
+	direct   []bool
+	anyWaits bool
+
+	hoisted    []bool // computed once for the group, before its run
+	repeatable []bool // computed in each run that uses it
+	needed     []bool // by another run, or by the group
+	lastUse    []ir.Value
+	runOf      []ir.Value // the group-level instruction that ends its run
+
+	shared    []bool     // the rewriter has its group-level value
+	fetchedIn []int32    // else the run for which the rewriter has its value
+	variables []ir.Value // where a uniform value is stored
+	arrays    []int64    // where any other is
+	passedTo  []ir.Value // a loop parameter whose array it may share
+}
+
+func (s *splitter) plan() {
+	f, n := s.Src, s.Src.Len()
+	s.crossing = crossing{
+		groupLevel: make([]bool, n), direct: make([]bool, n), hoisted: make([]bool, n), repeatable: make([]bool, n),
+		needed: make([]bool, n), lastUse: make([]ir.Value, n), runOf: make([]ir.Value, n), shared: make([]bool, n),
+		fetchedIn: make([]int32, n), variables: make([]ir.Value, n), arrays: make([]int64, n), passedTo: make([]ir.Value, n),
+	}
+	parents := f.Parents()
+	s.findGroupLevel(parents)
+
+	cost := make([]int, n)
+	for v := range n {
+		in := f.At(v)
+		if !in.Op.IsPure() || in.Op.IsFloating() || !s.groupLevel[parents[v]] {
+			continue
+		}
+		s.hoisted[v], s.repeatable[v], cost[v] = true, !s.of[v].uniform(), opt.Cost(in.Op)
+		for _, a := range f.Operands(v) {
+			isUniform, floating := s.of[a].uniform(), f.Op(a).IsFloating()
+			s.hoisted[v] = s.hoisted[v] && isUniform && (floating || s.hoisted[a] || s.runOf[a] != s.runOf[v])
+			s.repeatable[v] = s.repeatable[v] && (floating || isUniform || s.repeatable[a])
+			if !isUniform {
+				cost[v] += cost[a]
+			}
+		}
+		s.repeatable[v] = s.repeatable[v] && (cost[v] <= maxRepeatCost || s.of[v].kind != varying && cost[v] <= maxAffineRepeatCost)
+	}
+
+	for v := n - 1; v > 0; v-- {
+		for i, a := range f.Operands(v) {
+			s.lastUse[a] = max(s.lastUse[a], v)
+			byGroup := s.groupLevel[v] && (f.Op(v) == ir.OpIf || s.of[a].uniform())
+			if s.runOf[a] != s.runOf[v] || byGroup || s.repeatable[v] && s.needed[v] {
+				s.needed[a] = true
+			}
+			if in := f.At(v); in.Op == ir.OpContinue && s.groupLevel[v] && s.flow[in.Link] == 0 && parents[a] == in.Link {
+				s.passedTo[a] = f.Receiver(v, i)
+			}
+		}
+	}
+}
+
+func (s *splitter) findGroupLevel(parents []ir.Value) {
+	f := s.Src
+	raise := func(v ir.Value) {
+		for ; !s.groupLevel[v]; v = parents[v] {
+			s.groupLevel[v] = true
+		}
+	}
+	s.groupLevel[ir.None] = true
+	for v := range f.Len() {
+		if f.Op(v) == ir.OpBarrier {
+			raise(v)
+		}
+	}
+	// An exit that the whole group takes is a jump at group level.
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Len() {
+			in := f.At(v)
+			if in.Op.IsTerminator() && !s.groupLevel[v] &&
+				(s.groupLevel[parents[v]] || in.Op.IsExit() && s.groupLevel[in.Link] && !s.isMasked(v)) {
+				raise(v)
+				changed = true
+			}
+		}
+	}
+	end := ir.None
+	for v := f.Len() - 1; v > 0; v-- {
+		if s.groupLevel[v] {
+			end = v
+		}
+		s.runOf[v] = end
+		if op := f.Op(v); (op == ir.OpParam || op == ir.OpResult) && s.groupLevel[f.At(v).Link] {
+			s.runOf[v] = ir.None
+		}
+	}
+	for c := range f.Len() {
+		if !s.groupLevel[c] || !f.Op(c).Opens() || s.flow[c]&masked == 0 {
+			continue
+		}
+		last := f.Terminator(f.End(c))
+		s.direct[c] = f.Op(c) == ir.OpBlock && !s.leaks(c) && f.Op(last) == ir.OpBreak && f.At(last).Link == c
+		for exit := s.exits[c]; exit != ir.None; exit = s.exits[exit] {
+			s.direct[c] = s.direct[c] && s.runOf[exit] == last
+		}
+		s.anyWaits = s.anyWaits || !s.direct[c]
+	}
+}
+
+func stored(t ir.Type) ir.Type {
+	if t == ir.Bool {
+		return ir.I32
+	}
+	return t
+}
+
+func (s *splitter) arrayOf(v ir.Value) int64 {
+	if s.arrays[v] == 0 {
+		s.arrays[v] = s.newArray(stored(s.Src.TypeOf(v)))
+	}
+	return s.arrays[v]
+}
+
+func (s *splitter) variableOf(v ir.Value) ir.Value {
+	if s.variables[v] == ir.None {
+		s.variables[v] = opt.NewVariable(s.Builder)
+	}
+	return s.variables[v]
+}
+
+// fetch makes an old value available in the open run.
+func (s *splitter) fetch(v ir.Value) ir.Value {
+	f := s.Src
+	if f.Op(v).IsFloating() || s.shared[v] || s.fetchedIn[v] == s.runNumber && s.Visible(s.Get(v)) {
+		return s.Get(v)
+	}
+	if s.repeatable[v] {
+		for _, a := range f.Operands(v) {
+			s.fetch(a)
+		}
+		s.Copy(v)
+	} else {
+		t := stored(f.TypeOf(v))
+		x := s.Load(t, s.element(s.arrayOf(v), t), t.Size(), ir.FlagExclusive)
+		if shape := s.of[v]; shape.kind != varying {
+			s.hints[x] = shape.stride
+		}
+		if t != f.TypeOf(v) {
+			x = s.CompareInt(ir.OpNe, x, 0)
+		}
+		s.Set(v, x)
+	}
+	s.fetchedIn[v] = s.runNumber
+	return s.Get(v)
+}
+
+// save stores x as the value of an old one.
+func (s *splitter) save(v, x ir.Value) {
+	if s.of[v].uniform() {
+		s.Store(s.variableOf(v), x, 1, 0)
+		return
+	}
+	t := stored(s.Src.TypeOf(v))
+	s.Store(s.element(s.arrayOf(v), t), s.Convert(ir.OpZExt, t, x), t.Size(), ir.FlagExclusive)
+}
+
+// export stores a value that the open run has just computed.
+func (s *splitter) export(v ir.Value) {
+	if s.of[v].uniform() {
+		s.exported = append(s.exported, v)
+	} else if param := s.passedTo[v]; param != ir.None && s.lastUse[param] <= v {
+		s.arrays[v] = s.arrayOf(param)
+	}
+	s.save(v, s.Get(v))
+}
+
+// pass gives the operands of an exit or loop to those of its receivers that
+// are uniform, or to the others.
+func (s *splitter) pass(v ir.Value, toUniform bool) {
+	f := s.Src
+	var receivers, values []ir.Value
+	for i, a := range f.Operands(v) {
+		to := f.Receiver(v, i)
+		if s.of[to].uniform() != toUniform || f.Op(a) == ir.OpUndef || s.arrays[a] != 0 && s.arrays[a] == s.arrays[to] {
+			continue
+		}
+		if !toUniform {
+			s.openRun(ir.None)
+		}
+		if s.groupLevel[v] {
+			s.fetch(a)
+		}
+		receivers, values = append(receivers, to), append(values, s.Get(a))
+	}
+	for i, to := range receivers {
+		s.save(to, values[i])
+	}
+}
+
+// receive reads the uniform ones among the parameters or results of a group-level construct.
+func (s *splitter) receive(from, to ir.Value) {
+	for v := from; v < to; v++ {
+		if s.of[v].uniform() {
+			s.Set(v, s.Load(s.Src.TypeOf(v), s.variableOf(v), 1, 0))
+			s.shared[v] = true
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package spmd
+
+import "github.com/trefoil/trefoil/internal/ir"
+
+// A guard is a test of the ids that nearly all tiles pass as a whole, such as
+// if (i < n), made before anything is written. The fast version of a tile
+// assumes that they do, so it needs no masks; a tile that does not starts again
+// in the general version.
+
+// bareArm returns the exit that is all of the arm after an if or else, or None.
+func bareArm(f *ir.Func, start ir.Value) ir.Value {
+	v := start + 1
+	for f.Op(v) == ir.OpNop || f.Op(v).IsFloating() {
+		v++
+	}
+	if f.Op(v) != ir.OpBreak {
+		return ir.None
+	}
+	return v
+}
+
+func writesWithin(f *ir.Func, from, to ir.Value) bool {
+	for v := from; v < to; v++ {
+		if f.Op(v).Writes() {
+			return true
+		}
+	}
+	return false
+}
+
+// findGuards adds the guards of an eachItem loop.
+func (s *shapes) findGuards(each ir.Value, guards map[ir.Value]bool) {
+	f := s.f
+	lastWrite := f.End(each)
+	for lastWrite > each && !f.Op(lastWrite).Writes() {
+		lastWrite--
+	}
+	for v := each + 1; v < lastWrite && !f.Op(v).Writes(); v++ {
+		switch in := f.At(v); {
+		case in.Op == ir.OpLoop && writesWithin(f, v, in.Link):
+			return
+		case in.Op == ir.OpLoop:
+			v = in.Link
+		case in.Op != ir.OpIf || s.of[in.Args[0]].uniform():
+		case s.isMonotone(in.Args[0], 4) && s.addGuard(v, lastWrite, guards):
+		case writesWithin(f, v, in.Link):
+			return
+		default:
+			v = in.Link
+		}
+	}
+}
+
+func (s *shapes) addGuard(c, lastWrite ir.Value, guards map[ir.Value]bool) bool {
+	f := s.f
+	first, second := bareArm(f, c), bareArm(f, f.Else(c))
+	leaves := func(exit ir.Value) bool { return exit != ir.None && f.At(exit).Link != c }
+	switch {
+	case leaves(first) != leaves(second):
+		guards[c] = leaves(second)
+	case (first == ir.None) != (second == ir.None) && (lastWrite < f.End(c) || !writesWithin(f, c, f.End(c))):
+		guards[c] = first == ir.None
+	default:
+		return false
+	}
+	return true
+}
+
+// isMonotone reports whether a condition changes only a few times over the range of ids.
+func (s *shapes) isMonotone(cond ir.Value, depth int) bool {
+	switch in := s.f.At(cond); {
+	case s.of[cond].uniform():
+		return true
+	case in.Op >= ir.OpLtS && in.Op <= ir.OpLeU:
+		return s.followsIDs(in.Args[0], depth) && s.followsIDs(in.Args[1], depth)
+	case in.Op >= ir.OpAnd && in.Op <= ir.OpXor:
+		return depth > 0 && s.isMonotone(in.Args[0], depth-1) && s.isMonotone(in.Args[1], depth-1)
+	}
+	return false
+}
+
+// followsIDs reports whether a value is a sum of multiples of the ids.
+func (s *shapes) followsIDs(v ir.Value, depth int) bool {
+	switch in := s.f.At(v); {
+	case s.of[v].uniform() || in.Op == ir.OpWorkItem:
+		return true
+	case in.Op == ir.OpZExt || in.Op == ir.OpSExt || in.Op == ir.OpTrunc:
+		return s.followsIDs(in.Args[0], depth)
+	case in.Op == ir.OpAdd || in.Op == ir.OpSub || in.Op == ir.OpMul || in.Op == ir.OpShl:
+		return depth >= 0 && s.followsIDs(in.Args[0], depth-1) && s.followsIDs(in.Args[1], depth-1)
+	}
+	return false
+}
+
+// passGuard restarts the tile unless all its lanes go the expected way, and returns that way.
+func (z *vectoriser) passGuard(c ir.Value) ir.Value {
+	cond, expected := z.src.At(c).Args[0], z.guards[c]
+	z.note(c, "branch is the same for all lanes of most vectors")
+	z.BreakIf(z.Not(z.holdsForAll(cond, expected)), z.restart)
+	return z.Truth(expected)
+}
+
+func (z *vectoriser) holdsForAll(cond ir.Value, expected bool) ir.Value {
+	if in := z.src.At(cond); in.Op == ir.OpAnd && expected || in.Op == ir.OpOr && !expected {
+		return z.Binary(ir.OpAnd, z.holdsForAll(in.Args[0], expected), z.holdsForAll(in.Args[1], expected))
+	}
+	holds, dims := ir.None, z.of[cond].dims
+	for part := range z.owners(dims) {
+		x := z.inShapeOf(cond, cond, part)
+		if !expected {
+			x = z.Not(x)
+		}
+		if z.TypeOf(x).IsVector() {
+			x = z.Binary(ir.OpOr, x, z.Not(z.maskFor(dims, part)))
+		}
+		if holds != ir.None {
+			x = z.Binary(ir.OpAnd, holds, x)
+		}
+		holds = x
+	}
+	if z.TypeOf(holds).IsVector() {
+		return z.all(holds)
+	}
+	return holds
+}
+
+// narrowToWorkers shrinks the box of an eachItem loop that does nothing but
+// under if (id < bound) or if (id == bound). If none is left it breaks from done.
+func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label) {
+	f := z.src
+	c := each + 1
+	for !f.Op(c).Opens() && !f.Op(c).Writes() && c < f.End(each) {
+		c++
+	}
+	if z.c.Flat || f.Op(c) != ir.OpIf || bareArm(f, f.Else(c)) == ir.None || writesWithin(f, f.End(c), f.End(each)) {
+		return
+	}
+	var narrow func(cond ir.Value)
+	narrow = func(cond ir.Value) {
+		in := f.At(cond)
+		if in.Op == ir.OpAnd {
+			narrow(in.Args[0])
+			narrow(in.Args[1])
+		}
+		if in.Op != ir.OpEq && (in.Op < ir.OpLtS || in.Op > ir.OpLeU) {
+			return
+		}
+		id, bound := in.Args[0], in.Args[1]
+		if in.Op == ir.OpEq && !z.of[bound].uniform() {
+			id, bound = bound, id
+		}
+		if f.Op(id) == ir.OpZExt {
+			id = f.At(id).Args[0]
+		}
+		q, dim := f.At(id).Query()
+		if f.Op(id) != ir.OpWorkItem || q != ir.LocalID || dim == tileDim || bound > each && f.Op(bound) != ir.OpConst || !z.of[bound].uniform() {
+			return
+		}
+		// A negative bound seems large, which only leaves more to the test itself.
+		limit := z.Resize(z.BinaryInt(ir.OpMinU, z.first(bound, 0), z.c.group[dim]), ir.I32, false)
+		if in.Op == ir.OpEq {
+			start := limit
+			if dim == z.c.laneDim {
+				start = z.BinaryInt(ir.OpAnd, limit, -int64(z.c.Lanes))
+			}
+			box[dim].begin = z.Binary(ir.OpMaxU, box[dim].begin, start)
+		}
+		if in.Op != ir.OpLtS && in.Op != ir.OpLtU {
+			limit = z.plus(limit, 1)
+		}
+		box[dim].end = z.Binary(ir.OpMinU, box[dim].end, limit)
+		z.BreakIf(z.Compare(ir.OpLeU, box[dim].end, box[dim].begin), done)
+	}
+	narrow(f.At(c).Args[0])
+}

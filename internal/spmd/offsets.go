@@ -1,0 +1,255 @@
+package spmd
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// maxDisplacement bounds each of the constants that are added to an offset
+// after it is extended: the source's own, a part's, and a lane's.
+const maxDisplacement = 1 << 24
+
+// narrowOffsets rewrites the address of each access as
+//
+//	ptradd (ptradd root offset) constant
+//
+// with an i32 offset. Objects are smaller than 2 GiB, so the true offset of a
+// valid access fits, and computing it modulo 2^32 is exact however the source
+// mixed widths and signs. Strides survive that, as they would not an extension.
+// The sum is ordered so that what is constant in a loop comes first, and
+// accesses that differ by a constant share it. A pointer that a loop steps
+// becomes an offset too.
+//
+// With large buffers, only private and local addresses are rewritten.
+func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
+	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers}
+	n.Drop = opt.Dead(f)
+	n.findRoots()
+	n.Visit = n.visit
+	return n.Run()
+}
+
+type narrower struct {
+	*ir.Rewriter
+	smallBuffers bool
+	roots        []ir.Value // by old parameter or result: the variable or argument that it always points into
+	loopStarts   []ir.Value // of the new function's open loops
+}
+
+func (n *narrower) isSmall(f *ir.Func, root ir.Value) bool {
+	in := f.At(root)
+	if in.Op == ir.OpConst || in.Op == ir.OpIntToPtr {
+		return false
+	}
+	return n.smallBuffers || in.Type == ir.PtrPrivate || in.Type == ir.PtrLocal
+}
+
+// findRoots assumes that pointers which meet agree, until they are seen not to.
+func (n *narrower) findRoots() {
+	f, exits := n.Src, opt.Exits(n.Src)
+	const several = ir.Value(-1)
+	n.roots = make([]ir.Value, f.Len())
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Len() {
+			if in := f.At(v); in.Op != ir.OpParam && in.Op != ir.OpResult || !in.Type.IsPtr() || n.roots[v] == several {
+				continue
+			}
+			opt.EachSource(f, exits, v, func(source ir.Value) {
+				root := opt.Root(f, source)
+				switch op := f.Op(root); {
+				case op == ir.OpUndef:
+					return
+				case op == ir.OpParam || op == ir.OpResult:
+					root = n.roots[root]
+				case !op.IsFloating() || !n.isSmall(f, root):
+					root = several
+				}
+				if old := n.roots[v]; root != ir.None && root != old && old != several {
+					if changed = true; old != ir.None {
+						root = several
+					}
+					n.roots[v] = root
+				}
+			})
+		}
+	}
+	for v, root := range n.roots {
+		n.roots[v] = max(root, ir.None)
+	}
+}
+
+func (n *narrower) visit(v ir.Value) bool {
+	f := n.Src
+	switch in := f.Insts[v]; in.Op {
+	case ir.OpLoad, ir.OpStore, ir.OpAtomic:
+		operands := n.NewOperands(v)
+		operands[0] = n.address(operands[0])
+		n.Set(v, n.EmitList(in, operands...))
+	case ir.OpBreak:
+		n.Break(n.Label(in.Link), n.passed(v)...)
+	case ir.OpContinue:
+		n.Continue(n.Label(in.Link), n.passed(v)...)
+	case ir.OpBlock, ir.OpIf, ir.OpLoop:
+		if in.Op == ir.OpLoop {
+			inits := n.passed(v)
+			n.loopStarts = append(n.loopStarts, n.Len())
+			n.OpenLoop(v, inits)
+			n.receive(v+1, f.Body(v))
+		} else {
+			n.Open(v)
+		}
+		n.Regions(v)
+		if in.Op == ir.OpLoop {
+			n.loopStarts = n.loopStarts[:len(n.loopStarts)-1]
+		}
+		n.SetResults(v, n.End())
+		n.receive(f.End(v)+1, f.Next(v))
+	default:
+		return false
+	}
+	return true
+}
+
+// passed returns the operands of an exit or loop, with offsets for pointers that have a root.
+func (n *narrower) passed(v ir.Value) (operands []ir.Value) {
+	for i, a := range n.Src.Operands(v) {
+		switch receiver := n.Src.Receiver(v, i); {
+		case n.Drop[receiver]:
+		case n.roots[receiver] == ir.None:
+			operands = append(operands, n.Get(a))
+		case n.Op(opt.Root(n.Func, n.Get(a))) == ir.OpUndef:
+			operands = append(operands, n.Undef(ir.I32))
+		default:
+			_, offset := n.decompose(n.Get(a))
+			operands = append(operands, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), int64(offset.constant)))
+		}
+	}
+	return operands
+}
+
+func (n *narrower) receive(from, to ir.Value) {
+	for v := from; v < to && n.Reachable(); v++ {
+		if root := n.roots[v]; root != ir.None && !n.Drop[v] {
+			n.Set(v, n.Convert(ir.OpPtrCast, n.Src.TypeOf(v), n.PtrAdd(n.Get(root), n.Get(v))))
+		}
+	}
+}
+
+// sum is a 32-bit number as a sum of multiples of values.
+type sum struct {
+	terms    []term
+	constant int32
+}
+
+type term struct {
+	value  ir.Value
+	factor int32
+}
+
+func (n *narrower) decompose(ptr ir.Value) (root ir.Value, offset sum) {
+	for in := n.Insts[ptr]; in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast; in = n.Insts[ptr] {
+		if in.Op == ir.OpPtrAdd {
+			n.add(&offset, in.Args[1], 1, maxSumDepth)
+		}
+		ptr = in.Args[0]
+	}
+	return ptr, offset
+}
+
+func (n *narrower) address(ptr ir.Value) ir.Value {
+	if !n.isSmall(n.Func, opt.Root(n.Func, ptr)) {
+		return ptr
+	}
+	root, offset := n.decompose(ptr)
+	x, constant := n.emitTerms(offset.terms), int64(offset.constant)
+	if constant < -maxDisplacement || constant > maxDisplacement {
+		x, constant = n.BinaryInt(ir.OpAdd, x, constant), 0
+	}
+	return n.PtrOffset(n.PtrAdd(root, x), constant)
+}
+
+// maxSumDepth bounds how far an offset is taken apart.
+const maxSumDepth = 7
+
+// add adds factor times the low 32 bits of x to a sum.
+func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
+	in := n.Insts[x]
+	left, right := in.Args[0], in.Args[1]
+	byConstant := in.Op.Arity() == 2 && n.Op(right) == ir.OpConst
+	switch {
+	case in.Op == ir.OpConst:
+		s.constant += factor * int32(in.Imm)
+		return
+	case (in.Op == ir.OpZExt || in.Op == ir.OpSExt || in.Op == ir.OpTrunc) && n.TypeOf(left).Bits() >= 32:
+		n.add(s, left, factor, depth)
+		return
+	case depth == 0:
+	case in.Op == ir.OpAdd || in.Op == ir.OpSub:
+		n.add(s, left, factor, depth-1)
+		if in.Op == ir.OpSub {
+			factor = -factor
+		}
+		n.add(s, right, factor, depth-1)
+		return
+	case in.Op == ir.OpMul && byConstant:
+		n.add(s, left, factor*int32(n.At(right).Imm), depth)
+		return
+	case in.Op == ir.OpShl && byConstant:
+		n.add(s, left, factor<<n.At(right).Imm, depth)
+		return
+	case in.Op == ir.OpMul && in.Type == ir.I64:
+		x = n.Binary(ir.OpMul, n.narrow(left, depth-1), n.narrow(right, depth-1))
+	}
+	for i := range s.terms {
+		if s.terms[i].value == x {
+			s.terms[i].factor += factor
+			return
+		}
+	}
+	s.terms = append(s.terms, term{x, factor})
+}
+
+func (n *narrower) narrow(x ir.Value, depth int) ir.Value {
+	var s sum
+	n.add(&s, x, 1, depth)
+	return n.BinaryInt(ir.OpAdd, n.emitTerms(s.terms), int64(s.constant))
+}
+
+// level returns how many of the open loops change a value.
+func (n *narrower) level(x ir.Value, depth int) (level int) {
+	if op := n.Op(x); op.IsFloating() {
+		return 0
+	} else if op.IsPure() && depth > 0 {
+		for _, a := range n.Operands(x) {
+			level = max(level, n.level(a, depth-1))
+		}
+		return level
+	}
+	level, _ = slices.BinarySearch(n.loopStarts, x)
+	return level
+}
+
+func (n *narrower) emitTerms(terms []term) ir.Value {
+	const levelDepth = 2
+	level := func(t term) int { return n.level(t.value, levelDepth) }
+	slices.SortFunc(terms, func(a, b term) int {
+		return cmp.Or(level(a)-level(b), cmp.Compare(b.factor, a.factor), cmp.Compare(a.value, b.value))
+	})
+	total := n.Int(ir.I32, 0)
+	for len(terms) > 0 {
+		first, group := terms[0], n.Int(ir.I32, 0)
+		for len(terms) > 0 && terms[0].factor == first.factor && level(terms[0]) == level(first) {
+			group, terms = n.Binary(ir.OpAdd, group, n.Resize(terms[0].value, ir.I32, false)), terms[1:]
+		}
+		if first.factor < 0 {
+			total = n.Binary(ir.OpSub, total, n.BinaryInt(ir.OpMul, group, -int64(first.factor)))
+		} else {
+			total = n.Binary(ir.OpAdd, total, n.BinaryInt(ir.OpMul, group, int64(first.factor)))
+		}
+	}
+	return total
+}

@@ -1,0 +1,146 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// plan is the tile chosen for each eachItem loop of a kernel.
+type plan struct {
+	general *version // one part, no guards
+	regions map[ir.Value]*region
+	parts   int // the most of any tile
+}
+
+type region struct {
+	tile
+	fast  *version // nil if the general version does all
+	noted bool
+}
+
+// Sizes are in instructions.
+const (
+	// maxTileSize bounds a fast version, for the sake of compile time and the instruction cache.
+	maxTileSize = 2400
+	// Above maxDoubledSize, masks cost less than compiling a region twice.
+	maxDoubledSize = 6000
+)
+
+func (c *compiler) tiling(laneDim int, t tile) tiling {
+	out := tiling{lanes: int64(c.Lanes), laneDim: laneDim, flat: c.Flat, alignedGlobal: c.AlignedOffset}
+	if !c.Flat {
+		out.alignedGlobal = out.alignedGlobal && c.group[0] == int64(c.Local[0])
+	}
+	if t.wide > 1 {
+		out.dims[laneDim] = across
+	}
+	if t.high > 1 {
+		out.dims[c.rowDim()] = down
+	}
+	return out
+}
+
+func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
+	analyseFor := func(t tile, guards map[ir.Value]bool) *shapes {
+		tiling := c.tiling(c.laneDim, t)
+		tiling.hints, tiling.guards = hints, guards
+		return analyse(f, tiling)
+	}
+	p := &plan{general: c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1}), regions: map[ir.Value]*region{}, parts: 1}
+	var loops []ir.Value
+	guards, unguarded := map[ir.Value]bool{}, analyseFor(tile{2, 2}, nil)
+	for v := range f.Len() {
+		if in := f.At(v); in.Op == ir.OpLoop && in.Imm == eachItem {
+			loops = append(loops, v)
+			unguarded.findGuards(v, guards)
+		}
+	}
+	// Shapes depend only on whether a tile has several parts each way.
+	versions := map[tile]*version{}
+	versionFor := func(t tile) *version {
+		key := tile{min(t.wide, 2), min(t.high, 2)}
+		if versions[key] == nil {
+			versions[key] = c.newVersion(analyseFor(key, guards), key)
+		}
+		v := *versions[key]
+		v.tile = t
+		return &v
+	}
+	c.Tile = [3]uint64{1, 1, 1}
+	for _, each := range loops {
+		r := &region{tile: c.chooseTile(versionFor(tile{2, 2}), each)}
+		if r.parts() > 1 || f.End(each)-each < maxDoubledSize {
+			r.fast = versionFor(r.tile)
+		}
+		p.regions[each], p.parts = r, max(p.parts, r.parts())
+		c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
+	}
+	c.Program.Vectors = p.parts
+	return p
+}
+
+// chooseTile returns the tile that should do a region's work soonest. A larger
+// one must be clearly better, since it takes longer to compile.
+func (c *compiler) chooseTile(v *version, each ir.Value) tile {
+	const clearlyBetter = 0.93
+	size, lanes := int(v.f.End(each)-each), int64(c.Lanes)
+	row, column := c.group[c.laneDim], c.group[c.rowDim()]
+	model := newCostModel(c.Target, v, each)
+	best, bestTime := tile{1, 1}, model.time(tile{1, 1})
+	for _, t := range [...]tile{{2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4}, {4, 2}, {2, 4}} {
+		fits := (t.wide == 1 || row >= int64(t.wide)*lanes) && column >= int64(t.high)
+		if forced := c.Facts.Vectors; forced != 0 {
+			if fits && t.parts() <= forced && (t.parts() > best.parts() || size%2 == 0) {
+				best = t
+			}
+			continue
+		}
+		if !c.Flat {
+			fits = fits && (t.wide == 1 || row%(int64(t.wide)*lanes) == 0) && column%int64(t.high) == 0
+		}
+		if !fits || size*t.parts() > maxTileSize {
+			continue
+		}
+		if time := model.time(t); time < bestTime*clearlyBetter || time < bestTime && t.parts() == best.parts() {
+			best, bestTime = t, time
+		}
+	}
+	return best
+}
+
+// loopWeight is how many times a loop is taken to run.
+const loopWeight = 16
+
+// chooseLaneDim returns the dimension along which accesses are most nearly
+// contiguous. Programs often number rows by the first.
+func (c *compiler) chooseLaneDim(f *ir.Func) int {
+	const clearlyBetter = 0.7
+	var candidates []int
+	for dim, size := range c.group {
+		if size >= int64(c.Lanes/2) && (dim == 0 || !c.Subgroups) {
+			candidates = append(candidates, dim)
+		}
+	}
+	if len(candidates) < 2 {
+		return append(candidates, 0)[0]
+	}
+	best, bestCost := 0, 0.0
+	for i, dim := range candidates {
+		s := analyse(f, c.tiling(dim, tile{1, 1}))
+		cost, weight := 0.0, 1.0
+		for v := range f.Len() {
+			switch in := f.At(v); {
+			case in.Op == ir.OpLoop:
+				weight *= loopWeight
+			case in.Op == ir.OpEnd && f.Op(in.Link) == ir.OpLoop:
+				weight /= loopWeight
+			case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && f.Op(opt.Root(f, in.Args[0])) != ir.OpSlotAddr:
+				cost += weight * s.accessCost(v)
+			}
+		}
+		if cost *= float64(ir.AlignUp(c.group[dim], int64(c.Lanes))) / float64(c.group[dim]); i == 0 || cost < bestCost*clearlyBetter {
+			best, bestCost = dim, cost
+		}
+	}
+	return best
+}

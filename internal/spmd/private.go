@@ -1,0 +1,144 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// From placeSlots on, slot 0 stands for the thread's block, and any other is a
+// variable of opt.NewVariable that holds a uniform value.
+
+func blockAddress(b *ir.Builder) ir.Value { return b.SlotAddr(0) }
+
+// slotPlace is where the work-items' copies of a private variable are.
+type slotPlace struct {
+	used    bool
+	escapes bool
+	// granule is the size of the largest access. Unless the address escapes,
+	// the copies are interleaved in pieces of that size, so that lanes with
+	// equal indices touch consecutive memory.
+	granule int64
+	mixed   bool // some access is smaller
+	offset  int64
+}
+
+// placeSlots gives each work-item's private variables a place in the scratch
+// memory: for a whole group if they may have to outlive a barrier, and else
+// for one tile. It needs the addresses that narrowOffsets leaves.
+func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
+	places := surveySlots(f)
+	r := ir.NewRewriter(f)
+	r.Slots = []ir.Slot{{Name: "block", Size: 1, Align: BlockAlign}}
+	if len(places) == 0 {
+		r.Insts, r.Lists = f.Insts, f.Lists
+		return r.Func
+	}
+	copies := int64(c.Lanes)
+	if isKernel {
+		copies *= maxParts
+	}
+	index := r.SmallWorkItem(ir.LocalID, tileDim, copies-1)
+	if isKernel && c.Barriers {
+		index, copies = c.placeInGroup(r.Builder), c.paddedGroupSize()
+	}
+	for v := range f.Len() {
+		if f.Op(v) != ir.OpSlotAddr || !places[f.At(v).Imm].used {
+			continue
+		}
+		slot, place := f.Slots[f.At(v).Imm], &places[f.At(v).Imm]
+		size := ir.AlignUp(slot.Size, max(place.granule, slot.Align))
+		if place.escapes && size%4096 == 0 {
+			size += max(slot.Align, 64) // or all lanes would share a cache set
+		}
+		place.offset = c.allocate(size*copies+slot.Align, slot.Align)
+		start := r.PtrOffset(blockAddress(r.Builder), place.offset)
+		if place.escapes && slot.Align > BlockAlign {
+			aligned := r.BinaryInt(ir.OpAnd, r.Convert(ir.OpPtrToInt, ir.I64, r.PtrOffset(start, slot.Align-1)), -slot.Align)
+			start = r.Convert(ir.OpIntToPtr, ir.PtrPrivate, aligned)
+		}
+		r.Set(v, r.PtrAdd(start, r.BinaryInt(ir.OpMul, index, size)))
+	}
+	r.Drop = opt.Dead(f)
+	r.Visit = func(v ir.Value) bool {
+		in := f.Insts[v]
+		if in.Op != ir.OpLoad && in.Op != ir.OpStore {
+			return false
+		}
+		root := f.At(opt.Root(f, in.Args[0]))
+		if root.Op != ir.OpSlotAddr || places[root.Imm].escapes {
+			return false
+		}
+		in.Flags |= ir.FlagExclusive
+		operands := r.NewOperands(v)
+		operands[0] = interleavedAddress(r, in.Args[0], &places[root.Imm], index, copies)
+		r.Set(v, r.EmitList(in, operands...))
+		return true
+	}
+	return opt.Sweep(r.Run())
+}
+
+func surveySlots(f *ir.Func) []slotPlace {
+	places, used := make([]slotPlace, len(f.Slots)), false
+	for v := ir.None; v < f.Len() && len(places) > 0; v++ {
+		in := f.At(v)
+		for i, a := range f.Operands(v) {
+			root := f.At(opt.Root(f, a))
+			if root.Op != ir.OpSlotAddr {
+				continue
+			}
+			place := &places[root.Imm]
+			place.used, used = true, true
+			switch {
+			case in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast:
+			case i == 0 && (in.Op == ir.OpLoad || in.Op == ir.OpStore):
+				size := int64(opt.AccessType(f, v).Size())
+				place.mixed = place.mixed || place.granule != 0 && place.granule != size
+				place.granule = max(place.granule, size)
+				place.escapes = place.escapes || int64(in.Imm) < size
+			default:
+				place.escapes = true
+			}
+		}
+	}
+	if !used {
+		return nil
+	}
+	return places
+}
+
+func interleavedAddress(r *ir.Rewriter, ptr ir.Value, place *slotPlace, index ir.Value, copies int64) ir.Value {
+	offset := r.Int(ir.I32, 0)
+	base, constant := opt.SplitOffset(r.Src, ptr)
+	for in := r.Src.At(base); in.Op != ir.OpSlotAddr; in = r.Src.At(in.Args[0]) {
+		if in.Op == ir.OpPtrAdd {
+			offset = r.Binary(ir.OpAdd, offset, r.Resize(r.Get(in.Args[1]), ir.I32, false))
+		}
+	}
+	within := r.BinaryInt(ir.OpMul, index, place.granule)
+	if place.mixed || constant < 0 {
+		offset, constant = r.BinaryInt(ir.OpAdd, offset, constant), 0
+	}
+	if place.mixed {
+		within = r.Binary(ir.OpAdd, within, r.BinaryInt(ir.OpAnd, offset, place.granule-1))
+		offset = r.BinaryInt(ir.OpAnd, offset, -place.granule)
+	}
+	offset = r.Binary(ir.OpAdd, within, r.BinaryInt(ir.OpMul, offset, copies))
+	return r.PtrOffset(r.PtrAdd(blockAddress(r.Builder), offset), place.offset+constant*copies)
+}
+
+// placeInGroup returns a work-item's index into arrays that have an element
+// for each of a group. Rows are padded to whole vectors.
+func (c *compiler) placeInGroup(b *ir.Builder) ir.Value {
+	index, step := c.localID(b, c.laneDim), ir.AlignUp(c.group[c.laneDim], int64(c.Lanes))
+	for d, n := range c.group {
+		if d != c.laneDim {
+			index, step = b.Binary(ir.OpAdd, index, b.BinaryInt(ir.OpMul, c.localID(b, d), step)), step*n
+		}
+	}
+	return index
+}
+
+func (c *compiler) paddedGroupSize() int64 {
+	row := c.group[c.laneDim]
+	return c.group[0] * c.group[1] * c.group[2] / row * ir.AlignUp(row, int64(c.Lanes))
+}

@@ -1,0 +1,178 @@
+// Package spmd turns a kernel, written for one work-item, into a function that
+// runs many as the lanes of vectors. It knows no instruction set: it takes a
+// prepared kernel and a Variant, and returns IR with uniform control flow,
+// whose vectors all have Target.Lanes components. See Header for its argument.
+//
+// Several vectors of work-items run together, as a tile: side by side along
+// the dimension of the lanes, and in rows along a second one. Each vector of a
+// tile is a part. What the parts have in common is computed once, so a tile
+// both hides latency and reuses loads.
+package spmd
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// Target is what the vectoriser must know of a processor.
+type Target struct {
+	Lanes     int // of 32 bits, in a register
+	Registers int // vector registers
+	// MaskRegisters says that masks have registers of their own, and that
+	// masked stores, of any width, and scatters are fast.
+	MaskRegisters bool
+}
+
+// SmallBuffer is the size up to which offsets into a buffer are computed in 32
+// bits. It leaves room for the constants that are added after extension.
+const SmallBuffer = 1<<31 - 4*maxDisplacement
+
+// SmallID bounds the global ids, offset included, that are computed in 32 bits.
+const SmallID = 1 << 30
+
+// Variant is what may be assumed of the launches that some code is for.
+type Variant struct {
+	Facts
+	// Known holds bits that are the same in all the launches: an integer's
+	// value, a sampler's bits, or an image's channel order and, above that, its
+	// channel type.
+	Known []Known
+}
+
+// Facts is the part of a Variant that can be compared.
+type Facts struct {
+	// Local is the size of the work-groups. For a flat kernel it is instead the
+	// least size of the range in each dimension.
+	Local [3]int32
+
+	SmallIDs, SmallBuffers bool
+	DistinctBuffers        bool // no two buffer arguments overlap
+	AlignedOffset          bool // the global offsets are multiples of the number of lanes
+	// Streaming says that the buffers are too large for the caches.
+	Streaming bool
+
+	Vectors int // if not zero, overrides the choice of parts in a tile
+}
+
+// Known is the value of a parameter.
+type Known struct {
+	Param int
+	Bits  uint64
+}
+
+// Program is a vectorised kernel.
+type Program struct {
+	Module  *ir.Module // the kernel keeps its index
+	Scratch int64
+	// Tile is how many work-items of a flat kernel run together, in each
+	// dimension. The boxes given to it must begin at multiples of that.
+	Tile    [3]uint64
+	Vectors int // the most parts in a tile
+	Notes   []Note
+}
+
+// Note says what became of an access or a branch of the source.
+type Note struct {
+	Pos  ir.Pos
+	Text string
+}
+
+// maxScratch keeps offsets into the block within 32 bits.
+const maxScratch = 1 << 30
+
+// compiler is the state that the functions of a program share.
+type compiler struct {
+	Target
+	Variant
+	Traits
+	Program
+	kernel  *ir.Kernel
+	args    ArgLayout
+	globals []uint64
+	opts    opt.Options
+
+	// group is the work-group as it is run, which for small groups is all in dimension 0.
+	group   [3]int64
+	laneDim int
+	frames  []frame // by function
+	temp    [resultTemp + 1]int64
+}
+
+// Vectorise compiles a kernel of a module that opt.Prepare has returned.
+// globals has the address of each global, or for a local one its offset in
+// local memory. Like the optimiser, it panics with an error.
+func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) *Program {
+	c := &compiler{
+		Target: t, Variant: v, Traits: TraitsOf(m, kernel), kernel: m.Funcs[kernel].Kernel,
+		globals: globals, opts: opt.Options{DistinctBuffers: v.DistinctBuffers}, frames: make([]frame, len(m.Funcs)),
+	}
+	c.args = LayOutArgs(c.kernel)
+	c.Module = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	for i := range c.temp {
+		c.temp[i] = c.allocate(8*int64(t.Lanes), BlockAlign)
+	}
+	c.arrangeGroup()
+	order := m.Reach(kernel)
+	for _, index := range order {
+		p := opt.Passes{Module: m, Func: m.Funcs[index]}
+		c.lower(&p, index == kernel)
+		if index == kernel {
+			c.vectoriseKernel(&p)
+		} else {
+			p.Module = c.Module
+			p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseFunction(f, index) })
+		}
+		p.Promote()
+		c.Module.Funcs[index] = p.Func
+	}
+	c.Scratch = ir.AlignUp(c.Scratch, BlockAlign)
+	if c.Scratch > maxScratch {
+		panic(&opt.LimitError{Func: m.Funcs[kernel].Name, Limit: fmt.Sprintf("private memory, %d bytes a work-group", maxScratch)})
+	}
+	return &c.Program
+}
+
+// lower optimises a function and brings it to the form that the vectoriser takes.
+func (c *compiler) lower(p *opt.Passes, isKernel bool) {
+	if isKernel {
+		p.Run("specialise", c.specialise)
+	}
+	p.Func = opt.Refine(p.Module, p.Func, c.opts)
+	p.Run("words", toWords)
+	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
+	p.Clean(c.opts)
+	p.Hoist(c.opts)
+}
+
+func (c *compiler) vectoriseKernel(p *opt.Passes) {
+	p.Stage("lanes", func() { c.laneDim = c.chooseLaneDim(p.Func) })
+	p.Run("private", func(f *ir.Func) *ir.Func { return c.placeSlots(f, true) })
+	var hints map[ir.Value]int64
+	p.Run("barriers", func(f *ir.Func) (split *ir.Func) {
+		split, hints = c.splitAtBarriers(f)
+		return split
+	})
+	p.Module = c.Module
+	p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseGroups(f, hints) })
+}
+
+// allocate reserves scratch memory, and returns its offset from the block.
+func (c *compiler) allocate(size, align int64) int64 {
+	c.Scratch = ir.AlignUp(c.Scratch+size, max(align, 4*int64(c.Lanes)))
+	return -c.Scratch
+}
+
+// arrangeGroup packs a group into one dimension if none of its own would fill
+// half a vector, or if vectors along the first would not be its sub-groups.
+func (c *compiler) arrangeGroup() {
+	for d, n := range c.Local {
+		c.group[d] = int64(n)
+	}
+	size, lanes := c.group[0]*c.group[1]*c.group[2], int64(c.Lanes)
+	if !c.Flat && (slices.Max(c.group[:]) < lanes/2 || c.Subgroups && c.group[0]%lanes != 0) {
+		c.group = [3]int64{size, 1, 1}
+	}
+}

@@ -1,0 +1,375 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// maxParts is the most vectors in a tile.
+const maxParts = 8
+
+// lanes is a value in one part of a tile. What it holds depends on its shape:
+//
+//	affine:  lane 0 is base + delta
+//	others:  vec + base + delta, where only an i32 has a base;
+//	         or, for a pointer with a root, root + (vec + base) + delta
+//
+// A field that is None or 0 adds nothing. Keeping the sum apart lets parts
+// share vec or base, and lets delta end up in an instruction's displacement.
+type lanes struct {
+	vec, base, root ir.Value
+	delta           int64
+}
+
+// vectoriser writes the vector form of a function.
+type vectoriser struct {
+	*ir.Builder
+	*version
+	c   *compiler
+	src *ir.Func
+
+	values     []lanes                 // by value and part
+	stride     int                     // of values
+	components map[ir.Value][]ir.Value // of short vectors, by part
+	result     int64                   // where the function leaves it
+	plan       *plan
+	variables  []ir.Value // by old slot
+	block      ir.Value
+	args       []ir.Value
+	header     func(q ir.Query, dim int) ir.Value
+	ids        [3]ir.Value // of the first work-item of the tile
+	box        [3]span
+
+	mask       partValues // the lanes that are running; some part has one
+	constructs []*construct
+	skip       ir.Label // where to go when no lane is running
+	restart    ir.Label // where to go when a guard fails
+	uses       []int32
+	noting     bool
+}
+
+// partValues has a value for each part.
+type partValues [maxParts]ir.Value
+
+// version is one way to run a function's work-items.
+type version struct {
+	*shapes
+	tile
+	clusters []*cluster // by load or store
+}
+
+// tile is the number of parts along the lanes, and in rows.
+type tile struct{ wide, high int }
+
+func (t tile) parts() int { return t.wide * t.high }
+
+// owner returns the first part that has the same value as a part.
+func (t tile) owner(dims partDims, part int) (first int) {
+	if dims&across != 0 {
+		first += part % t.wide
+	}
+	if dims&down != 0 {
+		first += part - part%t.wide
+	}
+	return first
+}
+
+// owners yields the parts that have a value of their own.
+func (t tile) owners(dims partDims) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		for part := range t.parts() {
+			if t.owner(dims, part) == part && !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+func (z *vectoriser) set(v ir.Value, part int, l lanes) { z.values[int(v)*z.stride+part] = l }
+
+func (z *vectoriser) get(v ir.Value, part int) lanes {
+	switch in := z.src.At(v); in.Op {
+	case ir.OpConst:
+		return lanes{base: z.Const(plain(in.Type), in.Imm)}
+	case ir.OpUndef:
+		return lanes{base: z.Undef(plain(in.Type))}
+	case ir.OpSlotAddr:
+		return lanes{base: z.block}
+	case ir.OpGlobalAddr:
+		address := z.c.globals[in.Imm]
+		if in.Type == ir.PtrLocal {
+			return lanes{base: z.localMemory(), delta: int64(address)}
+		}
+		return lanes{base: z.Const(in.Type, address)}
+	case ir.OpPrintfBuffer:
+		return lanes{base: z.args[len(z.args)-1]}
+	case ir.OpWorkItem:
+		return z.workItemLanes(in, part)
+	case ir.OpArg:
+		if !z.variedArgs {
+			return lanes{base: z.args[in.Imm]}
+		}
+	}
+	return z.values[int(v)*z.stride+z.owner(z.of[v].dims, part)]
+}
+
+func (z *vectoriser) localMemory() ir.Value {
+	return z.PtrOffset(z.Convert(ir.OpPtrCast, ir.PtrLocal, z.block), z.c.args.End)
+}
+
+func (z *vectoriser) workItemLanes(in *ir.Inst, part int) lanes {
+	q, dim := in.Query()
+	switch {
+	case dim == tileDim:
+		return lanes{base: z.Int(ir.I32, 0), delta: int64(part * z.c.Lanes)}
+	case q != ir.LocalID && (q != ir.GlobalID || !z.flat):
+		return lanes{base: z.Resize(z.header(q, dim), in.Type, false)}
+	case dim == z.laneDim:
+		return lanes{base: z.ids[dim], delta: int64(part % z.wide * z.c.Lanes)}
+	case z.dims[dim] != 0:
+		return lanes{base: z.ids[dim], delta: int64(part / z.wide)}
+	}
+	return lanes{base: z.ids[dim]}
+}
+
+// plus adds a constant to an integer or a pointer.
+func (z *vectoriser) plus(x ir.Value, n int64) ir.Value {
+	switch {
+	case n == 0:
+		return x
+	case z.TypeOf(x).IsPtr():
+		return z.PtrOffset(x, n)
+	}
+	return z.BinaryInt(ir.OpAdd, x, n)
+}
+
+// first returns lane 0 of an affine value.
+func (z *vectoriser) first(v ir.Value, part int) ir.Value {
+	l := z.get(v, part)
+	return z.plus(l.base, l.delta)
+}
+
+func (z *vectoriser) splat(x ir.Value) ir.Value { return z.Splat(x, z.c.Lanes) }
+
+func (z *vectoriser) wideType(t ir.Type) ir.Type { return plain(t).Vec(z.c.Lanes) }
+
+// ramp returns the vector start, start+step, and so on.
+func (z *vectoriser) ramp(t ir.Type, start, step int64) ir.Value {
+	return z.ConstVector(z.wideType(t), func(i int) uint64 { return uint64(start + int64(i)*step) })
+}
+
+// vector returns all the lanes of a value.
+func (z *vectoriser) vector(v ir.Value, part int) ir.Value {
+	l, s, t := z.get(v, part), z.of[v], z.src.TypeOf(v)
+	switch {
+	case s.scalar():
+		return z.splat(z.plus(l.base, l.delta))
+	case s.kind == affine && t.IsPtr():
+		return z.PtrAdd(z.splat(l.base), z.ramp(ir.I64, l.delta, s.stride))
+	case s.kind == affine:
+		return z.Binary(ir.OpAdd, z.splat(l.base), z.ramp(t, l.delta, s.stride))
+	case l.root != ir.None:
+		return z.PtrAdd(z.splat(z.plus(l.root, l.delta)), z.offsets(l))
+	case l.base != ir.None:
+		return z.Binary(ir.OpAdd, l.vec, z.splat(z.plus(l.base, l.delta)))
+	}
+	return z.plus(l.vec, l.delta)
+}
+
+// offsets returns vec + base.
+func (z *vectoriser) offsets(l lanes) ir.Value {
+	if l.base == ir.None {
+		return l.vec
+	}
+	return z.Binary(ir.OpAdd, l.vec, z.splat(l.base))
+}
+
+// inShapeOf returns a value in the form that another's shape has: a scalar or a vector.
+func (z *vectoriser) inShapeOf(v, other ir.Value, part int) ir.Value {
+	if z.of[other].kind <= affine {
+		return z.first(v, part)
+	}
+	return z.vector(v, part)
+}
+
+// define sets a value from its scalar or vector form.
+func (z *vectoriser) define(v ir.Value, part int, x ir.Value) {
+	if z.TypeOf(x).IsVector() {
+		z.set(v, part, lanes{vec: x})
+	} else {
+		z.set(v, part, lanes{base: x})
+	}
+}
+
+// formType returns the type of a value's scalar or vector form.
+func (z *vectoriser) formType(v ir.Value) ir.Type {
+	if z.of[v].kind <= affine {
+		return plain(z.src.TypeOf(v))
+	}
+	return z.wideType(z.src.TypeOf(v))
+}
+
+// plain returns the type that stands for an image or a sampler, or any other type itself.
+func plain(t ir.Type) ir.Type {
+	switch t {
+	case ir.Image:
+		return ir.PtrGlobal
+	case ir.Sampler:
+		return ir.I32
+	}
+	return t
+}
+
+// compute translates a pure instruction.
+func (z *vectoriser) compute(v ir.Value) {
+	for part := range z.owners(z.of[v].dims) {
+		if l, ok := z.keepApart(v, part); ok {
+			z.set(v, part, l)
+			continue
+		}
+		in := z.src.Insts[v]
+		in.Type = z.formType(v)
+		for i := range in.Op.Arity() {
+			in.Args[i] = z.inShapeOf(in.Args[i], v, part)
+		}
+		switch in.Op {
+		case ir.OpInSpace:
+			z.define(v, part, z.inSpace(in.Args[0], ir.Space(in.Imm)))
+		case ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
+			z.define(v, part, in.Args[0])
+		default:
+			z.define(v, part, z.Emit(in))
+		}
+	}
+}
+
+// keepApart translates a sum or a multiple without adding up its parts, if it can.
+func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
+	in := z.src.At(v)
+	x, y, t := in.Args[0], in.Args[1], in.Type
+	switch {
+	case in.Op == ir.OpPtrAdd:
+		return z.addToPointer(v, part)
+	case in.Op == ir.OpPtrCast && z.get(x, part).root != ir.None:
+		out = z.get(x, part)
+		out.root = z.Convert(ir.OpPtrCast, t, out.root)
+		return out, true
+	case z.of[v].kind != affine:
+		if in.Op != ir.OpAdd || t != ir.I32 {
+			return out, false
+		}
+		if z.of[x].scalar() {
+			x, y = y, x
+		}
+		if z.of[x].kind == affine || !z.of[y].scalar() {
+			return out, false
+		}
+		out, addend := z.get(x, part), z.get(y, part)
+		if n, constant := z.ConstInt(addend.base); constant {
+			out.delta += n
+		} else if out.base == ir.None {
+			out.base = addend.base
+		} else {
+			out.base = z.Binary(ir.OpAdd, out.base, addend.base)
+		}
+		out.delta += addend.delta
+		return out, true
+	case in.Op == ir.OpAdd, in.Op == ir.OpSub:
+		a, b := z.get(x, part), z.get(y, part)
+		return lanes{base: z.Binary(in.Op, a.base, b.base), delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), uint64(b.delta)&t.Mask(), 0))}, true
+	case (in.Op == ir.OpMul || in.Op == ir.OpShl) && z.src.Op(y) == ir.OpConst:
+		a, c := z.get(x, part), z.src.At(y).Imm
+		return lanes{base: z.Binary(in.Op, a.base, z.Const(t, c)), delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), c, 0))}, true
+	case in.Op == ir.OpTrunc && t == ir.I32:
+		a := z.get(x, part)
+		return lanes{base: z.Convert(ir.OpTrunc, t, a.base), delta: int64(int32(a.delta))}, true
+	}
+	return out, false
+}
+
+func (z *vectoriser) addToPointer(v ir.Value, part int) (lanes, bool) {
+	x, y := z.src.At(v).Args[0], z.src.At(v).Args[1]
+	ptr, offset := z.get(x, part), z.get(y, part)
+	if n, constant := z.src.ConstInt(y); constant && z.of[v].kind == z.of[x].kind {
+		ptr.delta += n
+		return ptr, true
+	}
+	if z.of[x].kind > affine {
+		return ptr, false
+	}
+	if z.of[v].kind == affine {
+		if max(offset.delta, -offset.delta) > maxDisplacement {
+			offset = lanes{base: z.first(y, part)}
+		}
+		return lanes{base: z.PtrAdd(ptr.base, offset.base), delta: ptr.delta + offset.delta}, true
+	}
+	if z.of[y].kind <= affine || max(offset.delta, -offset.delta) > maxDisplacement {
+		offset = lanes{vec: z.vector(y, part)}
+	}
+	if stride := z.of[x].stride; stride != 0 {
+		offset.vec = z.Binary(ir.OpAdd, offset.vec, z.ramp(z.src.TypeOf(y), 0, stride))
+	}
+	offset.root, offset.delta = ptr.base, offset.delta+ptr.delta
+	return offset, true
+}
+
+// inSpace tells the spaces by address: private memory is before the block, and local memory in it.
+func (z *vectoriser) inSpace(ptr ir.Value, space ir.Space) ir.Value {
+	n := z.TypeOf(ptr).Len()
+	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, z.TypeOf(p).With(ir.I64), p) }
+	offset := z.Binary(ir.OpSub, address(ptr), z.Splat(address(z.block), n))
+	end := z.Splat(z.BinaryInt(ir.OpAdd, z.args[len(z.args)-2], z.c.args.End), n)
+	local := z.Compare(ir.OpLeU, offset, end)
+	private := z.Compare(ir.OpLeU, z.Int(z.TypeOf(offset), -z.c.Scratch), offset)
+	switch space {
+	case ir.Local:
+		return local
+	case ir.Private:
+		return private
+	}
+	return z.Not(z.Binary(ir.OpOr, local, private))
+}
+
+func (z *vectoriser) shuffleSubgroup(v ir.Value) {
+	in := z.src.At(v)
+	for part := range z.owners(z.of[v].dims) {
+		if z.of[v].scalar() {
+			z.set(v, part, z.get(in.Args[0], part))
+			continue
+		}
+		words := z.toWords(z.vector(in.Args[0], part))
+		for i, word := range words {
+			words[i] = z.Binary(ir.OpPermute, word, z.vector(in.Args[1], part))
+		}
+		z.define(v, part, z.fromWords(words, in.Type))
+	}
+}
+
+// toWords returns the one or two vectors of i32 that hold a vector's bits.
+func (z *vectoriser) toWords(x ir.Value) []ir.Value {
+	t := z.TypeOf(x)
+	if t.IsPtr() {
+		x = z.Convert(ir.OpPtrToInt, t.With(ir.I64), x)
+	}
+	x = z.Convert(ir.OpBitcast, t.AsInt(), x)
+	if t.Bits() == 32 {
+		return []ir.Value{x}
+	}
+	return []ir.Value{z.Resize(x, ir.I32, false), z.Resize(z.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)}
+}
+
+func (z *vectoriser) fromWords(words []ir.Value, t ir.Type) ir.Value {
+	x := words[0]
+	if t.Bits() == 64 {
+		x = z.Binary(ir.OpOr, z.Resize(x, ir.I64, false), z.BinaryInt(ir.OpShl, z.Resize(words[1], ir.I64, false), 32))
+	}
+	if t.IsPtr() {
+		return z.Convert(ir.OpIntToPtr, z.wideType(t), x)
+	}
+	return z.Convert(ir.OpBitcast, z.wideType(t), x)
+}
+
+func (z *vectoriser) note(v ir.Value, text string) {
+	if pos := z.src.At(v).Pos; z.noting && pos != 0 {
+		z.c.Notes = append(z.c.Notes, Note{pos, text})
+	}
+}
