@@ -21,14 +21,14 @@ func (r *Reflection) DescriptorMap() string {
 		}
 		fmt.Fprintf(&out, "constant%s,kind,%s,hexbytes,%x\n", place, c.Kind, c.Data)
 	}
+	for _, p := range r.PushConstants {
+		fmt.Fprintf(&out, "pushconstant,name,%s,offset,%d,size,%d\n", p.Name, p.Offset, p.Size)
+	}
 	for _, k := range r.Kernels {
 		fmt.Fprintf(&out, "kernel_decl,%s\n", k.Name)
 		for _, a := range k.Args {
 			fmt.Fprintf(&out, "kernel,%s,arg,%s,argOrdinal,%d%s\n", k.Name, a.Name, a.Ordinal, a.fields())
 		}
-	}
-	for _, p := range r.PushConstants {
-		fmt.Fprintf(&out, "pushconstant,name,%s,offset,%d,size,%d\n", p.Name, p.Offset, p.Size)
 	}
 	for _, s := range r.SpecConstants {
 		fmt.Fprintf(&out, "spec_constant,%s,spec_id,%d\n", s.Name, s.ID)

@@ -145,8 +145,12 @@ const (
 // chunkType returns the type of the equal accesses that make up one of a t.
 func chunkType(t ir.Type, align int) ir.Type {
 	size := min(align, t.Size()&-t.Size(), maxChunkSize)
-	if elem := t.Elem().Size(); elem >= wordSize && elem <= size {
+	switch elem := t.Elem().Size(); {
+	case elem >= wordSize && elem <= size:
 		return t.Vec(size / elem)
+	case size < wordSize:
+		// NVIDIA's driver (580) stores wrong values when two bytes are packed into 16 bits.
+		return plainType(min(size, elem))
 	}
 	return plainType(size)
 }

@@ -15,6 +15,8 @@ const (
 	quadLog = 2 // of the words in the widest access
 	// Larger bodies gain little from wider loads, and cost the driver time.
 	maxQuadrupledBody = 40
+	// NVIDIA's driver unrolls loops with fixed bounds whole: 128 trips of 25 instructions took it 150 ms.
+	maxDriverUnrolling = 1000
 )
 
 // isBufferAccess reports whether v is an ordinary load or store of device memory.
@@ -55,7 +57,7 @@ func findStrides(f *ir.Func) []bool {
 		}
 	}
 	for v := range f.Len() {
-		if l, ok := findCountedLoop(f, exits, v); ok {
+		if l, ok := findCountedLoop(f, exits, v); ok && len(l.scans) > 0 {
 			trace(l.counter)
 			trace(l.limit)
 			for _, load := range l.scans {
@@ -117,6 +119,7 @@ func lowZeros(f *ir.Func, facts []uint64) []uint8 {
 // countedLoop is a small innermost loop that starts with a test of counter < limit, and steps by one.
 type countedLoop struct {
 	counter, limit, test, back ir.Value
+	size                       int
 	scans                      []ir.Value // the loads that step through consecutive words
 }
 
@@ -125,19 +128,20 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 		return l, false
 	}
 	l.back = f.Terminator(f.End(loop))
-	size := 0
 	for v := f.Body(loop); v < l.back; v = f.Next(v) {
 		switch op := f.Op(v); {
 		case op == ir.OpNop || op.IsFloating():
 		case op == ir.OpIf && l.test == ir.None:
 			l.test = v
+		case op == ir.OpPtrAdd && f.TypeOf(v) == ir.PtrPrivate:
+			return l, false // unrolling it whole may free an array
 		case op.IsPure() || op == ir.OpLoad && l.test != ir.None:
-			size++
+			l.size++
 		default:
 			return l, false
 		}
 	}
-	if back := f.At(l.back); l.test == ir.None || back.Op != ir.OpContinue || back.Link != loop || size > maxQuadrupledBody {
+	if back := f.At(l.back); l.test == ir.None || back.Op != ir.OpContinue || back.Link != loop || l.size > maxQuadrupledBody {
 		return l, false
 	}
 	cond, stays := f.At(f.At(l.test).Args[0]), f.Else(l.test)
@@ -162,7 +166,7 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 			}
 		}
 	}
-	return l, len(l.scans) > 0
+	return l, true
 }
 
 // isBareArm reports whether the arm of an if that stops at an else or end has only its terminator.
@@ -206,20 +210,30 @@ func (l *countedLoop) stepOf(f *ir.Func, v ir.Value, depth int) (step int64, kno
 	return 0, steps == [3]int64{}
 }
 
-// quadruple does four trips at a time of the counted loops whose bounds are
-// multiples of four, which need one test for the four.
+// quadruple does four or eight trips at a time of the counted loops whose bounds
+// are multiples of that, and so need only one test. It is for loops that scan
+// memory, and for long ones that the driver would otherwise unroll too far.
 func quadruple(f *ir.Func, facts []uint64) *ir.Func {
 	r, exits, zeros := ir.NewRewriter(f), opt.Exits(f), lowZeros(f, facts)
 	changed := false
 	r.Visit = func(v ir.Value) bool {
 		l, ok := findCountedLoop(f, exits, v)
-		if !ok || zeros[l.limit] < quadLog || zeros[f.Operands(v)[f.At(l.counter).Imm]] < quadLog || f.Op(l.limit) == ir.OpConst {
+		if !ok {
+			return false
+		}
+		log := min(zeros[l.limit], zeros[f.Operands(v)[f.At(l.counter).Imm]], quadLog+1)
+		trips, fixed := f.ConstInt(l.limit)
+		long := fixed && trips*int64(l.size) > maxDriverUnrolling && f.At(v).Imm == ir.UnrollDefault
+		if log < quadLog || !long && (fixed || len(l.scans) == 0) {
 			return false
 		}
 		changed = true
 		label := r.OpenLoop(v, r.NewOperands(v))
+		if long {
+			r.At(r.Get(v+1) - 1).Imm = ir.UnrollNever
+		}
 		r.Range(f.Body(v), l.back)
-		for range 1<<quadLog - 1 {
+		for range 1<<log - 1 {
 			for i, x := range r.NewOperands(l.back) {
 				r.Set(f.Receiver(v, i), x)
 			}

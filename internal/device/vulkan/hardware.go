@@ -88,8 +88,7 @@ func (h *hardware) isSoftware() bool {
 
 // suffices reports whether the device has what every kernel needs.
 func (h *hardware) suffices() bool {
-	return h.family >= 0 && h.features.Features.ShaderInt64 != 0 && h.features.v12.BufferDeviceAddress != 0 &&
-		h.features.v12.TimelineSemaphore != 0
+	return h.family >= 0 && h.features.Features.ShaderInt64 != 0 && h.features.v12.BufferDeviceAddress != 0
 }
 
 // wantedFeatures returns those of the device's features that kernels use. Others, such as robust access, cost time.
@@ -98,7 +97,7 @@ func (h *hardware) wantedFeatures() *vk.PhysicalDeviceFeatures2 {
 	wanted := &features{
 		v11: vk.PhysicalDeviceVulkan11Features{StorageBuffer16BitAccess: has.v11.StorageBuffer16BitAccess},
 		v12: vk.PhysicalDeviceVulkan12Features{
-			BufferDeviceAddress: vk.True, TimelineSemaphore: vk.True,
+			BufferDeviceAddress:     vk.True,
 			StorageBuffer8BitAccess: has.v12.StorageBuffer8BitAccess, ShaderInt8: has.v12.ShaderInt8,
 			ShaderBufferInt64Atomics: has.v12.ShaderBufferInt64Atomics, ShaderSharedInt64Atomics: has.v12.ShaderSharedInt64Atomics,
 			ShaderSubgroupExtendedTypes: has.v12.ShaderSubgroupExtendedTypes,

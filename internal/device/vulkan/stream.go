@@ -2,9 +2,7 @@ package vulkan
 
 import (
 	"math"
-	"runtime"
 	"time"
-	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
 )
@@ -15,8 +13,7 @@ type stream struct {
 	d        *device
 	pool     vk.CommandPool
 	commands vk.CommandBuffer
-	timeline vk.Semaphore
-	tick     uint64 // of the last submission
+	done     vk.Fence
 
 	staging buffer
 	block   *allocation // for arguments that do not fit the push constants
@@ -31,7 +28,7 @@ func (d *device) withStream(use func(s *stream) error) (err error) {
 		s, d.idle = d.idle[n-1], d.idle[:n-1]
 	}
 	d.idleMutex.Unlock()
-	if s.timeline == 0 {
+	if s.done == 0 {
 		if err := s.open(); err != nil {
 			return err
 		}
@@ -55,10 +52,7 @@ func (s *stream) open() error {
 		SType: vk.StructureTypeCommandBufferAllocateInfo, CommandPool: s.pool, CommandBufferCount: 1,
 	}, &s.commands)
 	if result == vk.Success {
-		result = vk.CreateSemaphore(d.handle, &vk.SemaphoreCreateInfo{
-			SType: vk.StructureTypeSemaphoreCreateInfo,
-			PNext: unsafe.Pointer(&vk.SemaphoreTypeCreateInfo{SType: vk.StructureTypeSemaphoreTypeCreateInfo, SemaphoreType: vk.SemaphoreTypeTimeline}),
-		}, &s.timeline)
+		result = vk.CreateFence(d.handle, &vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo}, &s.done)
 	}
 	if result != vk.Success {
 		vk.DestroyCommandPool(d.handle, s.pool)
@@ -78,13 +72,12 @@ func (s *stream) barrier(stages, access uint32) {
 		1, &vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: workWrites, DstAccessMask: access}, 0, nil, 0, nil)
 }
 
-// run records commands, which see all finished work, and waits for them.
+// run records commands and waits for them. Submitting shows them all work that has been waited for.
 func (s *stream) run(record func()) error {
 	result := vk.BeginCommandBuffer(s.commands, &vk.CommandBufferBeginInfo{
 		SType: vk.StructureTypeCommandBufferBeginInfo, Flags: vk.CommandBufferUsageOneTimeSubmitBit,
 	})
 	if result == vk.Success {
-		s.barrier(workStages, workAccess)
 		record()
 		result = vk.EndCommandBuffer(s.commands)
 	}
@@ -98,16 +91,12 @@ func (s *stream) run(record func()) error {
 }
 
 func (s *stream) submit() vk.Result {
-	s.tick++
+	if result := vk.ResetFences(s.d.handle, 1, &s.done); result != vk.Success {
+		return result
+	}
 	s.d.queueMutex.Lock()
 	defer s.d.queueMutex.Unlock()
-	return vk.QueueSubmit(s.d.queue, 1, &vk.SubmitInfo{
-		SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &s.commands,
-		SignalSemaphoreCount: 1, PSignalSemaphores: &s.timeline,
-		PNext: unsafe.Pointer(&vk.TimelineSemaphoreSubmitInfo{
-			SType: vk.StructureTypeTimelineSemaphoreSubmitInfo, SignalSemaphoreValueCount: 1, PSignalSemaphoreValues: &s.tick,
-		}),
-	}, 0)
+	return vk.QueueSubmit(s.d.queue, 1, &vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &s.commands}, s.done)
 }
 
 // pollingTime is how long to look for the end of work before sleeping. Waking
@@ -116,16 +105,10 @@ const pollingTime = 20 * time.Millisecond
 
 func (s *stream) wait() vk.Result {
 	// A software driver needs the processor itself.
-	reached := new(uint64)
-	for start := time.Now(); !s.d.isSoftware() && time.Since(start) < pollingTime; runtime.Gosched() {
-		if result := vk.GetSemaphoreCounterValue(s.d.handle, s.timeline, reached); result != vk.Success || *reached == s.tick {
+	for start := time.Now(); !s.d.isSoftware() && time.Since(start) < pollingTime; {
+		if result := vk.GetFenceStatus(s.d.handle, s.done); result != vk.NotReady {
 			return result
 		}
-		if *reached > s.tick {
-			return vk.ErrorDeviceLost // drivers signal everything when they give up
-		}
 	}
-	return vk.WaitSemaphores(s.d.handle, &vk.SemaphoreWaitInfo{
-		SType: vk.StructureTypeSemaphoreWaitInfo, SemaphoreCount: 1, PSemaphores: &s.timeline, PValues: &s.tick,
-	}, math.MaxUint64)
+	return vk.WaitForFences(s.d.handle, 1, &s.done, vk.True, math.MaxUint64)
 }

@@ -18,26 +18,44 @@ const (
 	BufferUsageStorageBufferBit                             = 1 << 5
 	BufferUsageTransferDstBit                               = 1 << 1
 	BufferUsageTransferSrcBit                               = 1 << 0
+	BufferUsageUniformBufferBit                             = 1 << 4
 	CommandBufferUsageOneTimeSubmitBit                      = 1 << 0
 	CommandPoolCreateResetCommandBufferBit                  = 1 << 1
+	DescriptorTypeSampledImage                              = 2
+	DescriptorTypeSampler                                   = 0
+	DescriptorTypeStorageBuffer                             = 7
+	DescriptorTypeStorageImage                              = 3
+	DescriptorTypeUniformBuffer                             = 6
 	ErrorDeviceLost                                         = -4
 	ErrorIncompatibleDriver                                 = -9
 	ErrorInitializationFailed                               = -3
 	ErrorOutOfDeviceMemory                                  = -2
 	ErrorOutOfHostMemory                                    = -1
 	ErrorTooManyObjects                                     = -10
+	FormatR32G32B32A32Sfloat                                = 109
+	ImageAspectColorBit                                     = 1 << 0
+	ImageLayoutGeneral                                      = 1
+	ImageLayoutPreinitialized                               = 8
+	ImageTilingLinear                                       = 1
+	ImageType2D                                             = 1
+	ImageType3D                                             = 2
+	ImageUsageSampledBit                                    = 1 << 2
+	ImageUsageStorageBit                                    = 1 << 3
+	ImageViewType2D                                         = 1
+	ImageViewType3D                                         = 2
 	MemoryAllocateDeviceAddressBit                          = 1 << 1
 	MemoryPropertyDeviceLocalBit                            = 1 << 0
 	MemoryPropertyHostCachedBit                             = 1 << 3
 	MemoryPropertyHostCoherentBit                           = 1 << 2
 	MemoryPropertyHostVisibleBit                            = 1 << 1
+	NotReady                                                = 1
 	PhysicalDeviceTypeCPU                                   = 4
 	PipelineBindPointCompute                                = 1
 	PipelineStageComputeShaderBit                           = 1 << 11
 	PipelineStageHostBit                                    = 1 << 14
 	PipelineStageTransferBit                                = 1 << 12
 	QueueComputeBit                                         = 1 << 1
-	SemaphoreTypeTimeline                                   = 1
+	SamplerAddressModeClampToEdge                           = 2
 	ShaderStageComputeBit                                   = 1 << 5
 	StructureTypeApplicationInfo                            = 0
 	StructureTypeBufferCreateInfo                           = 12
@@ -46,8 +64,15 @@ const (
 	StructureTypeCommandBufferBeginInfo                     = 42
 	StructureTypeCommandPoolCreateInfo                      = 39
 	StructureTypeComputePipelineCreateInfo                  = 29
+	StructureTypeDescriptorPoolCreateInfo                   = 33
+	StructureTypeDescriptorSetAllocateInfo                  = 34
+	StructureTypeDescriptorSetLayoutCreateInfo              = 32
 	StructureTypeDeviceCreateInfo                           = 3
 	StructureTypeDeviceQueueCreateInfo                      = 2
+	StructureTypeFenceCreateInfo                            = 8
+	StructureTypeImageCreateInfo                            = 14
+	StructureTypeImageMemoryBarrier                         = 45
+	StructureTypeImageViewCreateInfo                        = 15
 	StructureTypeInstanceCreateInfo                         = 1
 	StructureTypeMemoryAllocateFlagsInfo                    = 1000060000
 	StructureTypeMemoryAllocateInfo                         = 5
@@ -63,15 +88,14 @@ const (
 	StructureTypePhysicalDeviceVulkan13Properties           = 54
 	StructureTypePipelineLayoutCreateInfo                   = 30
 	StructureTypePipelineShaderStageCreateInfo              = 18
-	StructureTypeSemaphoreCreateInfo                        = 9
-	StructureTypeSemaphoreTypeCreateInfo                    = 1000207002
-	StructureTypeSemaphoreWaitInfo                          = 1000207004
+	StructureTypeSamplerCreateInfo                          = 31
 	StructureTypeShaderModuleCreateInfo                     = 16
 	StructureTypeSubmitInfo                                 = 4
-	StructureTypeTimelineSemaphoreSubmitInfo                = 1000207003
+	StructureTypeWriteDescriptorSet                         = 35
 	SubgroupFeatureShuffleBit                               = 1 << 4
 	Success                                                 = 0
 	True                                                    = 1
+	WholeSize                                               = 1<<64 - 1
 )
 
 type ApplicationInfo struct {
@@ -121,6 +145,8 @@ type BufferMemoryBarrier struct {
 	Size                uint64
 }
 
+type BufferView uintptr
+
 type CommandBuffer uintptr
 
 type CommandBufferAllocateInfo struct {
@@ -158,6 +184,13 @@ type CommandPoolCreateInfo struct {
 	QueueFamilyIndex uint32
 }
 
+type ComponentMapping struct {
+	R uint32
+	G uint32
+	B uint32
+	A uint32
+}
+
 type ComputePipelineCreateInfo struct {
 	SType              uint32
 	PNext              unsafe.Pointer
@@ -175,7 +208,73 @@ type ConformanceVersion struct {
 	Patch    uint8
 }
 
+type CopyDescriptorSet struct {
+	SType           uint32
+	PNext           unsafe.Pointer
+	SrcSet          DescriptorSet
+	SrcBinding      uint32
+	SrcArrayElement uint32
+	DstSet          DescriptorSet
+	DstBinding      uint32
+	DstArrayElement uint32
+	DescriptorCount uint32
+}
+
+type DescriptorBufferInfo struct {
+	Buffer Buffer
+	Offset uint64
+	Range  uint64
+}
+
+type DescriptorImageInfo struct {
+	Sampler     Sampler
+	ImageView   ImageView
+	ImageLayout uint32
+}
+
+type DescriptorPool uintptr
+
+type DescriptorPoolCreateInfo struct {
+	SType         uint32
+	PNext         unsafe.Pointer
+	Flags         uint32
+	MaxSets       uint32
+	PoolSizeCount uint32
+	PPoolSizes    *DescriptorPoolSize
+}
+
+type DescriptorPoolSize struct {
+	Type            uint32
+	DescriptorCount uint32
+}
+
+type DescriptorSet uintptr
+
+type DescriptorSetAllocateInfo struct {
+	SType              uint32
+	PNext              unsafe.Pointer
+	DescriptorPool     DescriptorPool
+	DescriptorSetCount uint32
+	PSetLayouts        *DescriptorSetLayout
+}
+
 type DescriptorSetLayout uintptr
+
+type DescriptorSetLayoutBinding struct {
+	Binding            uint32
+	DescriptorType     uint32
+	DescriptorCount    uint32
+	StageFlags         uint32
+	PImmutableSamplers *Sampler
+}
+
+type DescriptorSetLayoutCreateInfo struct {
+	SType        uint32
+	PNext        unsafe.Pointer
+	Flags        uint32
+	BindingCount uint32
+	PBindings    *DescriptorSetLayoutBinding
+}
 
 type Device uintptr
 
@@ -216,9 +315,33 @@ type Extent3D struct {
 
 type Fence uintptr
 
+type FenceCreateInfo struct {
+	SType uint32
+	PNext unsafe.Pointer
+	Flags uint32
+}
+
 type Framebuffer uintptr
 
 type Image uintptr
+
+type ImageCreateInfo struct {
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	Flags                 uint32
+	ImageType             uint32
+	Format                uint32
+	Extent                Extent3D
+	MipLevels             uint32
+	ArrayLayers           uint32
+	Samples               uint32
+	Tiling                uint32
+	Usage                 uint32
+	SharingMode           uint32
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+	InitialLayout         uint32
+}
 
 type ImageMemoryBarrier struct {
 	SType               uint32
@@ -239,6 +362,19 @@ type ImageSubresourceRange struct {
 	LevelCount     uint32
 	BaseArrayLayer uint32
 	LayerCount     uint32
+}
+
+type ImageView uintptr
+
+type ImageViewCreateInfo struct {
+	SType            uint32
+	PNext            unsafe.Pointer
+	Flags            uint32
+	Image            Image
+	ViewType         uint32
+	Format           uint32
+	Components       ComponentMapping
+	SubresourceRange ImageSubresourceRange
 }
 
 type Instance uintptr
@@ -764,29 +900,30 @@ type QueueFamilyProperties struct {
 
 type RenderPass uintptr
 
+type Sampler uintptr
+
+type SamplerCreateInfo struct {
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	Flags                   uint32
+	MagFilter               uint32
+	MinFilter               uint32
+	MipmapMode              uint32
+	AddressModeU            uint32
+	AddressModeV            uint32
+	AddressModeW            uint32
+	MipLodBias              float32
+	AnisotropyEnable        uint32
+	MaxAnisotropy           float32
+	CompareEnable           uint32
+	CompareOp               uint32
+	MinLod                  float32
+	MaxLod                  float32
+	BorderColor             uint32
+	UnnormalizedCoordinates uint32
+}
+
 type Semaphore uintptr
-
-type SemaphoreCreateInfo struct {
-	SType uint32
-	PNext unsafe.Pointer
-	Flags uint32
-}
-
-type SemaphoreTypeCreateInfo struct {
-	SType         uint32
-	PNext         unsafe.Pointer
-	SemaphoreType uint32
-	InitialValue  uint64
-}
-
-type SemaphoreWaitInfo struct {
-	SType          uint32
-	PNext          unsafe.Pointer
-	Flags          uint32
-	SemaphoreCount uint32
-	PSemaphores    *Semaphore
-	PValues        *uint64
-}
 
 type ShaderModule uintptr
 
@@ -823,20 +960,27 @@ type SubmitInfo struct {
 	PSignalSemaphores    *Semaphore
 }
 
-type TimelineSemaphoreSubmitInfo struct {
-	SType                     uint32
-	PNext                     unsafe.Pointer
-	WaitSemaphoreValueCount   uint32
-	PWaitSemaphoreValues      *uint64
-	SignalSemaphoreValueCount uint32
-	PSignalSemaphoreValues    *uint64
+type WriteDescriptorSet struct {
+	SType            uint32
+	PNext            unsafe.Pointer
+	DstSet           DescriptorSet
+	DstBinding       uint32
+	DstArrayElement  uint32
+	DescriptorCount  uint32
+	DescriptorType   uint32
+	PImageInfo       *DescriptorImageInfo
+	PBufferInfo      *DescriptorBufferInfo
+	PTexelBufferView *BufferView
 }
 
 var commands = [...]command{
 	{name: "vkAllocateCommandBuffers"},
+	{name: "vkAllocateDescriptorSets"},
 	{name: "vkAllocateMemory"},
 	{name: "vkBeginCommandBuffer"},
 	{name: "vkBindBufferMemory"},
+	{name: "vkBindImageMemory"},
+	{name: "vkCmdBindDescriptorSets"},
 	{name: "vkCmdBindPipeline"},
 	{name: "vkCmdCopyBuffer"},
 	{name: "vkCmdDispatch"},
@@ -847,14 +991,26 @@ var commands = [...]command{
 	{name: "vkCreateBuffer"},
 	{name: "vkCreateCommandPool"},
 	{name: "vkCreateComputePipelines"},
+	{name: "vkCreateDescriptorPool"},
+	{name: "vkCreateDescriptorSetLayout"},
 	{name: "vkCreateDevice"},
+	{name: "vkCreateFence"},
+	{name: "vkCreateImage"},
+	{name: "vkCreateImageView"},
 	{name: "vkCreateInstance"},
 	{name: "vkCreatePipelineLayout"},
-	{name: "vkCreateSemaphore"},
+	{name: "vkCreateSampler"},
 	{name: "vkCreateShaderModule"},
 	{name: "vkDestroyBuffer"},
 	{name: "vkDestroyCommandPool"},
+	{name: "vkDestroyDescriptorPool"},
+	{name: "vkDestroyDescriptorSetLayout"},
+	{name: "vkDestroyFence"},
+	{name: "vkDestroyImage"},
+	{name: "vkDestroyImageView"},
 	{name: "vkDestroyPipeline"},
+	{name: "vkDestroyPipelineLayout"},
+	{name: "vkDestroySampler"},
 	{name: "vkDestroyShaderModule"},
 	{name: "vkEndCommandBuffer"},
 	{name: "vkEnumerateDeviceExtensionProperties"},
@@ -863,15 +1019,18 @@ var commands = [...]command{
 	{name: "vkGetBufferDeviceAddress"},
 	{name: "vkGetBufferMemoryRequirements"},
 	{name: "vkGetDeviceQueue"},
+	{name: "vkGetFenceStatus"},
+	{name: "vkGetImageMemoryRequirements"},
 	{name: "vkGetPhysicalDeviceFeatures2"},
 	{name: "vkGetPhysicalDeviceMemoryProperties"},
 	{name: "vkGetPhysicalDeviceProperties"},
 	{name: "vkGetPhysicalDeviceProperties2"},
 	{name: "vkGetPhysicalDeviceQueueFamilyProperties"},
-	{name: "vkGetSemaphoreCounterValue"},
 	{name: "vkMapMemory"},
 	{name: "vkQueueSubmit"},
-	{name: "vkWaitSemaphores"},
+	{name: "vkResetFences"},
+	{name: "vkUpdateDescriptorSets"},
+	{name: "vkWaitForFences"},
 }
 
 func AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateInfo, pCommandBuffers *CommandBuffer) Result {
@@ -879,173 +1038,253 @@ func AllocateCommandBuffers(device Device, pAllocateInfo *CommandBufferAllocateI
 	return Result(r)
 }
 
+func AllocateDescriptorSets(device Device, pAllocateInfo *DescriptorSetAllocateInfo, pDescriptorSets *DescriptorSet) Result {
+	r, _, _ := purego.SyscallN(commands[1].address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), uintptr(unsafe.Pointer(pDescriptorSets)))
+	return Result(r)
+}
+
 func AllocateMemory(device Device, pAllocateInfo *MemoryAllocateInfo, pMemory *DeviceMemory) Result {
-	r, _, _ := purego.SyscallN(commands[1].address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), 0, uintptr(unsafe.Pointer(pMemory)))
+	r, _, _ := purego.SyscallN(commands[2].address, uintptr(device), uintptr(unsafe.Pointer(pAllocateInfo)), 0, uintptr(unsafe.Pointer(pMemory)))
 	return Result(r)
 }
 
 func BeginCommandBuffer(commandBuffer CommandBuffer, pBeginInfo *CommandBufferBeginInfo) Result {
-	r, _, _ := purego.SyscallN(commands[2].address, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
+	r, _, _ := purego.SyscallN(commands[3].address, uintptr(commandBuffer), uintptr(unsafe.Pointer(pBeginInfo)))
 	return Result(r)
 }
 
 func BindBufferMemory(device Device, buffer Buffer, memory DeviceMemory, memoryOffset uint64) Result {
-	r, _, _ := purego.SyscallN(commands[3].address, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
+	r, _, _ := purego.SyscallN(commands[4].address, uintptr(device), uintptr(buffer), uintptr(memory), uintptr(memoryOffset))
 	return Result(r)
 }
 
+func BindImageMemory(device Device, image Image, memory DeviceMemory, memoryOffset uint64) Result {
+	r, _, _ := purego.SyscallN(commands[5].address, uintptr(device), uintptr(image), uintptr(memory), uintptr(memoryOffset))
+	return Result(r)
+}
+
+func CmdBindDescriptorSets(commandBuffer CommandBuffer, pipelineBindPoint uint32, layout PipelineLayout, firstSet uint32, descriptorSetCount uint32, pDescriptorSets *DescriptorSet, dynamicOffsetCount uint32, pDynamicOffsets *uint32) {
+	purego.SyscallN(commands[6].address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(layout), uintptr(firstSet), uintptr(descriptorSetCount), uintptr(unsafe.Pointer(pDescriptorSets)), uintptr(dynamicOffsetCount), uintptr(unsafe.Pointer(pDynamicOffsets)))
+}
+
 func CmdBindPipeline(commandBuffer CommandBuffer, pipelineBindPoint uint32, pipeline Pipeline) {
-	purego.SyscallN(commands[4].address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
+	purego.SyscallN(commands[7].address, uintptr(commandBuffer), uintptr(pipelineBindPoint), uintptr(pipeline))
 }
 
 func CmdCopyBuffer(commandBuffer CommandBuffer, srcBuffer Buffer, dstBuffer Buffer, regionCount uint32, pRegions *BufferCopy) {
-	purego.SyscallN(commands[5].address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+	purego.SyscallN(commands[8].address, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 func CmdDispatch(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
-	purego.SyscallN(commands[6].address, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+	purego.SyscallN(commands[9].address, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
 func CmdFillBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, size uint64, data uint32) {
-	purego.SyscallN(commands[7].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
+	purego.SyscallN(commands[10].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
 }
 
 func CmdPipelineBarrier(commandBuffer CommandBuffer, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers *BufferMemoryBarrier, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
-	purego.SyscallN(commands[8].address, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(unsafe.Pointer(pBufferMemoryBarriers)), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
+	purego.SyscallN(commands[11].address, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(unsafe.Pointer(pBufferMemoryBarriers)), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 func CmdPushConstants(commandBuffer CommandBuffer, layout PipelineLayout, stageFlags uint32, offset uint32, size uint32, pValues unsafe.Pointer) {
-	purego.SyscallN(commands[9].address, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
+	purego.SyscallN(commands[12].address, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
 }
 
 func CmdUpdateBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, dataSize uint64, pData unsafe.Pointer) {
-	purego.SyscallN(commands[10].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(pData))
+	purego.SyscallN(commands[13].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(pData))
 }
 
 func CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pBuffer *Buffer) Result {
-	r, _, _ := purego.SyscallN(commands[11].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pBuffer)))
+	r, _, _ := purego.SyscallN(commands[14].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pBuffer)))
 	return Result(r)
 }
 
 func CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pCommandPool *CommandPool) Result {
-	r, _, _ := purego.SyscallN(commands[12].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pCommandPool)))
+	r, _, _ := purego.SyscallN(commands[15].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pCommandPool)))
 	return Result(r)
 }
 
 func CreateComputePipelines(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pPipelines *Pipeline) Result {
-	r, _, _ := purego.SyscallN(commands[13].address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), 0, uintptr(unsafe.Pointer(pPipelines)))
+	r, _, _ := purego.SyscallN(commands[16].address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), 0, uintptr(unsafe.Pointer(pPipelines)))
+	return Result(r)
+}
+
+func CreateDescriptorPool(device Device, pCreateInfo *DescriptorPoolCreateInfo, pDescriptorPool *DescriptorPool) Result {
+	r, _, _ := purego.SyscallN(commands[17].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDescriptorPool)))
+	return Result(r)
+}
+
+func CreateDescriptorSetLayout(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pSetLayout *DescriptorSetLayout) Result {
+	r, _, _ := purego.SyscallN(commands[18].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSetLayout)))
 	return Result(r)
 }
 
 func CreateDevice(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pDevice *Device) Result {
-	r, _, _ := purego.SyscallN(commands[14].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDevice)))
+	r, _, _ := purego.SyscallN(commands[19].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDevice)))
+	return Result(r)
+}
+
+func CreateFence(device Device, pCreateInfo *FenceCreateInfo, pFence *Fence) Result {
+	r, _, _ := purego.SyscallN(commands[20].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pFence)))
+	return Result(r)
+}
+
+func CreateImage(device Device, pCreateInfo *ImageCreateInfo, pImage *Image) Result {
+	r, _, _ := purego.SyscallN(commands[21].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pImage)))
+	return Result(r)
+}
+
+func CreateImageView(device Device, pCreateInfo *ImageViewCreateInfo, pView *ImageView) Result {
+	r, _, _ := purego.SyscallN(commands[22].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pView)))
 	return Result(r)
 }
 
 func CreateInstance(pCreateInfo *InstanceCreateInfo, pInstance *Instance) Result {
-	r, _, _ := purego.SyscallN(commands[15].address, uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pInstance)))
+	r, _, _ := purego.SyscallN(commands[23].address, uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pInstance)))
 	return Result(r)
 }
 
 func CreatePipelineLayout(device Device, pCreateInfo *PipelineLayoutCreateInfo, pPipelineLayout *PipelineLayout) Result {
-	r, _, _ := purego.SyscallN(commands[16].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pPipelineLayout)))
+	r, _, _ := purego.SyscallN(commands[24].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pPipelineLayout)))
 	return Result(r)
 }
 
-func CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pSemaphore *Semaphore) Result {
-	r, _, _ := purego.SyscallN(commands[17].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSemaphore)))
+func CreateSampler(device Device, pCreateInfo *SamplerCreateInfo, pSampler *Sampler) Result {
+	r, _, _ := purego.SyscallN(commands[25].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSampler)))
 	return Result(r)
 }
 
 func CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pShaderModule *ShaderModule) Result {
-	r, _, _ := purego.SyscallN(commands[18].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pShaderModule)))
+	r, _, _ := purego.SyscallN(commands[26].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pShaderModule)))
 	return Result(r)
 }
 
 func DestroyBuffer(device Device, buffer Buffer) {
-	purego.SyscallN(commands[19].address, uintptr(device), uintptr(buffer), 0)
+	purego.SyscallN(commands[27].address, uintptr(device), uintptr(buffer), 0)
 }
 
 func DestroyCommandPool(device Device, commandPool CommandPool) {
-	purego.SyscallN(commands[20].address, uintptr(device), uintptr(commandPool), 0)
+	purego.SyscallN(commands[28].address, uintptr(device), uintptr(commandPool), 0)
+}
+
+func DestroyDescriptorPool(device Device, descriptorPool DescriptorPool) {
+	purego.SyscallN(commands[29].address, uintptr(device), uintptr(descriptorPool), 0)
+}
+
+func DestroyDescriptorSetLayout(device Device, descriptorSetLayout DescriptorSetLayout) {
+	purego.SyscallN(commands[30].address, uintptr(device), uintptr(descriptorSetLayout), 0)
+}
+
+func DestroyFence(device Device, fence Fence) {
+	purego.SyscallN(commands[31].address, uintptr(device), uintptr(fence), 0)
+}
+
+func DestroyImage(device Device, image Image) {
+	purego.SyscallN(commands[32].address, uintptr(device), uintptr(image), 0)
+}
+
+func DestroyImageView(device Device, imageView ImageView) {
+	purego.SyscallN(commands[33].address, uintptr(device), uintptr(imageView), 0)
 }
 
 func DestroyPipeline(device Device, pipeline Pipeline) {
-	purego.SyscallN(commands[21].address, uintptr(device), uintptr(pipeline), 0)
+	purego.SyscallN(commands[34].address, uintptr(device), uintptr(pipeline), 0)
+}
+
+func DestroyPipelineLayout(device Device, pipelineLayout PipelineLayout) {
+	purego.SyscallN(commands[35].address, uintptr(device), uintptr(pipelineLayout), 0)
+}
+
+func DestroySampler(device Device, sampler Sampler) {
+	purego.SyscallN(commands[36].address, uintptr(device), uintptr(sampler), 0)
 }
 
 func DestroyShaderModule(device Device, shaderModule ShaderModule) {
-	purego.SyscallN(commands[22].address, uintptr(device), uintptr(shaderModule), 0)
+	purego.SyscallN(commands[37].address, uintptr(device), uintptr(shaderModule), 0)
 }
 
 func EndCommandBuffer(commandBuffer CommandBuffer) Result {
-	r, _, _ := purego.SyscallN(commands[23].address, uintptr(commandBuffer))
+	r, _, _ := purego.SyscallN(commands[38].address, uintptr(commandBuffer))
 	return Result(r)
 }
 
 func EnumerateDeviceExtensionProperties(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r, _, _ := purego.SyscallN(commands[24].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	r, _, _ := purego.SyscallN(commands[39].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
 	return Result(r)
 }
 
 func EnumeratePhysicalDevices(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
-	r, _, _ := purego.SyscallN(commands[25].address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
+	r, _, _ := purego.SyscallN(commands[40].address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
 	return Result(r)
 }
 
 func FreeMemory(device Device, memory DeviceMemory) {
-	purego.SyscallN(commands[26].address, uintptr(device), uintptr(memory), 0)
+	purego.SyscallN(commands[41].address, uintptr(device), uintptr(memory), 0)
 }
 
 func GetBufferDeviceAddress(device Device, pInfo *BufferDeviceAddressInfo) uint64 {
-	r, _, _ := purego.SyscallN(commands[27].address, uintptr(device), uintptr(unsafe.Pointer(pInfo)))
+	r, _, _ := purego.SyscallN(commands[42].address, uintptr(device), uintptr(unsafe.Pointer(pInfo)))
 	return uint64(r)
 }
 
 func GetBufferMemoryRequirements(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
-	purego.SyscallN(commands[28].address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
+	purego.SyscallN(commands[43].address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 func GetDeviceQueue(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
-	purego.SyscallN(commands[29].address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
+	purego.SyscallN(commands[44].address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
 }
 
-func GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
-	purego.SyscallN(commands[30].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
-}
-
-func GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
-	purego.SyscallN(commands[31].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
-}
-
-func GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
-	purego.SyscallN(commands[32].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
-}
-
-func GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
-	purego.SyscallN(commands[33].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
-}
-
-func GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
-	purego.SyscallN(commands[34].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
-}
-
-func GetSemaphoreCounterValue(device Device, semaphore Semaphore, pValue *uint64) Result {
-	r, _, _ := purego.SyscallN(commands[35].address, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pValue)))
+func GetFenceStatus(device Device, fence Fence) Result {
+	r, _, _ := purego.SyscallN(commands[45].address, uintptr(device), uintptr(fence))
 	return Result(r)
 }
 
+func GetImageMemoryRequirements(device Device, image Image, pMemoryRequirements *MemoryRequirements) {
+	purego.SyscallN(commands[46].address, uintptr(device), uintptr(image), uintptr(unsafe.Pointer(pMemoryRequirements)))
+}
+
+func GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
+	purego.SyscallN(commands[47].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+}
+
+func GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
+	purego.SyscallN(commands[48].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+}
+
+func GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
+	purego.SyscallN(commands[49].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+}
+
+func GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
+	purego.SyscallN(commands[50].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+}
+
+func GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
+	purego.SyscallN(commands[51].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
+}
+
 func MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result {
-	r, _, _ := purego.SyscallN(commands[36].address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
+	r, _, _ := purego.SyscallN(commands[52].address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
 	return Result(r)
 }
 
 func QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
-	r, _, _ := purego.SyscallN(commands[37].address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
+	r, _, _ := purego.SyscallN(commands[53].address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
 	return Result(r)
 }
 
-func WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) Result {
-	r, _, _ := purego.SyscallN(commands[38].address, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
+func ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
+	r, _, _ := purego.SyscallN(commands[54].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
+	return Result(r)
+}
+
+func UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies *CopyDescriptorSet) {
+	purego.SyscallN(commands[55].address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
+}
+
+func WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
+	r, _, _ := purego.SyscallN(commands[56].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
 	return Result(r)
 }
