@@ -3,6 +3,7 @@ package cl_test
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -25,12 +26,20 @@ func launcher(t testing.TB) func() {
 	}
 }
 
+// BenchmarkLaunchAndWait also reports the median over batches, which a busy machine disturbs less.
 func BenchmarkLaunchAndWait(b *testing.B) {
+	const batch = 100
 	launch := launcher(b)
 	launch()
 	b.ReportAllocs()
-	for b.Loop() {
-		launch()
+	var times []time.Duration
+	for n, start := 1, time.Now(); b.Loop(); n++ {
+		if launch(); n%batch == 0 {
+			times, start = append(times, time.Since(start)), time.Now()
+		}
+	}
+	if slices.Sort(times); len(times) > 0 {
+		b.ReportMetric(float64(times[len(times)/2])/batch, "median-ns/op")
 	}
 }
 

@@ -79,7 +79,7 @@ kernel void knot(global float3 *image) {
 		beads[i] = bead(i);
 	barrier(CLK_LOCAL_MEM_FENCE);
 
-	float3 eye = (float3)(0, -4.0f, 15.0f), forward = normalize((float3)(0, -0.5f, 0) - eye);
+	float3 eye = (float3)(0, -4.0f, 15.0f), forward = normalize((float3)(0, -0.38f, 0) - eye);
 	float3 right = (float3)(1, 0, 0), down = cross(forward, right);
 	int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1);
 	float3 sum = 0;

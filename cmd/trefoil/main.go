@@ -25,6 +25,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newDevicesCommand(),
 		newRunCommand(),
+		newExplainCommand(),
 		newGenCommand(),
 		newCompileCommand(),
 		newReflectCommand(),
