@@ -1,0 +1,74 @@
+package hostmem
+
+import (
+	"bytes"
+	"sync"
+	"testing"
+)
+
+var edgeSizes = []int{0, 1, Align, Align + 1, 4096, maxPooled, maxPooled + 1, hugePage - 1, hugePage, hugePage + 1}
+
+// filled returns a new block with every byte set, having checked what Alloc promises.
+func filled(t *testing.T, size int, b byte) Block {
+	block, err := Alloc(size)
+	switch {
+	case err != nil:
+		t.Error(err)
+	case len(block.Bytes) != size || size > 0 && Address(block.Bytes)%Align != 0:
+		t.Errorf("a block of %d bytes has %d, at %#x", size, len(block.Bytes), Address(block.Bytes))
+	case bytes.Count(block.Bytes, []byte{0}) != size:
+		t.Errorf("a new block of %d bytes is not zero", size)
+	}
+	copy(block.Bytes, bytes.Repeat([]byte{b}, size))
+	return block
+}
+
+func TestBlocksAreAlignedZeroedAndApart(t *testing.T) {
+	var threads sync.WaitGroup
+	for thread := range 3 {
+		threads.Go(func() {
+			for range 2 { // the second round reuses what the first freed
+				var blocks []Block
+				mark := func(i int) byte { return byte(1 + thread*len(edgeSizes) + i) }
+				for i, size := range edgeSizes {
+					blocks = append(blocks, filled(t, size, mark(i)))
+				}
+				for i := range blocks {
+					if b := blocks[i].Bytes; bytes.Count(b, []byte{mark(i)}) != len(b) {
+						t.Errorf("a block of %d bytes overlaps another", len(b))
+					}
+					blocks[i].Free()
+				}
+			}
+		})
+	}
+	threads.Wait()
+}
+
+func TestFreeingTwiceFreesOnce(t *testing.T) {
+	block := filled(t, 100, 1)
+	address := Address(block.Bytes)
+	block.Free()
+	block.Free()
+	a, b := filled(t, Align, 2), filled(t, Align, 3)
+	defer a.Free()
+	defer b.Free()
+	if Address(a.Bytes) != address || Address(b.Bytes) == address {
+		t.Errorf("after freeing %#x, the next blocks are %#x and %#x", address, Address(a.Bytes), Address(b.Bytes))
+	}
+}
+
+func TestLargeBlocksStartInDifferentCacheSets(t *testing.T) {
+	seen := map[uintptr]bool{}
+	for range colours {
+		block, err := Alloc(hugePage)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer block.Free()
+		seen[Address(block.Bytes)%4096] = true
+	}
+	if len(seen) != colours {
+		t.Errorf("%d blocks start at only %d offsets within a page", colours, len(seen))
+	}
+}

@@ -1,0 +1,34 @@
+package hostmem
+
+import (
+	"math"
+	"os"
+	"runtime/debug"
+	"testing"
+	"unsafe"
+)
+
+func TestAnOverrunFaults(t *testing.T) {
+	size := 4 * max(maxPooled, os.Getpagesize())
+	block := filled(t, size, 1)
+	defer block.Free()
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	for _, past := range []int{0, guardSize - 1} {
+		func() {
+			defer func() {
+				if recover() == nil {
+					t.Errorf("a store %d bytes past the end went through", past)
+				}
+			}()
+			*(*byte)(unsafe.Add(unsafe.Pointer(&block.Bytes[0]), size+past)) = 1
+		}()
+	}
+}
+
+func TestTooMuchIsAnError(t *testing.T) {
+	for _, size := range []int{math.MaxInt / 2, math.MaxInt} {
+		if _, err := Alloc(size); err == nil {
+			t.Errorf("%d bytes were allocated", size)
+		}
+	}
+}

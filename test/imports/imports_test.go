@@ -1,0 +1,56 @@
+// Package imports_test holds the directions in which packages may depend on each other.
+package imports_test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/trefoil/trefoil/"
+
+// rules forbid a package that matches from to depend, however indirectly, on one that matches to.
+var rules = []struct{ why, from, to string }{
+	{"the IR stands alone", `^internal/ir$`, `^(internal|cl|compiler)\b`},
+	{"the optimiser and the interpreter need only the IR", `^internal/ir/`, `^(internal/ir/|internal/[^i]|cl\b|compiler)`},
+	{"back ends do not know the front end", `^internal/(spmd|machine|spirv)\b`, `^internal/(clc|core|device)\b`},
+	{"the front end does not know back ends", `^internal/clc\b`, `^internal/(spmd|machine|spirv|core|device)\b`},
+	{"the vectoriser knows no instruction set", `^internal/spmd\b`, `^internal/machine\b`},
+	{"the allocator knows no instruction set", `^internal/machine$`, `^internal/machine/`},
+	{"core knows no device", `^internal/core\b`, `^internal/(device|driver|spmd|machine|spirv)\b`},
+	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
+	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
+	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
+	{"these are for tests", `.`, `^internal/(kernelgen|machine/amd64/emulator)$`},
+}
+
+func TestDirections(t *testing.T) {
+	list := exec.Command("go", "list", "-tags", "icd", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
+	list.Dir, list.Env, list.Stderr = "../..", append(os.Environ(), "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=1"), os.Stderr
+	out, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range rules {
+		from, to := regexp.MustCompile(rule.from), regexp.MustCompile(rule.to)
+		applies := false
+		for line := range strings.Lines(string(out)) {
+			// The standard library has packages named internal too.
+			names := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line, " internal/", " std/"), module, ""))
+			if !from.MatchString(names[0]) {
+				continue
+			}
+			applies = true
+			for _, dependency := range names[1:] {
+				if to.MatchString(dependency) {
+					t.Errorf("%s depends on %s, but %s", names[0], dependency, rule.why)
+				}
+			}
+		}
+		if !applies {
+			t.Errorf("no package matches %s", rule.from)
+		}
+	}
+}
