@@ -39,6 +39,7 @@ type ArgKind string
 const (
 	Buffer      ArgKind = "buffer"      // random numbers
 	Permutation ArgKind = "permutation" // a buffer with each work-item's number once
+	Alias       ArgKind = "alias"       // the argument before it again
 	Value       ArgKind = "value"       // random numbers
 	Count       ArgKind = "count"       // the number of work-items
 	Local       ArgKind = "local"       // only the size of the data matters

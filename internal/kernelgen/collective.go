@@ -9,13 +9,18 @@ const (
 
 // collective writes a statement that holds barriers.
 func (g *generator) collective(s *scope) *node {
-	switch kind := g.IntN(8); {
+	switch kind := g.IntN(9); {
 	case !g.hasBarriers || s.divergence > 0:
 		return nil
 	case kind == 0 || s.shared:
 		return text(localBarrier)
 	case kind == 2 && g.dialect == Extended && !g.returnsEarly:
 		return g.groupFunction(*s)
+	case kind == 3:
+		// Back ends visit only the work-items that have something to do.
+		id := pick(g.random, "lid", "get_local_id(0)", "(uint)get_local_id(1)")
+		bound := pick(g.random, text("0"), text("9"), g.leaf(s.uniformIf(true), intType), text("$ % size", g.index(s.uniformIf(true))))
+		return text(localBarrier+"\nif ("+id+pick(g.random, " == ", " <= ", " < ")+"$) own[gid] ^= $;\n"+localBarrier, bound, g.expr(*s, uintType, 1))
 	case kind == 1 && len(g.tiles) > 0:
 		return g.treeSum(pick(g.random, g.tiles...))
 	}
@@ -39,6 +44,7 @@ func (g *generator) groupFunction(s scope) *node {
 		"h += work_group_reduce_#($);",
 		"h += work_group_scan_inclusive_#($);",
 		"h += work_group_scan_exclusive_#($);",
+		"h += $;\nsub_group_barrier(CLK_LOCAL_MEM_FENCE);",
 		"h += work_group_any($ % 64 == 5);",
 		"h += work_group_reduce_max(sub_group_reduce_max($));",
 		"{\n@ x = $;\nh += sub_group_scan_inclusive_add((uint)x) - sub_group_scan_exclusive_add((uint)x);\n}",

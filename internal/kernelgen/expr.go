@@ -22,7 +22,7 @@ var (
 	}
 	builtinIntegerForms = []string{
 		"min($t, $t)", "max($t, $t)", "abs($t)", "abs_diff($t, $t)", "add_sat($t, $t)", "sub_sat($t, $t)",
-		"hadd($t, $t)", "rhadd($t, $t)", "mul_hi($t, $t)", "rotate($t, $t)", "rotate($t, $s)", "clz($t)",
+		"hadd($t, $t)", "rhadd($t, $t)", "mul_hi($t, $t)", "rotate($t, $t)", "rotate($t, $s)", "clz($t)", "ctz($t)",
 		"popcount($t)", "clamp($t, (@)3, (@)100)", "bitselect($t, $t, $t)", "select($t, $t, $t)",
 	}
 	plainFloatForms = []string{
@@ -81,7 +81,8 @@ func (g *generator) expr(s scope, t number, depth int) *node {
 	return g.fill(s, t, pick(g.random, plain...), depth-1)
 }
 
-func (g *generator) fill(s scope, t number, form string, depth int) *node {
+// holes returns a form as the text of a node, with children for its holes.
+func (g *generator) holes(s scope, t number, form string, depth int) (string, []*node) {
 	pieces := strings.Split(strings.ReplaceAll(form, "@", t.String()), "$")
 	var children []*node
 	for i := 1; i < len(pieces); i++ {
@@ -104,7 +105,12 @@ func (g *generator) fill(s scope, t number, form string, depth int) *node {
 		}
 		pieces[i], children = pieces[i][1:], append(children, child)
 	}
-	form = "(" + strings.Join(pieces, "$") + ")"
+	return strings.Join(pieces, "$"), children
+}
+
+func (g *generator) fill(s scope, t number, form string, depth int) *node {
+	form, children := g.holes(s, t, form, depth)
+	form = "(" + form + ")"
 	if !t.float && (t.n > 1 || t != t.wrapping()) {
 		form = strings.Replace(reinterpret(number{}, t), "$", form, 1)
 	}

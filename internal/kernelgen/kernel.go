@@ -16,8 +16,8 @@ const (
 	// and correctly rounded division.
 	Portable Dialect = iota
 	// Extended kernels may also have non-uniform work-groups, work-items that
-	// return while others go on to a barrier, and work-group and sub-group
-	// functions. No result depends on the size of sub-groups, if it is even.
+	// return while others go on to a barrier, a buffer passed twice, and
+	// work-group and sub-group functions. No result depends on the size of sub-groups, if it is even.
 	Extended
 )
 
@@ -250,7 +250,15 @@ func (g *generator) chooseContext() {
 
 	g.edge = g.anyNumber().scalar()
 	g.addBuffer("global", "result", uintType, Arg{Kind: Buffer, Scalar: "uint", PerItem: 1})
-	g.addBuffer("global", "own", uintType, Arg{Kind: Buffer, Scalar: "uint", PerItem: 1})
+	if own := (Arg{Name: "own", Kind: Buffer, Scalar: "uint", PerItem: 1}); g.dialect == Extended && g.percent(20) {
+		g.addParameter("global uint *own", own)
+		g.addParameter("global uint *twin", Arg{Name: "twin", Kind: Alias, Scalar: "uint"})
+		g.addContext("global uint *", "own")
+		g.addContext("global uint *", "twin")
+		g.context = g.context.with(&object{t: &ctype{number: uintType}, space: "global", place: named("twin[gid]")})
+	} else {
+		g.addBuffer("global", "own", uintType, own)
+	}
 	// With this, every scope has something to assign to.
 	g.context = g.context.with(&object{t: &ctype{number: uintType}, space: "global", place: named("own[gid]")})
 	g.addBuffer("global", "tickets", uintType, Arg{Kind: Buffer, Scalar: "uint", Fixed: 2})
@@ -261,6 +269,9 @@ func (g *generator) chooseContext() {
 	}
 	for range 1 + g.IntN(2) {
 		g.addOutput()
+	}
+	if g.hasGroups && g.percent(30) {
+		g.addSpare()
 	}
 	for _, local := range []bool{false, true} {
 		if local && !g.hasBarriers {

@@ -19,6 +19,7 @@ type memory struct {
 	tiles    []buffer // in local memory
 	records  []record
 	counters []counter
+	hasSpare bool
 	owners   []string // conditions that one work-item meets
 }
 
@@ -81,7 +82,11 @@ func (g *generator) inputIndex(s scope) *node {
 		forms = append(forms,
 			"gid", "gid", "gid + #", "gid * 2 + #", "gid * 3", "4 * gid + #", "n - 1 - gid", "gid / 3", "gid ^ 1",
 			"(uchar)(gid + 250) % n", "(ushort)gid", "order[gid]", "$ % 4 * n + gid", "gid + $ % 16",
-			"clamp((int)gid + # - 8, 0, n - 1)", "min((int)gid + #, n - 1)", "max((int)gid - #, 0)", "(gid + #) % n")
+			"clamp((int)gid + # - 8, 0, n - 1)", "min((int)gid + #, n - 1)", "max((int)gid - #, 0)", "(gid + #) % n",
+			"gid / 64", "(int)gid / 16 * 3", "(int)gid % 24 + (int)gid / 24 * 24",
+			// Only the whole sum is in range.
+			"(int)gid + 50000000 - (n > 0 ? 50000000 : 0)", "(int)gid - 1000000 + (n > 0 ? 1000000 : 0)",
+			"(uint)gid + 4294967290u - (n > 0 ? 4294967290u : 0)", "((uint)gid + 2147483640u) % 2147483648u % n")
 		if len(s.counters) > 0 {
 			i := pick(g.random, s.counters...)
 			forms = append(forms, i, "gid + "+i, "gid + "+i, "gid * 4 + "+i, "("+i+" & 3) * n + gid")

@@ -15,6 +15,7 @@ type scope struct {
 	objects  []*object
 	counters []string // ints from 0 to 15
 	exits    []exit
+	late     []lateVariable
 
 	divergence  int    // how many constructs round here some work-items may skip
 	rounds      int    // the most times that one work-item gets here

@@ -34,6 +34,8 @@ func (g *generator) chooseStatementKinds() {
 		{2, false, (*generator).wholeLoad},
 		{2, false, (*generator).wholeStore},
 		{2, false, (*generator).atomic},
+		{2, false, (*generator).idiom},
+		{3, false, (*generator).late},
 		{2, false, (*generator).call},
 		{4, false, (*generator).exit},
 		{5, true, (*generator).ifStatement},
@@ -56,7 +58,7 @@ func (g *generator) block(s scope, n int) *node {
 
 // blockThen is block, with more statements at the end that see its variables.
 func (g *generator) blockThen(s scope, n int, last func(scope) *node) *node {
-	block, outer := list(), len(s.objects)
+	block, outer := list(), s
 	for len(block.children) < n && (g.budget > 0 || len(block.children) == 0) {
 		kind := pick(g.random, g.kinds...)
 		if kind.nests && (s.nesting >= maxNesting || g.budget <= 0) {
@@ -70,8 +72,11 @@ func (g *generator) blockThen(s scope, n int, last func(scope) *node) *node {
 		}
 	}
 	block.children = append(block.children, last(s))
-	for _, o := range s.objects[outer:] {
+	for _, o := range s.objects[len(outer.objects):] {
 		block.children = append(block.children, g.observe(s, o))
+	}
+	for _, v := range s.late[len(outer.late):] {
+		block.children = append(block.children, v.observation())
 	}
 	return block
 }

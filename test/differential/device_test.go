@@ -94,6 +94,8 @@ func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err err
 				objects = append(objects, buffer)
 				args[i], err = kernel.MemArg(i, buffer)
 			}
+		case arg.Kind == kernelgen.Alias:
+			args[i] = args[i-1]
 		case arg.Kind == kernelgen.Local:
 			args[i], err = kernel.LocalArg(i, size)
 		default:

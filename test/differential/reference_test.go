@@ -28,7 +28,8 @@ func (reference) Info() *core.DeviceInfo {
 		MaxAlloc: 1 << 30, ConstantMemory: 1 << 20, LocalMemory: 1 << 20, Denormals: true, ExactDivideSqrt: true,
 		Extensions: []string{"cl_khr_fp64", "cl_khr_subgroups", "cl_khr_subgroup_shuffle"},
 		Features: []string{
-			"__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",
+			"__opencl_c_fp64", "__opencl_c_generic_address_space",
+			"__opencl_c_int64", "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",
 		},
 	}
 }

@@ -56,10 +56,11 @@ func newSubjects(t *testing.T) subjects {
 		add("-x4", "", cpu.Config{Vectors: 4})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
+		add("-hot", "", cpu.Config{Hot: true, Streaming: true})
 		add("-O0", "-cl-opt-disable", cpu.Config{})
 	}
 	if name := "interp-inlined"; wanted.MatchString(name) {
-		inlining := reference{&opt.Options{InlineAll: true, DistinctBuffers: true}}
+		inlining := reference{&opt.Options{InlineAll: true}}
 		families[cpu.Interpreter] = append(families[cpu.Interpreter], newDevice(t, name, "", inlining))
 	}
 	if len(families.all()) == 0 {

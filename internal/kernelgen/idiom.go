@@ -1,0 +1,90 @@
+package kernelgen
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Idioms are statements that random parts would seldom make, as forms of type uint.
+var (
+	portableIdioms = []string{
+		"((global uchar *)own)[gid * 4 + $t % 4] ^= $t;",
+		"ulong w = $t;\n((uchar *)&w)[$t % 8] = $t;\nh += hash_long(w) + ((uchar *)&w)[$t % 8];",
+		"h += *(global const int *)((size_t)order + 4 * gid);",
+		"global const int *p = &order[$t % n];\nh += (p - order) * 2 + (p < order + gid);",
+		"uint large[1024], small[2] __attribute__((aligned(256)));\nuint *p = $c ? large : small, at = $t % 2;\np[at] = $t;\nh += p[at];",
+		"ushort bits[1];\nvstore_half((int)$t * 0x1p-12f, 0, (half *)bits);\nh += hash_float(vload_half(0, (half *)bits));",
+		"h += hash_float(vload_half(gid * 2, (global const half *)order));",
+		// Small whole numbers give the same result fused or not.
+		"#pragma OPENCL FP_CONTRACT ON\nfloat a = $t % 99, b = $t % 99, c = $t % 99;\nh += (int)(a * b - c) ^ (int)(a - b * c) ^ (int)(a * c + b * b);",
+		"own[gid] += $t;\nmem_fence(CLK_GLOBAL_MEM_FENCE);",
+		"atomic_store_explicit((global atomic_uint *)&own[gid], $t, memory_order_relaxed, memory_scope_work_group);",
+		"h += atomic_load_explicit((global atomic_uint *)&own[gid], memory_order_relaxed, memory_scope_work_group);",
+		"uint x = $t, old;\ndo old = atomic_or(&tickets[1], 0);\nwhile (atomic_cmpxchg(&tickets[1], old, old + x) != old);",
+	}
+
+	genericIdiom = `uint choice = $t % 3, x = $t, mine = $t;
+#ifdef __opencl_c_generic_address_space
+uint *p = choice == 0 ? (uint *)&mine : choice == 1 ? (uint *)&own[gid] : (uint *)&spare[lid];
+h += (*p += x) + (to_global(p) ? 1 : 0) + (to_local(p) ? 2 : 0) + (to_private(p) ? 4 : 0);
+#else
+h += choice == 0 ? (mine += x) + 4 : choice == 1 ? (own[gid] += x) + 1 : (spare[lid] += x) + 2;
+#endif
+h ^= mine;`
+)
+
+func (g *generator) idiom(s *scope) *node {
+	if !s.hasContext {
+		return nil
+	}
+	form := pick(g.random, portableIdioms...)
+	if g.hasSpare && g.percent(30) {
+		form = genericIdiom
+	}
+	form, children := g.holes(*s, uintType, form, 1)
+	return text("{\n"+form+"\n}", children...)
+}
+
+// addSpare adds local memory for genericIdiom.
+func (g *generator) addSpare() {
+	g.hasSpare = true
+	g.setUp(text(fmt.Sprintf("local uint spare[%d];\nspare[lid] = lid;", product(g.launch.Local))))
+	g.addContext("local uint *", "spare")
+}
+
+// lateVariable is one with no initial value. A flag says whether it has been given one.
+type lateVariable struct {
+	name    string
+	t       number
+	pointer bool // into "order"
+}
+
+// late declares, sets or observes such a variable.
+func (g *generator) late(s *scope) *node {
+	if len(s.late) == 0 || g.percent(20) {
+		v := lateVariable{name: g.name("late"), t: g.anyNumber().scalar(), pointer: s.hasContext && g.percent(25)}
+		declared := v.t.String() + " "
+		if v.pointer {
+			declared = "global const int *"
+		}
+		s.late = append(slices.Clip(s.late), v)
+		return text(fmt.Sprintf("%s%s;\nbool has_%[2]s = false;", declared, v.name))
+	}
+	v := pick(g.random, s.late...)
+	if g.percent(30) {
+		return v.observation()
+	}
+	value := g.expr(s.uniformIf(g.percent(40)), v.t, 1)
+	if v.pointer {
+		value = text("&order[$ % n]", g.index(*s))
+	}
+	return text(fmt.Sprintf("%s = $;\nhas_%[1]s = true;", v.name), value)
+}
+
+func (v lateVariable) observation() *node {
+	use := fold(text(v.name), v.t)
+	if v.pointer {
+		use = fold(text("*"+v.name), intType)
+	}
+	return text("if (has_"+v.name+") $", use)
+}
