@@ -1,4 +1,6 @@
 # make            builds the command and the ICD in build/
+# make install    installs both, with PREFIX and DESTDIR; make uninstall removes them
+# make deb        builds a Debian package
 # make test       installs the Debian packages that the tests need, and runs them all
 # make lint       installs and runs the linters, and builds for other systems
 # make bench      times the ICD against Intel's runtime and PoCL
@@ -12,6 +14,7 @@
 
 include icd/icd.mk
 ICD := $(ICD_OUT)/libtrefoil.so
+include $(wildcard packaging/*.mk)
 
 all: command icd
 
@@ -24,7 +27,8 @@ clean:
 PACKAGES := gcc libc6-dev binutils clang shellcheck python3 \
 	ocl-icd-opencl-dev opencl-c-headers clinfo piglit pocl-opencl-icd \
 	spirv-tools spirv-headers libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers \
-	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java
+	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java \
+	openmpi-bin libopenmpi-dev dpkg-dev git
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
 packages:
@@ -74,8 +78,12 @@ lint: packages $(LINT_PREFIX)/bin/golangci-lint
 	$(LINT_PREFIX)/bin/mypy $(PYTHON_FILES)
 	set -e; for target in $(CROSS_TARGETS); do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build ./...; done
 
+WORKLOADS ?= bench/yardstick/kernels bench/workloads
+
 bench: icd
-	peers=$$(bench/peers) && bench/yardstick/yardstick --icd trefoil=$(ICD) $$peers $(ARGS)
+	set -e; peers=$$(bench/peers); for folder in $(WORKLOADS); do \
+		bench/yardstick/yardstick --kernels $$folder --icd trefoil=$(ICD) $$peers $(ARGS); \
+	done
 
 cts: icd
 	$(if $(CTS),,$(error say where the built suites are: make cts CTS=DIR))
