@@ -265,7 +265,7 @@ func (w *workItems) query(l *lowerer, q ir.Query, dim int) ir.Value {
 
 func (w *workItems) localID(l *lowerer, dim int) ir.Value {
 	if !w.flat {
-		return l.builtIn(ir.LocalID, dim)
+		return l.SmallWorkItem(ir.LocalID, dim, int64(w.local[dim])-1)
 	}
 	id := l.builtIn(ir.LocalID, 0)
 	for _, size := range w.local[:dim] {

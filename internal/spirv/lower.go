@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"math"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -120,7 +121,7 @@ func (l *lowerer) read(at place, t ir.Type) ir.Value {
 
 // builtIn returns one of Vulkan's own answers about the work-item.
 func (l *lowerer) builtIn(q ir.Query, dim int) ir.Value {
-	return l.Emit(ir.Inst{Op: ir.OpWorkItem, Type: ir.I32, Imm: uint64(q)<<2 | uint64(dim)})
+	return l.SmallWorkItem(q, dim, math.MaxUint32)
 }
 
 // reference lowers an instruction that concerns pointers or the frame, and gives None for others.

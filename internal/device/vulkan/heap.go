@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"unsafe"
@@ -147,6 +148,10 @@ func (d *device) newSlab(size uint64) (*slab, error) {
 }
 
 func (d *device) allocate(size uint64) (*allocation, error) {
+	// A context's other devices may allow larger buffers.
+	if size > d.info.MaxAlloc {
+		return nil, fmt.Errorf("%s allows at most %d bytes", d.info.Name, d.info.MaxAlloc)
+	}
 	size = (size + allocationUnit - 1) &^ (allocationUnit - 1)
 	if size > maxShared {
 		s, err := d.newSlab(size)

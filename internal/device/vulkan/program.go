@@ -60,11 +60,7 @@ func (p *program) placeVariables(m *ir.Module) error {
 	if segment.Size == 0 {
 		return nil
 	}
-	size := uint64(segment.Size + segment.Align)
-	if size > p.d.info.MaxAlloc {
-		return fmt.Errorf("%d bytes exceed the limit of %d", segment.Size, p.d.info.MaxAlloc)
-	}
-	memory, err := p.d.allocate(size)
+	memory, err := p.d.allocate(uint64(segment.Size + segment.Align))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,262 @@
+//go:build tools
+
+package vulkan_test
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/trefoil/trefoil/cl"
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/device/vulkan"
+	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
+)
+
+// TestMain lists each device three times, for the rare paths.
+func TestMain(m *testing.M) {
+	core.Register(core.Provider{Name: "vulkan", Types: core.DeviceGPU, Find: func() (all []core.Backend, err error) {
+		for _, config := range []vulkan.Config{{}, {Crowded: true}, {Cramped: true}} {
+			config.Software = true
+			found, problem := vulkan.Find(config)
+			all, err = append(all, found...), errors.Join(err, problem)
+		}
+		return all, err
+	}})
+	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// rig is a context with the CPU device and the GPUs.
+type rig struct {
+	*testing.T
+	*cl.Context
+	cpu  *cl.Queue
+	gpus []*cl.Queue
+}
+
+func newRig(t *testing.T) *rig {
+	vktest.Validate(t)
+	devices := must(cl.Devices())
+	if len(devices) < 4 {
+		t.Fatalf("lavapipe is missing: the devices are %v", devices)
+	}
+	r := &rig{T: t, Context: must(cl.NewContext(devices...))}
+	t.Cleanup(func() { r.check(r.Close()) })
+	r.cpu = must(r.NewQueue(devices[0], 0))
+	for _, d := range devices[1:] {
+		r.gpus = append(r.gpus, must(r.NewQueue(d, 0)))
+	}
+	return r
+}
+
+func (r *rig) check(err error) {
+	if r.Helper(); err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r *rig) run(q *cl.Queue, commands ...cl.Command) {
+	r.Helper()
+	r.check(q.Run(r.T.Context(), commands...))
+}
+
+// agree fails if some GPU's result is not the CPU's.
+func agree[T comparable](r *rig, what string, result func(q *cl.Queue) []T) {
+	r.Helper()
+	want := result(r.cpu)
+	for n, q := range r.gpus {
+		for i, x := range result(q) {
+			if x != want[i] {
+				r.Errorf("%s on GPU %d: element %d is %#v, want %#v", what, n, i, x, want[i])
+				break
+			}
+		}
+	}
+}
+
+func randomWords(n int, seed uint64) []uint32 {
+	random, words := rand.New(rand.NewPCG(seed, 0)), make([]uint32, n)
+	for i := range words {
+		words[i] = random.Uint32()
+	}
+	return words
+}
+
+func TestKernelsAgreeWithTheCPU(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(string(must(os.ReadFile("testdata/kernels.cl"))), cl.Standard("3.0")))
+	in := randomWords(1<<16, 1)
+	for _, name := range must(p.KernelNames()) {
+		for i, launch := range []struct {
+			items cl.Range
+			n     int
+		}{
+			{cl.Global(2500).Local(50), 24}, {cl.Global(2500).Local(50), 23}, {cl.Global(2500).Local(50), 0},
+			{cl.Global(132, 8, 2).Local(16, 4, 1).Offset(3, 2, 1), 4}, {cl.Global(64).Local(32).Offset(1<<32 - 9), 12},
+		} {
+			agree(r, name+", launch "+string(rune('0'+i)), func(q *cl.Queue) []uint32 {
+				out := randomWords(len(in), 2)
+				r.run(q, p.Call(name, launch.items, out, in, launch.n))
+				return out
+			})
+		}
+	}
+}
+
+func TestLargeArguments(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`typedef struct { uint words[200]; } Big;
+		kernel void k(global uint *out, Big big, uchar c, local uint *scratch) {
+			size_t i = get_global_id(0), l = get_local_id(0);
+			scratch[l] = big.words[i] + c;
+			barrier(CLK_LOCAL_MEM_FENCE);
+			out[i] = scratch[9 - l];
+		}`))
+	agree(r, "a struct", func(q *cl.Queue) []uint32 {
+		out := make([]uint32, 200)
+		r.run(q, p.Call("k", cl.Global(200).Local(10), out, struct{ Words [200]uint32 }{[200]uint32(randomWords(200, 3))}, 7, cl.Local[uint32](10)))
+		return out
+	})
+}
+
+func TestFmaRoundsOnce(t *testing.T) {
+	const n = 1 << 16
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global double *x, global float *y) {
+		size_t i = 3 * get_global_id(0);
+		x[i] = fma(x[i], x[i + 1], x[i + 2]);
+		y[i] = fma(y[i], y[i + 1], y[i + 2]);
+	}`))
+	// Short fractions make ties, and these exponents make products near both ends of the range.
+	random := rand.New(rand.NewPCG(4, 0))
+	number := func(exponents ...int) float64 {
+		if special := []float64{0, math.Inf(1), math.NaN(), math.MaxFloat64}; random.IntN(40) == 0 && len(exponents) > 1 {
+			return special[random.IntN(4)] * float64(random.IntN(2)*2-1)
+		}
+		fraction := random.Uint64() >> 12 &^ (1<<random.IntN(53) - 1)
+		return math.Ldexp(math.Float64frombits(1023<<52|fraction|random.Uint64()<<63), exponents[random.IntN(len(exponents))]+random.IntN(30))
+	}
+	x, y := make([]float64, 3*n), make([]float32, 3*n)
+	for i := 0; i < len(x); i += 3 {
+		x[i], x[i+1], x[i+2] = number(0, -540, -1074, 995, 490), number(0, -540, -30, 490), number(0, -1074, -1040, -900, 995)
+		y[i], y[i+1], y[i+2] = float32(number(0)), float32(number(0)), float32(number(0))
+		if i%4 == 0 {
+			x[i+2], y[i+2] = -x[i]*x[i+1], -y[i]*y[i+1]
+		}
+	}
+	agree(r, "fma", func(q *cl.Queue) (bits []uint64) {
+		doubles, floats := slices.Clone(x), slices.Clone(y)
+		r.run(q, p.Call("k", cl.Global(n), doubles, floats))
+		for i, d := range doubles {
+			if math.IsNaN(d) {
+				d = math.NaN()
+			}
+			bits = append(bits, math.Float64bits(d), uint64(math.Float32bits(floats[i])))
+		}
+		return bits
+	})
+}
+
+func TestTransfers(t *testing.T) {
+	const size = 9<<20 + 3 // past what slabs share, and several pieces
+	r := newRig(t)
+	data := make([]byte, size)
+	must(rand.NewChaCha8([32]byte{}).Read(data))
+	agree(r, "bytes", func(q *cl.Queue) []byte {
+		a, b, out := must(cl.NewBuffer[byte](r.Context, cl.ReadWrite, size)), must(cl.NewBuffer[byte](r.Context, cl.ReadWrite, size)), make([]byte, size)
+		r.run(q, a.Write(data, 0), b.Fill(7), b.Copy(a, 5, 1001, 5<<20), must(b.Sub(2048, 400)).Fill(9), b.Read(out[1:], 0))
+		r.check(errors.Join(a.Close(), b.Close()))
+		return out
+	})
+	agree(r, "a long pattern", func(q *cl.Queue) [][4]uint64 {
+		out := make([][4]uint64, 10001)
+		b := must(cl.NewBuffer[[4]uint64](r.Context, cl.ReadWrite, len(out)))
+		r.run(q, b.Fill([4]uint64{1, 2, 3, 4}), b.Read(out, 0))
+		return out
+	})
+}
+
+func TestBuffersMoveAmongDevicesThatWorkAtOnce(t *testing.T) {
+	const each, rounds = 256, 5
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global int *x) { x[get_global_id(0)] += 1; }`))
+	queues := append([]*cl.Queue{r.cpu, must(r.NewQueue(r.gpus[0].Device(), 0))}, r.gpus...)
+	got := make([]int32, each*len(queues))
+	b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, got))
+	for round := range rounds {
+		var running sync.WaitGroup
+		for i, q := range queues {
+			part := must(b.Sub((i+round)%len(queues)*each, each))
+			running.Go(func() {
+				if err := q.Run(t.Context(), p.Call("k", cl.Global(each), part)); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		running.Wait()
+	}
+	if r.run(r.cpu, b.Read(got, 0)); !slices.Equal(got, slices.Repeat([]int32{rounds}, len(got))) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestTooLargeABufferIsAnError(t *testing.T) {
+	r := newRig(t)
+	q := r.gpus[0]
+	b := must(cl.NewBuffer[byte](r.Context, cl.ReadWrite, int(q.Device().MaxBuffer)+1))
+	if err := q.Run(t.Context(), b.Fill(1)); err == nil || !strings.Contains(err.Error(), "allows at most") {
+		t.Errorf("got %v", err)
+	}
+	r.run(r.gpus[1], must(cl.NewBuffer[byte](r.Context, cl.ReadWrite, 1)).Fill(1))
+}
+
+func TestPrintf(t *testing.T) {
+	r := newRig(t)
+	var out bytes.Buffer
+	r.SetOutput(&out)
+	p := must(r.Build(`kernel void k(int n) { if (get_global_id(0) == 700) printf("%s %d %v2hlf\n", n ? "yes" : "no", n, (float2)(1, 2.5f)); }`))
+	for _, q := range r.gpus {
+		out.Reset()
+		if r.run(q, p.Call("k", cl.Global(1000), 3)); out.String() != "yes 3 1.000000,2.500000\n" {
+			t.Errorf("got %q", out.String())
+		}
+	}
+}
+
+func TestImagesOfEachFormatGetTheirOwnShader(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(read_only image2d_t in, sampler_t s, write_only image2d_t out) {
+		int2 at = (int2)(get_global_id(0), get_global_id(1));
+		write_imagef(out, at, read_imagef(in, s, convert_float2(at) - 0.75f));
+	}`))
+	narrow, wide := image.NewNRGBA(image.Rect(0, 0, 20, 9)), image.NewNRGBA64(image.Rect(0, 0, 20, 9))
+	must(rand.NewChaCha8([32]byte{}).Read(narrow.Pix))
+	must(rand.NewChaCha8([32]byte{}).Read(wide.Pix))
+	for _, picture := range []image.Image{narrow, wide} {
+		for _, linear := range []bool{false, true} {
+			in, sampler := must(r.NewImageFrom(cl.ReadOnly, picture)), must(r.NewSampler(cl.SamplerConfig{Linear: linear}))
+			agree(r, "pixels", func(q *cl.Queue) []byte {
+				out := must(r.NewImage(cl.ImageConfig{Width: 20, Height: 9}))
+				r.run(q, p.Call("k", cl.Global(20, 9), in, sampler, out))
+				return must(out.Picture(t.Context(), q)).(*image.NRGBA).Pix
+			})
+		}
+	}
+}

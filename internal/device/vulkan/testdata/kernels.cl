@@ -1,0 +1,104 @@
+// Kernels for the paths that random ones seldom take. out and in have 64 Ki words.
+
+#define KERNEL(name) kernel void name(global uint *out, global const uint *in, int n)
+#define ITEM ((uint)get_global_linear_id())
+
+// Several work-items an invocation.
+
+KERNEL(guarded)
+{
+    int x = get_global_id(0) - get_global_offset(0);
+    if (x >= 70 * n)
+        return;
+    if (x != 5)
+        out[ITEM] += in[ITEM] + x + get_global_id(1);
+}
+
+KERNEL(shared_loop)
+{
+    uint sum = 0;
+    for (int k = 0; k < n; k++) {
+        if (in[k] & 1)
+            continue;
+        sum += in[k] * in[k + ITEM];
+        if (sum & 2)
+            out[ITEM] ^= sum;
+    }
+    out[ITEM] += sum;
+}
+
+// Wide accesses, which depend on n.
+
+KERNEL(rows)
+{
+    uint sum = 0;
+    for (int k = 0; k < n; k++)
+        sum = sum * 3 + in[ITEM * n + k] + in[n + k + 2];
+    out[ITEM] = sum;
+}
+
+KERNEL(vectors) { vstore4(vload4(0, in + ITEM * n) + vload2(1, in + 4 * ITEM + 1).xyxy + in[8 * ITEM + 3], ITEM, out + n); }
+
+KERNEL(long_loop)
+{
+    uint sum = n;
+    for (int k = 0; k < 400; k++)
+        sum = (sum ^ k) * 5 + in[k & 7];
+    out[ITEM] = sum;
+}
+
+KERNEL(ids)
+{
+    ulong sum = get_work_dim();
+    for (int d = 0; d < 3; d++)
+        sum = sum * 31 + get_global_id(d) + 3 * get_local_id(d) + 5 * get_group_id(d) + 7 * get_local_size(d) +
+              11 * get_enqueued_local_size(d) + 13 * get_num_groups(d) + 17 * get_global_size(d) + get_global_offset(d);
+    out[ITEM] = sum ^ sum >> 32;
+}
+
+KERNEL(byte_pairs)
+{
+    global uchar2 *p = (global uchar2 *)out + 4 * ITEM;
+    uchar2 v = as_uchar2((short)(n * 1234));
+    p[0].x = v.y, p[1] = v.yx, p[2] = v.x, p[3] = v;
+}
+
+KERNEL(generic_pointers)
+{
+    local uint shared[1024];
+    uint own[2] = {1, 2}, l = get_local_linear_id();
+    shared[l] = 7;
+    uint *choices[3] = {&own[n & 1], &shared[l], &out[ITEM]}, *p = choices[in[ITEM] % 3];
+    ((uchar *)p)[1] += 9;
+    atomic_fetch_add_explicit((atomic_uint *)choices[1 + (in[ITEM] & 1)], 3, memory_order_relaxed);
+    uint *again = (uint *)((uintptr_t)p ^ (n == -1));
+    out[ITEM] += *again + own[0] + shared[l] + (to_local(p) != 0) + 2 * (to_global(p) != 0) + 4 * (to_private(p) != 0);
+}
+
+KERNEL(mixed_atomics)
+{
+    local struct { ulong wide; uint narrow[2]; } s;
+    if (get_local_linear_id() == 0)
+        s.wide = s.narrow[0] = s.narrow[1] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atom_add(&s.wide, (ulong)in[ITEM] << 8);
+    atomic_max(&s.narrow[ITEM & 1], in[ITEM]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[ITEM] = (s.wide >> 16) + s.narrow[0] - s.narrow[1];
+}
+
+KERNEL(collectives) { out[ITEM] = work_group_scan_inclusive_add(in[ITEM]) + work_group_reduce_max(in[ITEM]); }
+
+global uint calls[2] = {5, 6};
+global uint *global counter = &calls[1];
+KERNEL(program_variables) { out[ITEM] = calls[ITEM & 1] + *counter; }
+
+KERNEL(halves)
+{
+    for (uint i = ITEM; i < 1 << 16 && n == 4; i += get_global_size(0) * get_global_size(1) * get_global_size(2)) {
+        ushort h = i, rounded;
+        float x = vload_half(0, (half *)&h), y = as_float(in[i] & 0x8fffffff | 0x30000000) * (i & 1 ? 1 : 0x1p12f);
+        vstore_half(y, 0, (half *)&rounded);
+        out[i] = (isnan(x) ? 1 : as_uint(x)) + 3 * rounded + convert_uchar_sat_rte(y);
+    }
+}

@@ -1,0 +1,108 @@
+package spirv
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/builtins"
+	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/spirv/spv"
+)
+
+// These test the shape of shaders. The tests of the Vulkan device and of package compiler run them.
+
+// shaderOf compiles a body for a launch in which n is a multiple of four, if that is worth knowing.
+func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
+	t.Helper()
+	source := "kernel void k(global float *out, global const float *in, int n) { int i = get_global_id(0); " + body + " }"
+	m, _, err := clc.Compile(clc.Input{Source: source, Target: options.Target{AddressBits: 64}})
+	if err == nil {
+		err = builtins.Link(m, IsNative)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	k, err := Prepare(m, m.FuncNamed("k"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	variant := Variant{Local: [3]uint32{128, 1, 1}, Regrouped: k.Ungrouped, Facts: make([]uint64, 3)}
+	if k.Strides[2] {
+		variant.Facts[2] = FourTimes
+	}
+	s, err := k.Shader(Device{Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, 128, 32}, variant)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return k, s
+}
+
+// count returns how many instructions have an opcode, and end in some operands.
+func count(t *testing.T, s *Shader, wanted uint32, ending ...uint32) (n int) {
+	if err := spv.Walk(s.Code, func(op uint32, operands []uint32) {
+		if op == wanted && slices.Equal(operands[max(len(operands)-len(ending), 0):], ending) {
+			n++
+		}
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func TestItemsAnInvocation(t *testing.T) {
+	for body, want := range map[string]int{
+		"if (i < n) out[i] += in[i];":                                                     4,
+		"((global float4 *)out)[i] = ((global float4 *)in)[i];":                           2,
+		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[k + i]; out[i] = s;":   4,
+		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[i*n + k]; out[i] = s;": 1,
+		"while (out[i] < in[0]) out[i] *= 2;":                                             1,
+		"if (in[i] < 0) return; out[i] = 1; if (in[i] < 1) return; out[i + n] = 2;":       1,
+		"out[i] = atomic_inc((global int *)out);":                                         1,
+		"out[i] = get_local_id(0);":                                                       1,
+	} {
+		if _, s := shaderOf(t, body); s.Items != want {
+			t.Errorf("%s: %d items, want %d", body, s.Items, want)
+		}
+	}
+}
+
+func TestWideLoads(t *testing.T) {
+	for body, want := range map[string][2]int{
+		"float s = 0; for (int k = 0; k < n; k++) s += in[i*n + k]; out[i] = s;": {1, 0},
+		"float s = 0; for (int k = 1; k < n; k++) s += in[i*n + k]; out[i] = s;": {0, 1},
+		"out[get_local_id(0)] = dot(vload4(0, in + i*n), 2.0f);":                 {1, 0},
+		"out[get_local_id(0)] = dot(vload4(0, in + i), 2.0f);":                   {0, 4},
+	} {
+		_, s := shaderOf(t, body)
+		got := [2]int{count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 16), count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 4)}
+		if got != want {
+			t.Errorf("%s: %v wide and narrow loads, want %v", body, got, want)
+		}
+	}
+}
+
+func TestArgumentsThatChangeNothingMakeNoVariant(t *testing.T) {
+	if k, _ := shaderOf(t, "if (i < n) out[i * n] = in[i + n];"); k.Strides[2] {
+		t.Error("n counts as a stride")
+	}
+}
+
+func TestEarlyExitsNeedNoExtraLoop(t *testing.T) {
+	_, s := shaderOf(t, `for (int k = 0; k < get_local_id(0); k++) {
+		if (in[k] < 0 || in[k + 1] > 3) continue;
+		if (in[k + 2] < 1) { out[k] = 1; continue; }
+		if (in[k + 3] < 2) break;
+		out[i] += 1;
+	}`)
+	if loops := count(t, s, spv.OpLoopMerge); loops != 1 {
+		t.Errorf("%d loops", loops)
+	}
+}
+
+func TestLongFixedLoopsAreKeptFromTheDriver(t *testing.T) {
+	_, s := shaderOf(t, "float s = 0; for (int k = 0; k < get_local_size(0); k++) s = s * in[k * i] + rsqrt(s); out[i] = s;")
+	if loops, roots := count(t, s, spv.OpLoopMerge, spv.LoopControlDontUnroll), count(t, s, spv.OpFAdd)+count(t, s, spv.OpExtInst); loops != 1 || roots != 16 {
+		t.Errorf("%d loops that stay, with %d steps", loops, roots)
+	}
+}
