@@ -29,6 +29,7 @@ func newRootCommand() *cobra.Command {
 		newGenCommand(),
 		newCompileCommand(),
 		newReflectCommand(),
+		newExecCommand(),
 	)
 	return root
 }
