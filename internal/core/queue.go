@@ -25,6 +25,7 @@ const (
 const (
 	runnerPatience = 3 * time.Microsecond
 	runnerLinger   = 50 * time.Microsecond
+	waiterPatience = 10 * time.Microsecond // about what parking and waking cost
 )
 
 // Queue is a command queue.
@@ -298,8 +299,10 @@ func (q *Queue) helpUntil(goal *Event) {
 	q.runReady(goal)
 	q.Context.graph.Unlock()
 	// If the runner has the command, a short one ends sooner than parking would.
+	// Yielding would be parking, for a goroutine that serves a C thread.
 	if !goal.Finished() {
-		spin(runnerPatience, goal.Finished)
+		for start := time.Now(); !goal.Finished() && time.Since(start) < waiterPatience; {
+		}
 	}
 }
 

@@ -22,6 +22,12 @@ func (f *Func) knownZeros(v Value, depth int) uint64 {
 	if in.Op == OpWorkItem && in.Type == I32 {
 		return atMost(in.Imm >> 8)
 	}
+	if in.Op == OpBuild {
+		for _, part := range f.Operands(v) {
+			all &= f.knownZeros(part, 0)
+		}
+		return all
+	}
 	if depth == 0 {
 		return 0
 	}

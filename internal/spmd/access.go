@@ -169,10 +169,13 @@ func (z *vectoriser) loadContiguous(v, start ir.Value, part int) ir.Value {
 	if !isNarrow(in.Type) || z.c.MaskRegisters || z.IsConst(mask, 1) {
 		return z.maskedLoad(in.Type, start, mask, in.Flags)
 	}
-	return z.either(mask,
-		func() []ir.Value {
-			return []ir.Value{z.Resize(z.Load(z.wideType(in.Type), start, 1, in.Flags), ir.I32, false)}
-		},
+	// Idle lanes are safe to read if they share a page with a running one.
+	const pageSize = 4096
+	t := z.wideType(in.Type)
+	inPage := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
+	safe := z.Binary(ir.OpAnd, z.any(mask), z.CompareInt(ir.OpLeU, inPage, int64(pageSize-t.Size())))
+	return z.either(z.splat(safe),
+		func() []ir.Value { return []ir.Value{z.Resize(z.Load(t, start, 1, in.Flags), ir.I32, false)} },
 		func() []ir.Value { return []ir.Value{z.gather(v, part)} })[0]
 }
 
@@ -229,7 +232,7 @@ func (z *vectoriser) store(v ir.Value) {
 		z.note(v, "store is the same for all lanes")
 		eachPart(func(part int) {
 			z.ifAny(dims, part, func() []ir.Value {
-				z.Store(z.first(ptr, part), z.someLane(x, part, z.maskFor(dims, part)), int(in.Imm), in.Flags)
+				z.storeOnce(v, z.first(ptr, part), z.someLane(x, part, z.maskFor(dims, part)))
 				return nil
 			})
 		})()
@@ -246,6 +249,20 @@ func (z *vectoriser) store(v ir.Value) {
 	}
 }
 
+// storeOnce stores a scalar. A constant in global memory is likely a flag that
+// all threads set, and they would fight over its cache line if none looked first.
+func (z *vectoriser) storeOnce(v, ptr, x ir.Value) {
+	in := z.src.At(v)
+	isFlag := z.TypeOf(ptr) == ir.PtrGlobal && z.Op(x) == ir.OpConst && z.TypeOf(x).IsInt() && in.Flags&ir.FlagVolatile == 0
+	differs := z.Truth(true)
+	if t := z.TypeOf(x); isFlag {
+		differs = z.Compare(ir.OpNe, z.Resize(z.Load(t, ptr, 1, 0), carried(t), false), z.Resize(x, carried(t), false))
+	}
+	z.If(differs)
+	z.Store(ptr, x, int(in.Imm), in.Flags)
+	z.End()
+}
+
 func (z *vectoriser) maskedStore(ptr, x, mask ir.Value, flags ir.Flags) {
 	z.Emit(ir.Inst{Op: ir.OpMaskedStore, Flags: flags, Args: [3]ir.Value{ptr, x, mask}, Imm: 1})
 }
@@ -254,14 +271,18 @@ func (z *vectoriser) storeContiguous(v, start ir.Value, part int) {
 	in, dims := z.src.At(v), z.accessDims(v)
 	x, mask := z.vector(in.Args[1], part), z.maskFor(dims, part)
 	switch {
-	case z.c.MaskRegisters || z.IsConst(mask, 1):
-		z.maskedStore(start, x, mask, in.Flags)
-	case in.Flags&ir.FlagExclusive != 0 || z.TypeOf(start) == ir.PtrLocal:
-		// No other thread can see the lanes that are written back unchanged.
-		z.ifAny(dims, part, func() []ir.Value {
-			z.Store(start, z.Select(mask, x, z.Load(z.TypeOf(x), start, 1, 0)), 1, 0)
+	case z.streams(v) && !isNarrow(z.TypeOf(x)):
+		z.either(mask, func() []ir.Value {
+			z.storeStreaming(start, x)
+			return nil
+		}, func() []ir.Value {
+			z.maskedStore(start, x, mask, 0)
 			return nil
 		})
+	case z.c.MaskRegisters || z.IsConst(mask, 1):
+		z.maskedStore(start, x, mask, in.Flags)
+	case in.Flags&ir.FlagExclusive != 0 || z.isExclusive(in.Args[0]):
+		z.storeExclusive(start, x, dims, part)
 	default:
 		z.either(mask, func() []ir.Value {
 			z.Store(start, x, 1, in.Flags)
@@ -275,6 +296,19 @@ func (z *vectoriser) storeContiguous(v, start ir.Value, part int) {
 			return nil
 		})
 	}
+}
+
+// storeExclusive stores where no other thread can see lanes being written back unchanged.
+func (z *vectoriser) storeExclusive(start, x ir.Value, dims partDims, part int) {
+	mask := z.maskFor(dims, part)
+	if z.c.MaskRegisters || z.IsConst(mask, 1) {
+		z.maskedStore(start, x, mask, 0)
+		return
+	}
+	z.ifAny(dims, part, func() []ir.Value {
+		z.Store(start, z.Select(mask, x, z.Load(z.TypeOf(x), start, 1, 0)), 1, 0)
+		return nil
+	})
 }
 
 func (z *vectoriser) scatter(v ir.Value, dims partDims, part int) {

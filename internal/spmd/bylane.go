@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // This file has what must be done one lane at a time.
@@ -90,6 +91,15 @@ func (z *vectoriser) divideByLane(v ir.Value) {
 func (z *vectoriser) atomic(v ir.Value) {
 	in := z.src.At(v)
 	ptr, kind := in.Args[0], ir.AtomicKind(in.Imm)
+	if z.isExclusive(ptr) && kind >= ir.AtomicAdd && z.of[ptr].kind == affine && z.of[ptr].stride == int64(in.Type.Size()) {
+		z.note(v, "atomic is contiguous, and needs no lock")
+		for part := range z.parts() {
+			old := z.maskedLoad(in.Type, z.first(ptr, part), z.mask[part], 0)
+			z.storeExclusive(z.first(ptr, part), z.Binary(kind.Op(), old, z.vector(in.Args[1], part)), z.allDims(), part)
+			z.define(v, part, old)
+		}
+		return
+	}
 	if z.of[ptr].scalar() && in.Type == ir.I32 && kind >= ir.AtomicAdd {
 		z.note(v, "atomic is combined across lanes")
 		for part := range z.parts() {
@@ -102,7 +112,7 @@ func (z *vectoriser) atomic(v ir.Value) {
 		base, offsets := z.scattered(ptr, part)
 		offsetOf, x, expected := z.spill(0, offsets), z.spill(1, z.vector(in.Args[1], part)), z.spill(2, z.vector(in.Args[2], part))
 		apply := func(lane ir.Value) ir.Value {
-			return z.scalarAtomic(kind, z.PtrAdd(base, offsetOf(lane)), x(lane), expected(lane))
+			return z.scalarAtomic(v, z.PtrAdd(base, offsetOf(lane)), x(lane), expected(lane))
 		}
 		if z.uses[v] > 0 {
 			z.define(v, part, z.collect(in.Type, z.mask[part], apply))
@@ -112,10 +122,17 @@ func (z *vectoriser) atomic(v ir.Value) {
 	}
 }
 
-// scalarAtomic needs no lock in local memory, since a group runs on one thread.
-func (z *vectoriser) scalarAtomic(kind ir.AtomicKind, ptr, x, expected ir.Value) ir.Value {
-	t := z.TypeOf(x)
-	if z.TypeOf(ptr) != ir.PtrLocal {
+// isExclusive reports whether only this thread can reach what an old pointer
+// points at. That goes for local memory, since a group runs on one thread.
+func (z *vectoriser) isExclusive(ptr ir.Value) bool {
+	root := z.src.At(opt.Root(z.src, ptr))
+	return root.Type == ir.PtrLocal || root.Op == ir.OpArg && !z.variedArgs && z.c.OwnTallies>>root.Imm&1 != 0
+}
+
+// scalarAtomic does an old atomic once, with new operands.
+func (z *vectoriser) scalarAtomic(v, ptr, x, expected ir.Value) ir.Value {
+	t, kind := z.TypeOf(x), ir.AtomicKind(z.src.At(v).Imm)
+	if !z.isExclusive(z.src.At(v).Args[0]) {
 		return z.Atomic(kind, ptr, x, expected)
 	}
 	if kind == ir.AtomicLoad {
@@ -135,8 +152,7 @@ func (z *vectoriser) scalarAtomic(kind ir.AtomicKind, ptr, x, expected ir.Value)
 // gives each lane what it would have seen had they gone in order.
 func (z *vectoriser) combinedAtomic(v ir.Value, part int) ir.Value {
 	in, n := z.src.At(v), z.c.Lanes
-	kind := ir.AtomicKind(in.Imm)
-	op := kind.Op()
+	op := ir.AtomicKind(in.Imm).Op()
 	identity := z.Int(z.wideType(ir.I32), map[ir.Op]int64{ir.OpAnd: -1, ir.OpMinU: -1, ir.OpMinS: 1<<31 - 1, ir.OpMaxS: -1 << 31}[op])
 	shifted := func(x ir.Value, by int) ir.Value {
 		return z.shuffle(x, identity, func(i int) int { return (i - by + 2*n) % (2 * n) })
@@ -149,6 +165,6 @@ func (z *vectoriser) combinedAtomic(v ir.Value, part int) ir.Value {
 	if op == ir.OpAdd && z.of[in.Args[1]].scalar() {
 		total = z.Binary(ir.OpMul, z.first(in.Args[1], part), z.Unary(ir.OpPopcount, z.Convert(ir.OpMaskBits, ir.I32, z.mask[part])))
 	}
-	old := z.scalarAtomic(kind, z.first(in.Args[0], part), total, ir.None)
+	old := z.scalarAtomic(v, z.first(in.Args[0], part), total, ir.None)
 	return z.Binary(op, z.splat(old), shifted(prefix, 1))
 }

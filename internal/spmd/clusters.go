@@ -13,11 +13,14 @@ const (
 	maxClusterWords = 64
 )
 
+const isStrided = " is strided: wide accesses and shuffles"
+
 // cluster is loads, or stores, of nearby words that are not contiguous across
 // lanes: the components of a vector, or the fields of a struct. Together they
 // can be wide accesses and shuffles. Loads happen at the first, stores at the last.
 type cluster struct {
 	base     ir.Value // the common address
+	narrow   bool     // of bytes or half words
 	members  []ir.Value
 	low, end int64      // of their constant offsets
 	crossed  []ir.Value // stores since the first load
@@ -47,16 +50,17 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 			}
 		}
 		address, size := s.addressShape(v)
-		if size < 4 || address.scalar() || address.kind != varying && address.stride == size {
+		if address.scalar() || address.kind != varying && address.stride == size || size < 4 && !isByteStride(address, size) {
 			continue
 		}
 		base, offset := opt.SplitOffset(f, in.Args[0])
 		i := slices.IndexFunc(open, func(c *cluster) bool {
-			return c.base == base && f.Op(c.members[0]) == in.Op && (offset-c.low)%4 == 0 &&
+			return c.base == base && f.Op(c.members[0]) == in.Op && c.narrow == (size < 4) && (c.narrow || (offset-c.low)%4 == 0) &&
+				(!c.narrow || max(c.end, offset+size)-min(c.low, offset) <= address.stride) &&
 				max(c.end, offset+size)-min(c.low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps)
 		})
 		if i < 0 {
-			open = append(open[max(len(open)+1-maxOpenClusters, 0):], &cluster{base: base, low: offset, end: offset})
+			open = append(open[max(len(open)+1-maxOpenClusters, 0):], &cluster{base: base, narrow: size < 4, low: offset, end: offset})
 			i = len(open) - 1
 		}
 		c := open[i]
@@ -64,7 +68,7 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 		clusters[v] = c
 	}
 	for v, c := range clusters {
-		if c == nil || len(c.members) > 1 {
+		if c == nil || len(c.members) > 1 || c.narrow {
 			continue
 		}
 		if address, size := s.addressShape(ir.Value(v)); address.kind != affine || size != 4 || !isDenseStride(address.stride) {
@@ -152,7 +156,10 @@ func (z *vectoriser) loadCluster(v ir.Value) {
 	if v != c.members[0] {
 		return
 	}
-	z.prepareAddresses(c)
+	if z.prepareAddresses(c); c.narrow {
+		z.loadBytes(c)
+		return
+	}
 	windows, covered := z.windows(c)
 	z.noteCluster(c, covered, "load", "gathered")
 	dims := z.of[v].dims
@@ -192,12 +199,16 @@ func (z *vectoriser) storeCluster(v ir.Value) {
 	if v != c.members[len(c.members)-1] {
 		return
 	}
-	windows, covered := z.windows(c)
-	z.noteCluster(c, covered, "store", "scattered")
 	dims := partDims(0)
 	for _, member := range c.members {
 		dims |= z.accessDims(member)
 	}
+	if c.narrow {
+		z.storeBytes(c, dims)
+		return
+	}
+	windows, covered := z.windows(c)
+	z.noteCluster(c, covered, "store", "scattered")
 	for part := range z.owners(dims) {
 		whole := z.maskFor(dims, part)
 		if len(windows) == 0 {
@@ -213,12 +224,16 @@ func (z *vectoriser) storeCluster(v ir.Value) {
 			}
 			z.storeWindows(c, windows, words, part)
 			return nil
-		}, func() []ir.Value {
-			for _, member := range c.members {
-				z.scatter(member, dims, part)
-			}
-			return nil
-		})
+		}, z.scatterAll(c, dims, part))
+	}
+}
+
+func (z *vectoriser) scatterAll(c *cluster, dims partDims, part int) func() []ir.Value {
+	return func() []ir.Value {
+		for _, member := range c.members {
+			z.scatter(member, dims, part)
+		}
+		return nil
 	}
 }
 
@@ -227,7 +242,7 @@ func (z *vectoriser) noteCluster(c *cluster, covered []bool, access, otherwise s
 		if !z.noting {
 			break
 		} else if c.isCovered(z.src, covered, member) {
-			z.note(member, access+" is strided: wide accesses and shuffles")
+			z.note(member, access+isStrided)
 		} else {
 			z.note(member, access+" is "+otherwise)
 		}

@@ -53,6 +53,8 @@ type Facts struct {
 	AlignedOffset          bool // the global offsets are multiples of the number of lanes
 	// Streaming says that the buffers are too large for the caches.
 	Streaming bool
+	// OwnTallies marks the Traits.Tallies of which each thread is given its own.
+	OwnTallies uint64
 
 	Vectors int // if not zero, overrides the choice of parts in a tile
 }

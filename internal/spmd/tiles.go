@@ -27,6 +27,7 @@ func (c *compiler) vectoriseGroups(f *ir.Func, hints map[ir.Value]int64) *ir.Fun
 	z.plan, z.version = p, p.general
 	z.mask = z.everyPart(z.Const(z.maskType(), 1))
 	z.loadArguments()
+	z.findStreams()
 
 	var h Header
 	field := func(offset uintptr, dim int) ir.Value {
@@ -58,7 +59,7 @@ func (c *compiler) vectoriseGroups(f *ir.Func, hints map[ir.Value]int64) *ir.Fun
 	}
 	if !c.Flat {
 		groups(2)
-		return z.Finish()
+		return z.finishKernel()
 	}
 	idType := ir.I64
 	if c.SmallIDs {
@@ -71,7 +72,7 @@ func (c *compiler) vectoriseGroups(f *ir.Func, hints map[ir.Value]int64) *ir.Fun
 		z.box[dim] = span{id(s.begin), id(s.end)}
 	}
 	groups(-1)
-	return z.Finish()
+	return z.finishKernel()
 }
 
 func (z *vectoriser) loadArguments() {

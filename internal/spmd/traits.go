@@ -1,6 +1,9 @@
 package spmd
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
 
 // Traits are the facts about a kernel that decide how it is launched.
 type Traits struct {
@@ -9,6 +12,11 @@ type Traits struct {
 	Flat bool
 
 	Barriers, Subgroups, Printf bool
+
+	// Tallies has a bit for each of the first parameters that is a buffer to
+	// which the kernel only adds, by 32-bit atomics whose results it ignores.
+	// It cannot see when the sums arrive, so each thread may keep its own.
+	Tallies uint64
 }
 
 // TraitsOf returns the traits of a kernel.
@@ -31,5 +39,30 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 		}
 	})
 	t.Flat = t.Flat && !t.Barriers && !t.Subgroups
+	t.Tallies = findTallies(m.Funcs[kernel])
 	return t
+}
+
+func findTallies(f *ir.Func) uint64 {
+	var added, touched uint64
+	var uses []int32
+	for v := range f.Len() {
+		in := f.At(v)
+		if in.Op == ir.OpAtomic && uses == nil {
+			uses = f.UseCounts()
+		}
+		for i, a := range f.Operands(v) {
+			if f.TypeOf(a) != ir.PtrGlobal && f.TypeOf(a) != ir.PtrGeneric || in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast {
+				continue
+			}
+			switch root := f.At(opt.Root(f, a)); {
+			case root.Op != ir.OpArg:
+			case i == 0 && in.Op == ir.OpAtomic && ir.AtomicKind(in.Imm) == ir.AtomicAdd && in.Type == ir.I32 && uses[v] == 0:
+				added |= 1 << root.Imm
+			default:
+				touched |= 1 << root.Imm
+			}
+		}
+	}
+	return added &^ touched
 }

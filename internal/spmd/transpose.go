@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -11,8 +12,7 @@ import (
 
 // shuffle returns the lanes of x followed by y that source names.
 func (z *vectoriser) shuffle(x, y ir.Value, source func(i int) int) ir.Value {
-	indices := z.ConstVector(z.wideType(ir.I32), func(i int) uint64 { return uint64(source(i)) })
-	return z.Emit(ir.Inst{Op: ir.OpShuffle, Type: z.TypeOf(x), Args: [3]ir.Value{x, y, indices}})
+	return z.Emit(ir.Inst{Op: ir.OpShuffle, Type: z.TypeOf(x), Args: [3]ir.Value{x, y, z.laneConstants(source)}})
 }
 
 // laneAddresses returns a way to get the address of a cluster's first word for a lane.
@@ -54,8 +54,7 @@ func (z *vectoriser) loadWindows(c *cluster, windows []window, part int) []ir.Va
 			// The last lane's words past the cluster may be past the buffer.
 			valid := n*w.count - max(w.first+w.count-clusterWords, 0)
 			for r := range rows {
-				mask := z.ConstVector(z.maskType(), func(i int) uint64 { return truth(r*n+i < valid) })
-				rows[r] = z.maskedLoad(ir.I32, at(0, r*n), mask, 0)
+				rows[r] = z.maskedLoad(ir.I32, at(0, r*n), z.firstLanes(valid-r*n), 0)
 			}
 			rows = z.deinterleave(rows)
 		}
@@ -70,6 +69,8 @@ func (z *vectoriser) storeWindows(c *cluster, windows []window, words []ir.Value
 		at := func(lane, word int) ir.Value { return z.PtrOffset(addressOf(lane), int64(4*(w.first+word))) }
 		columns := words[w.first : w.first+w.count]
 		switch {
+		case z.streams(c.members[0]) && z.of[c.base].kind == affine && z.of[c.base].stride == int64(4*w.count) && !slices.Contains(columns, ir.None):
+			z.storeStreaming(at(0, 0), z.interleave(columns)...)
 		case !w.dense:
 			rows := z.transposeQuads(columns)
 			for lane := range n {
@@ -108,16 +109,26 @@ func (z *vectoriser) transposeQuads(rows []ir.Value) []ir.Value {
 	return out
 }
 
-// pickOfThree returns the words of three vectors, laid end to end, that source names.
-func (z *vectoriser) pickOfThree(from []ir.Value, source func(i int) int) ir.Value {
+// pick returns the words of some vectors, laid end to end, that source names.
+func (z *vectoriser) pick(from []ir.Value, source func(i int) int) ir.Value {
 	n := z.c.Lanes
-	partial := z.shuffle(from[0], from[1], func(i int) int { return source(i) % (2 * n) })
-	return z.shuffle(partial, from[2], func(i int) int {
-		if source(i) < 2*n {
+	low, high := len(from), 0
+	for i := range n {
+		low, high = min(low, source(i)/n), max(high, source(i)/n)
+	}
+	if low == high {
+		return z.shuffle(from[low], from[low], func(i int) int { return source(i) % n })
+	}
+	x := z.shuffle(from[low], from[low+1], func(i int) int { return (source(i) - low*n) % (2 * n) })
+	for next := low + 2; next <= high; next++ {
+		x = z.shuffle(x, from[next], func(i int) int {
+			if source(i)/n == next {
+				return n + source(i)%n
+			}
 			return i
-		}
-		return source(i) - n
-	})
+		})
+	}
+	return x
 }
 
 // deinterleave takes three vectors, or a power of two, and returns every k-th word of them, for each start.
@@ -129,7 +140,7 @@ func (z *vectoriser) deinterleave(rows []ir.Value) []ir.Value {
 		return rows
 	case 3:
 		for word := range out {
-			out[word] = z.pickOfThree(rows, func(i int) int { return 3*i + word })
+			out[word] = z.pick(rows, func(i int) int { return 3*i + word })
 		}
 		return out
 	}
@@ -154,7 +165,14 @@ func (z *vectoriser) interleave(columns []ir.Value) []ir.Value {
 		return columns
 	case 3:
 		for r := range out {
-			out[r] = z.pickOfThree(columns, func(i int) int { return (r*n+i)%3*n + (r*n+i)/3 })
+			out[r] = z.pick(columns, func(i int) int { return (r*n+i)%3*n + (r*n+i)/3 })
+		}
+		return out
+	}
+	if k == 4 && n == 8 { // cheaper where shuffles keep to their quads
+		rows := z.transposeQuads(columns)
+		for r := range out {
+			out[r] = z.shuffle(rows[r%2*2], rows[r%2*2+1], func(i int) int { return i/4*n + r/2*4 + i%4 })
 		}
 		return out
 	}

@@ -44,6 +44,8 @@ type vectoriser struct {
 	skip       ir.Label // where to go when no lane is running
 	restart    ir.Label // where to go when a guard fails
 	uses       []int32
+	writeOnly  []bool // by argument: worth streaming
+	streamed   bool
 	noting     bool
 }
 

@@ -59,6 +59,10 @@ type Config struct {
 	FewRegisters bool
 	// LargeBuffers compiles as if some buffer were too large for 32-bit offsets.
 	LargeBuffers bool
+	// Streaming compiles as if the buffers were too large for the caches.
+	Streaming bool
+	// Hot compiles in the values of arguments from the first launch.
+	Hot bool
 	// Emulate, if set, runs generated code in place of the processor.
 	Emulate func(entry, stackTop, arg uintptr) error
 }

@@ -44,6 +44,8 @@ func (*interpretedTask) enter(t *thread) error {
 	return nil
 }
 
+func (*interpretedTask) leave(*thread) {}
+
 func (task *interpretedTask) run(t *thread, first, stop uint64) error {
 	for n, g := first, task.groups; n < stop; n++ {
 		if err := t.machine.RunGroup(&task.Launch, [3]uint64{n % g[0], n / g[0] % g[1], n / g[0] / g[1]}); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"sort"
+	"time"
 
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/hostmem"
@@ -46,13 +47,7 @@ func (l *launch) runNative(t *thread) error {
 }
 
 func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
-	items := float64(1)
-	for d := range local {
-		if items *= float64(end[d] - begin[d]); !l.kernel.Flat {
-			items *= float64(local[d])
-		}
-	}
-	v, err := l.variantFor(local, items)
+	v, err := l.variantFor(local)
 	if err != nil {
 		return err
 	}
@@ -65,6 +60,7 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 	l.job.unitTime = v.unitTime.load()
 	unitTime, err := l.kernel.program.device.pool.run(&l.job, t)
 	v.unitTime.store(unitTime)
+	l.kernel.history.ran(time.Duration(unitTime * float64(l.job.units) / float64(l.Units)))
 	return err
 }
 
@@ -76,7 +72,11 @@ func (n *nativeTask) enter(t *thread) error {
 		return err
 	}
 	// A masked store to local memory may rewrite a vector's worth past its end.
-	return n.load(t, n.scratch, n.kernel.args.End+n.localSize+spmd.BlockAlign)
+	size := n.kernel.args.End + n.localSize + spmd.BlockAlign
+	if n.OwnTallies != 0 {
+		return n.loadWithTallies(t, size)
+	}
+	return n.load(t, n.scratch, size)
 }
 
 // run covers a range of units with as few boxes as it can.

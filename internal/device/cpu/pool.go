@@ -29,6 +29,8 @@ type task interface {
 	// enter readies a thread for run.
 	enter(t *thread) error
 	run(t *thread, first, stop uint64) error
+	// leave follows a thread's last run.
+	leave(t *thread)
 }
 
 // job is a task being shared out. Units are taken in order, so a work-group
@@ -87,8 +89,9 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 	if err := j.task.enter(t); err != nil {
 		return 0, err
 	}
+	defer j.task.leave(t)
 	if j.units == 1 {
-		return j.unitTime, j.task.run(t, 0, 1)
+		return 0, j.task.run(t, 0, 1)
 	}
 	j.next.Store(0)
 	j.failure.Store(nil)
@@ -189,14 +192,7 @@ func (p *pool) work() {
 	for {
 		j := p.awaitJob()
 		left := j.left
-		if err := j.task.enter(t); err != nil {
-			j.fail(err)
-		}
-		start, done, unitTime := time.Now(), uint64(0), j.unitTime
-		for n := j.runPiece(t, unitTime); n > 0; n = j.runPiece(t, unitTime) {
-			done += n
-			unitTime = float64(time.Since(start)) / float64(done)
-		}
+		j.fail(j.help(t))
 		j.helpers.Add(-1)
 		select {
 		case left <- struct{}{}:
@@ -204,6 +200,19 @@ func (p *pool) work() {
 		}
 		t.trim()
 	}
+}
+
+func (j *job) help(t *thread) error {
+	if err := j.task.enter(t); err != nil {
+		return err
+	}
+	defer j.task.leave(t)
+	start, done, unitTime := time.Now(), uint64(0), j.unitTime
+	for n := j.runPiece(t, unitTime); n > 0; n = j.runPiece(t, unitTime) {
+		done += n
+		unitTime = float64(time.Since(start)) / float64(done)
+	}
+	return nil
 }
 
 func (p *pool) awaitJob() *job {

@@ -77,7 +77,8 @@ type kernel struct {
 	private int64
 
 	mu       sync.Mutex
-	variants []*variant
+	variants []*variant // the most recently used first
+	history  history
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {
@@ -88,6 +89,7 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 		k.module = opt.Prepare(p.module, index, opt.Options{})
 	}
 	k.Func = k.module.Funcs[index]
+	k.history.watch(k.Func)
 	k.Traits = spmd.TraitsOf(k.module, index)
 	k.args, k.locals = spmd.LayOutArgs(k.Kernel), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
@@ -33,7 +34,7 @@ func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()
 
 func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 
-// describe returns what code for the launch may assume. Known is good until the next call.
+// describe returns what code for the launch may assume.
 func (l *launch) describe(local [3]uint64) spmd.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
@@ -49,6 +50,7 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		v.AlignedOffset = v.AlignedOffset && l.Offset[dim]%lanes == 0
 	}
 	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer, true
+	var footprint uint64
 	for i := range l.Args {
 		arg, param := &l.Args[i], &k.Kernel.Params[i]
 		switch {
@@ -59,11 +61,18 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 			v.Known = append(v.Known, spmd.Known{Param: i, Bits: uint64(format.Order) | uint64(format.Type)<<32})
 		}
 		if arg.Mem != nil {
+			footprint += arg.Mem.Size
+			if k.Tallies>>i&1 != 0 && l.isWorthOwning(arg.Mem) {
+				v.OwnTallies |= 1 << i
+			}
 			v.SmallBuffers = v.SmallBuffers && arg.Mem.Size <= spmd.SmallBuffer
 			v.DistinctBuffers = v.DistinctBuffers && !slices.ContainsFunc(l.Args[:i], func(other core.Arg) bool { return overlap(arg.Mem, other.Mem) })
 		}
 	}
-	l.known = v.Known
+	if !v.DistinctBuffers {
+		v.OwnTallies = 0
+	}
+	v.Streaming = footprint > d.info.CacheSize || d.Streaming
 	return v
 }
 
@@ -89,13 +98,13 @@ func overlap(a, b *core.Mem) bool {
 	return p < q+b.Size && q < p+a.Size
 }
 
-func (l *launch) variantFor(local [3]uint64, items float64) (*variant, error) {
-	return l.kernel.variant(l.describe(local))
-}
-
-func (k *kernel) variant(want spmd.Variant) (*variant, error) {
+func (l *launch) variantFor(local [3]uint64) (*variant, error) {
+	k, want := l.kernel, l.describe(local)
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	k.history.hot = k.history.hot || k.program.device.Hot
+	want.Known = k.history.appendSteady(want.Known, l.Args)
+	l.known = want.Known
 	for i, v := range k.variants {
 		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
 			copy(k.variants[1:i+1], k.variants[:i])
@@ -104,10 +113,12 @@ func (k *kernel) variant(want spmd.Variant) (*variant, error) {
 		}
 	}
 	want.Known = slices.Clone(want.Known)
+	start := time.Now()
 	program, code, err := k.compile(want)
 	if err != nil {
 		return nil, err
 	}
+	k.history.compiled(time.Since(start))
 	v := &variant{Variant: want, code: code, scratch: program.Scratch, step: [3]uint64{1, 1, 1}}
 	if k.Flat {
 		v.step = program.Tile

@@ -1,10 +1,14 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
 
 // Budgets for the size of an unrolled loop, in instructions.
 const (
-	unrollBudget = 320
+	unrollBudget = 256
 	// Unrolling a loop that indexes a private array may move the array into registers.
 	arrayUnrollBudget  = 8_000
 	pragmaUnrollBudget = 30_000
@@ -12,7 +16,10 @@ const (
 	maxUnrolledFunc = 120_000
 	// An array larger than this gains nothing from being values, which would all be spilled.
 	maxRegisterArray = 512
-	maxTripCount     = 1024
+	// A loop up to maxRepeatedBody that is too long to unroll gets repeats copies of its body.
+	maxRepeatedBody = 32
+	repeats         = 4
+	maxTripCount    = 1024
 )
 
 // unroll replaces loops whose trip count is a small constant by copies of
@@ -58,7 +65,7 @@ func (u *unroller) visit(v ir.Value) bool {
 	size, budget := u.measure(v)
 	trips := u.tripCount(v, min(budget/size, maxTripCount))
 	if trips < 0 || int(u.Len())+trips*size > maxUnrolledFunc {
-		return false
+		return budget > 0 && size <= maxRepeatedBody && u.repeatBody(v)
 	}
 	u.changed = true
 	params := append([]ir.Value(nil), u.NewOperands(v)...)
@@ -77,13 +84,58 @@ func (u *unroller) visit(v ir.Value) bool {
 	return true
 }
 
+// repeatBody unrolls by a factor a loop that counts up by one between
+// constants, if the factor divides the count. Accesses of neighbouring
+// iterations can then be joined.
+func (u *unroller) repeatBody(loop ir.Value) bool {
+	f := u.Src
+	test, back := leadingTest(f, loop), soleContinue(f, u.exits, loop)
+	if test == ir.None || back == ir.None || hasLoop(f, loop+1, f.End(loop)) {
+		return false
+	}
+	exit, _ := findExitTest(f, loop, test)
+	cond := f.At(f.At(test).Args[0])
+	if cond.Op < ir.OpLtS || cond.Op > ir.OpLeU || exit.leaves != (cond.Op == ir.OpLeS || cond.Op == ir.OpLeU) {
+		return false
+	}
+	counter, bound := cond.Args[0], cond.Args[1]
+	if exit.leaves {
+		counter, bound = bound, counter
+	}
+	param := f.At(counter)
+	if param.Op != ir.OpParam || param.Link != loop || f.Op(bound) != ir.OpConst {
+		return false
+	}
+	step := f.At(f.Operands(back)[param.Imm])
+	start, constant := u.ConstBits(u.Get(f.Operands(loop)[param.Imm]))
+	if !constant || (f.At(bound).Imm-start)%repeats != 0 || step.Op != ir.OpAdd || step.Args[0] != counter || !f.IsConst(step.Args[1], 1) {
+		return false
+	}
+
+	u.changed = true
+	label := u.OpenLoop(loop, u.NewOperands(loop))
+	u.At(u.Param(label, 0) - 1).Imm = ir.UnrollNever
+	u.Range(f.Body(loop), back)
+	for copies := 1; copies < repeats && u.Reachable(); copies++ {
+		for i, x := range slices.Clone(u.NewOperands(back)) {
+			u.Set(f.Receiver(loop, i), x)
+		}
+		u.Range(f.Body(loop), test)
+		u.Range(f.Next(test), back)
+	}
+	u.Range(back, f.End(loop))
+	u.SetResults(loop, u.End())
+	return true
+}
+
 // measure returns the size of a loop's body, and how much its copies may total.
 func (u *unroller) measure(loop ir.Value) (size, budget int) {
 	f := u.Src
 	indexesArray, nested, synchronises := false, false, false
 	for v := loop; v < f.End(loop); v++ {
 		in := f.At(v)
-		if in.Op != ir.OpNop && !in.Op.IsFloating() {
+		// Address arithmetic and brackets mostly fold away in the copies.
+		if in.Op != ir.OpPtrAdd && in.Op != ir.OpSExt && (in.Op.Opens() || in.Op >= ir.OpCall) {
 			size++
 		}
 		nested = nested || in.Op == ir.OpLoop && v != loop

@@ -20,6 +20,11 @@ type place struct {
 	offset  int32
 }
 
+type labelPlace struct {
+	place
+	jumps int
+}
+
 // fixup is a 32-bit field that is relative to its own end.
 type fixup struct {
 	place
@@ -33,7 +38,7 @@ type emitter struct {
 	section    machine.Section
 	positions  [machine.NumSections][]Position
 
-	labels                   []place
+	labels                   []labelPlace
 	firstLabel               int32   // of this function
 	entries                  []place // by function
 	jumps, calls, poolFields []fixup
@@ -58,6 +63,13 @@ func (e *emitter) constant(data []byte) machine.Mem {
 		e.pooled[string(data)] = offset
 	}
 	return machine.Mem{Base: pool, Disp: offset}
+}
+
+func (e *emitter) label(index int32) *labelPlace {
+	for int(index) >= len(e.labels) {
+		e.labels = append(e.labels, labelPlace{})
+	}
+	return &e.labels[index]
 }
 
 func (e *emitter) SetSection(s machine.Section) { e.section = s }
@@ -112,16 +124,17 @@ func (e *emitter) Emit(in *machine.Inst) {
 	switch in.Op {
 	case machine.OpLabel, machine.OpLoop:
 		e.shortenJumpsTo(label)
-		if in.Op == machine.OpLoop && e.section == machine.Hot {
+		if in.Flags&flagInnermost != 0 && e.section == machine.Hot {
 			e.align(loopAlign)
 		}
-		for int(label) >= len(e.labels) {
-			e.labels = append(e.labels, place{})
+		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {
+			l.place, e.lastLabel[e.section] = e.here(), e.here().offset
 		}
-		e.labels[label], e.lastLabel[e.section] = e.here(), e.here().offset
 	case machine.OpJump:
+		e.label(label).jumps++
 		e.relative(&e.jumps, label, 0xe9)
 	case machine.OpBranch:
+		e.label(label).jumps++
 		e.relative(&e.jumps, label, 0x0f, 0x80|byte(in.Imm))
 	case machine.OpCall:
 		e.relative(&e.calls, in.Imm, 0xe8)
@@ -182,6 +195,7 @@ func (e *emitter) shortenJumpsTo(label int32) {
 		code[end-2*jumpSize] ^= 1
 		e.jumps[branch].target = target
 	}
+	e.label(label).jumps--
 	e.sections[e.section], e.jumps = code[:end-jumpSize], slices.Delete(e.jumps, jump, jump+1)
 }
 

@@ -82,6 +82,8 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	}
 	indices := func() reg { return s.literal(ir.I32.Vec(n), func(i int) uint64 { return uint64(source(i)) }) }
 	switch {
+	case matches(func(i int) int { return i }):
+		return x
 	case x == y:
 		return s.vector(opVPERMD, indices(), x)
 	case s.AVX512:
@@ -95,7 +97,10 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	for i := range n {
 		fromY |= int32(source(i) / n << i)
 	}
-	return s.vectorImm(opVPBLENDD, fromY, s.vector(opVPERMD, indices(), x), s.vector(opVPERMD, indices(), y))
+	if !matches(func(i int) int { return max(i, source(i)/n*source(i)) }) {
+		x = s.vector(opVPERMD, indices(), x)
+	}
+	return s.vectorImm(opVPBLENDD, fromY, x, s.vector(opVPERMD, indices(), y))
 }
 
 // floatConversions is indexed by the operation, and whether its source and its result are 64 bits wide.

@@ -1,0 +1,72 @@
+package cpu
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// hotRatio is how many times its compile time a kernel must have run before it
+// is compiled again. So that costs at most a fraction of the time already spent.
+const hotRatio = 2
+
+// history decides when to compile a kernel for the values of its integer
+// arguments. Sizes and counts rarely change, and as constants they let loops
+// unroll, divisions become multiplications and strides be known. An argument
+// that has once changed is never trusted again, which bounds the recompiling.
+type history struct {
+	steady      []spmd.Known // guarded by the kernel's lock, like the next two
+	seen, hot   bool
+	compileTime time.Duration
+	runTime     atomic.Int64 // since the last change
+}
+
+// watch picks the arguments that a loop or an expensive operation may depend on.
+func (h *history) watch(f *ir.Func) {
+	matters := make([]bool, f.Len())
+	loopEnd := ir.None
+	for v := range f.Len() {
+		if f.Op(v) == ir.OpLoop {
+			loopEnd = max(loopEnd, f.End(v))
+		}
+		switch op := f.Op(v); {
+		case op >= ir.OpMul && op <= ir.OpRemU, op == ir.OpLoop, op.IsCompare() && v < loopEnd:
+			matters[v] = true
+		}
+	}
+	for v := f.Len() - 1; v > 0; v-- {
+		if in := f.At(v); in.Op == ir.OpArg && matters[v] && in.Type.IsInt() && !in.Type.IsVector() {
+			h.steady = append(h.steady, spmd.Known{Param: int(in.Imm)})
+		}
+		for _, a := range f.Operands(v) {
+			matters[a] = matters[a] || matters[v] && !f.Op(v).Reads()
+		}
+	}
+}
+
+// appendSteady notes a launch's arguments, and appends those to compile in.
+func (h *history) appendSteady(known []spmd.Known, args []core.Arg) []spmd.Known {
+	if !h.seen {
+		for i := range h.steady {
+			h.steady[i].Bits = args[h.steady[i].Param].Word
+		}
+		h.seen = true
+	}
+	before := len(h.steady)
+	if h.steady = slices.DeleteFunc(h.steady, func(k spmd.Known) bool { return args[k.Param].Word != k.Bits }); len(h.steady) < before {
+		h.hot = false
+		h.runTime.Store(0)
+	}
+	if h.hot = h.hot || time.Duration(h.runTime.Load()) > hotRatio*h.compileTime; h.hot {
+		return append(known, h.steady...)
+	}
+	return known
+}
+
+func (h *history) compiled(took time.Duration) { h.compileTime = took }
+
+func (h *history) ran(took time.Duration) { h.runTime.Add(int64(took)) }

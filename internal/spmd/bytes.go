@@ -1,0 +1,144 @@
+package spmd
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// This file moves clusters of bytes or half words at a small stride, such as
+// RGB pixels, as whole words that are then shuffled and shifted into place.
+
+const maxByteStride = 16
+
+// isByteStride reports whether such accesses are worth it, and none straddles two words.
+func isByteStride(address shape, size int64) bool {
+	return address.kind == affine && address.stride > size && address.stride <= maxByteStride && address.stride%size == 0
+}
+
+func (z *vectoriser) laneConstants(lane func(i int) int) ir.Value {
+	return z.ConstVector(z.wideType(ir.I32), func(i int) uint64 { return uint64(lane(i)) })
+}
+
+func (z *vectoriser) firstLanes(count int) ir.Value {
+	return z.ConstVector(z.maskType(), func(i int) uint64 { return truth(i < count) })
+}
+
+// placeOf returns a member's offset in its cluster, and its size.
+func (c *cluster) placeOf(f *ir.Func, member ir.Value) (offset, size int) {
+	_, at := opt.SplitOffset(f, f.At(member).Args[0])
+	return int(at - c.low), opt.AccessType(f, member).Size()
+}
+
+func (z *vectoriser) loadBytes(c *cluster) {
+	f, stride, dims := z.src, int(z.of[c.base].stride), z.of[c.base].dims
+	for _, member := range c.members {
+		z.note(member, "load"+isStrided)
+	}
+	for part := range z.owners(dims) {
+		load := func(words []ir.Value) (values []ir.Value) {
+			for _, member := range c.members {
+				offset, size := c.placeOf(f, member)
+				if words == nil || offset%size != 0 {
+					values = append(values, z.gather(member, part))
+					continue
+				}
+				word := z.pick(words, func(i int) int { return (i*stride + offset) / 4 })
+				values = append(values, z.Binary(ir.OpShrU, word, z.laneConstants(func(i int) int { return (i*stride + offset) % 4 * 8 })))
+			}
+			return values
+		}
+		values := z.either(z.maskFor(dims, part), func() []ir.Value {
+			return load(z.loadExactly(z.PtrOffset(z.first(c.base, part), c.low), (z.c.Lanes-1)*stride+int(c.end-c.low)))
+		}, func() []ir.Value { return load(nil) })
+		for i, member := range c.members {
+			z.define(member, part, z.Resize(values[i], f.TypeOf(member), false))
+		}
+	}
+}
+
+// loadExactly loads some bytes, and none after them, as vectors of words.
+func (z *vectoriser) loadExactly(start ir.Value, size int) (vectors []ir.Value) {
+	n, whole := z.c.Lanes, size/4
+	for first := 0; 4*first < size; first += n {
+		x := z.maskedLoad(ir.I32, z.PtrOffset(start, int64(4*first)), z.firstLanes(whole-first), 0)
+		if rest := size % 4; rest != 0 && whole < first+n {
+			last := z.splat(z.Load(ir.I32, z.PtrOffset(start, int64(size-4)), 1, 0))
+			x = z.Select(z.firstLanes(whole-first), x, z.BinaryInt(ir.OpShrU, last, int64(32-8*rest)))
+		}
+		vectors = append(vectors, x)
+	}
+	return vectors
+}
+
+func (z *vectoriser) storeBytes(c *cluster, dims partDims) {
+	f, stride := z.src, int(z.of[c.base].stride)
+	filled := 0
+	for _, member := range c.members {
+		if offset, size := c.placeOf(f, member); offset%size == 0 {
+			filled += size
+		}
+	}
+	for _, member := range c.members {
+		if filled == stride {
+			z.note(member, "store"+isStrided)
+		} else {
+			z.note(member, "store is scattered")
+		}
+	}
+	for part := range z.owners(dims) {
+		if filled != stride {
+			z.scatterAll(c, dims, part)()
+			continue
+		}
+		z.either(z.maskFor(dims, part), func() []ir.Value {
+			z.storePacked(z.PtrOffset(z.first(c.base, part), c.low), z.packBytes(c, part), stride)
+			return nil
+		}, z.scatterAll(c, dims, part))
+	}
+}
+
+// packBytes returns each lane's bytes as words, with zeros after the last.
+func (z *vectoriser) packBytes(c *cluster, part int) []ir.Value {
+	words := make([]ir.Value, (c.end-c.low+3)/4)
+	for i := range words {
+		words[i] = z.Const(z.wideType(ir.I32), 0)
+	}
+	for _, member := range c.members {
+		offset, _ := c.placeOf(z.src, member)
+		x := z.Resize(z.vector(z.src.At(member).Args[1], part), ir.I32, false)
+		words[offset/4] = z.Binary(ir.OpOr, words[offset/4], z.BinaryInt(ir.OpShl, x, int64(offset%4*8)))
+	}
+	return words
+}
+
+// storePacked stores the first stride bytes of each lane's words, end to end.
+func (z *vectoriser) storePacked(start ir.Value, words []ir.Value, stride int) {
+	n := z.c.Lanes
+	for first, total := 0, n*stride/4; first < total; first += n {
+		// Each round fills the output words from one more input word.
+		out := z.Const(z.wideType(ir.I32), 0)
+		var done [ir.MaxLen]int
+		for more := true; more; {
+			var source, skip, keep, place [ir.MaxLen]int
+			more = false
+			for i := range n {
+				at := 4*min(first+i, total-1) + min(done[i], 3)
+				lane, offset := at/stride, at%stride
+				source[i], skip[i], place[i] = offset/4*n+lane, offset%4*8, done[i]%4*8
+				if done[i] < 4 {
+					keep[i] = -1
+					done[i] += min(4-offset%4, stride-offset)
+				}
+				more = more || done[i] < 4
+			}
+			of := func(table [ir.MaxLen]int) ir.Value { return z.laneConstants(func(i int) int { return table[i] }) }
+			x := z.Binary(ir.OpShrU, z.pick(words, func(i int) int { return source[i] }), of(skip))
+			out = z.Binary(ir.OpOr, out, z.Binary(ir.OpAnd, z.Binary(ir.OpShl, x, of(place)), of(keep)))
+		}
+		if at := z.PtrOffset(start, int64(4*first)); total-first == 4 {
+			z.Emit(ir.Inst{Op: ir.OpStoreQuad, Args: [3]ir.Value{at, out}})
+		} else {
+			z.maskedStore(at, out, z.firstLanes(total-first), 0)
+		}
+	}
+}
