@@ -44,8 +44,6 @@
 // Negates x if the top bit of `bits` is set.
 #define FLIP_SIGN(x, bits) as_real(as_word(x) ^ ((bits) & SIGN_BIT))
 #define TIMES_SIGN_OF(x, source) FLIP_SIGN(x, as_word(source))
-#define IS_POSITIVE_NORMAL(x) \
-    (as_word(x) - as_word(SMALLEST_NORMAL) < as_word(REAL_INFINITY) - as_word(SMALLEST_NORMAL))
 
 #define BUILTIN __attribute__((elementwise))
 #define HELPER static __attribute__((overloadable))

@@ -12,20 +12,28 @@ HELPER real scale_by_rounded(real x, real rounded)
     return x * as_real(first << FRACTION_BITS) * as_real((both - first) << FRACTION_BITS);
 }
 
-// Returns (f, e) such that x = (1 + f) 2^e and sqrt(1/2) <= 1 + f < sqrt(2). For zero, infinite,
-// negative and NaN arguments f is some finite number and e is the logarithm's special value.
-HELPER pair split_for_log(real x)
+// Returns (f, e) such that x = (1 + f) 2^e and sqrt(1/2) <= 1 + f < sqrt(2), for a normal x > 0.
+HELPER pair split_normal(real x)
 {
-    real integers = POWER_OF_TWO(FRACTION_BITS), offset = integers + BIAS;
-    if (!IS_POSITIVE_NORMAL(x)) {
-        offset = x < SMALLEST_NORMAL ? offset + DENORMAL_SHIFT : -x;
-        offset = x > 0 ? offset : REAL_NAN;
-        offset = x == 0 ? REAL_INFINITY : offset;
-        x *= POWER_OF_TWO(DENORMAL_SHIFT);
-    }
+    real integers = POWER_OF_TWO(FRACTION_BITS);
     word shifted = as_word(x) + (as_word((real)1) - as_word(SQRT_HALF));
     real f = as_real((shifted & FRACTION_MASK) + as_word(SQRT_HALF)) - 1;
-    return (pair)(f, as_real(shifted >> FRACTION_BITS | as_word(integers)) - offset);
+    return (pair)(f, as_real(shifted >> FRACTION_BITS | as_word(integers)) - (integers + BIAS));
+}
+
+// Extends split_normal to every x. For zero, infinite, negative and NaN arguments f is some finite
+// number and e is the logarithm's special value.
+HELPER pair split_for_log(real x)
+{
+    pair split = split_normal(x);
+    // Adding one to the exponent carries infinities and NaNs into the sign, or out of it.
+    word step = as_word(SMALLEST_NORMAL);
+    if ((signed_word)(as_word(x) + step) < (signed_word)(2 * step)) {
+        split = split_normal(x * POWER_OF_TWO(DENORMAL_SHIFT));
+        real e = x < SMALLEST_NORMAL ? split.y - DENORMAL_SHIFT : x;
+        split.y = x > 0 ? e : x == 0 ? -REAL_INFINITY : REAL_NAN;
+    }
+    return split;
 }
 
 // Returns log2(x) as a sum good to about 5 bits more than float, or 10 more than double, for
@@ -79,6 +87,5 @@ HELPER pair rotate_to_quadrant(pair angle, real sine, real cosine)
 {
     word n = as_word(angle.y), half_turn = n << (WORD_BITS - 2);
     bool odd = (n & 1) != 0;
-    return (pair)(FLIP_SIGN(odd ? cosine : sine, half_turn),
-                  FLIP_SIGN(odd ? sine : cosine, half_turn + (SIGN_BIT >> 1)));
+    return (pair)(FLIP_SIGN(odd ? cosine : sine, half_turn), FLIP_SIGN(odd ? -sine : cosine, half_turn));
 }
