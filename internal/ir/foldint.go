@@ -270,6 +270,9 @@ func (b *Builder) foldCompare(in *Inst) Value {
 			continue
 		}
 		narrow := b.TypeOf(b.At(wide).Args[0])
+		if narrow.IsBool() && in.Op <= OpNe && b.Op(x) == b.Op(y) && b.fits(x, extend, narrow) && b.fits(y, extend, narrow) {
+			return b.Compare(in.Op, b.At(x).Args[0], b.At(y).Args[0])
+		}
 		if narrow.Bits() < 32 || !b.fits(x, extend, narrow) || !b.fits(y, extend, narrow) {
 			continue
 		}

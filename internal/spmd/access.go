@@ -320,6 +320,6 @@ func (z *vectoriser) scatter(v ir.Value, dims partDims, part int) {
 		return
 	}
 	offsets, mask = z.divertIdleLanes(base, offsets, mask)
-	offsetOf, valueOf := z.spill(0, offsets), z.spill(1, x)
-	z.eachLane(mask, func(lane ir.Value) { z.Store(z.PtrAdd(base, offsetOf(lane)), valueOf(lane), 1, in.Flags) })
+	addressOf, valueOf := z.spillAddresses(base, offsets), z.spill(1, x)
+	z.eachLane(mask, func(lane ir.Value) { z.Store(addressOf(lane), valueOf(lane), 1, in.Flags) })
 }

@@ -31,6 +31,28 @@ func (z *vectoriser) spill(which int, x ir.Value) func(lane ir.Value) ir.Value {
 	}
 }
 
+// addressBatch is how many lanes' offsets are read at once. Read after a store
+// to a computed address, each would wait for the last, in case they overlapped.
+const addressBatch = 8
+
+// spillAddresses returns a way to get the address that a lane has.
+func (z *vectoriser) spillAddresses(base, offsets ir.Value) func(lane ir.Value) ir.Value {
+	offsetOf := z.spill(0, offsets)
+	var read [ir.MaxLen]ir.Value
+	return func(lane ir.Value) ir.Value {
+		index, constant := z.ConstInt(lane)
+		if !constant {
+			return z.PtrAdd(base, offsetOf(lane))
+		}
+		if read[index] == ir.None {
+			for i := index; i < min(index+addressBatch, int64(z.c.Lanes)); i++ {
+				read[i] = z.Resize(offsetOf(z.Int(ir.I32, i)), ir.I64, true)
+			}
+		}
+		return z.PtrAdd(base, read[index])
+	}
+}
+
 // eachLane emits code for the lanes of a mask, in order.
 func (z *vectoriser) eachLane(mask ir.Value, body func(lane ir.Value)) {
 	if z.IsConstVector(mask) {
@@ -109,10 +131,10 @@ func (z *vectoriser) atomic(v ir.Value) {
 	}
 	z.note(v, "atomic is done lane by lane")
 	for part := range z.parts() {
-		base, offsets := z.scattered(ptr, part)
-		offsetOf, x, expected := z.spill(0, offsets), z.spill(1, z.vector(in.Args[1], part)), z.spill(2, z.vector(in.Args[2], part))
+		addressOf := z.spillAddresses(z.scattered(ptr, part))
+		x, expected := z.spill(1, z.vector(in.Args[1], part)), z.spill(2, z.vector(in.Args[2], part))
 		apply := func(lane ir.Value) ir.Value {
-			return z.scalarAtomic(v, z.PtrAdd(base, offsetOf(lane)), x(lane), expected(lane))
+			return z.scalarAtomic(v, addressOf(lane), x(lane), expected(lane))
 		}
 		if z.uses[v] > 0 {
 			z.define(v, part, z.collect(in.Type, z.mask[part], apply))

@@ -62,7 +62,8 @@ func (z *vectoriser) call(v ir.Value) {
 	in := z.src.At(v)
 	fr := z.c.frames[in.Imm]
 	for part := range z.parts() {
-		z.take(v, part, z.ifAny(z.allDims(), part, func() []ir.Value {
+		// The test also gives the back end an arm to move out of the way.
+		z.take(v, part, z.ifAny(across|down, part, func() []ir.Value {
 			z.putComponent(fr.mask, 0, z.mask[part])
 			next := 0
 			for _, a := range z.src.Operands(v) {

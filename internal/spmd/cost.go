@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"math"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
@@ -8,14 +10,19 @@ import (
 // The cost model counts in vector instructions, of which recent processors
 // start about two a cycle.
 const (
-	perCycle     = 2
-	scalarCost   = 0.3
-	loopOverhead = 1.5
-	tileOverhead = 6
+	perCycle      = 2
+	scalarCost    = 0.3
+	loopOverhead  = 1.5
+	tileOverhead  = 6
+	clusteredCost = 2.5
 	// spillCost is for each value beyond the registers: a store and a load.
 	spillCost = 2
-	// overlap is how many tiles without loops the processor works on at once.
-	overlap = 2.5
+	// idleShare is how much longer a divergent loop runs for each further part,
+	// since it ends with the slowest lane.
+	idleShare = 0.12
+	// overlap is how many passes through a body the processor works on at
+	// once, when they do not depend on each other.
+	overlap = 2
 )
 
 // byDims has a number for each partDims.
@@ -28,6 +35,7 @@ func (b *byDims) total(t tile) float64 {
 // bodyCost is one pass through a loop, without the loops inside it.
 type bodyCost struct {
 	weight   float64
+	diverges bool
 	work     byDims
 	pressure byDims  // vector registers, where most are needed
 	masks    float64 // for each part
@@ -48,7 +56,15 @@ func (m costModel) time(t tile) (time float64) {
 		if m.MaskRegisters {
 			excess = max(pressure-float64(m.Registers), 0) + max(masks-maskRegisters, 0)
 		}
-		time += b.weight * max(b.work.total(t)+spillCost*excess, b.latency*perCycle)
+		// When most values are in memory, so are the operands of most instructions.
+		crowding := excess / (excess + float64(m.Registers))
+		work := b.work.total(t)*(1+2*crowding*crowding) + spillCost*excess
+		weight := b.weight
+		if b.diverges {
+			weight *= 1 + idleShare*float64(t.parts()-1)
+		}
+		// Where the two limits are close, neither is quite reached.
+		time += weight * math.Hypot(work, b.latency*perCycle)
 	}
 	return time / float64(t.parts())
 }
@@ -63,10 +79,12 @@ func (s *shapes) accessCost(v ir.Value) float64 {
 	return 12
 }
 
-func latencyOf(in *ir.Inst) float64 {
-	switch {
+func (s *shapes) latency(v ir.Value) float64 {
+	switch in := s.f.At(v); {
+	case in.Op == ir.OpLoad && s.of[in.Args[0]].kind == varying:
+		return 100 // some lane is likely to miss the cache
 	case in.Op == ir.OpLoad:
-		return 7
+		return 8
 	case opt.Cost(in.Op) > 1:
 		return 14
 	case in.Type.IsFloat() || in.Op == ir.OpMul || in.Op.IsCompare():
@@ -83,7 +101,8 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 			lastUse[a] = x
 		}
 	}
-	ready := make([]float64, f.End(each))
+	// The cycles until a value is ready: from the loop's parameters, and from the start of the body.
+	ready, depth := make([]float64, f.End(each)), make([]float64, f.End(each))
 	var measure func(loop ir.Value, weight float64)
 	measure = func(loop ir.Value, weight float64) {
 		b := bodyCost{weight: weight}
@@ -103,7 +122,7 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 			for _, a := range f.Operands(x) {
 				switch {
 				case a > loop && !f.Op(a).IsFloating():
-					ready[x] = max(ready[x], ready[a])
+					ready[x], depth[x] = max(ready[x], ready[a]), max(depth[x], depth[a])
 					if lastUse[a] == x {
 						hold(a, -1)
 						lastUse[a] = ir.None
@@ -125,25 +144,33 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 				}
 			case in.Op == ir.OpContinue:
 				b.latency = max(b.latency, ready[x])
+			case in.Op == ir.OpResult:
+				opt.EachSource(f, v.exits, x, func(a ir.Value) {
+					if a > loop && f.Op(in.Link) != ir.OpLoop {
+						ready[x], depth[x] = max(ready[x], ready[a]), max(depth[x], depth[a])
+					}
+				})
 			case in.Op == ir.OpParam:
 				ready[x] = 1
+			case v.clusters[x] != nil:
+				b.work[v.accessDims(x)] += clusteredCost
 			case in.Op == ir.OpLoad || in.Op == ir.OpStore:
 				b.work[v.accessDims(x)] += v.accessCost(x)
-			case in.Op == ir.OpCall || in.Op == ir.OpAtomic:
+			case in.Op == ir.OpAtomic || in.Op == ir.OpCall && f.Op(v.parents[x]) != ir.OpIf: // else it is for rare cases
 				b.work[across|down] += 40
 			case in.Op.IsPure() && v.of[x].kind <= affine && !in.Type.IsFloat():
 				b.work[v.of[x].dims&^across] += scalarCost
 			case in.Op.IsPure():
 				b.work[v.of[x].dims] += float64(opt.Cost(in.Op) * (1 + in.Type.Bits()/64))
 			}
-			// In a loop only chains from its parameters hold up the next iteration.
-			if in.Type != ir.Void && in.Op != ir.OpParam && (ready[x] > 0 || loop == each) && (v.of[x].kind > affine || in.Type.IsFloat()) {
-				ready[x] += latencyOf(in)
-				if loop == each {
-					b.latency = max(b.latency, ready[x]/overlap)
-				}
-			} else if in.Op != ir.OpParam || v.of[x].kind <= affine && !in.Type.IsFloat() {
+			if v.of[x].kind <= affine && !in.Type.IsFloat() {
 				ready[x] = 0
+			} else if in.Op != ir.OpParam {
+				depth[x] += v.latency(x)
+				b.latency = max(b.latency, depth[x]/overlap)
+				if ready[x] > 0 {
+					ready[x] += v.latency(x)
+				}
 			}
 			if in.Type != ir.Void && lastUse[x] != ir.None {
 				hold(x, 1)
@@ -152,7 +179,7 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 				b.pressure = live
 			}
 		}
-		if v.flow[loop]&masked != 0 && loop != each {
+		if b.diverges = v.flow[loop]&masked != 0 && loop != each; b.diverges {
 			b.pressure[across|down] += float64(f.NumResults(loop))
 		}
 		b.work[0] += loopOverhead

@@ -143,6 +143,7 @@ func (n *narrower) receive(from, to ir.Value) {
 type sum struct {
 	terms    []term
 	constant int32
+	wild     bool // has a constant that no valid offset needs
 }
 
 type term struct {
@@ -165,6 +166,9 @@ func (n *narrower) address(ptr ir.Value) ir.Value {
 		return ptr
 	}
 	root, offset := n.decompose(ptr)
+	if offset.wild { // let it fault, and not wrap to a valid place
+		return ptr
+	}
 	x, constant := n.emitTerms(offset.terms), int64(offset.constant)
 	if constant < -maxDisplacement || constant > maxDisplacement {
 		x, constant = n.BinaryInt(ir.OpAdd, x, constant), 0
@@ -183,6 +187,7 @@ func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
 	switch {
 	case in.Op == ir.OpConst:
 		s.constant += factor * int32(in.Imm)
+		s.wild = s.wild || in.Type == ir.I64 && (in.Imm+1<<32)>>33 != 0
 		return
 	case (in.Op == ir.OpZExt || in.Op == ir.OpSExt || in.Op == ir.OpTrunc) && n.TypeOf(left).Bits() >= 32:
 		n.add(s, left, factor, depth)

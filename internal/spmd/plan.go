@@ -21,16 +21,13 @@ type region struct {
 // Sizes are in instructions.
 const (
 	// maxTileSize bounds a fast version, for the sake of compile time and the instruction cache.
-	maxTileSize = 2400
+	maxTileSize = 2000
 	// Above maxDoubledSize, masks cost less than compiling a region twice.
 	maxDoubledSize = 6000
 )
 
 func (c *compiler) tiling(laneDim int, t tile) tiling {
-	out := tiling{lanes: int64(c.Lanes), laneDim: laneDim, flat: c.Flat, alignedGlobal: c.AlignedOffset}
-	if !c.Flat {
-		out.alignedGlobal = out.alignedGlobal && c.group[0] == int64(c.Local[0])
-	}
+	out := tiling{lanes: int64(c.Lanes), laneDim: laneDim, flat: c.Flat, alignedGlobal: c.Aligned[laneDim]}
 	if t.wide > 1 {
 		out.dims[laneDim] = across
 	}
@@ -82,7 +79,7 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 // chooseTile returns the tile that should do a region's work soonest. A larger
 // one must be clearly better, since it takes longer to compile.
 func (c *compiler) chooseTile(v *version, each ir.Value) tile {
-	const clearlyBetter = 0.93
+	const clearlyBetter = 0.95
 	size, lanes := int(v.f.End(each)-each), int64(c.Lanes)
 	row, column := c.group[c.laneDim], c.group[c.rowDim()]
 	model := newCostModel(c.Target, v, each)

@@ -50,7 +50,9 @@ type Facts struct {
 
 	SmallIDs, SmallBuffers bool
 	DistinctBuffers        bool // no two buffer arguments overlap
-	AlignedOffset          bool // the global offsets are multiples of the number of lanes
+	// Aligned says, by dimension, that the first global id of the range, or if
+	// the kernel is not flat of each group, is a multiple of the number of lanes.
+	Aligned [3]bool
 	// Streaming says that the buffers are too large for the caches.
 	Streaming bool
 	// OwnTallies marks the Traits.Tallies of which each thread is given its own.

@@ -72,17 +72,13 @@ const maxThreads = 4096
 // ConfigFromEnvironment returns the best configuration for this machine, as
 // changed by TREFOIL_CPU and TREFOIL_THREADS.
 func ConfigFromEnvironment() (Config, error) {
-	config := Config{InstructionSet: BestInstructionSet(), Threads: usableCores()}
-	if setting := os.Getenv("TREFOIL_CPU"); setting != "" {
-		best := config.InstructionSet
-		for config.InstructionSet = AVX512; config.InstructionSet.String() != setting; config.InstructionSet-- {
-			if config.InstructionSet == Interpreter {
-				return config, fmt.Errorf("TREFOIL_CPU is %q, and must be avx512, avx2 or interp", setting)
-			}
-		}
-		if config.InstructionSet > best {
-			return config, fmt.Errorf("TREFOIL_CPU is %s, but the best that this machine has is %s", setting, best)
-		}
+	set, err := chosenInstructionSet()
+	config := Config{InstructionSet: set, Threads: usableCores()}
+	if err != nil {
+		return config, err
+	}
+	if best := BestInstructionSet(); set > best {
+		return config, fmt.Errorf("TREFOIL_CPU is %s, but the best that this machine has is %s", set, best)
 	}
 	if setting := os.Getenv("TREFOIL_THREADS"); setting != "" {
 		n, err := strconv.Atoi(setting)
@@ -92,6 +88,19 @@ func ConfigFromEnvironment() (Config, error) {
 		config.Threads = n
 	}
 	return config, nil
+}
+
+func chosenInstructionSet() (InstructionSet, error) {
+	setting := os.Getenv("TREFOIL_CPU")
+	if setting == "" {
+		return BestInstructionSet(), nil
+	}
+	for set := range instructionSets {
+		if instructionSets[set].name == setting {
+			return InstructionSet(set), nil
+		}
+	}
+	return Interpreter, fmt.Errorf("TREFOIL_CPU is %q, and must be avx512, avx2 or interp", setting)
 }
 
 type device struct {

@@ -29,17 +29,17 @@ type Note struct {
 
 // Explain compiles a kernel of a linked module for a work-group size, or for a
 // typical one if that is zero, and small buffers that do not overlap. It uses
-// the instruction set that the environment chooses, or AVX2 for the interpreter.
+// the instruction set that the environment chooses, even if this machine lacks
+// it, or AVX2 for the interpreter.
 func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
-	config, err := ConfigFromEnvironment()
+	set, err := chosenInstructionSet()
 	if err != nil {
 		return nil, err
 	}
-	config.InstructionSet = max(config.InstructionSet, AVX2)
-	return config.Explain(m, kernel, local)
+	return Config{InstructionSet: max(set, AVX2)}.Explain(m, kernel, local)
 }
 
-// Explain is the function of that name for any configuration, even one that this machine cannot run.
+// Explain is the function of that name for any configuration.
 func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
 	p := &program{device: &device{Config: config}, module: m, segment: m.ProgramData()}
 	k, err := p.prepare(kernel)
@@ -49,13 +49,14 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 	if local == [3]uint64{} {
 		local = k.typicalGroup()
 	}
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, AlignedOffset: true}}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true}}
 	lanes, size := config.InstructionSet.lanes(), uint64(1)
 	for dim, n := range local {
 		n = max(n, 1)
 		if size *= min(n, maxGroupSize+1); size > maxGroupSize {
 			return nil, errors.New("the work-group is larger than the device allows")
 		}
+		v.Aligned[dim] = k.Flat || n%uint64(lanes) == 0
 		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
 			v.Local[dim] = largeRange
 		}

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/spmd"
@@ -20,8 +21,16 @@ type nativeTask struct {
 	counts     [3]uint64 // of units
 }
 
+// faultCheckInterval spaces out jit.ContainFaults in a stream of tiny launches,
+// of which its system call would be 30%. For at most this long, a handler that
+// the host has just installed is the first to see a kernel's fault.
+const faultCheckInterval = 20 * time.Microsecond
+
 func (l *launch) runNative(t *thread) error {
-	jit.ContainFaults()
+	if now := core.Now(); now >= t.nextFaultCheck {
+		jit.ContainFaults()
+		t.nextFaultCheck = now + uint64(faultCheckInterval)
+	}
 	if l.kernel.Flat {
 		return l.runBox(t, [3]uint64{}, l.Global, l.Global)
 	}

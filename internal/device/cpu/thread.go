@@ -22,6 +22,8 @@ type thread struct {
 	stack   hostmem.Block
 	machine *interp.Machine
 	launch  launch // of the goroutine that has taken the thread
+
+	nextFaultCheck uint64 // on core.Now's clock
 }
 
 func (t *thread) header() *spmd.Header {

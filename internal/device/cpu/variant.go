@@ -38,16 +38,14 @@ func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 func (l *launch) describe(local [3]uint64) spmd.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, AlignedOffset: true, Vectors: d.Vectors}, Known: l.known[:0]}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Vectors: d.Vectors}, Known: l.known[:0]}
 	for dim, size := range local {
 		v.Local[dim] = int32(size)
 		if k.Flat {
 			v.Local[dim] = roughSize(size, lanes)
-		} else if size > 1 {
-			v.AlignedOffset = v.AlignedOffset && (size < lanes/2 || l.Local[dim]%lanes == 0)
 		}
 		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
-		v.AlignedOffset = v.AlignedOffset && l.Offset[dim]%lanes == 0
+		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
 	}
 	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer, true
 	var footprint uint64

@@ -159,6 +159,8 @@ func (s *selector) splatScalar(x ir.Value) reg {
 	switch t := s.TypeOf(x); {
 	case t.IsFloat():
 		return s.reg(x)
+	case s.Op(x) == ir.OpExtract && s.At(x).Imm == 0 && s.nearby(x):
+		return s.vector(opVBROADCASTSS+wide(t), s.reg(s.At(x).Args[0]))
 	case t.Bits() >= 32 && s.movableLoad(x):
 		return s.result(machine.Vector, inst{Op: opVBROADCASTSS + wide(t), Size: s.size, Mem: s.address(s.At(x).Args[0])})
 	default:
