@@ -15,7 +15,7 @@ import (
 const module = "github.com/trefoil/trefoil"
 
 // TestOutsideModule gets this module through git, from a local repository of
-// the work tree, and builds the README's example against it without cgo.
+// the work tree. Without cgo, it builds the README's example and installs the command.
 func TestOutsideModule(t *testing.T) {
 	checkout, err := filepath.Abs("..")
 	if err != nil {
@@ -53,6 +53,15 @@ func TestOutsideModule(t *testing.T) {
 	run(user, goCommand, "build", "-mod=mod")
 	if got := run(user, "./user"); got != "[10.5 21 31.5 42]" {
 		t.Errorf("the example printed %q", got)
+	}
+
+	env = append(env, "GOBIN="+user)
+	run(user, goCommand, "install", module+"/cmd/trefoil@v0.1.0")
+	if err := os.WriteFile(filepath.Join(user, "twice.cl"), []byte("kernel void twice(global int *x) { *x *= 2; }"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if got := run(user, "./trefoil", "run", "twice.cl", "twice", "--global", "1", "x=21", "--print", "x"); got != "42" {
+		t.Errorf("the installed command printed %q", got)
 	}
 
 	binary, err := elf.Open(filepath.Join(user, "user"))
