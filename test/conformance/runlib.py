@@ -163,7 +163,7 @@ def open_device(args):
     with tempfile.TemporaryDirectory(prefix="clvendors-") as vendors:
         with open(os.path.join(vendors, "tested.icd"), "w", encoding="utf-8") as file:
             file.write(library + "\n")
-        env = dict(os.environ, OCL_ICD_VENDORS=vendors)
+        env = dict(os.environ, OCL_ICD_VENDORS=vendors + "/")  # Khronos's loader needs the slash
         env.pop("OCL_ICD_FILENAMES", None)
         probe = execute([sys.executable, os.path.abspath(__file__)], env, vendors, 60)
         devices = [Device(*json.loads(row)) for row in re.findall(r"^device: (.*)$", probe.output, re.MULTILINE)]
