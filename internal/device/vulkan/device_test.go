@@ -217,6 +217,20 @@ func TestBuffersMoveAmongDevicesThatWorkAtOnce(t *testing.T) {
 	}
 }
 
+func TestRepeatedLaunchesSeeNewArguments(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global int *x, int n) { x[get_global_id(0)] = 2 * x[get_global_id(0)] + n; }`))
+	agree(r, "x", func(q *cl.Queue) []int32 {
+		x := make([]int32, 600)
+		b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
+		for _, launch := range [][2]int{{8, 1}, {8, 1}, {8, 1}, {8, 3}, {8, 3}, {9, 3}, {600, 3}, {600, 3}} {
+			r.run(q, p.Call("k", cl.Global(launch[0]), b, launch[1]))
+		}
+		r.run(q, b.Read(x, 0))
+		return x
+	})
+}
+
 func TestTooLargeABufferIsAnError(t *testing.T) {
 	r := newRig(t)
 	q := r.gpus[0]

@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -172,12 +173,21 @@ func (l *launch) dispatchAll(s *stream) error {
 		if l.Cancelled.Load() {
 			return core.ErrCancelled
 		}
-		return s.run(func() {
+		defer func() { batch = batch[:0] }()
+		if len(batch) == 1 && batch[0] == s.recorded {
+			if s.scratch = l.gather(s.scratch, batch[0]); bytes.Equal(s.scratch, s.inputs) {
+				return s.runAgain()
+			}
+		}
+		err := s.run(func() {
 			for _, d := range batch {
 				l.record(s, d)
 			}
-			batch = batch[:0]
 		})
+		if err == nil && len(batch) == 1 {
+			s.recorded = batch[0]
+		}
+		return err
 	}
 	for _, p := range l.parts {
 		var most [3]uint64
@@ -206,15 +216,21 @@ func (l *launch) dispatchAll(s *stream) error {
 	return flush()
 }
 
-func (l *launch) record(s *stream, d dispatch) {
-	s.bytes = append(s.bytes[:0], make([]byte, d.BlockSize)...)
+// gather returns a dispatch's block of inputs, in the memory of an old one.
+func (l *launch) gather(block []byte, d dispatch) []byte {
+	block = append(block[:0], make([]byte, d.BlockSize)...)
 	for _, in := range d.Inputs {
-		l.fill(s.bytes[in.Offset:][:in.Size], in, d.first)
+		l.fill(block[in.Offset:][:in.Size], in, d.first)
 	}
-	pushed := s.bytes
+	return block
+}
+
+func (l *launch) record(s *stream, d dispatch) {
+	s.inputs = l.gather(s.inputs, d)
+	pushed := s.inputs
 	if d.Indirect {
 		s.barrier(workStages, workAccess)
-		vk.CmdUpdateBuffer(s.commands, s.block.slab.handle, s.block.start, uint64(len(s.bytes)), unsafe.Pointer(&s.bytes[0]))
+		vk.CmdUpdateBuffer(s.commands, s.block.slab.handle, s.block.start, uint64(len(s.inputs)), unsafe.Pointer(&s.inputs[0]))
 		s.barrier(workStages, workAccess)
 		pushed = binary.LittleEndian.AppendUint64(nil, s.block.deviceAddress())
 	}

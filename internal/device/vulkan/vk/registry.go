@@ -19,8 +19,7 @@ const (
 	BufferUsageTransferDstBit                               = 1 << 1
 	BufferUsageTransferSrcBit                               = 1 << 0
 	BufferUsageUniformBufferBit                             = 1 << 4
-	CommandBufferUsageOneTimeSubmitBit                      = 1 << 0
-	CommandPoolCreateResetCommandBufferBit                  = 1 << 1
+	CommandPoolCreateTransientBit                           = 1 << 0
 	DescriptorTypeSampledImage                              = 2
 	DescriptorTypeSampler                                   = 0
 	DescriptorTypeStorageBuffer                             = 7
@@ -1028,6 +1027,7 @@ var commands = [...]command{
 	{name: "vkGetPhysicalDeviceQueueFamilyProperties"},
 	{name: "vkMapMemory"},
 	{name: "vkQueueSubmit"},
+	{name: "vkResetCommandPool"},
 	{name: "vkResetFences"},
 	{name: "vkUpdateDescriptorSets"},
 	{name: "vkWaitForFences"},
@@ -1275,16 +1275,21 @@ func QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fe
 	return Result(r)
 }
 
+func ResetCommandPool(device Device, commandPool CommandPool, flags uint32) Result {
+	r, _, _ := purego.SyscallN(commands[54].address, uintptr(device), uintptr(commandPool), uintptr(flags))
+	return Result(r)
+}
+
 func ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
-	r, _, _ := purego.SyscallN(commands[54].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
+	r, _, _ := purego.SyscallN(commands[55].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
 	return Result(r)
 }
 
 func UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies *CopyDescriptorSet) {
-	purego.SyscallN(commands[55].address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
+	purego.SyscallN(commands[56].address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
 }
 
 func WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
-	r, _, _ := purego.SyscallN(commands[56].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
+	r, _, _ := purego.SyscallN(commands[57].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
 	return Result(r)
 }
