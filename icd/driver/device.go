@@ -124,8 +124,9 @@ func icdGetDeviceAndHostTimer(device handle, deviceTime, hostTime *uint64) (stat
 	defer guard(&status)
 	device.device()
 	require(deviceTime != nil && hostTime != nil, core.InvalidValue, "there is nowhere to put the time")
-	*hostTime = core.Now() // core times every device's commands on the host's clock
-	*deviceTime = *hostTime
+	now := core.Now() // core times every device's commands on the host's clock
+	store(deviceTime, now)
+	store(hostTime, now)
 	return
 }
 

@@ -159,7 +159,7 @@ func icdEnqueueMapImage(queue, image handle, blocking uint32, flags uint64, orig
 	require(rowPitch != nil && (slicePitch != nil || !m.Image.Layered()), core.InvalidValue, "there is nowhere to put the pitches")
 	bytes, e, err := c.MapImage(m, core.MapFlags(flags), triple(origin), triple(region), c.opts)
 	c.enqueued(e, err)
-	*rowPitch = m.Image.RowPitch
+	store(rowPitch, m.Image.RowPitch)
 	store(slicePitch, when(m.Image.Layered(), m.Image.SlicePitch))
 	return hostmem.Address(bytes)
 }

@@ -79,6 +79,31 @@ CASE(absent_features)
     WANT(clGetExtensionFunctionAddressForPlatform(platform, "clNoSuchFunctionKHR"), NULL);
 }
 
+CASE(deprecated_calls)
+{
+    open_device();
+    cl_image_format format = {CL_R, CL_UNSIGNED_INT8};
+    unsigned char pixels[2][2][4] = {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}, pixel = 0;
+    cl_mem flat = MADE(clCreateImage2D(context, CL_MEM_COPY_HOST_PTR, &format, 2, 2, 4, pixels, &error));
+    cl_mem solid = MADE(clCreateImage3D(context, CL_MEM_USE_HOST_PTR, &format, 2, 2, 2, 4, 8, pixels, &error));
+    REFUSED(clCreateImage2D(context, 0, &format, 0, 2, 0, NULL, &error), CL_INVALID_IMAGE_SIZE);
+
+    cl_command_queue_properties old = 1;
+    OK(clSetCommandQueueProperty(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_TRUE, &old));
+    WANT(old, 0);
+    cl_event gate = MADE(clCreateUserEvent(context, &error)), marker;
+    OK(clEnqueueWaitForEvents(queue, 1, &gate));
+    OK(clEnqueueReadImage(queue, flat, CL_FALSE, (size_t[]){1, 1, 0}, (size_t[]){1, 1, 1}, 0, 0, &pixel, 0, NULL, NULL));
+    OK(clEnqueueMarker(queue, &marker));
+    usleep(10000);
+    WANT(pixel, 0);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clWaitForEvents(1, &marker));
+    WANT(pixel, 4);
+    OK(clEnqueueReadImage(queue, solid, CL_TRUE, (size_t[]){0, 1, 1}, (size_t[]){1, 1, 1}, 0, 0, &pixel, 0, NULL, NULL));
+    WANT(pixel, 7);
+}
+
 static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *done)
 {
     WANT(status, CL_COMPLETE);

@@ -84,6 +84,48 @@ CASE(host_keeps_its_signals)
     if (!sigsetjmp(recovery, 1)) WANT(*nowhere, "a fault");
 }
 
+static void CL_CALLBACK count_error(const char *message, const void *details, size_t size, void *count)
+{
+    (void)details, (void)size;
+    *(int *)count += strstr(message, "invalid memory access") != NULL;
+}
+
+static void fault_in_kernel_and_host(void)
+{
+    int errors = 0;
+    context = MADE(clCreateContext(NULL, 1, &device, count_error, &errors, &error));
+    queue = MADE(clCreateCommandQueue(context, device, 0, &error));
+    OK(clEnqueueTask(queue, kernel_of("kernel void k(global int *p) { *p = 1; }", NULL), 0, NULL, NULL));
+    WANT(clFinish(queue), CL_OUT_OF_RESOURCES);
+    WANT(errors, 1);
+    static int *volatile nowhere;
+    if (!sigsetjmp(recovery, 1)) WANT(*nowhere, "a fault");
+    check_computes();
+}
+
+CASE(faults_reach_their_owners)
+{
+    signal(SIGSEGV, recover);
+    open_device();
+    fault_in_kernel_and_host();
+    in_child(fault_in_kernel_and_host);
+}
+
+CASE(printf_follows_the_hosts)
+{
+    open_device();
+    int ends[2], saved = dup(STDOUT_FILENO), word = 7;
+    OK(pipe(ends));
+    dup2(ends[1], STDOUT_FILENO);
+    printf("host, ");
+    compute("kernel void k(global int *p) { printf(\"kernel %d\", *p); }", &word, sizeof word, 1);
+    dup2(saved, STDOUT_FILENO);
+    close(ends[1]);
+    char printed[32] = "";
+    WANT(read(ends[0], printed, sizeof printed - 1), strlen("host, kernel 7"));
+    WANT(strcmp(printed, "host, kernel 7"), 0);
+}
+
 /* A thread of ours that took the signal would end the process. */
 CASE(host_can_wait_for_a_signal)
 {
