@@ -88,7 +88,11 @@ func (q *Queue) Unmap(m *Mem, address uintptr, opts Enqueue) (*Event, error) {
 	m.mu.Unlock()
 
 	e, err := q.submitWork(CommandUnmapMemObject, opts, func() error {
-		return m.acquire(onHost, offset, ended.size, ended.writes)
+		// Fetching here would keep a stale copy if another queue's kernel were writing.
+		if ended.writes {
+			m.store.noteWrite(onHost, m.base+offset, ended.size)
+		}
+		return nil
 	}, m)
 	if err != nil && !opts.Blocking {
 		m.mu.Lock()

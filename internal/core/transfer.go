@@ -140,6 +140,13 @@ func (q *Queue) transferBox(t CommandType, writes bool, m *Mem, memBox box, host
 		return nil, err
 	}
 	return q.submitWork(t, opts, func() error {
+		// What has no gaps goes straight to or from a device's memory.
+		if size := region[0] * region[1] * region[2]; memBox.span == size && hostBox.span == size && q.place != onHost {
+			if writes {
+				return m.store.write(q.place, m.base+memBox.start, host[hostBox.start:][:size])
+			}
+			return m.store.read(m.base+memBox.start, host[hostBox.start:][:size])
+		}
 		if err := m.acquire(onHost, memBox.start, memBox.span, writes); err != nil {
 			return err
 		}
