@@ -6,11 +6,11 @@
 # make bench      times the ICD against Intel's runtime and PoCL
 # make cts CTS=DIR  runs already built suites of Khronos's conformance tests
 #
-# ARGS holds options for the runner of bench, cts, test-piglit or test-stress.
+# ARGS holds options for the runner of bench, cts, test-piglit, test-vulkan or test-stress.
 
 .DEFAULT_GOAL := all
 .NOTPARALLEL:
-.PHONY: all command packages test test-go test-piglit test-stress test-clients lint bench cts clean
+.PHONY: all command packages test test-go test-piglit test-vulkan test-stress test-clients lint bench cts clean
 
 include icd/icd.mk
 ICD := $(ICD_OUT)/libtrefoil.so
@@ -40,7 +40,7 @@ packages:
 cpu_has = $(shell for flag in $(2); do grep -qsw $$flag /proc/cpuinfo || exit; done; echo $(1))
 CPUS ?= $(call cpu_has,avx512,avx512f avx512bw avx512dq avx512vl) $(call cpu_has,avx2,avx2 fma) interp
 
-test: test-go test-piglit test-stress test-clients
+test: test-go test-piglit test-vulkan test-stress test-clients
 
 test-go: packages
 	go test -tags tools -timeout 20m ./...
@@ -50,6 +50,11 @@ test-piglit: packages icd
 	set -e; for cpu in $(CPUS); do echo "TREFOIL_CPU=$$cpu"; \
 		TREFOIL_CPU=$$cpu test/conformance/piglit-cl --icd $(ICD) --expect test/conformance/piglit-peers-pass.txt $(ARGS); \
 	done
+
+test-vulkan: packages icd
+	grep -vxFf test/conformance/piglit-lavapipe-exceptions.txt test/conformance/piglit-peers-pass.txt > build/piglit-lavapipe.txt
+	TREFOIL_VULKAN=all TREFOIL_DEVICES=vulkan \
+		test/conformance/piglit-cl --icd $(ICD) --device llvmpipe --expect build/piglit-lavapipe.txt $(ARGS)
 
 test-stress: packages icd
 	test/stress/stress --icd $(ICD) $(ARGS)

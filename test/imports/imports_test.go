@@ -23,7 +23,7 @@ var rules = []struct{ why, from, to string }{
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
 	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
 	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
-	{"these are for tests", `.`, `^internal/(kernelgen|machine/amd64/emulator)$`},
+	{"these are for tests", `.`, `^internal/(kernelgen|device/vulkan/vktest|machine/amd64/emulator)$`},
 }
 
 func TestDirections(t *testing.T) {
