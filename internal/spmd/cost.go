@@ -57,8 +57,8 @@ func (m costModel) time(t tile) (time float64) {
 			excess = max(pressure-float64(m.Registers), 0) + max(masks-maskRegisters, 0)
 		}
 		// When most values are in memory, so are the operands of most instructions.
-		crowding := excess / (excess + float64(m.Registers))
-		work := b.work.total(t)*(1+2*crowding*crowding) + spillCost*excess
+		crowding := excess / float64(m.Registers)
+		work := b.work.total(t)*(1+min(crowding*crowding, crowding)/4) + spillCost*excess
 		weight := b.weight
 		if b.diverges {
 			weight *= 1 + idleShare*float64(t.parts()-1)

@@ -79,12 +79,16 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 // chooseTile returns the tile that should do a region's work soonest. A larger
 // one must be clearly better, since it takes longer to compile.
 func (c *compiler) chooseTile(v *version, each ir.Value) tile {
-	const clearlyBetter = 0.95
+	const (
+		clearlyBetter = 0.95
+		// What is left of a row after the last whole tile runs a vector at a time.
+		longRowPenalty = 1.4
+	)
 	size, lanes := int(v.f.End(each)-each), int64(c.Lanes)
 	row, column := c.group[c.laneDim], c.group[c.rowDim()]
 	model := newCostModel(c.Target, v, each)
 	best, bestTime := tile{1, 1}, model.time(tile{1, 1})
-	for _, t := range [...]tile{{2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4}, {4, 2}, {2, 4}} {
+	for _, t := range [...]tile{{2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4}, {8, 1}, {4, 2}, {2, 4}} {
 		fits := (t.wide == 1 || row >= int64(t.wide)*lanes) && column >= int64(t.high)
 		if forced := c.Facts.Vectors; forced != 0 {
 			if fits && t.parts() <= forced && (t.parts() > best.parts() || size%2 == 0) {
@@ -98,7 +102,11 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		if !fits || size*t.parts() > maxTileSize {
 			continue
 		}
-		if time := model.time(t); time < bestTime*clearlyBetter || time < bestTime && t.parts() == best.parts() {
+		time := model.time(t)
+		if t.wide == maxParts {
+			time *= longRowPenalty
+		}
+		if time < bestTime*clearlyBetter || time < bestTime && t.parts() == best.parts() {
 			best, bestTime = t, time
 		}
 	}

@@ -149,6 +149,7 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
 	p.Clean(c.opts)
 	p.Hoist(c.opts)
+	p.Run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
 }
 
 func (c *compiler) vectoriseKernel(p *opt.Passes) {
