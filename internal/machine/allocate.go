@@ -57,10 +57,8 @@ type Allocator struct {
 // Stats is the outcome of an allocation.
 type Stats struct {
 	FrameSize int32
-	// Spills counts the stores of values, and InnerSpills those in the most
-	// deeply nested loops.
-	Spills, InnerSpills int
-	spillDepth          int
+	// InnerSpills counts the stores of values in hot loops that hold no other.
+	InnerSpills int
 }
 
 // Allocate assigns registers and passes the code to out.
@@ -126,9 +124,6 @@ func (a *Allocator) enterLabel(in *Inst) {
 	label := &a.labels[in.Label]
 	if label.loop != nil {
 		a.loops = append(a.loops, label.loop)
-		if len(a.loops) > a.stats.spillDepth {
-			a.stats.spillDepth, a.stats.InnerSpills = len(a.loops), 0
-		}
 	}
 	if a.reachable {
 		panic("machine: control falls into a label")
@@ -144,6 +139,9 @@ func (a *Allocator) enterLabel(in *Inst) {
 		p := first(set)
 		a.where[a.values[p]] = p
 		a.releaseIfDead(a.values[p])
+	}
+	if label.loop != nil && !label.loop.holdsLoop {
+		in.Imm = Innermost
 	}
 	a.out.Emit(in)
 }
@@ -166,8 +164,7 @@ func (a *Allocator) store(r, from Reg) {
 }
 
 func (a *Allocator) noteSpill() {
-	a.stats.Spills++
-	if len(a.loops) == a.stats.spillDepth && a.section == Hot {
+	if len(a.loops) > 0 && !a.loops[len(a.loops)-1].holdsLoop && a.section == Hot {
 		a.stats.InnerSpills++
 	}
 }

@@ -22,6 +22,7 @@ type use struct {
 
 type loopInfo struct {
 	start, end int32
+	holdsLoop  bool
 	outer      []Reg // values from outside that it uses
 	// pressure is the most registers that values defined inside need at once.
 	pressure [numClasses]int32
@@ -60,6 +61,9 @@ func analyse(f *Func) liveness {
 		at, in := int32(i), &f.Insts[i]
 		switch in.Op {
 		case OpLoop:
+			if len(open) > 0 {
+				open[len(open)-1].holdsLoop = true
+			}
 			loop := &loopInfo{start: at}
 			l.labels[in.Label].loop, open, all = loop, append(open, loop), append(all, loop)
 			fallthrough

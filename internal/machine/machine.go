@@ -50,6 +50,9 @@ const (
 	FirstTargetOp
 )
 
+// Innermost is the Imm with which the allocator emits a loop that holds no other.
+const Innermost = 1
+
 // Section is a stretch of code. Later ones are rarely run, and lie out of the way.
 type Section uint8
 

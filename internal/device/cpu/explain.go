@@ -17,7 +17,7 @@ type Explanation struct {
 	Notes          []Note
 	IR             string
 	Code           []byte
-	InnerSpills    int // stores of spilled values in the deepest loops
+	InnerSpills    int // stores of spilled values in the innermost loops
 }
 
 // Note is a remark on a source line.

@@ -29,7 +29,7 @@ type Code struct {
 	Entry     int
 	StackSize int
 	Positions []Position // of the instructions that access memory, in order
-	// InnerSpills counts the stores of spilled values in the entry's deepest loops.
+	// InnerSpills counts the stores of spilled values in the entry's innermost loops.
 	InnerSpills int
 }
 

@@ -103,9 +103,6 @@ func (s *selector) control(v ir.Value) {
 	case ir.OpLoop:
 		s.emit(inst{Op: machine.OpJump, Label: s.label(v, innerLabel), List: s.list(s.Operands(v))})
 		s.place(machine.OpLoop, s.label(v, innerLabel), v+1, s.Body(v))
-		if !s.context[v].holdsLoop {
-			s.seq[len(s.seq)-1].Flags = flagInnermost
-		}
 	case ir.OpEnd:
 		if s.Op(in.Link) == ir.OpLoop {
 			s.emit(inst{Op: machine.OpLoopEnd})

@@ -124,7 +124,7 @@ func (e *emitter) Emit(in *machine.Inst) {
 	switch in.Op {
 	case machine.OpLabel, machine.OpLoop:
 		e.shortenJumpsTo(label)
-		if in.Flags&flagInnermost != 0 && e.section == machine.Hot {
+		if in.Imm == machine.Innermost && e.section == machine.Hot {
 			e.align(loopAlign)
 		}
 		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {

@@ -28,7 +28,6 @@ const (
 	flagBroadcast = 1 << iota // the memory operand is one lane
 	flagZeroing               // lanes outside the mask become zero
 	flagLock
-	flagInnermost // of a loop
 )
 
 // Conditions, as the encoding numbers them. Flipping the low bit negates one.

@@ -41,9 +41,8 @@ type selector struct {
 type context struct {
 	loop ir.Value
 	// stretch changes at each branch, label and write to memory.
-	stretch   int32
-	section   machine.Section
-	holdsLoop bool
+	stretch int32
+	section machine.Section
 }
 
 func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
@@ -85,7 +84,6 @@ func (s *selector) survey() {
 		s.context[v] = now
 		switch {
 		case in.Op == ir.OpLoop:
-			s.context[now.loop].holdsLoop = now.section == machine.Hot || s.context[now.loop].holdsLoop
 			now.loop = v
 		case in.Op == ir.OpIf && s.isCold(v, v, s.Else(v)), in.Op == ir.OpElse && s.isCold(in.Link, v, s.End(in.Link)):
 			now.section = machine.Cold

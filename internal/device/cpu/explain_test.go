@@ -1,0 +1,84 @@
+package cpu
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/builtins"
+	"github.com/trefoil/trefoil/internal/clc/options"
+)
+
+// A slow kernel still gives right answers, so these hold the shape of the code.
+func TestShapeOfCode(t *testing.T) {
+	const (
+		head = "kernel void k(global float *a, global float *b, global float *c, int n) {\n" +
+			"int x = get_global_id(0), y = get_global_id(1), lid = get_local_id(0); local float t[256];\n"
+		gathers = "gathered scattered"
+	)
+	for _, test := range []struct {
+		name, body string
+		note       string // some note has this
+		absent     string // no note has any of these words
+		inIR       string
+		vectors    int // at least
+		spills     bool
+	}{
+		{name: "guarded map", body: "if (x < n) a[x] = 2 * b[x];", note: "same for all lanes of most vectors", absent: gathers},
+		{name: "unsigned index", body: "uint u = x; if (u > 0) a[u] = b[u - 1];", absent: gathers},
+		{name: "product", body: "float s = 0; for (int k = 0; k < n; k++) s += a[y * n + k] * b[k * n + x]; c[y * n + x] = s;",
+			absent: gathers + " diverges", vectors: 4},
+		{name: "rows by the first id", body: "a[x * n + y] = b[x * n + y];", absent: gathers},
+		{name: "float4", body: "((global float4 *)a)[x] = 2 * ((global float4 *)b)[x];", note: "strided", absent: gathers},
+		{name: "packed triples", body: "vstore3(vload3(x, b).zxy, x, a);", note: "strided", absent: gathers},
+		{name: "uchar4", body: "((global uchar4 *)a)[x] = ((global uchar4 *)b)[x].wzyx;", note: "contiguous", absent: gathers},
+		{name: "RGB bytes", body: "global uchar *p = (global uchar *)a + 3 * x, *q = (global uchar *)b + 3 * x; p[0] = q[2]; p[1] = q[1]; p[2] = q[0];",
+			note: "strided", absent: gathers},
+		{name: "reversed", body: "a[x] = b[n - x];", absent: gathers},
+		{name: "clamped", body: "a[x] = b[clamp(x - 1, 0, n)];", note: "contiguous when a test"},
+		{name: "warp ids", body: "a[x] = b[lid & 31] + c[lid >> 5];", absent: gathers + " test"},
+		{name: "grid stride", body: "for (int i = x; i < n; i += get_global_size(0)) a[i] += 1;", absent: gathers},
+		{name: "stepped pointer", body: "global float *p = b + x; float s = 0; for (int i = 0; i < n; i++, p += n) s += *p; a[x] = s;", absent: gathers},
+		{name: "private array", body: "float p[300]; for (int i = 0; i < n; i++) p[i] = b[x] + i; a[x] = p[n / 2];", absent: gathers},
+		{name: "tree", body: "t[lid] = b[x]; for (int s = 128; s > 0; s >>= 1) { barrier(CLK_LOCAL_MEM_FENCE); if (lid < s) t[lid] += t[lid + s]; } a[x] = t[0];",
+			absent: gathers, inIR: "minu"},
+		{name: "counter", body: "a[x] = atomic_inc((global int *)b);", note: "combined across lanes"},
+		{name: "fused", body: "a[x] = b[x] * c[x] + 1;", inIR: "fma"},
+		{name: "one chain", body: "float s = b[x]; for (int i = 0; i < n; i++) s = s * s + 0.25f; a[x] = s;", vectors: 4},
+		{name: "maths", body: "a[x] = exp(b[x]) * log(c[x]);", absent: gathers, spills: true},
+	} {
+		for _, set := range []InstructionSet{AVX2, AVX512} {
+			t.Run(test.name+"/"+set.String(), func(t *testing.T) {
+				config := Config{InstructionSet: set}
+				m, log, err := clc.Compile(clc.Input{
+					Name: "k.cl", Source: head + test.body + "}", Options: must(options.Parse("")), Target: describe(config).Target(),
+				})
+				if err != nil || builtins.Link(m, nil) != nil {
+					t.Fatal(err, log.Text)
+				}
+				e := must(config.Explain(m, m.FuncNamed("k"), [3]uint64{}))
+				var notes string
+				for _, n := range e.Notes {
+					notes += n.Text + "\n"
+				}
+				if !strings.Contains(notes, test.note) {
+					t.Errorf("no note says %q:\n%s", test.note, notes)
+				}
+				for word := range strings.FieldsSeq(test.absent) {
+					if strings.Contains(notes, word) {
+						t.Errorf("a note says %q:\n%s", word, notes)
+					}
+				}
+				if !strings.Contains(e.IR, test.inIR) {
+					t.Errorf("the IR has no %s:\n%s", test.inIR, e.IR)
+				}
+				if e.Vectors < test.vectors {
+					t.Errorf("%d vectors are in flight, want at least %d", e.Vectors, test.vectors)
+				}
+				if e.InnerSpills > 0 && !test.spills {
+					t.Errorf("the innermost loops spill %d values", e.InnerSpills)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"errors"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/core"
+)
+
+type bench struct {
+	*core.Context
+	queue  *core.Queue
+	kernel *core.Kernel
+}
+
+func newBench(t *testing.T, config Config, source string) bench {
+	config.InstructionSet, config.Threads = BestInstructionSet(), 3
+	device := core.NewDevice(New(config))
+	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
+	program := must(context.NewProgram(core.Source{Name: "k.cl", Text: source}))
+	if err := program.Build(nil, ""); err != nil {
+		t.Fatal(err)
+	}
+	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k"))}
+}
+
+func (b bench) ints(count int) *core.Mem { return must(b.NewBuffer(0, uint64(4*count), nil)) }
+
+func (b bench) start(items int, args ...any) *core.Event {
+	var list []core.Arg
+	for i, arg := range args {
+		if m, ok := arg.(*core.Mem); ok {
+			list = append(list, must(b.kernel.MemArg(i, m)))
+		} else {
+			list = append(list, must(b.kernel.ValueArg(i, binary.LittleEndian.AppendUint32(nil, uint32(arg.(int))))))
+		}
+	}
+	return must(b.queue.Launch(b.kernel, list, core.NDRange{Dims: 1, Global: [3]uint64{uint64(items)}}, core.Enqueue{Event: true}))
+}
+
+func (b bench) check(t *testing.T, m *core.Mem, want func(i int) int) {
+	t.Helper()
+	if err := b.queue.Finish(); err != nil {
+		t.Fatal(err)
+	}
+	for i := range int(m.Size / 4) {
+		if got := int(binary.LittleEndian.Uint32(m.Host()[4*i:])); got != want(i) {
+			t.Fatalf("element %d is %d, want %d", i, got, want(i))
+		}
+	}
+}
+
+func TestAnArgumentThatWasCompiledInMayChange(t *testing.T) {
+	b := newBench(t, Config{Hot: true}, "kernel void k(global int *out, int n) { out[get_global_id(0)] = (int)get_global_id(0) / n; }")
+	out := b.ints(1000)
+	for _, n := range []int{7, 7, 16, 7, 3} {
+		b.start(1000, out, n)
+		b.check(t, out, func(i int) int { return i / n })
+	}
+}
+
+func TestOneBufferMayBeTwoArguments(t *testing.T) {
+	b := newBench(t, Config{}, "kernel void k(global int *a, global int *b) { int i = get_global_id(0); a[i] = 1; b[i] = 2; a[i] += 10; }")
+	first, second := b.ints(100), b.ints(100)
+	b.start(100, first, second)
+	b.check(t, first, func(int) int { return 11 })
+	b.start(100, first, first)
+	b.check(t, first, func(int) int { return 12 })
+}
+
+func TestTalliesAddToWhatWasThere(t *testing.T) {
+	const items, bins = 1 << 18, 64
+	b := newBench(t, Config{}, "kernel void k(global int *tally) { int i = get_global_id(0); atomic_add(&tally[i % 64], 2); atomic_dec(tally + 1); }")
+	tally := b.ints(bins)
+	for launches := 1; launches <= 3; launches++ {
+		b.start(items, tally)
+		b.check(t, tally, func(i int) int {
+			if i == 1 {
+				return int(uint32(launches * (2*items/bins - items)))
+			}
+			return launches * 2 * items / bins
+		})
+	}
+}
+
+func TestMoreShapesThanVariantsAreKept(t *testing.T) {
+	b := newBench(t, Config{}, "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0) * 1000 + get_local_id(0); }")
+	for size := 1; size <= maxVariants+8; size++ {
+		out := b.ints(size)
+		b.start(size, out)
+		b.check(t, out, func(i int) int { return size*1000 + i })
+	}
+}
+
+func TestCancellingStopsALongLaunch(t *testing.T) {
+	b := newBench(t, Config{}, "kernel void k(global volatile int *out) { for (int i = 0; i < 1000; i++) out[0] += i; }")
+	event := b.start(1<<40, b.ints(1))
+	for event.Status() > core.Running {
+		continue
+	}
+	event.Cancel()
+	if err := event.Wait(); !errors.Is(err, core.ErrCancelled) {
+		t.Errorf("got %v, want a cancellation", err)
+	}
+}
+
+func TestSettings(t *testing.T) {
+	for _, test := range []struct{ cpu, threads, problem string }{
+		{"interp", "5", ""},
+		{"sse", "", `TREFOIL_CPU is "sse", and must be avx512, avx2 or interp`},
+		{"", "0", `TREFOIL_THREADS is "0", and must be a number from 1 to 4096`},
+	} {
+		t.Setenv("TREFOIL_CPU", test.cpu)
+		t.Setenv("TREFOIL_THREADS", test.threads)
+		config, err := ConfigFromEnvironment()
+		if test.problem == "" && (err != nil || config.InstructionSet != Interpreter || config.Threads != 5) ||
+			test.problem != "" && (err == nil || err.Error() != test.problem) {
+			t.Errorf("%+v: got %+v, %v", test, config, err)
+		}
+	}
+}
