@@ -65,10 +65,10 @@ func (b *Builder) Finish() *Func {
 	if len(b.frames) != 0 {
 		panic("ir: a construct is still open")
 	}
-	if b.Func.Result == Void {
+	if b.Result == Void {
 		b.Return()
 	} else {
-		b.Return(b.Undef(b.Func.Result))
+		b.Return(b.Undef(b.Result))
 	}
 	return b.Func
 }

@@ -159,8 +159,6 @@ func evalFloat(op Op, t Type, a, b, c uint64) uint64 {
 		x = math.Sqrt(x)
 	case OpRsqrt, OpRsqrtEstimate:
 		x = 1 / t.Float(t.floatBits(math.Sqrt(x)))
-	case OpRcpEstimate:
-		x = 1 / x
 	case OpFloor:
 		x = math.Floor(x)
 	case OpCeil:

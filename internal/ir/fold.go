@@ -225,14 +225,14 @@ func (b *Builder) foldBitcast(in *Inst) Value {
 }
 
 func (b *Builder) foldVector(in *Inst) Value {
-	switch x := b.Insts[in.Args[0]]; {
-	case x.Op == OpConst:
+	switch x := b.Insts[in.Args[0]]; x.Op {
+	case OpConst:
 		return b.Const(in.Type, x.Imm)
-	case x.Op == OpUndef:
+	case OpUndef:
 		return b.Undef(in.Type)
-	case x.Op == OpSplat:
+	case OpSplat:
 		return x.Args[0]
-	case x.Op == OpBuild:
+	case OpBuild:
 		return b.Operands(in.Args[0])[in.Imm]
 	}
 	return None

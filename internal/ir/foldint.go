@@ -204,9 +204,10 @@ func (b *Builder) foldIntConst(op Op, x Value, c uint64) Value {
 			return b.Const(t, 0)
 		}
 	case OpOr:
-		if c == 0 {
+		switch c {
+		case 0:
 			return x
-		} else if c == all {
+		case all:
 			return b.Const(t, all)
 		}
 	case OpXor:

@@ -148,8 +148,7 @@ const (
 	OpAllLanes      // whether all are
 	OpMaskBits      // an i32 with a bit a lane
 	OpMulWideU      // the i64 product of the low halves of two i64
-	OpRcpEstimate   // 1/a to at least 11 bits
-	OpRsqrtEstimate // likewise
+	OpRsqrtEstimate // 1/sqrt(a) to at least 11 bits
 	numOps
 )
 
@@ -309,7 +308,6 @@ var ops = [numOps]struct {
 	OpAllLanes:      {"alllanes", 1, sigSpecial, pure},
 	OpMaskBits:      {"maskbits", 1, sigSpecial, pure},
 	OpMulWideU:      {"mulwideu", 2, sigInt, abelian},
-	OpRcpEstimate:   {"rcpestimate", 1, sigFloat, computes},
 	OpRsqrtEstimate: {"rsqrtestimate", 1, sigFloat, computes},
 }
 

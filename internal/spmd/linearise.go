@@ -42,6 +42,9 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 			} else {
 				z.construct(v)
 			}
+			if z.leaks(v) && z.worthUnmasking(f.Next(v), to) {
+				z.maskedSequence(f.Next(v), to)
+			}
 		case ir.OpBreak, ir.OpContinue:
 			z.exit(v)
 		case ir.OpReturn:
@@ -79,6 +82,48 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 			z.compute(v)
 		}
 	}
+}
+
+// maxUnmaskedSize bounds the code that gets a second copy for when all lanes are running.
+const maxUnmaskedSize = 120
+
+// worthUnmasking reports whether the rest of a region is short, and has
+// accesses that masks make slow.
+func (z *vectoriser) worthUnmasking(from, to ir.Value) bool {
+	if z.c.MaskRegisters || z.unmasking || z.parts() == 1 && z.guards == nil || to-from > maxUnmaskedSize || !z.Reachable() || z.allRunning() {
+		return false
+	}
+	gains := 0
+	for v := from; v < to; v++ {
+		switch op := z.src.Op(v); {
+		case op == ir.OpLoop || op == ir.OpCall:
+			return false
+		case (op == ir.OpLoad || op == ir.OpStore) && (z.isContiguous(v) || z.clusters[v] != nil):
+			gains++
+		}
+	}
+	return gains > 1
+}
+
+// maskedSequence translates the rest of a region in which some lanes may be idle.
+func (z *vectoriser) maskedSequence(from, to ir.Value) {
+	if !z.worthUnmasking(from, to) {
+		z.sequence(from, to)
+		return
+	}
+	masks, common := z.mask, z.mask[0]
+	for _, mask := range masks[1:z.parts()] {
+		common = z.Binary(ir.OpAnd, common, mask)
+	}
+	z.unmasking = true
+	z.If(z.all(common))
+	z.mask = z.everyPart(z.Const(z.maskType(), 1))
+	z.sequence(from, to)
+	z.Else()
+	z.mask = masks
+	z.sequence(from, to)
+	z.End()
+	z.unmasking = false
 }
 
 func (z *vectoriser) fence(v ir.Value) {
@@ -315,7 +360,7 @@ func (z *vectoriser) divergentIf(c ir.Value) {
 			if !z.isCheap(arm[0], arm[1]) {
 				z.skipIfIdle()
 			}
-			z.sequence(arm[0], arm[1])
+			z.maskedSequence(arm[0], arm[1])
 		})
 	}
 }
@@ -359,7 +404,7 @@ func (z *vectoriser) loop(c ir.Value, k *construct) []ir.Value {
 	if z.flow[c]&maskedContinue != 0 {
 		k.continued = z.newMeeting(c+1, f.Body(c))
 	}
-	z.maskedRegion(func() { z.sequence(f.Body(c), f.End(c)) })
+	z.maskedRegion(func() { z.maskedSequence(f.Body(c), f.End(c)) })
 	if z.flow[c]&maskedContinue != 0 {
 		z.readMasks(k.continued.mask)
 		z.BreakIf(z.Not(z.any(z.maskFor(0, 0))), k.label)

@@ -72,7 +72,7 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		p.regions[each], p.parts = r, max(p.parts, r.parts())
 		c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
 	}
-	c.Program.Vectors = p.parts
+	c.Vectors = p.parts
 	return p
 }
 
@@ -90,8 +90,8 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 	best, bestTime := tile{1, 1}, model.time(tile{1, 1})
 	for _, t := range [...]tile{{2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4}, {8, 1}, {4, 2}, {2, 4}} {
 		fits := (t.wide == 1 || row >= int64(t.wide)*lanes) && column >= int64(t.high)
-		if forced := c.Facts.Vectors; forced != 0 {
-			if fits && t.parts() <= forced && (t.parts() > best.parts() || size%2 == 0) {
+		if forced := c.Parts; forced != 0 {
+			if fits && t.parts() <= forced && (t.parts() > best.parts() || size%2 == 0) { // so that tests meet all shapes
 				best = t
 			}
 			continue

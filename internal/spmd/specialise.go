@@ -62,12 +62,12 @@ func (c *compiler) specialise(f *ir.Func) *ir.Func {
 }
 
 func (c *compiler) answer(b *ir.Builder, q ir.Query, dim int) ir.Value {
-	switch {
-	case q == ir.SubgroupSize:
+	switch q {
+	case ir.SubgroupSize:
 		return b.Int(ir.I32, int64(c.Lanes))
-	case q == ir.LocalSize:
+	case ir.LocalSize:
 		return b.Int(ir.I32, int64(c.Local[dim]))
-	case q == ir.LocalID:
+	case ir.LocalID:
 		return c.originalLocalID(b, dim)
 	}
 	x := b.WorkItem(q, dim)

@@ -58,7 +58,7 @@ type Facts struct {
 	// OwnTallies marks the Traits.Tallies of which each thread is given its own.
 	OwnTallies uint64
 
-	Vectors int // if not zero, overrides the choice of parts in a tile
+	Parts int // if not zero, overrides the choice of parts in a tile
 }
 
 // Known is the value of a parameter.

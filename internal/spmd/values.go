@@ -45,6 +45,7 @@ type vectoriser struct {
 	restart    ir.Label // where to go when a guard fails
 	uses       []int32
 	writeOnly  []bool // by argument: worth streaming
+	unmasking  bool   // inside one of the two copies of maskedSequence
 	streamed   bool
 	noting     bool
 }

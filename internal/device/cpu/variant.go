@@ -38,7 +38,7 @@ func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 func (l *launch) describe(local [3]uint64) spmd.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Vectors: d.Vectors}, Known: l.known[:0]}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Parts: d.Vectors}, Known: l.known[:0]}
 	for dim, size := range local {
 		v.Local[dim] = int32(size)
 		if k.Flat {
@@ -51,10 +51,10 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 	var footprint uint64
 	for i := range l.Args {
 		arg, param := &l.Args[i], &k.Kernel.Params[i]
-		switch {
-		case param.Kind == ir.ParamSampler:
+		switch param.Kind {
+		case ir.ParamSampler:
 			v.Known = append(v.Known, spmd.Known{Param: i, Bits: arg.Word})
-		case param.Kind == ir.ParamImage:
+		case ir.ParamImage:
 			format := arg.Mem.Image.Format
 			v.Known = append(v.Known, spmd.Known{Param: i, Bits: uint64(format.Order) | uint64(format.Type)<<32})
 		}

@@ -87,9 +87,9 @@ func (l legaliser) divideSigned(x ir.Value, d int64) ir.Value {
 	magnitude := uint64(max(d, -d))
 	shift, width := bits.Len64(magnitude)-1, t.Bits()
 	quotient := x
-	switch {
-	case magnitude == 1:
-	case magnitude == 1<<shift:
+	switch magnitude {
+	case 1:
+	case 1 << shift:
 		bias := l.opInt(ir.OpShrU, x, int64(width-1))
 		if shift > 1 {
 			bias = l.opInt(ir.OpShrU, l.opInt(ir.OpShrS, x, int64(width-1)), int64(width-shift))

@@ -103,13 +103,13 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	return s.vectorImm(opVPBLENDD, fromY, x, s.vector(opVPERMD, indices(), y))
 }
 
-// floatConversions is indexed by the operation, and whether its source and its result are 64 bits wide.
+// floatConversions is indexed by the operation from OpFConvert on, and whether its source and its result are 64 bits wide.
 var floatConversions = [...][2][2]machine.Op{
-	ir.OpFConvert - ir.OpFConvert: {{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
-	ir.OpSToF - ir.OpFConvert:     {{opVCVTDQ2PS, opVCVTDQ2PD}, {opVCVTQQ2PS, opVCVTQQ2PD}},
-	ir.OpUToF - ir.OpFConvert:     {{opVCVTUDQ2PS, opVCVTUDQ2PD}, {opVCVTUQQ2PS, opVCVTUQQ2PD}},
-	ir.OpFToS - ir.OpFConvert:     {{opVCVTTPS2DQ, opVCVTTPS2QQ}, {opVCVTTPD2DQ, opVCVTTPD2QQ}},
-	ir.OpFToU - ir.OpFConvert:     {{opVCVTTPS2UDQ, opVCVTTPS2UQQ}, {opVCVTTPD2UDQ, opVCVTTPD2UQQ}},
+	{{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
+	ir.OpSToF - ir.OpFConvert: {{opVCVTDQ2PS, opVCVTDQ2PD}, {opVCVTQQ2PS, opVCVTQQ2PD}},
+	ir.OpUToF - ir.OpFConvert: {{opVCVTUDQ2PS, opVCVTUDQ2PD}, {opVCVTUQQ2PS, opVCVTUQQ2PD}},
+	ir.OpFToS - ir.OpFConvert: {{opVCVTTPS2DQ, opVCVTTPS2QQ}, {opVCVTTPD2DQ, opVCVTTPD2QQ}},
+	ir.OpFToU - ir.OpFConvert: {{opVCVTTPS2UDQ, opVCVTTPS2UQQ}, {opVCVTTPD2UDQ, opVCVTTPD2UQQ}},
 }
 
 func (s *selector) conversion(v ir.Value) pair {

@@ -71,7 +71,7 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 			v = l.Binary(ir.OpMaxS, x, l.Neg(x))
 		}
 	case ir.OpRotl:
-		if l.Op(y) != ir.OpConst && !(t.IsVector() && l.AVX512) {
+		if l.Op(y) != ir.OpConst && (!t.IsVector() || !l.AVX512) {
 			v = l.op(ir.OpOr, l.op(ir.OpShl, x, y), l.op(ir.OpShrU, x, l.Neg(y)))
 		}
 	case ir.OpMulHiS, ir.OpMulHiU:

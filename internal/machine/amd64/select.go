@@ -184,10 +184,10 @@ func (s *selector) reg(v ir.Value) reg { return s.pair(v)[0] }
 func (s *selector) literal(t ir.Type, lane func(i int) uint64) reg {
 	var buffer [64]byte
 	data, class := buffer[:0], s.classOf(t)
-	switch {
-	case class == machine.General:
+	switch class {
+	case machine.General:
 		data = binary.LittleEndian.AppendUint64(data, lane(0))
-	case class == machine.Mask:
+	case machine.Mask:
 		var set uint16
 		for i := range s.lanes() {
 			set |= uint16(lane(i)) << i

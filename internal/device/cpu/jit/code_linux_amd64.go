@@ -18,7 +18,7 @@ const Supported = true
 const arenaSize = 1 << 30
 
 // arenaStart is read by the signal handler.
-var arenaStart uintptr
+var arenaStart uintptr //nolint:unused // the linter does not read assembly
 
 var arena struct {
 	sync.Mutex
