@@ -90,7 +90,7 @@ NARROW_FROM_FLOAT(uint, uint, double)
         D nearest = (D)x;                                                     \
         S back = (S)nearest;                                                  \
         bool fits = nearest < LIMIT(D, S);                                    \
-        bool above = !fits | (back > x), below = fits & (back < x);           \
+        bool above = !fits || back > x, below = fits && back < x;             \
         Bits bits = as_##Bits(nearest);                                       \
         return as_##D(CORRECT##mode(bits, above, below));                     \
     }

@@ -16,7 +16,7 @@
     {                                                                     \
         T squares = dot(p, p), undo = 1;                                  \
         bool tiny = squares < TINY_##T;                                   \
-        if (tiny | (squares == HIGHEST(T))) {                             \
+        if (tiny || squares == HIGHEST(T)) {                              \
             p *= tiny ? GROW_##T : SHRINK_##T;                            \
             undo = tiny ? 1 / GROW_##T : 1 / SHRINK_##T;                  \
             squares = dot(p, p);                                          \
@@ -28,7 +28,7 @@
     {                                                                     \
         T squares = dot(p, p);                                            \
         bool tiny = squares < TINY_##T;                                   \
-        if (tiny | (squares == HIGHEST(T))) {                             \
+        if (tiny || squares == HIGHEST(T)) {                              \
             p *= tiny ? GROW_##T : SHRINK_##T;                            \
             if (dot(p, p) == HIGHEST(T))                                  \
                 p = __infinite_direction(p);                              \

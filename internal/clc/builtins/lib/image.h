@@ -46,6 +46,9 @@ static Layout layout_of(Image image)
 typedef uint2 __attribute__((aligned(4))) TwoWords;
 typedef uint4 __attribute__((aligned(4))) FourWords;
 
+// Unlike &&, this loads both sizes without a branch; unlike &, it stays a truth value.
+static bool both(bool a, bool b) { return a && b; }
+
 #define WITHIN(i, size) ((uint)(i) < (uint)(size))
 #define ROW(image, y) ((long)(y) * (image)->row_pitch)
 #define SLICE(image, z) ((long)(z) * (image)->slice_pitch)
@@ -55,11 +58,11 @@ typedef uint4 __attribute__((aligned(4))) FourWords;
 #define FOR_SHAPES(M, ...)                                                                              \
     M(image1d_t, int, WITHIN(at, image->width), 0, at, __VA_ARGS__)                                     \
     M(image1d_buffer_t, int, WITHIN(at, image->width), 0, at, __VA_ARGS__)                              \
-    M(image1d_array_t, int2, WITHIN(at.x, image->width) & WITHIN(at.y, image->array_size),              \
+    M(image1d_array_t, int2, both(WITHIN(at.x, image->width), WITHIN(at.y, image->array_size)),         \
       SLICE(image, at.y), at.x, __VA_ARGS__)                                                            \
     M(image2d_t, int2, IN_PLANE(image, at), ROW(image, at.y), at.x, __VA_ARGS__)                        \
-    M(image2d_array_t, int4, IN_PLANE(image, at) & WITHIN(at.z, image->array_size),                     \
+    M(image2d_array_t, int4, both(IN_PLANE(image, at), WITHIN(at.z, image->array_size)),                \
       SLICE(image, at.z) + ROW(image, at.y), at.x, __VA_ARGS__)                                         \
-    M(image3d_t, int4, IN_PLANE(image, at) & WITHIN(at.z, image->depth),                                \
+    M(image3d_t, int4, both(IN_PLANE(image, at), WITHIN(at.z, image->depth)),                           \
       SLICE(image, at.z) + ROW(image, at.y), at.x, __VA_ARGS__)
-#define IN_PLANE(image, at) (WITHIN(at.x, image->width) & WITHIN(at.y, image->height))
+#define IN_PLANE(image, at) both(WITHIN(at.x, image->width), WITHIN(at.y, image->height))

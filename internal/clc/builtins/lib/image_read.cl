@@ -172,7 +172,7 @@ HELPER long layer_of(Image image, float at)
 #define TAP_Z(tap) ((tap) & 4 ? z.y : z.x)
 #define TAP_ROW(tap) (base + SLICE(image, TAP_Z(tap)) + ROW(image, TAP_Y(tap)))
 #define TAP_INSIDE(tap) \
-    (!BORDERED(sampler) | (WITHIN(TAP_X(tap), x.w) & WITHIN(TAP_Y(tap), y.w) & WITHIN(TAP_Z(tap), z.w)))
+    (!BORDERED(sampler) || both(both(WITHIN(TAP_X(tap), x.w), WITHIN(TAP_Y(tap), y.w)), WITHIN(TAP_Z(tap), z.w)))
 #define SHARE(span, second) ((second) ? WEIGHT(span) : 1 - WEIGHT(span))
 
 // The taps are a loop so that the code for every format is copied once, and unrolled only when one
