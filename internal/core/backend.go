@@ -25,6 +25,7 @@ type Backend interface {
 type LoadOptions struct {
 	Unoptimised    bool // -cl-opt-disable
 	FlushDenormals bool // -cl-denorms-are-zero
+	Check          bool // -trefoil-check, which only a CPU is given; binaries do not keep it
 }
 
 // Executable is a program on one device, with its program-scope variables.

@@ -78,5 +78,5 @@ func decodeUnit(data []byte) (*unit, error) {
 	if err != nil {
 		return nil, Errorf(InvalidBinary, "the program binary is damaged: %w", err)
 	}
-	return &unit{kind, LoadOptions{flags&binaryUnoptimised != 0, flags&binaryFlushDenormals != 0}, m}, nil
+	return &unit{kind, LoadOptions{Unoptimised: flags&binaryUnoptimised != 0, FlushDenormals: flags&binaryFlushDenormals != 0}, m}, nil
 }

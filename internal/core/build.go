@@ -32,7 +32,9 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 				return &Error{BuildProgramFailure, err}
 			}
 		}
-		return r.load(p.Devices[i], &unit{BinaryExecutable, u.load, u.module}, BuildProgramFailure)
+		load := u.load
+		load.Check = opts.Check
+		return r.load(p.Devices[i], &unit{BinaryExecutable, load, u.module}, BuildProgramFailure)
 	})
 }
 
@@ -176,7 +178,7 @@ func (p *Program) compile(d *Device, opts *options.Options, headers map[string]s
 	if err != nil {
 		return nil, err
 	}
-	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero}, m}, nil
+	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero, opts.Check}, m}, nil
 }
 
 // Target describes the device to the compiler.
@@ -189,6 +191,7 @@ func (r *BuildRecord) link(d *Device, units []*unit, opts *options.Options) erro
 	var modules []*ir.Module
 	for _, u := range units {
 		modules = append(modules, u.module)
+		load.Check = load.Check || u.load.Check
 		load.Unoptimised = load.Unoptimised && u.load.Unoptimised
 		load.FlushDenormals = load.FlushDenormals && (u.load.FlushDenormals || opts.DenormsAreZero)
 	}
@@ -205,6 +208,9 @@ func (r *BuildRecord) link(d *Device, units []*unit, opts *options.Options) erro
 
 // load links the built-ins into a copy of the unit and hands it to the device.
 func (r *BuildRecord) load(d *Device, u *unit, failure Code) error {
+	if u.load.Check && d.Type&DeviceCPU == 0 {
+		return r.fail(failure, fmt.Errorf("checked mode needs the CPU device, not %s", d.Name))
+	}
 	m, err := ir.Link(u.module)
 	if err == nil {
 		err = builtins.Link(m, d.backend.Implements)

@@ -43,6 +43,7 @@ type Options struct {
 	Debug             bool // -g
 	OptDisable        bool // -cl-opt-disable
 	KernelArgInfo     bool // -cl-kernel-arg-info
+	Check             bool // -trefoil-check
 
 	SinglePrecisionConstant    bool // -cl-single-precision-constant
 	DenormsAreZero             bool // -cl-denorms-are-zero
@@ -146,6 +147,8 @@ func (o *Options) setCompileFlag(word string) error {
 		o.WarningsAreErrors = true
 	case "-cl-opt-disable", "-O0":
 		o.OptDisable = true
+	case "-trefoil-check":
+		o.Check = true
 	case "-cl-kernel-arg-info":
 		o.KernelArgInfo = true
 	case "-cl-single-precision-constant":

@@ -50,6 +50,8 @@ func (s InstructionSet) lanes() int { return instructionSets[s].lanes }
 type Config struct {
 	InstructionSet InstructionSet
 	Threads        int
+	// Check builds every program in checked mode, and prints its reports.
+	Check bool
 
 	// The rest lets tests force rare paths.
 
@@ -70,7 +72,7 @@ type Config struct {
 const maxThreads = 4096
 
 // ConfigFromEnvironment returns the best configuration for this machine, as
-// changed by TREFOIL_CPU and TREFOIL_THREADS.
+// changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
 	config := Config{InstructionSet: set, Threads: usableCores()}
@@ -87,7 +89,8 @@ func ConfigFromEnvironment() (Config, error) {
 		}
 		config.Threads = n
 	}
-	return config, nil
+	config.Check, err = checkFromEnvironment()
+	return config, err
 }
 
 func chosenInstructionSet() (InstructionSet, error) {

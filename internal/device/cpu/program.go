@@ -27,6 +27,13 @@ type program struct {
 }
 
 func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
+	if opts.Check || d.Check {
+		return d.loadChecked(m, opts)
+	}
+	return d.load(m, opts)
+}
+
+func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
 	p := &program{device: d, module: m, opts: opts, segment: m.ProgramData(), kernels: make([]*kernel, len(m.Funcs))}
 	// Kernels are prepared now, so that a limit fails the build and not a launch.
 	for index, f := range m.Funcs {

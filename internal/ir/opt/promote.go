@@ -63,7 +63,7 @@ func (p *promoter) findCarried() {
 		for i := from; i < to; i++ {
 			life := &lives[i]
 			if life.last == ir.None && f.Op(v) == ir.OpStore {
-				life.birth, life.birthRegionEnd = v, regionEnd(f, parents[v], v)
+				life.birth, life.birthRegionEnd = v, RegionEnd(f, parents[v], v)
 			}
 			if life.last = v; v > life.birthRegionEnd {
 				life.birth = ir.None
@@ -98,8 +98,8 @@ func (p *promoter) findCarried() {
 	}
 }
 
-// regionEnd returns where the region of v, directly inside the construct c, stops.
-func regionEnd(f *ir.Func, c, v ir.Value) ir.Value {
+// RegionEnd returns where the region of v, directly inside the construct c, stops.
+func RegionEnd(f *ir.Func, c, v ir.Value) ir.Value {
 	switch {
 	case c == ir.None:
 		return f.Len()

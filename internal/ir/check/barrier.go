@@ -1,0 +1,35 @@
+package check
+
+import "github.com/trefoil/trefoil/internal/ir"
+
+// Before a barrier, each work-item leaves a stamp that says which barrier it
+// is, and how many it has come to. Afterwards it reads the next work-item's,
+// the last reading the first's. Unless all came, some pair differs. There are
+// two rows of stamps, used in turn, as the neighbour may already be further on.
+
+// StampsSize returns the bytes of the Stamps parameter for groups of so many work-items.
+func StampsSize(items uint64) uint64 { return 2 * 4 * (items + 1) }
+
+func (c *instrumenter) clearStamps() {
+	_, count := c.placeInGroup()
+	c.clearLocal(c.extra(Stamps, 0), c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpAdd, count, 1), int64(StampsSize(0))))
+}
+
+func (c *instrumenter) barrier(v ir.Value) {
+	const siteBits = 16
+	index, count := c.placeInGroup()
+	passed := c.BinaryInt(ir.OpAdd, c.Load(ir.I32, c.passed, 1, 0), 1)
+	c.Store(c.passed, passed, 1, 0)
+	stamp := c.BinaryInt(ir.OpXor, c.BinaryInt(ir.OpShl, passed, siteBits), int64(len(c.kernel.sites)))
+	row := c.Binary(ir.OpMul, c.BinaryInt(ir.OpAnd, passed, 1), c.BinaryInt(ir.OpAdd, count, 1))
+	address := func(i ir.Value) ir.Value {
+		return c.PtrAdd(c.extra(Stamps, 0), c.BinaryInt(ir.OpMul, c.Binary(ir.OpAdd, row, i), 4))
+	}
+	c.Store(address(index), stamp, 4, 0)
+	c.If(c.CompareInt(ir.OpEq, index, 0))
+	c.Store(address(count), stamp, 4, 0)
+	c.End()
+	c.Copy(v)
+	next := c.Load(ir.I32, c.PtrOffset(address(index), 4), 4, 0)
+	c.failIf(c.Compare(ir.OpNe, next, stamp), site{mistake: divergentBarrier}, func() ir.Value { return c.Int(ir.I64, 0) })
+}

@@ -1,0 +1,68 @@
+// Package check makes kernels test themselves. It takes a linked module, not
+// yet optimised, and returns one with the same indices whose kernels stop a
+// work-item, and record why, before it
+//
+//   - accesses memory out of bounds or at a misaligned address;
+//   - writes to what is read-only;
+//   - uses local or private memory that nothing has written;
+//   - goes on from a barrier that some of its group did not reach.
+//
+// The output is ordinary IR, to be optimised and run like any other. What it
+// must know of a launch comes through further parameters: see Kernel.Extras.
+// A kernel without such mistakes computes what it did before.
+package check
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// Kernel says how to launch an instrumented kernel, and reads its findings.
+type Kernel struct {
+	// Extras are the parameters that follow the kernel's own.
+	Extras []Extra
+
+	module *ir.Module
+	sites  []site
+}
+
+// Extra is an added parameter.
+type Extra struct {
+	Kind  ExtraKind
+	Param int // the kernel's own parameter that it is about, if any
+}
+
+// ExtraKind says what to pass for an added parameter.
+type ExtraKind uint8
+
+// The kinds of added parameter.
+const (
+	Size     ExtraKind = iota // the bytes of a buffer or of local memory; 0 for a null pointer
+	Skew                      // a buffer's address, of which only the low bits matter
+	ReadOnly                  // 1 if kernels may not write to a buffer, else 0
+	Shadow                    // as much local memory again, rounded up to four bytes
+	Stamps                    // local memory, of StampsSize bytes
+	Records                   // the address of Kernel.RecordWords zeroed words
+)
+
+// Instrument returns the new module, and for each of its functions that is a
+// kernel, how to launch it. Like the optimiser, it panics with an error.
+func Instrument(m *ir.Module) (*ir.Module, []*Kernel) {
+	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: slices.Clone(m.Globals), Files: m.Files}
+	kernels := make([]*Kernel, len(m.Funcs))
+	flat := newFlattener(m)
+	for index, f := range m.Funcs {
+		if f.Kernel == nil || f.IsDeclaration() {
+			continue
+		}
+		k, p := &Kernel{module: m}, opt.Passes{Module: out, Func: f}
+		p.Stage("flatten", func() { p.Func = flat.flatten(index) })
+		p.Run("pin", pinDoubtfulSlots)
+		p.Promote()
+		p.Stage("check", func() { p.Func = instrument(out, p.Func, k) })
+		out.Funcs[index], kernels[index] = p.Func, k
+	}
+	return out, kernels
+}

@@ -1,0 +1,124 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// instrumenter rewrites a flattened kernel. A test that fails only leaves, so
+// that loops gain no writes, and the code that records is there once:
+//
+//	block done { block failed { ... if bad { break failed site offset } ...; break done }; record }
+type instrumenter struct {
+	*ir.Rewriter
+	*survey
+	module *ir.Module
+	kernel *Kernel
+
+	done, failed ir.Label
+	merged       []*mergedPointer // by old value
+	demanded     []uint16         // by old value: the components that must be initialised
+	states       []ir.Value       // by old load: the shadow of what it read
+	passed       ir.Value         // a variable: the barriers that the work-item has come to
+}
+
+func instrument(m *ir.Module, f *ir.Func, k *Kernel) *ir.Func {
+	c := &instrumenter{
+		Rewriter: ir.NewRewriter(f), survey: newSurvey(m, f), module: m, kernel: k,
+		merged: make([]*mergedPointer, f.Len()), states: make([]ir.Value, f.Len()),
+	}
+	signature := *f.Kernel
+	signature.Params = slices.Clone(signature.Params)
+	c.Kernel, c.Params = &signature, slices.Clone(f.Params)
+	c.demanded = c.findDemand()
+	c.passed = c.variable(c.Int(ir.I32, 0))
+	c.clearShadows()
+
+	c.Visit = c.visit
+	c.done, c.failed = c.Block(), c.Block()
+	c.Range(1, f.Len())
+	c.Break(c.done)
+	if results := c.End(); len(results) > 0 {
+		c.record(results[0], results[1])
+	}
+	c.End()
+	return c.Finish()
+}
+
+func (c *instrumenter) visit(v ir.Value) bool {
+	switch in := c.Src.At(v); {
+	case isAccess(in.Op):
+		c.access(v)
+		return false
+	case in.Op == ir.OpBarrier:
+		c.barrier(v)
+	case in.Op == ir.OpReturn:
+		c.Break(c.done)
+	case in.Op == ir.OpPtrToInt:
+		return c.uses[v] == 0
+	case in.Op == ir.OpSelect && in.Type.IsPtr():
+		c.selectPointer(v)
+		return false
+	case in.Op.IsExit():
+		c.passPointers(v)
+		return false
+	case in.Op.Opens():
+		c.construct(v)
+	default:
+		return false
+	}
+	return true
+}
+
+// extra returns an added parameter.
+func (c *instrumenter) extra(kind ExtraKind, param int) ir.Value {
+	index := slices.Index(c.kernel.Extras, Extra{kind, param})
+	if index < 0 {
+		t, p := ir.I64, ir.KernelParam{Kind: ir.ParamValue, Layout: &ir.Layout{Name: "ulong", Scalar: "ulong", Size: 8, Align: 8, Len: 1}}
+		switch kind {
+		case Shadow, Stamps:
+			t, p = ir.PtrLocal, ir.KernelParam{Kind: ir.ParamLocal}
+		case Records:
+			t, p = ir.PtrGlobal, ir.KernelParam{Kind: ir.ParamBuffer, Restrict: true}
+		}
+		index = len(c.kernel.Extras)
+		c.kernel.Extras = append(c.kernel.Extras, Extra{kind, param})
+		c.Params, c.Kernel.Params = append(c.Params, t), append(c.Kernel.Params, p)
+	}
+	return c.Arg(len(c.Src.Params) + index)
+}
+
+// variable returns a new one, which the optimiser will promote.
+func (c *instrumenter) variable(initial ir.Value) ir.Value {
+	address := opt.NewVariable(c.Builder)
+	c.Store(address, initial, 1, 0)
+	return address
+}
+
+// failIf stops the work-items for which bad holds. offset is called where only they run.
+func (c *instrumenter) failIf(bad ir.Value, s site, offset func() ir.Value) {
+	c.If(bad)
+	if c.Reachable() {
+		s.pos = c.Pos
+		c.Break(c.failed, c.Int(ir.I32, int64(len(c.kernel.sites))), offset())
+		c.kernel.sites = append(c.kernel.sites, s)
+	}
+	c.End()
+}
+
+// linear returns the ids of a work-item as one number, the first dimension changing fastest.
+func (c *instrumenter) linear(t ir.Type, id func(dim int) ir.Value, size ir.Query) (index, count ir.Value) {
+	index, count = c.Int(t, 0), c.Int(t, 1)
+	for dim := range 3 {
+		index = c.Binary(ir.OpAdd, index, c.Binary(ir.OpMul, c.Resize(id(dim), t, false), count))
+		count = c.Binary(ir.OpMul, count, c.Resize(c.WorkItem(size, dim), t, false))
+	}
+	return index, count
+}
+
+// placeInGroup returns the linear local id and the size of the group.
+func (c *instrumenter) placeInGroup() (index, count ir.Value) {
+	return c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.LocalID, dim) }, ir.LocalSize)
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// object is a variable, or what an argument points at.
+type object struct {
+	address     ir.Inst // floating
+	name        string  // as reports give it
+	param       int     // whose size the launch decides, or -1
+	size, align int64
+	element     int64 // the size of one, if known
+
+	exposed  bool  // its address may come back from memory or from an integer
+	smallest int64 // of the components accessed; 0 if none is
+
+	shadow ir.Value // in the new function
+}
+
+func (o *object) space() ir.Space { return o.address.Type.Space() }
+
+// isShadowed reports whether the object starts uninitialised.
+func (o *object) isShadowed() bool { return o.space() == ir.Private || o.space() == ir.Local }
+
+// origin is where a pointer comes from: an index into survey.objects, or one of these.
+type origin int32
+
+const (
+	nowhere  origin = -1 - iota // null or undefined
+	anywhere                    // from memory or an integer, so only its address can tell
+	runtime                     // printf's buffer, or an image's descriptor
+)
+
+// survey is what the pointers of a flattened kernel may point into.
+type survey struct {
+	f       *ir.Func
+	objects []*object
+	origins [][]origin // by value; sorted
+	uses    []int32
+}
+
+func newSurvey(m *ir.Module, f *ir.Func) *survey {
+	s := &survey{f: f, origins: make([][]origin, f.Len()), uses: f.UseCounts()}
+	s.findObjects(m)
+	s.propagate()
+	for v := range f.Len() {
+		in := f.At(v)
+		if in.Op == ir.OpPtrToInt && s.uses[v] > 0 || in.Op == ir.OpStore {
+			for _, from := range s.origins[in.Args[in.Op.Arity()-1]] {
+				if from >= 0 {
+					s.objects[from].exposed = true
+				}
+			}
+		}
+	}
+	for v := range f.Len() {
+		if isAccess(f.Op(v)) {
+			size := int64(opt.AccessType(f, v).Elem().Size())
+			for _, o := range s.targets(f.At(v).Args[0]) {
+				if o.smallest == 0 || size < o.smallest {
+					o.smallest = size
+				}
+			}
+		}
+	}
+	return s
+}
+
+func isAccess(op ir.Op) bool { return op == ir.OpLoad || op == ir.OpStore || op == ir.OpAtomic }
+
+func (s *survey) findObjects(m *ir.Module) {
+	known := map[ir.Inst]origin{}
+	find := func(in ir.Inst) origin {
+		address := ir.Inst{Op: in.Op, Type: in.Type, Imm: in.Imm}
+		if _, seen := known[address]; !seen {
+			known[address] = origin(len(s.objects))
+			s.objects = append(s.objects, s.describe(m, address))
+		}
+		return known[address]
+	}
+	for v := range s.f.Len() {
+		switch in := s.f.Insts[v]; {
+		case !in.Type.IsPtr():
+		case in.Op == ir.OpArg, in.Op == ir.OpSlotAddr, in.Op == ir.OpGlobalAddr:
+			s.origins[v] = []origin{find(in)}
+		case in.Op == ir.OpUndef, s.f.IsConst(v, 0):
+			s.origins[v] = []origin{nowhere}
+		case in.Op == ir.OpPrintfBuffer, in.Op == ir.OpImageData:
+			s.origins[v] = []origin{runtime}
+		case in.Op != ir.OpPtrAdd && in.Op != ir.OpPtrCast && !isMerge(in.Op):
+			s.origins[v] = []origin{anywhere}
+		}
+	}
+	// Initial values, and earlier launches, leave addresses in memory too.
+	for i, t := range s.f.Params {
+		if s.f.Kernel.Params[i].Kind == ir.ParamBuffer {
+			index := find(ir.Inst{Op: ir.OpArg, Type: t, Imm: uint64(i)})
+			s.objects[index].exposed = true
+		}
+	}
+	for i, g := range m.Globals {
+		if g.Space != ir.Local && !g.Declaration {
+			index := find(ir.Inst{Op: ir.OpGlobalAddr, Type: g.Space.Ptr(), Imm: uint64(i)})
+			s.objects[index].exposed = true
+		}
+	}
+}
+
+func (s *survey) describe(m *ir.Module, address ir.Inst) *object {
+	o := &object{address: address, param: -1}
+	switch address.Op {
+	case ir.OpSlotAddr:
+		slot := s.f.Slots[address.Imm]
+		o.name, o.size, o.align = "private variable '"+slot.Name+"'", slot.Size, slot.Align
+		if slot.Name == "" {
+			o.name = "a temporary"
+		}
+	case ir.OpGlobalAddr:
+		g := m.Globals[address.Imm]
+		name, _, _ := strings.Cut(g.Name, ".") // the front end numbers a function's variables
+		o.name, o.size, o.align = "variable '"+name+"'", g.Size, g.Align
+		if g.Space == ir.Local {
+			o.name = "local " + o.name
+		}
+	default:
+		p := &s.f.Kernel.Params[address.Imm]
+		o.name = "argument '" + p.Name + "'"
+		if p.Kind == ir.ParamStruct {
+			o.size = p.Layout.Size
+		} else if o.param = int(address.Imm); p.Layout != nil {
+			o.element = p.Layout.Size
+		}
+	}
+	return o
+}
+
+// isMerge reports whether an operation gives one of several values.
+func isMerge(op ir.Op) bool { return op == ir.OpParam || op == ir.OpResult || op == ir.OpSelect }
+
+// propagate gives each pointer the origins of those that it is made from.
+func (s *survey) propagate() {
+	f, exits := s.f, opt.Exits(s.f)
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Len() {
+			include := func(source ir.Value) {
+				for _, from := range s.origins[source] {
+					if at, found := slices.BinarySearch(s.origins[v], from); !found {
+						s.origins[v], changed = slices.Insert(s.origins[v], at, from), true
+					}
+				}
+			}
+			switch in := f.At(v); {
+			case !in.Type.IsPtr():
+			case in.Op == ir.OpPtrAdd, in.Op == ir.OpPtrCast:
+				include(in.Args[0])
+			case in.Op == ir.OpSelect:
+				include(in.Args[1])
+				include(in.Args[2])
+			case isMerge(in.Op):
+				opt.EachSource(f, exits, v, include)
+			}
+		}
+	}
+}
+
+// exposedTo returns the objects that a pointer from anywhere may point into.
+func (s *survey) exposedTo(ptr ir.Value) (objects []*object) {
+	space := s.f.TypeOf(ptr).Space()
+	for _, o := range s.objects {
+		if o.exposed && (o.space() == space || space == ir.Generic && o.space() != ir.Constant) {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
+// targets returns the objects that a pointer may point into.
+func (s *survey) targets(ptr ir.Value) (objects []*object) {
+	for _, from := range s.origins[ptr] {
+		if from == anywhere {
+			objects = append(objects, s.exposedTo(ptr)...)
+		} else if from >= 0 {
+			objects = append(objects, s.objects[from])
+		}
+	}
+	return objects
+}
