@@ -27,21 +27,28 @@ BUILTIN real round(real x)
     return __ir_ftrunc(x + TIMES_SIGN_OF(nearly_half, x));
 }
 
+// Where denormal numbers are flushed they compare as zero, yet pass through a choice unchanged.
+// Functions that choose therefore compare bits.
+#define MAGNITUDE(x) ((signed_word)(as_word(x) & ~SIGN_BIT))
+#define RANK(x) (as_word(x) & SIGN_BIT ? -MAGNITUDE(x) : MAGNITUDE(x))
+
 BUILTIN real maxmag(real x, real y)
 {
-    return FABS(x) > FABS(y) ? x : FABS(y) > FABS(x) ? y : __ir_fmax(x, y);
+    real larger = MAGNITUDE(x) > MAGNITUDE(y) ? x : y;
+    return MAGNITUDE(x) == MAGNITUDE(y) || larger != larger ? __ir_fmax(x, y) : larger;
 }
 
 BUILTIN real minmag(real x, real y)
 {
-    return FABS(x) < FABS(y) ? x : FABS(y) < FABS(x) ? y : __ir_fmin(x, y);
+    return MAGNITUDE(x) < MAGNITUDE(y) ? x : MAGNITUDE(y) < MAGNITUDE(x) ? y : __ir_fmin(x, y);
 }
 
 BUILTIN real nextafter(real x, real y)
 {
-    real next = as_real(as_word(x) + ((x < y) == (x > 0) ? (word)1 : ~(word)0));
-    next = x == 0 ? TIMES_SIGN_OF(as_real((word)1), y) : next;
-    next = x == y ? y : next;
+    signed_word from = RANK(x), to = RANK(y);
+    real next = as_real(as_word(x) + ((from < to) == (from > 0) ? (word)1 : ~(word)0));
+    next = from == 0 ? TIMES_SIGN_OF(as_real((word)1), y) : next;
+    next = from == to ? y : next;
     return x != x || y != y ? x + y : next;
 }
 
@@ -94,7 +101,8 @@ BUILTIN real frexp(real x, int *exponent)
     int e = exponent_of(x) + 1;
     word fraction = as_word(normalized(x)) & (SIGN_BIT | FRACTION_MASK);
     *exponent = ordinary ? e : 0;
-    return ordinary ? as_real(fraction | as_word((real)0.5f)) : x;
+    // The sum changes only a denormal number that counts as zero.
+    return ordinary ? as_real(fraction | as_word((real)0.5f)) : x + x;
 }
 
 BUILTIN real ldexp(real x, int n)
@@ -112,39 +120,58 @@ BUILTIN real ldexp(real x, int n)
 // The quotient bits that remquo must report.
 #define QUOTIENT_BITS 7
 
-// Returns |x| mod |y|, and leaves the low QUOTIENT_BITS of the quotient in those of *quotient.
-// Each step subtracts the nearest multiple of a scaled y, which a fused multiply-add does exactly.
-HELPER real modulus(real x, real y, uint *quotient)
+// Scales a tiny rest and divisor up, and their unit down, so that no difference of theirs is
+// denormal and might be flushed.
+HELPER void magnify(real *rest, real *divisor, real *unit)
+{
+    real factor = POWER_OF_TWO(2 * DENORMAL_SHIFT);
+    if (__ir_fmax(FABS(*rest), *divisor) < SMALLEST_NORMAL * factor) {
+        *rest *= factor;
+        *divisor *= factor;
+        *unit *= 1 / factor;
+    }
+}
+
+// Returns |x| mod |y| and |y|, both in multiples of *unit, and leaves the low QUOTIENT_BITS of the
+// quotient in those of *quotient. Each step subtracts the nearest multiple of a scaled y, which a
+// fused multiply-add does exactly.
+HELPER pair modulus(real x, real y, uint *quotient, real *unit)
 {
     real divisor = FABS(y);
     real rest = FABS(x) < REAL_INFINITY && divisor > 0 ? FABS(x) : REAL_NAN;
     uint bits = 0;
+    *unit = 1;
+    magnify(&rest, &divisor, unit);
     while (FABS(rest) > divisor * POWER_OF_TWO(QUOTIENT_STEP)) {
         int shift = exponent_of(rest) - exponent_of(divisor) - (QUOTIENT_STEP - 1);
         real scaled = ldexp(divisor, shift), rounded = rest / scaled + ROUNDER;
         rest = FMA(ROUNDER - rounded, scaled, rest);
         bits += (uint)as_word(rounded) << __ir_mins(shift, QUOTIENT_BITS);
+        magnify(&rest, &divisor, unit);
     }
     real rounded = rest / divisor + ROUNDER;
     rest = rounded == ROUNDER ? rest : FMA(ROUNDER - rounded, divisor, rest);
     *quotient = bits + (uint)as_word(rounded) - (rest < 0 ? 1 : 0);
-    return rest < 0 ? rest + divisor : rest;
+    return (pair)(rest < 0 ? rest + divisor : rest, divisor);
 }
 
 BUILTIN real fmod(real x, real y)
 {
     uint quotient;
-    return TIMES_SIGN_OF(modulus(x, y, &quotient), x);
+    real unit, rest = modulus(x, y, &quotient, &unit).x;
+    return TIMES_SIGN_OF(rest * unit, x);
 }
 
 BUILTIN real remquo(real x, real y, int *quo)
 {
     uint quotient;
-    real rest = modulus(x, y, &quotient), twice = rest + rest;
-    bool up = twice > FABS(y) || (twice == FABS(y) && (quotient & 1) != 0);
+    real unit;
+    pair both = modulus(x, y, &quotient, &unit);
+    real rest = both.x, divisor = both.y, twice = rest + rest;
+    bool up = twice > divisor || (twice == divisor && (quotient & 1) != 0);
     int low = rest == rest ? (int)(quotient + (up ? 1 : 0)) & ((1 << QUOTIENT_BITS) - 1) : 0;
     *quo = (x < 0) != (y < 0) ? -low : low;
-    return TIMES_SIGN_OF(up ? rest - FABS(y) : rest, x);
+    return TIMES_SIGN_OF((up ? rest - divisor : rest) * unit, x);
 }
 
 BUILTIN real remainder(real x, real y)

@@ -56,12 +56,14 @@ BUILTIN float __relaxed_tan(float x)
     return both.x / both.y;
 }
 
-BUILTIN float native_log2(float x)
+// A device may have its own native_log2, without the relative accuracy that half_powr needs.
+HELPER float fast_log2(float x)
 {
     pair split = split_for_log(x);
     return FMA(FAST_LOG2_POLY(split.x), split.x, split.y);
 }
 
+BUILTIN float native_log2(float x) { return fast_log2(x); }
 BUILTIN float __relaxed_powr(float x, float y) { return __relaxed_exp2(y * native_log2(x)); }
 
 HELPER float signed_power(float x, float y, bool odd)
@@ -131,7 +133,7 @@ BUILTIN float half_exp(float x) { return half_exp2(x * LOG2_E); }
 BUILTIN float half_exp10(float x) { return half_exp2(x * LOG2_10); }
 BUILTIN float half_log(float x) { return half_log2(x) * LN2; }
 BUILTIN float half_log10(float x) { return half_log2(x) * LOG10_2; }
-BUILTIN float half_powr(float x, float y) { return half_exp2(y * native_log2(x)); }
+BUILTIN float half_powr(float x, float y) { return half_exp2(y * fast_log2(x)); }
 // An estimated reciprocal of a huge y would be zero though the quotient is not.
 BUILTIN float half_divide(float x, float y) { return x / y; }
 BUILTIN float half_recip(float x) { return native_recip(x); }
