@@ -86,6 +86,9 @@ func (b *Builder) foldInt(in *Inst) Value {
 		}
 	}
 	x, y := in.Args[0], in.Args[1]
+	if v := b.foldLogicOfTruths(in); v != None {
+		return v
+	}
 	if c, ok := b.ConstBits(y); ok {
 		return b.foldIntConst(in.Op, x, c)
 	}
@@ -115,6 +118,23 @@ func (b *Builder) foldInt(in *Inst) Value {
 		}
 	}
 	return None
+}
+
+// foldLogicOfTruths does (x < w) & (y < h) on the truth values, before extending them.
+func (b *Builder) foldLogicOfTruths(in *Inst) Value {
+	x := b.Insts[in.Args[0]]
+	if ops[in.Op].sig != sigLogic || x.Op != OpZExt && x.Op != OpSExt {
+		return None
+	}
+	truths := b.TypeOf(x.Args[0])
+	if !truths.IsBool() || !b.fits(in.Args[1], x.Op, truths) {
+		return None
+	}
+	y := b.Insts[in.Args[1]]
+	if y.Op == OpConst {
+		y.Args[0] = b.Const(truths, y.Imm)
+	}
+	return b.Convert(x.Op, in.Type, b.Binary(in.Op, x.Args[0], y.Args[0]))
 }
 
 // foldLogic simplifies x&y and x|y, in the forms that masks take.

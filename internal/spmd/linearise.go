@@ -347,11 +347,19 @@ const maxUnskippedCost = 10
 func (z *vectoriser) divergentIf(c ir.Value) {
 	f, entry := z.src, z.mask
 	z.note(c, "branch diverges")
+	// The arm that may be skipped goes second, so that blending its results is skipped with it.
+	arms := [...][2]ir.Value{{c + 1, f.Else(c)}, {f.Else(c) + 1, f.End(c)}}
+	swap := !z.isCheap(arms[0][0], arms[0][1]) && bareArm(f, f.Else(c)) != ir.None
+	if swap {
+		arms[0], arms[1] = arms[1], arms[0]
+	}
 	var taken partValues
 	for part := range z.parts() {
-		taken[part] = z.vector(f.At(c).Args[0], part)
+		if taken[part] = z.vector(f.At(c).Args[0], part); swap {
+			taken[part] = z.Not(taken[part])
+		}
 	}
-	for _, arm := range [...][2]ir.Value{{c + 1, f.Else(c)}, {f.Else(c) + 1, f.End(c)}} {
+	for _, arm := range arms {
 		for part := range z.parts() {
 			z.mask[part] = z.Binary(ir.OpAnd, entry[part], taken[part])
 			taken[part] = z.Not(taken[part])

@@ -168,7 +168,10 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		if region.fast != nil {
 			z.restart = z.Block()
 			if !alwaysFits {
-				z.BreakIf(z.Not(z.Binary(ir.OpAnd, atLeast(x, min(width, z.c.rowLimit())), atLeast(y, height))), z.restart)
+				z.BreakIf(z.Not(atLeast(x, min(width, z.c.rowLimit()))), z.restart)
+			}
+			if !alwaysFits && height > 1 {
+				z.BreakIf(z.Not(atLeast(y, height)), z.restart)
 			}
 			run(region.fast, inRow(z.Int(ir.I32, z.c.rowLimit())))
 			z.Break(finished)
