@@ -41,7 +41,7 @@ const (
 	OpMulHiS
 	OpMulHiU
 	OpDivS // a zero divisor, or overflow, gives an unspecified value
-	OpDivU
+	OpDivU // even then, it and OpRemU give no more than a
 	OpRemS
 	OpRemU
 	OpAnd

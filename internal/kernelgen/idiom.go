@@ -3,6 +3,7 @@ package kernelgen
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Idioms are statements that random parts would seldom make, as forms of type uint.
@@ -16,11 +17,27 @@ var (
 		"ushort bits[1];\nvstore_half((int)$t * 0x1p-12f, 0, (half *)bits);\nh += hash_float(vload_half(0, (half *)bits));",
 		"h += hash_float(vload_half(gid * 2, (global const half *)order));",
 		// Small whole numbers give the same result fused or not.
-		"#pragma OPENCL FP_CONTRACT ON\nfloat a = $t % 99, b = $t % 99, c = $t % 99;\nh += (int)(a * b - c) ^ (int)(a - b * c) ^ (int)(a * c + b * b);",
+		"float a = $t % 99, b = $t % 99, c = $t % 99;\n{\n#pragma OPENCL FP_CONTRACT ON\nh += (int)(a * b - c) ^ (int)(a - b * c) ^ (int)(a * c + b * b);\n}",
+		"atomic_add(&tally[gid], $t);",
+		"if (gid >= 3) atomic_sub(&tally[gid - 3], $t);",
+		"atomic_inc(&tally[$t % n]);",
+		// Sixteen long chains that do not meet.
+		"uint16 w = as_uint16(vload16(0, steps + gid));\n" +
+			strings.Repeat("w = (w ^ w >> 7) * 2654435761u + 1;\n", 3) + "h += w.s0 ^ w.s1 ^ w.s2 ^ w.s3 ^ w.s4 ^ w.s5 ^ w.s6 ^ w.s7;\nown[gid] = w.s8 + w.s9 + w.sa + w.sb + w.sc + w.sd + w.se + w.sf;",
+		"float a = (int)$t, b = (int)$t;\nh += hash_float(fma(a, b, steps[gid])) ^ hash_float(fma(steps[gid + 1], a, b));",
+		"float a = steps[gid], b = steps[$t % 16];\nh += hash_float(a < b ? a : b) ^ 3 * hash_float(a < b ? b : a);",
 		"own[gid] += $t;\nmem_fence(CLK_GLOBAL_MEM_FENCE);",
 		"atomic_store_explicit((global atomic_uint *)&own[gid], $t, memory_order_relaxed, memory_scope_work_group);",
 		"h += atomic_load_explicit((global atomic_uint *)&own[gid], memory_order_relaxed, memory_scope_work_group);",
 		"uint x = $t, old;\ndo old = atomic_or(&tickets[1], 0);\nwhile (atomic_cmpxchg(&tickets[1], old, old + x) != old);",
+	}
+
+	spareIdioms = []string{
+		genericIdiom,
+		"h += atomic_add(&spare[lid], $t);",
+		"h += atomic_min(&spare[lid], $t);",
+		"h += atomic_cmpxchg(&spare[lid], lid | 1, $t);",
+		"h += atomic_load_explicit((local atomic_uint *)&spare[lid], memory_order_relaxed, memory_scope_work_group);",
 	}
 
 	genericIdiom = `uint choice = $t % 3, x = $t, mine = $t;
@@ -38,14 +55,14 @@ func (g *generator) idiom(s *scope) *node {
 		return nil
 	}
 	form := pick(g.random, portableIdioms...)
-	if g.hasSpare && g.percent(30) {
-		form = genericIdiom
+	if g.hasSpare && g.percent(40) {
+		form = pick(g.random, spareIdioms...)
 	}
 	form, children := g.holes(*s, uintType, form, 1)
 	return text("{\n"+form+"\n}", children...)
 }
 
-// addSpare adds local memory for genericIdiom.
+// addSpare adds local memory for spareIdioms.
 func (g *generator) addSpare() {
 	g.hasSpare = true
 	g.setUp(text(fmt.Sprintf("local uint spare[%d];\nspare[lid] = lid;", product(g.launch.Local))))

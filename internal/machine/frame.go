@@ -10,9 +10,10 @@ type frame struct {
 
 	slots   []int32 // by value: the offset plus one
 	leaders []Reg   // by value: whose slot it shares, or None
-	ends    []int32 // by leader: when the last sharer dies
-	taken   [numClasses][]Reg
-	spare   [numClasses][2]int32
+	// By leader: when the first sharer is born, and when the last dies.
+	starts, ends []int32
+	taken        [numClasses][]Reg
+	spare        [numClasses][2]int32
 }
 
 func (fr *frame) init(l *liveness, registers Registers) {
@@ -23,9 +24,10 @@ func (fr *frame) init(l *liveness, registers Registers) {
 func (fr *frame) group() {
 	n := len(fr.lives)
 	fr.slots, fr.leaders, fr.ends = make([]int32, n), make([]Reg, n), make([]int32, n)
+	fr.starts = make([]int32, n)
 	sharers := make([]Reg, n) // a chain from each parameter
 	for r := range fr.lives {
-		fr.ends[r] = fr.lives[r].end
+		fr.starts[r], fr.ends[r] = fr.lives[r].start, fr.lives[r].end
 	}
 	for i, life := range fr.lives {
 		r, param := Reg(i), life.passedTo
@@ -40,7 +42,7 @@ func (fr *frame) group() {
 		}
 		if disjoint {
 			fr.leaders[r], sharers[r], sharers[param] = param, sharers[param], r
-			fr.ends[param] = max(fr.ends[param], life.end)
+			fr.starts[param], fr.ends[param] = min(fr.starts[param], life.start), max(fr.ends[param], life.end)
 		}
 	}
 }
@@ -80,7 +82,7 @@ func (fr *frame) recycle(r Reg, class Class, at int32) int32 {
 	slot := int32(0)
 	for range min(len(queue), maxRecycleSearch) {
 		owner := queue[0]
-		if queue = queue[1:]; fr.ends[owner] < min(at, fr.lives[r].start) {
+		if queue = queue[1:]; fr.ends[owner] < min(at, fr.starts[r]) {
 			slot = fr.slots[owner]
 			break
 		}

@@ -24,7 +24,7 @@ func (z *vectoriser) takeComponent(start int64, i int, t ir.Type) ir.Value {
 	return x
 }
 
-// component returns the lanes of one component of a scalar or short vector.
+// component returns the lanes of one component of a call's result, or of what is returned.
 func (z *vectoriser) component(v ir.Value, i, part int) ir.Value {
 	switch in := z.src.Insts[v]; {
 	case !in.Type.IsVector():
@@ -32,8 +32,6 @@ func (z *vectoriser) component(v ir.Value, i, part int) ir.Value {
 	case in.Op == ir.OpBuild || in.Op == ir.OpSplat:
 		operands := z.src.Operands(v)
 		return z.vector(operands[i%len(operands)], part)
-	case in.Op == ir.OpArg && !z.variedArgs:
-		return z.splat(z.Extract(z.args[in.Imm], i))
 	case in.Op == ir.OpConst || in.Op == ir.OpUndef:
 		in.Type = z.wideType(in.Type)
 		return z.Emit(in)
@@ -42,39 +40,26 @@ func (z *vectoriser) component(v ir.Value, i, part int) ir.Value {
 	}
 }
 
-// take defines an argument, or the result of a call, from its components.
-func (z *vectoriser) take(v ir.Value, part int, components []ir.Value) {
-	if z.src.TypeOf(v).IsVector() {
-		z.components[v] = append(z.components[v][:part*len(components)], components...)
-	} else if len(components) > 0 {
-		z.define(v, part, components[0])
-	}
-}
-
-func (z *vectoriser) takeAll(start int64, first int, t ir.Type) (components []ir.Value) {
-	for i := 0; i < t.Len() && t != ir.Void; i++ {
-		components = append(components, z.takeComponent(start, first+i, t.Elem()))
-	}
-	return components
-}
-
 func (z *vectoriser) call(v ir.Value) {
 	in := z.src.At(v)
 	fr := z.c.frames[in.Imm]
+	z.components[v] = nil
 	for part := range z.parts() {
 		// The test also gives the back end an arm to move out of the way.
-		z.take(v, part, z.ifAny(across|down, part, func() []ir.Value {
+		results := z.ifAny(across|down, part, func() (results []ir.Value) {
 			z.putComponent(fr.mask, 0, z.mask[part])
-			next := 0
-			for _, a := range z.src.Operands(v) {
-				for i := range z.src.TypeOf(a).Len() {
-					z.putComponent(fr.args, next, z.component(a, i, part))
-					next++
-				}
+			for i, a := range z.src.Operands(v) {
+				z.putComponent(fr.args, i, z.vector(a, part))
 			}
 			z.Call(int(in.Imm), ir.Void, z.block)
-			return z.takeAll(fr.result, 0, in.Type)
-		}))
+			for i := 0; i < in.Type.Len() && in.Type != ir.Void; i++ {
+				results = append(results, z.takeComponent(fr.result, i, in.Type.Elem()))
+			}
+			return results
+		})
+		if z.components[v] = append(z.components[v], results...); len(results) == 1 {
+			z.define(v, part, results[0])
+		}
 	}
 }
 
@@ -89,12 +74,8 @@ func (z *vectoriser) returnFrom(v ir.Value) {
 
 func (c *compiler) vectoriseFunction(f *ir.Func, index int) *ir.Func {
 	f = c.placeSlots(f, false)
-	firsts, count := make([]int, len(f.Params)), 0
-	for i, t := range f.Params {
-		firsts[i], count = count, count+t.Len()
-	}
 	place := func(components int) int64 { return c.allocate(int64(8*c.Lanes*components), 1) }
-	fr := frame{place(1), place(count), place(f.Result.Len())}
+	fr := frame{place(1), place(len(f.Params)), place(f.Result.Len())}
 	c.frames[index] = fr
 
 	z := c.newVectoriser(f, 1)
@@ -103,7 +84,7 @@ func (c *compiler) vectoriseFunction(f *ir.Func, index int) *ir.Func {
 	z.mask[0] = z.takeComponent(fr.mask, 0, ir.Bool)
 	for v := range f.Len() {
 		if in := f.At(v); in.Op == ir.OpArg {
-			z.take(v, 0, z.takeAll(fr.args, firsts[in.Imm], in.Type))
+			z.define(v, 0, z.takeComponent(fr.args, int(in.Imm), in.Type))
 		}
 	}
 	z.maskedRegion(func() { z.sequence(1, f.Len()) })

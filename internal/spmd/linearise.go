@@ -63,7 +63,7 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 			z.fence(v)
 		case ir.OpSubgroupShuffle:
 			z.shuffleSubgroup(v)
-		case ir.OpBuild, ir.OpSplat: // only calls and returns use these
+		case ir.OpBuild, ir.OpSplat: // only a return uses these
 		case ir.OpExtract:
 			for part := range z.owners(z.of[v].dims) {
 				if z.of[v].uniform() { // of a kernel's argument

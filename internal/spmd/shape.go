@@ -198,7 +198,7 @@ func (s *shapes) meet(v ir.Value) (joined shape) {
 		giver, depth = ir.OpContinue, in.Link
 	}
 	for exit := s.exits[in.Link]; exit != ir.None; exit = s.exits[exit] {
-		if f.Op(exit) == giver && s.isMasked(exit) && f.Op(f.Operands(exit)[in.Imm]) != ir.OpUndef {
+		if f.Op(exit) == giver && s.isMasked(exit) {
 			if arrivals++; s.loops[exit] != depth {
 				arrivals++
 			}

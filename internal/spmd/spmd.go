@@ -93,6 +93,7 @@ type compiler struct {
 	Variant
 	Traits
 	Program
+	lowered *ir.Module // has the signatures that toWords leaves
 	kernel  *ir.Kernel
 	args    ArgLayout
 	globals []uint64
@@ -115,6 +116,7 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 	}
 	c.args = LayOutArgs(c.kernel)
 	c.Module = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	c.lowered = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	for i := range c.temp {
 		c.temp[i] = c.allocate(8*int64(t.Lanes), BlockAlign)
 	}
@@ -123,6 +125,7 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 	for _, index := range order {
 		p := opt.Passes{Module: m, Func: m.Funcs[index]}
 		c.lower(&p, index == kernel)
+		c.lowered.Funcs[index] = p.Func
 		if index == kernel {
 			c.vectoriseKernel(&p)
 		} else {
@@ -145,7 +148,8 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 		p.Run("specialise", c.specialise)
 	}
 	p.Func = opt.Refine(p.Module, p.Func, c.opts)
-	p.Run("words", toWords)
+	p.Module = c.lowered
+	p.Run("words", func(f *ir.Func) *ir.Func { return toWords(f, isKernel) })
 	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
 	p.Clean(c.opts)
 	p.Hoist(c.opts)

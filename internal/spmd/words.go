@@ -7,34 +7,47 @@ import (
 
 // toWords leaves only arithmetic on 32 and 64 bits, and only scalar accesses.
 // An 8- or 16-bit integer is carried in an i32 with unspecified upper bits, and
-// has its own type only next to a load, store, call or half conversion. A
-// vector of them moves as whole words. Returns become breaks from one block.
+// has its own type only next to a load, store or half conversion. A vector of
+// them moves as whole words. A called function takes each component as a
+// parameter, and the components of its result are extracted straight after the
+// call, so no short vector outlives an instruction. Returns become breaks.
 //
 // The vectoriser puts neighbouring accesses together again, whether they came
 // from vectors, struct fields or an unrolled loop.
-func toWords(f *ir.Func) *ir.Func {
+func toWords(f *ir.Func, isKernel bool) *ir.Func {
 	w := widener{ir.NewRewriter(f)}
-	w.Drop = opt.Dead(f)
-	for v := range f.Len() {
-		if in := f.At(v); in.Op == ir.OpArg {
-			w.Set(v, w.widened(w.Arg(int(in.Imm))))
+	w.Drop, w.Result = opt.Dead(f), carried(f.Result)
+	args := make([]ir.Value, len(f.Params))
+	if !isKernel {
+		w.Params = nil
+	}
+	for i, t := range f.Params {
+		var parts []ir.Value
+		for j := range t.Len() {
+			if isKernel {
+				parts = append(parts, w.widened(w.Extract(w.Arg(i), j)))
+			} else {
+				w.Params = append(w.Params, carried(t.Elem()))
+				parts = append(parts, w.Arg(len(w.Params)-1))
+			}
 		}
+		args[i] = w.Build(parts...)
 	}
 	body := w.Block()
 	w.Visit = func(v ir.Value) bool {
-		if f.Op(v) != ir.OpReturn {
+		switch in := f.At(v); in.Op {
+		case ir.OpArg:
+			w.Set(v, args[in.Imm])
+		case ir.OpReturn:
+			w.Break(body, w.components(v)...)
+		default:
 			return w.visit(v)
 		}
-		var parts []ir.Value
-		for i := range f.Result.Len() * len(f.Operands(v)) {
-			parts = append(parts, w.component(f.Operands(v)[0], i))
-		}
-		w.Break(body, parts...)
 		return true
 	}
 	w.Range(1, f.Len())
 	if parts := w.End(); len(parts) > 0 {
-		w.Return(w.resized(w.Build(parts...), f.Result))
+		w.Return(w.Build(parts...))
 	}
 	return w.Finish()
 }
@@ -52,19 +65,12 @@ func carried(t ir.Type) ir.Type {
 
 func (w widener) component(v ir.Value, i int) ir.Value { return w.Extract(w.Get(v), i) }
 
-// resized converts a scalar, or each component of a vector.
-func (w widener) resized(x ir.Value, to ir.Type) ir.Value {
-	if w.TypeOf(x) == to {
-		return x
-	}
-	var parts [ir.MaxLen]ir.Value
-	for i := range to.Len() {
-		parts[i] = w.Resize(w.Extract(x, i), to.Elem(), false)
-	}
-	return w.Build(parts[:to.Len()]...)
+// components returns the scalars of all an old instruction's operands.
+func (w widener) components(v ir.Value) []ir.Value {
+	return opt.Components(w.Builder, w.NewOperands(v)...)
 }
 
-func (w widener) widened(x ir.Value) ir.Value { return w.resized(x, carried(w.TypeOf(x))) }
+func (w widener) widened(x ir.Value) ir.Value { return w.Convert(ir.OpZExt, carried(w.TypeOf(x)), x) }
 
 // extended returns an old scalar with proper upper bits.
 func (w widener) extended(v ir.Value, signed bool) ir.Value {
@@ -96,11 +102,8 @@ func (w widener) visit(v ir.Value) bool {
 	case in.Op == ir.OpStore:
 		w.store(&in)
 	case in.Op == ir.OpCall:
-		var args []ir.Value
-		for _, a := range f.Operands(v) {
-			args = append(args, w.resized(w.Get(a), f.TypeOf(a)))
-		}
-		x = w.widened(w.EmitList(in, args...))
+		x = w.Call(int(in.Imm), carried(in.Type), w.components(v)...)
+		opt.Components(w.Builder, x) // later extracts are numbered to these
 	case in.Op == ir.OpBuild:
 		x = w.Build(w.NewOperands(v)...)
 	case in.Op == ir.OpSplat:
@@ -203,6 +206,6 @@ func (w widener) store(in *ir.Inst) {
 			}
 			word = part
 		}
-		w.Store(w.PtrOffset(w.Get(in.Args[0]), offset), w.resized(word, piece), align, in.Flags)
+		w.Store(w.PtrOffset(w.Get(in.Args[0]), offset), w.Convert(ir.OpTrunc, piece, word), align, in.Flags)
 	})
 }

@@ -97,7 +97,7 @@ func Inline(b *ir.Builder, callee *ir.Func, args []ir.Value) ir.Value {
 		case ir.OpSlotAddr:
 			r.Set(v, b.SlotAddr(firstSlot+int(in.Imm)))
 		case ir.OpReturn:
-			b.Break(body, components(b, r.NewOperands(v)...)...)
+			b.Break(body, Components(b, r.NewOperands(v)...)...)
 		default:
 			return false
 		}

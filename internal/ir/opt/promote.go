@@ -214,7 +214,7 @@ func (p *promoter) access(v ir.Value) bool {
 	case exact:
 		p.set(from, p.Get(in.Args[1]))
 	default:
-		parts, size := components(p.Builder, p.Get(in.Args[1])), int64(t.Elem().Size())
+		parts, size := Components(p.Builder, p.Get(in.Args[1])), int64(t.Elem().Size())
 		for i := from; i < to; i++ {
 			target := p.vs.all[i]
 			at := target.offset - p.vs.all[from].offset

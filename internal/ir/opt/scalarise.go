@@ -13,11 +13,11 @@ func scalarise(r *ir.Rewriter, v ir.Value) bool {
 	case in.Op.Opens():
 		scalariseConstruct(r, v)
 	case in.Op == ir.OpBreak:
-		r.Break(r.Label(in.Link), components(r.Builder, r.NewOperands(v)...)...)
+		r.Break(r.Label(in.Link), Components(r.Builder, r.NewOperands(v)...)...)
 	case in.Op == ir.OpContinue:
-		r.Continue(r.Label(in.Link), components(r.Builder, r.NewOperands(v)...)...)
+		r.Continue(r.Label(in.Link), Components(r.Builder, r.NewOperands(v)...)...)
 	case in.Op == ir.OpBitcast && (in.Type.IsVector() || f.TypeOf(in.Args[0]).IsVector()):
-		pieces := components(r.Builder, r.Get(in.Args[0]))
+		pieces := Components(r.Builder, r.Get(in.Args[0]))
 		r.Set(v, r.Build(Repack(r.Builder, pieces, in.Type)...))
 	case in.Op.IsLanewise() && in.Type.IsVector():
 		var parts [ir.MaxLen]ir.Value
@@ -46,7 +46,7 @@ func scalariseConstruct(r *ir.Rewriter, c ir.Value) {
 		}
 	}
 	if f.Op(c) == ir.OpLoop {
-		params := components(r.Builder, r.NewOperands(c)...)
+		params := Components(r.Builder, r.NewOperands(c)...)
 		label := r.Loop(int(f.At(c).Imm), params...)
 		r.SetLabel(c, label)
 		for i := range params {
@@ -60,8 +60,8 @@ func scalariseConstruct(r *ir.Rewriter, c ir.Value) {
 	regroup(f.End(c)+1, f.Next(c), r.End())
 }
 
-// components returns the scalars of some values, in order.
-func components(b *ir.Builder, values ...ir.Value) []ir.Value {
+// Components returns the scalars of some values, in order.
+func Components(b *ir.Builder, values ...ir.Value) []ir.Value {
 	var scalars []ir.Value
 	for _, v := range values {
 		for i := range b.TypeOf(v).Len() {

@@ -41,13 +41,18 @@ func (l legaliser) divideAsDoubles(signed bool, x, y ir.Value) ir.Value {
 	if signed {
 		toFloat = ir.OpSToF
 	}
-	dividend := l.convert(toFloat, ir.F64, x)
-	if l.Op(y) != ir.OpSplat {
-		return l.convert(toInt, ir.I32, l.Binary(ir.OpFDiv, dividend, l.convert(toFloat, ir.F64, y)))
+	if l.Op(y) == ir.OpSplat {
+		y = l.At(y).Args[0]
+	}
+	if !signed {
+		y = l.BinaryInt(ir.OpMaxU, y, 1)
+	}
+	dividend, divisor := l.convert(toFloat, ir.F64, x), l.convert(toFloat, ir.F64, y)
+	if l.TypeOf(y).IsVector() {
+		return l.convert(toInt, ir.I32, l.Binary(ir.OpFDiv, dividend, divisor))
 	}
 	// A reciprocal can leave a loop. Slightly too large, it never falls short
 	// of an exact quotient, and never reaches the next integer.
-	divisor := l.convert(toFloat, ir.F64, l.At(y).Args[0])
 	reciprocal := l.Binary(ir.OpFDiv, l.Float(ir.F64, 1+0x1p-50), divisor)
 	return l.convert(toInt, ir.I32, l.Binary(ir.OpFMul, dividend, l.Splat(reciprocal, l.lanes())))
 }
