@@ -144,6 +144,11 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 	if back := f.At(l.back); l.test == ir.None || back.Op != ir.OpContinue || back.Link != loop || l.size > maxQuadrupledBody {
 		return l, false
 	}
+	for exit := exits[loop]; exit != l.back; exit = exits[exit] {
+		if f.Op(exit) == ir.OpContinue {
+			return l, false
+		}
+	}
 	cond, stays := f.At(f.At(l.test).Args[0]), f.Else(l.test)
 	l.counter, l.limit = cond.Args[0], cond.Args[1]
 	if cond.Op == ir.OpLeS || cond.Op == ir.OpLeU {

@@ -37,6 +37,21 @@ KERNEL(rows)
     out[ITEM] = sum;
 }
 
+KERNEL(restarted_scan)
+{
+    uint sum = 0;
+    for (int k = 0, rounds = 0;;) {
+        if (k >= n) {
+            if (rounds++)
+                break;
+            k = 1;
+            continue;
+        }
+        sum = sum * 3 + in[k++];
+    }
+    out[ITEM] = sum;
+}
+
 KERNEL(vectors) { vstore4(vload4(0, in + ITEM * n) + vload2(1, in + 4 * ITEM + 1).xyxy + in[8 * ITEM + 3], ITEM, out + n); }
 
 KERNEL(long_loop)
