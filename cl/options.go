@@ -60,6 +60,14 @@ func FastMath() BuildOption { return Flags("-cl-fast-relaxed-math") }
 // WarningsAsErrors fails a build that has warnings.
 func WarningsAsErrors() BuildOption { return Flags("-Werror") }
 
+// Checked builds kernels that test their own accesses and barriers, and run a
+// few times slower. A launch with a mistake fails with an error that gives the
+// line, the work-item and the index. It needs Trefoil's CPU device.
+func Checked() BuildOption { return Flags("-trefoil-check") }
+
+// CheckedForRaces is [Checked] with data races found too, which is much slower.
+func CheckedForRaces() BuildOption { return Flags("-trefoil-check=races") }
+
 // InBackground makes a build return at once. The program's methods then wait
 // for the compiler and report its failure; see also [Program.Wait].
 func InBackground() BuildOption { return BuildOption{background: true} }

@@ -19,6 +19,7 @@ import (
 type runFlags struct {
 	build                 buildFlags
 	device, global, local string
+	check                 string
 	prints, saves         []string
 }
 
@@ -48,6 +49,8 @@ Arguments go by parameter name, and take their types from the kernel:
 	cmd.Flags().StringArrayVar(&flags.prints, "print", nil, "write the values of `NAME` to standard output")
 	cmd.Flags().StringArrayVar(&flags.saves, "save", nil, "write an argument to a .npy, .csv, .png or .raw file, as `NAME=FILE`")
 	cmd.Flags().StringVar(&flags.device, "device", "", "the `DEVICE`: its number, a part of its name, cpu, gpu or fastest")
+	cmd.Flags().StringVar(&flags.check, "check", "", "report a kernel's mistakes; `KIND` is memory, or races for those too")
+	cmd.Flags().Lookup("check").NoOptDefVal = "memory"
 	flags.build.addTo(cmd)
 	return cmd
 }
@@ -93,7 +96,11 @@ func (f *runFlags) newContext() (*cl.Context, error) {
 }
 
 func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name string) (*cl.Kernel, error) {
-	program, err := c.BuildFS(disk{}, path, cl.Flags(f.build.text()))
+	check, known := map[string]cl.BuildOption{"": {}, "memory": cl.Checked(), "races": cl.CheckedForRaces()}[f.check]
+	if !known {
+		return nil, usageError(cmd, fmt.Errorf("--check: %q is neither memory nor races", f.check))
+	}
+	program, err := c.BuildFS(disk{}, path, check, cl.Flags(f.build.text()))
 	if refusal, ok := errors.AsType[*cl.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
 		showLog(cmd, refusal.Log)
 		return nil, buildFailed(path)

@@ -44,6 +44,7 @@ type Options struct {
 	OptDisable        bool // -cl-opt-disable
 	KernelArgInfo     bool // -cl-kernel-arg-info
 	Check             bool // -trefoil-check
+	Races             bool // -trefoil-check=races
 
 	SinglePrecisionConstant    bool // -cl-single-precision-constant
 	DenormsAreZero             bool // -cl-denorms-are-zero
@@ -147,6 +148,8 @@ func (o *Options) setCompileFlag(word string) error {
 		o.WarningsAreErrors = true
 	case "-cl-opt-disable", "-O0":
 		o.OptDisable = true
+	case "-trefoil-check=races":
+		o.Check, o.Races = true, true
 	case "-trefoil-check":
 		o.Check = true
 	case "-cl-kernel-arg-info":

@@ -14,14 +14,14 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-func checkFromEnvironment() (bool, error) {
+func checkFromEnvironment() (checks, races bool, err error) {
 	switch setting := os.Getenv("TREFOIL_CHECK"); setting {
 	case "", "0":
-		return false, nil
-	case "1":
-		return true, nil
+		return false, false, nil
+	case "1", "races":
+		return true, setting == "races", nil
 	default:
-		return false, fmt.Errorf("TREFOIL_CHECK is %q, and must be 0 or 1", setting)
+		return false, false, fmt.Errorf("TREFOIL_CHECK is %q, and must be 0, 1 or races", setting)
 	}
 }
 
@@ -45,7 +45,7 @@ type checkedKernel struct {
 
 func (d *device) loadChecked(m *ir.Module, opts core.LoadOptions) (_ core.Executable, err error) {
 	defer opt.Catch(&err)
-	instrumented, kernels := check.Instrument(m)
+	instrumented, kernels := check.Instrument(m, opts.Races || d.Races)
 	executable, err := d.load(instrumented, opts)
 	if err != nil {
 		return nil, err
@@ -85,6 +85,7 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 		return own[param].Word
 	}
 	l.Args = slices.Clip(own)
+	defer func() { l.Args = own }()
 	for _, extra := range k.Extras {
 		var word uint64
 		switch extra.Kind {
@@ -100,16 +101,24 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 			}
 		case check.Stamps:
 			word = check.StampsSize(l.Local[0] * l.Local[1] * l.Local[2])
+		case check.LocalCells:
+			word = extra.CellsSize(size(extra.Param))
+		case check.GlobalCells:
+			cells, err := hostmem.Alloc(int(extra.CellsSize(size(extra.Param))) + 1)
+			if err != nil {
+				return core.Errorf(core.OutOfHostMemory, "cannot allocate the memory for finding races: %w", err)
+			}
+			defer cells.Free()
+			word = uint64(hostmem.Address(cells.Bytes))
 		case check.Records:
 			word = uint64(hostmem.Address(memory.Bytes))
 		}
 		l.Args = append(l.Args, core.Arg{Word: word})
 	}
 	err = k.code.Run(l)
-	l.Args = own
 
 	records := unsafe.Slice((*uint64)(unsafe.Pointer(&memory.Bytes[0])), k.RecordWords())
-	if findings := k.Findings(records, check.Launch{Dims: l.Dims, Global: l.Global, Offset: l.Offset, Size: size}); findings != nil {
+	if findings := k.Findings(records, check.Launch{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Size: size}); findings != nil {
 		err = fmt.Errorf("kernel %s: %w", k.name, findings)
 		k.print(err.Error())
 	}

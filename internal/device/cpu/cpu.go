@@ -52,6 +52,7 @@ type Config struct {
 	Threads        int
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool
+	Races bool // makes Check find data races too
 
 	// The rest lets tests force rare paths.
 
@@ -89,7 +90,7 @@ func ConfigFromEnvironment() (Config, error) {
 		}
 		config.Threads = n
 	}
-	config.Check, err = checkFromEnvironment()
+	config.Check, config.Races, err = checkFromEnvironment()
 	return config, err
 }
 

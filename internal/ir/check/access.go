@@ -21,7 +21,7 @@ func (c *instrumenter) access(v ir.Value) {
 		case runtime:
 			c.Break(tested, initialised)
 		case nowhere:
-			c.failIf(c.Truth(true), c.siteOf(v, nullPointer, nil), func() ir.Value { return c.sum(at, ir.I64) })
+			c.failIf(c.Truth(true), c.siteOf(v, nullPointer, nil), func() []ir.Value { return []ir.Value{c.sum(at, ir.I64)} })
 		case anywhere:
 			c.testByAddress(v, tested)
 		default:
@@ -45,15 +45,15 @@ func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
 			c.End()
 		}
 	}
-	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), func() ir.Value { return address })
+	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), func() []ir.Value { return []ir.Value{address} })
 }
 
 func isWrite(in *ir.Inst) bool {
 	return in.Op == ir.OpStore || in.Op == ir.OpAtomic && ir.AtomicKind(in.Imm) != ir.AtomicLoad
 }
 
-func (c *instrumenter) alignment(v ir.Value) int64 {
-	in := c.Src.At(v)
+func (s *survey) alignment(v ir.Value) int64 {
+	in := s.f.At(v)
 	if in.Op == ir.OpAtomic {
 		return int64(in.Type.Size())
 	}
@@ -75,7 +75,7 @@ func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 	in := c.Src.At(v)
 	fail := func(bad ir.Value, kind mistake) {
-		c.failIf(bad, c.siteOf(v, kind, o), func() ir.Value { return c.sum(at, ir.I64) })
+		c.failIf(bad, c.siteOf(v, kind, o), func() []ir.Value { return []ir.Value{c.sum(at, ir.I64)} })
 	}
 	fail(c.isOutside(o, at, int64(opt.AccessType(c.Src, v).Size())), outOfBounds)
 	fail(c.isMisaligned(o, at, c.alignment(v)), misaligned)
@@ -85,6 +85,9 @@ func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 		fail(c.Truth(true), readOnly)
 	case o.space() == ir.GlobalSpace && o.param >= 0:
 		fail(c.CompareInt(ir.OpNe, c.extra(ReadOnly, o.param), 0), readOnly)
+	}
+	if c.canRace(o) {
+		c.testRaces(v, o, at)
 	}
 
 	t := c.shadowType(v)

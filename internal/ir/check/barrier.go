@@ -31,5 +31,5 @@ func (c *instrumenter) barrier(v ir.Value) {
 	c.End()
 	c.Copy(v)
 	next := c.Load(ir.I32, c.PtrOffset(address(index), 4), 4, 0)
-	c.failIf(c.Compare(ir.OpNe, next, stamp), site{mistake: divergentBarrier}, func() ir.Value { return c.Int(ir.I64, 0) })
+	c.failIf(c.Compare(ir.OpNe, next, stamp), site{mistake: divergentBarrier}, func() []ir.Value { return nil })
 }

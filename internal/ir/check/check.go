@@ -5,7 +5,8 @@
 //   - accesses memory out of bounds or at a misaligned address;
 //   - writes to what is read-only;
 //   - uses local or private memory that nothing has written;
-//   - goes on from a barrier that some of its group did not reach.
+//   - goes on from a barrier that some of its group did not reach;
+//   - if asked, races with another work-item on a buffer or local memory.
 //
 // The output is ordinary IR, to be optimised and run like any other. What it
 // must know of a launch comes through further parameters: see Kernel.Extras.
@@ -24,14 +25,16 @@ type Kernel struct {
 	// Extras are the parameters that follow the kernel's own.
 	Extras []Extra
 
-	module *ir.Module
-	sites  []site
+	module   *ir.Module
+	sites    []site
+	accesses []site // those that leave marks for finding races
 }
 
 // Extra is an added parameter.
 type Extra struct {
-	Kind  ExtraKind
-	Param int // the kernel's own parameter that it is about, if any
+	Kind    ExtraKind
+	Param   int // the kernel's own parameter that it is about, if any
+	granule int64
 }
 
 // ExtraKind says what to pass for an added parameter.
@@ -39,17 +42,19 @@ type ExtraKind uint8
 
 // The kinds of added parameter.
 const (
-	Size     ExtraKind = iota // the bytes of a buffer or of local memory; 0 for a null pointer
-	Skew                      // a buffer's address, of which only the low bits matter
-	ReadOnly                  // 1 if kernels may not write to a buffer, else 0
-	Shadow                    // as much local memory again, rounded up to four bytes
-	Stamps                    // local memory, of StampsSize bytes
-	Records                   // the address of Kernel.RecordWords zeroed words
+	Size        ExtraKind = iota // the bytes of a buffer or of local memory; 0 for a null pointer
+	Skew                         // a buffer's address, of which only the low bits matter
+	ReadOnly                     // 1 if kernels may not write to a buffer, else 0
+	Shadow                       // as much local memory again, rounded up to four bytes
+	Stamps                       // local memory, of StampsSize bytes
+	Records                      // the address of Kernel.RecordWords zeroed words
+	GlobalCells                  // the address of Extra.CellsSize zeroed bytes
+	LocalCells                   // local memory, of Extra.CellsSize bytes
 )
 
 // Instrument returns the new module, and for each of its functions that is a
 // kernel, how to launch it. Like the optimiser, it panics with an error.
-func Instrument(m *ir.Module) (*ir.Module, []*Kernel) {
+func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {
 	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: slices.Clone(m.Globals), Files: m.Files}
 	kernels := make([]*Kernel, len(m.Funcs))
 	flat := newFlattener(m)
@@ -61,7 +66,7 @@ func Instrument(m *ir.Module) (*ir.Module, []*Kernel) {
 		p.Stage("flatten", func() { p.Func = flat.flatten(index) })
 		p.Run("pin", pinDoubtfulSlots)
 		p.Promote()
-		p.Stage("check", func() { p.Func = instrument(out, p.Func, k) })
+		p.Stage("check", func() { p.Func = instrument(out, p.Func, k, races) })
 		out.Funcs[index], kernels[index] = p.Func, k
 	}
 	return out, kernels

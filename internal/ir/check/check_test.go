@@ -30,7 +30,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-const checked = " -trefoil-check"
+const checked, races = " -trefoil-check", " -trefoil-check=races"
 
 func newQueue(t testing.TB, set cpu.InstructionSet) *core.Queue {
 	device := core.NewDevice(cpu.New(cpu.Config{InstructionSet: set, Threads: 2}))
@@ -105,7 +105,11 @@ func TestEachMistakeIsReportedAndNothingElse(t *testing.T) {
 
 func testFile(t *testing.T, q *core.Queue, file string) {
 	source := string(must(os.ReadFile(file)))
-	program, plain, wanted := build(t, q, file, source, prelude+checked), build(t, q, file, source, prelude), expectations(file, source)
+	mode := checked
+	if strings.HasPrefix(source, "// Races") {
+		mode = races
+	}
+	program, plain, wanted := build(t, q, file, source, prelude+mode), build(t, q, file, source, prelude), expectations(file, source)
 	for _, name := range must(program.KernelNames()) {
 		got, err := runTestKernel(t, q, program, name)
 		if len(wanted[name]) == 0 {
@@ -115,6 +119,14 @@ func testFile(t *testing.T, q *core.Queue, file string) {
 			continue
 		}
 		lines := strings.Split(fmt.Sprint(err), "\n")
+		if mode == races { // either side may be the one to find the other
+			for _, want := range wanted[name] {
+				if !strings.Contains(lines[0], "data race") || !strings.Contains(lines[0], strings.TrimSuffix(want.where, ": ")) || !strings.Contains(lines[0], want.text) {
+					t.Errorf("%s:\n got %v\nwant a race with %s%s", name, err, want.where, want.text)
+				}
+			}
+			continue
+		}
 		for i, want := range wanted[name] {
 			if len(lines) != len(wanted[name]) || !strings.Contains(lines[i], want.where) || !strings.Contains(lines[i], want.text) {
 				t.Errorf("%s:\n got %v\nwant %s%s", name, err, want.where, want.text)
@@ -151,14 +163,14 @@ kernel void k(global float4 *x, S s, int i) {
 }
 
 func TestEnvironment(t *testing.T) {
-	for setting, want := range map[string]bool{"": false, "0": false, "1": true} {
+	for setting, want := range map[string][2]bool{"": {}, "0": {}, "1": {true, false}, "races": {true, true}} {
 		t.Setenv("TREFOIL_CHECK", setting)
-		if got := must(cpu.ConfigFromEnvironment()).Check; got != want {
+		if got := must(cpu.ConfigFromEnvironment()); [2]bool{got.Check, got.Races} != want {
 			t.Errorf("TREFOIL_CHECK=%s: got %v", setting, got)
 		}
 	}
-	t.Setenv("TREFOIL_CHECK", "races")
-	if _, err := cpu.ConfigFromEnvironment(); err == nil || !strings.Contains(err.Error(), `"races"`) {
+	t.Setenv("TREFOIL_CHECK", "all")
+	if _, err := cpu.ConfigFromEnvironment(); err == nil || !strings.Contains(err.Error(), `"all"`) {
 		t.Errorf("got %v, want the setting refused by name", err)
 	}
 }

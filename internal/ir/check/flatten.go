@@ -30,7 +30,7 @@ func (fl *flattener) flatten(root int) *ir.Func {
 		f := fl.m.Funcs[index]
 		fl.trusted[index] = f.Kernel == nil && !slices.ContainsFunc(f.Params, ir.Type.IsPtr)
 		fl.m.Walk(index, func(in *ir.Inst) {
-			fl.trusted[index] = fl.trusted[index] && in.Pos == 0 && in.Op != ir.OpBarrier
+			fl.trusted[index] = fl.trusted[index] && in.Pos == 0 && in.Op != ir.OpBarrier && in.Op != ir.OpSubgroupBarrier
 		})
 		if fl.trusted[index] = fl.trusted[index] || f.IsDeclaration(); !fl.trusted[index] {
 			f = fl.inlineCalls(f)

@@ -10,12 +10,13 @@ import (
 // instrumenter rewrites a flattened kernel. A test that fails only leaves, so
 // that loops gain no writes, and the code that records is there once:
 //
-//	block done { block failed { ... if bad { break failed site offset } ...; break done }; record }
+//	block done { block failed { ... if bad { break failed site details } ...; break done }; record }
 type instrumenter struct {
 	*ir.Rewriter
 	*survey
 	module *ir.Module
 	kernel *Kernel
+	races  bool
 
 	done, failed ir.Label
 	merged       []*mergedPointer // by old value
@@ -24,9 +25,9 @@ type instrumenter struct {
 	passed       ir.Value         // a variable: the barriers that the work-item has come to
 }
 
-func instrument(m *ir.Module, f *ir.Func, k *Kernel) *ir.Func {
+func instrument(m *ir.Module, f *ir.Func, k *Kernel, races bool) *ir.Func {
 	c := &instrumenter{
-		Rewriter: ir.NewRewriter(f), survey: newSurvey(m, f), module: m, kernel: k,
+		Rewriter: ir.NewRewriter(f), survey: newSurvey(m, f), module: m, kernel: k, races: races,
 		merged: make([]*mergedPointer, f.Len()), states: make([]ir.Value, f.Len()),
 	}
 	signature := *f.Kernel
@@ -41,7 +42,7 @@ func instrument(m *ir.Module, f *ir.Func, k *Kernel) *ir.Func {
 	c.Range(1, f.Len())
 	c.Break(c.done)
 	if results := c.End(); len(results) > 0 {
-		c.record(results[0], results[1])
+		c.record(results[0], results[1:])
 	}
 	c.End()
 	return c.Finish()
@@ -72,19 +73,23 @@ func (c *instrumenter) visit(v ir.Value) bool {
 	return true
 }
 
-// extra returns an added parameter.
 func (c *instrumenter) extra(kind ExtraKind, param int) ir.Value {
-	index := slices.Index(c.kernel.Extras, Extra{kind, param})
+	return c.added(Extra{Kind: kind, Param: param})
+}
+
+// added returns an added parameter.
+func (c *instrumenter) added(e Extra) ir.Value {
+	index := slices.Index(c.kernel.Extras, e)
 	if index < 0 {
 		t, p := ir.I64, ir.KernelParam{Kind: ir.ParamValue, Layout: &ir.Layout{Name: "ulong", Scalar: "ulong", Size: 8, Align: 8, Len: 1}}
-		switch kind {
-		case Shadow, Stamps:
+		switch e.Kind {
+		case Shadow, Stamps, LocalCells:
 			t, p = ir.PtrLocal, ir.KernelParam{Kind: ir.ParamLocal}
 		case Records:
 			t, p = ir.PtrGlobal, ir.KernelParam{Kind: ir.ParamBuffer, Restrict: true}
 		}
 		index = len(c.kernel.Extras)
-		c.kernel.Extras = append(c.kernel.Extras, Extra{kind, param})
+		c.kernel.Extras = append(c.kernel.Extras, e)
 		c.Params, c.Kernel.Params = append(c.Params, t), append(c.Kernel.Params, p)
 	}
 	return c.Arg(len(c.Src.Params) + index)
@@ -97,12 +102,17 @@ func (c *instrumenter) variable(initial ir.Value) ir.Value {
 	return address
 }
 
-// failIf stops the work-items for which bad holds. offset is called where only they run.
-func (c *instrumenter) failIf(bad ir.Value, s site, offset func() ir.Value) {
+// failIf stops the work-items for which bad holds. details, which is
+// called where only they run, gives those that the mistake has.
+func (c *instrumenter) failIf(bad ir.Value, s site, details func() []ir.Value) {
 	c.If(bad)
 	if c.Reachable() {
 		s.pos = c.Pos
-		c.Break(c.failed, c.Int(ir.I32, int64(len(c.kernel.sites))), offset())
+		results := append([]ir.Value{c.Int(ir.I32, int64(len(c.kernel.sites)))}, details()...)
+		for len(results) <= numDetails {
+			results = append(results, c.Undef(ir.I64))
+		}
+		c.Break(c.failed, results...)
 		c.kernel.sites = append(c.kernel.sites, s)
 	}
 	c.End()

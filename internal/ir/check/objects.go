@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,10 @@ type object struct {
 
 	exposed  bool  // its address may come back from memory or from an integer
 	smallest int64 // of the components accessed; 0 if none is
+	granule  int64 // divides the size and offset of every access
+	written  bool
 
-	shadow ir.Value // in the new function
+	shadow, cells ir.Value // in the new function
 }
 
 func (o *object) space() ir.Space { return o.address.Type.Space() }
@@ -42,6 +45,7 @@ type survey struct {
 	objects []*object
 	origins [][]origin // by value; sorted
 	uses    []int32
+	ops     [256]bool // those that the kernel holds
 }
 
 func newSurvey(m *ir.Module, f *ir.Func) *survey {
@@ -50,6 +54,7 @@ func newSurvey(m *ir.Module, f *ir.Func) *survey {
 	s.propagate()
 	for v := range f.Len() {
 		in := f.At(v)
+		s.ops[in.Op] = true
 		if in.Op == ir.OpPtrToInt && s.uses[v] > 0 || in.Op == ir.OpStore {
 			for _, from := range s.origins[in.Args[in.Op.Arity()-1]] {
 				if from >= 0 {
@@ -62,9 +67,9 @@ func newSurvey(m *ir.Module, f *ir.Func) *survey {
 		if isAccess(f.Op(v)) {
 			size := int64(opt.AccessType(f, v).Elem().Size())
 			for _, o := range s.targets(f.At(v).Args[0]) {
-				if o.smallest == 0 || size < o.smallest {
-					o.smallest = size
-				}
+				o.smallest = min(cmp.Or(o.smallest, size), size)
+				o.granule = min(cmp.Or(o.granule, size), size, s.alignment(v))
+				o.written = o.written || isWrite(f.At(v))
 			}
 		}
 	}

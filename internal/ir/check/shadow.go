@@ -80,13 +80,16 @@ func (c *instrumenter) isUninitialised(state ir.Value, components uint16) ir.Val
 	return c.CompareInt(ir.OpNe, all, -1)
 }
 
-// clearShadows makes the shadows, and clears them and the stamps of barriers.
+// clearShadows makes and clears the shadows, the cells for races and the stamps for barriers.
 func (c *instrumenter) clearShadows() {
-	shared := slices.ContainsFunc(c.Src.Insts, func(in ir.Inst) bool { return in.Op == ir.OpBarrier })
+	shared := c.ops[ir.OpBarrier]
 	if shared {
 		c.clearStamps()
 	}
 	for _, o := range c.objects {
+		if c.canRace(o) {
+			c.makeCells(o)
+		}
 		switch {
 		case o.smallest == 0 || !o.isShadowed():
 			continue
@@ -97,10 +100,7 @@ func (c *instrumenter) clearShadows() {
 		case o.param >= 0:
 			o.shadow = c.extra(Shadow, o.param)
 		default:
-			o.shadow = c.GlobalAddr(len(c.module.Globals), ir.Local)
-			c.module.Globals = append(c.module.Globals, &ir.Global{
-				Name: "shadow", Space: ir.Local, Linkage: ir.Internal, Size: ir.AlignUp(o.size, 4), Align: max(o.align, 4),
-			})
+			o.shadow = c.newLocal(o.size, o.align)
 		}
 		c.clearLocal(o.shadow, c.Resize(c.sizeOf(o), ir.I32, false))
 		shared = true
@@ -109,6 +109,13 @@ func (c *instrumenter) clearShadows() {
 		const localFence = 1
 		c.Emit(ir.Inst{Op: ir.OpBarrier, Args: [3]ir.Value{c.Int(ir.I32, localFence)}})
 	}
+}
+
+func (c *instrumenter) newLocal(size, align int64) ir.Value {
+	c.module.Globals = append(c.module.Globals, &ir.Global{
+		Name: "shadow", Space: ir.Local, Linkage: ir.Internal, Size: ir.AlignUp(size, 4), Align: max(align, 4),
+	})
+	return c.GlobalAddr(len(c.module.Globals)-1, ir.Local)
 }
 
 // maxStraightClear is the most stores that clear a shadow without a loop, which would keep it in memory.

@@ -161,18 +161,23 @@ func TestTheYardstickHasNoMistakes(t *testing.T) {
 			for d := range w.Dims {
 				w.Global[d] = min(w.Global[d], 2*max(w.Local[d], 16))
 			}
-			w.launcher(t, checked)()
+			w.launcher(t, races)()
 		})
 	}
 }
 
 // BenchmarkCost reports the run time in checked mode over that without.
-func BenchmarkCost(b *testing.B) {
+func BenchmarkCost(b *testing.B) { benchmark(b, checked) }
+
+// BenchmarkRaces is BenchmarkCost with races found too.
+func BenchmarkRaces(b *testing.B) { benchmark(b, races) }
+
+func benchmark(b *testing.B, mode string) {
 	q, logs, count := newQueue(b, cpu.BestInstructionSet()), 0.0, 0.0
 	for _, file := range must(filepath.Glob(workloads)) {
 		b.Run(filepath.Base(file), func(b *testing.B) {
 			w := readWorkload(b, q, file, "1048576.0")
-			plain, slow := w.launcher(b, ""), w.launcher(b, checked)
+			plain, slow := w.launcher(b, ""), w.launcher(b, mode)
 			least, leastChecked := plain(), slow()
 			for b.Loop() {
 				least, leastChecked = min(least, plain()), min(leastChecked, slow())

@@ -1,3 +1,5 @@
+// Races are looked for too.
+
 typedef struct { char tag; int3 v; int spare; } Padded;
 typedef struct { global const int *data; int *count; } View;
 constant int low[2] = {1, 2}, high[2] = {3, 4};
