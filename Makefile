@@ -28,6 +28,7 @@ PACKAGES := gcc libc6-dev binutils clang shellcheck python3 \
 	ocl-icd-opencl-dev opencl-c-headers clinfo piglit pocl-opencl-icd \
 	spirv-tools spirv-headers libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers \
 	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java \
+	xvfb xauth libgl-dev libegl-dev libx11-dev libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libglfw3 \
 	openmpi-bin libopenmpi-dev dpkg-dev git
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 

@@ -45,6 +45,17 @@ func TestDriver(t *testing.T) {
 		})
 	}
 
+	t.Run("gl_sharing", func(t *testing.T) {
+		program := filepath.Join(dir, "gl")
+		run(t, nil, "cc", "-Wall", "-Wextra", "-Werror", "-o", program, "icd/testdata/gl.c", "-lOpenCL", "-lGL", "-lEGL", "-lX11")
+		for _, command := range [][]string{{program, "egl"}, {"xvfb-run", "-a", program, "glx"}} {
+			output := run(t, append(env, "TREFOIL_VULKAN=all"), command...)
+			if !strings.HasSuffix(output, " devices\n") || strings.HasSuffix(output, "1 devices\n") {
+				t.Errorf("%v printed %q, want the CPU and a Vulkan device", command, output)
+			}
+		}
+	})
+
 	t.Run("go_host", func(t *testing.T) {
 		run(t, nil, "go", "run", "./icd/testdata/gohost", library)
 	})
@@ -65,7 +76,7 @@ func TestDriver(t *testing.T) {
 
 	// The front answers for whatever the driver lacks, so a misspelt name would go unnoticed.
 	t.Run("entry_points", func(t *testing.T) {
-		leftToFront := regexp.MustCompile(`GL|SVM|EXT$|^GetExtensionFunction|` +
+		leftToFront := regexp.MustCompile(`EGL|GLsync|SVM|EXT$|^GetExtensionFunction|` +
 			`^(CreatePipe|CreateProgramWithIL|SetDefaultDeviceCommandQueue|SetKernelExecInfo|SetProgram.*)$`)
 		defined := exports(t, filepath.Join(dir, "libtrefoil-driver.so"))
 		for line := range strings.Lines(run(t, nil, "cat", filepath.Join(dir, "icd", "entries.h"))) {

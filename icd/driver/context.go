@@ -14,22 +14,22 @@ import (
 //export icdCreateContext
 func icdCreateContext(properties *uint64, n uint32, devices *handle, notify, data uintptr, status *int32) handle {
 	defer guard(status)
-	return newContext(readContextProperties(properties), optionalCallback(notify, data), deviceList(n, devices))
+	return newContext(readContextProperties(properties, C.CL_INVALID_PROPERTY), optionalCallback(notify, data), deviceList(n, devices))
 }
 
 //export icdCreateContextFromType
 func icdCreateContextFromType(properties *uint64, types uint64, notify, data uintptr, status *int32) handle {
 	defer guard(status)
-	return newContext(readContextProperties(properties), optionalCallback(notify, data), findDevices(types))
+	return newContext(readContextProperties(properties, C.CL_INVALID_PROPERTY), optionalCallback(notify, data), findDevices(types))
 }
 
-func readContextProperties(properties *uint64) []uint64 {
-	return readProperties(properties, C.CL_INVALID_PROPERTY, func(name, value uint64) bool {
+func readContextProperties(properties *uint64, invalid core.Code) []uint64 {
+	return readProperties(properties, invalid, func(name, value uint64) bool {
 		if name == C.CL_CONTEXT_PLATFORM {
 			require(handle(value) == platformHandle(), C.CL_INVALID_PLATFORM, "the platform is not Trefoil")
 			return true
 		}
-		return name == C.CL_CONTEXT_INTEROP_USER_SYNC && value <= C.CL_TRUE
+		return isGLProperty(name) || name == C.CL_CONTEXT_INTEROP_USER_SYNC && value <= C.CL_TRUE
 	})
 }
 
@@ -40,7 +40,10 @@ func newContext(properties []uint64, onError callback, devices []*core.Device) h
 			C.notify_error(C.uintptr_t(onError.function), unsafe.Pointer(&text(message)[0]), C.uintptr_t(onError.data))
 		}
 	}
-	return handles.add(must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}})), properties)
+	gl := glContextOf(properties)
+	c := must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}}))
+	attachGL(c, gl)
+	return handles.add(c, properties)
 }
 
 //export icdSetContextDestructorCallback

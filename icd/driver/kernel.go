@@ -96,7 +96,7 @@ func icdEnqueueNDRangeKernel(queue, kernel handle, dims uint32, offset, global, 
 	if r.Dims <= len(r.Global) { // core refuses more
 		r.Offset, r.Global, r.Local = sizes(offset, dims), sizes(global, dims), sizes(local, dims)
 	}
-	c.enqueued(c.Launch(k, k.Args(), r, c.opts))
+	c.enqueued(c.Launch(k, launchArgs(k), r, c.opts))
 	return
 }
 
@@ -112,7 +112,7 @@ func sizes(first *uint64, n uint32) (s [3]uint64) {
 func icdEnqueueTask(queue, kernel handle, waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c, k := newCommand(queue, 0, waits, waitList, event), kernel.kernel()
-	c.enqueued(c.Task(k, k.Args(), c.opts))
+	c.enqueued(c.Task(k, launchArgs(k), c.opts))
 	return
 }
 
@@ -124,7 +124,7 @@ func icdEnqueueNativeKernel(queue handle, function uintptr, args unsafe.Pointer,
 	require(function != 0, core.InvalidValue, "the function is null")
 	require((args == nil) == (size == 0), core.InvalidValue, "the arguments must be null exactly when their size is 0")
 	block, at := slices.Clone(hostBytes(args, size)), list(n, places, core.InvalidValue)
-	mems := mapped(list(n, buffers, core.InvalidValue), handle.mem)
+	mems := mapped(list(n, buffers, core.InvalidValue), handle.transferMem)
 	for i, m := range mems {
 		require(m.Image == nil, core.InvalidMemObject, "a native kernel takes buffers, not images")
 		address, offset := encode(hostmem.Address(m.Host())), uint64(at[i]-uintptr(args))

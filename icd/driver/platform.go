@@ -18,7 +18,7 @@ const (
 	versionText  = "OpenCL 3.0 " + platformName + " " + core.Version
 )
 
-var platformExtensions = []string{"cl_khr_icd"}
+var platformExtensions = []string{"cl_khr_icd", "cl_khr_gl_sharing"}
 
 func platformHandle() handle { return handle(unsafe.Pointer(&roots.platform)) }
 

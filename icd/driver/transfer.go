@@ -23,7 +23,7 @@ func icdEnqueueReadBuffer(queue, buffer handle, blocking uint32, offset, size ui
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.ReadBuffer(buffer.mem(), offset, givenBytes(to, size), c.opts))
+	c.enqueued(c.ReadBuffer(buffer.transferMem(), offset, givenBytes(to, size), c.opts))
 	return
 }
 
@@ -32,7 +32,7 @@ func icdEnqueueWriteBuffer(queue, buffer handle, blocking uint32, offset, size u
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.WriteBuffer(buffer.mem(), offset, givenBytes(from, size), c.opts))
+	c.enqueued(c.WriteBuffer(buffer.transferMem(), offset, givenBytes(from, size), c.opts))
 	return
 }
 
@@ -41,7 +41,7 @@ func icdEnqueueCopyBuffer(queue, from, to handle, fromOffset, toOffset, size uin
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.CopyBuffer(from.mem(), to.mem(), fromOffset, toOffset, size, c.opts))
+	c.enqueued(c.CopyBuffer(from.transferMem(), to.transferMem(), fromOffset, toOffset, size, c.opts))
 	return
 }
 
@@ -50,7 +50,7 @@ func icdEnqueueFillBuffer(queue, buffer handle, pattern unsafe.Pointer, patternS
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.FillBuffer(buffer.mem(), givenBytes(pattern, patternSize), offset, size, c.opts))
+	c.enqueued(c.FillBuffer(buffer.transferMem(), givenBytes(pattern, patternSize), offset, size, c.opts))
 	return
 }
 
@@ -60,7 +60,7 @@ func icdEnqueueReadBufferRect(queue, buffer handle, blocking uint32, origin, hos
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.ReadBufferRect(buffer.mem(), rect(origin, rowPitch, slicePitch),
+	c.enqueued(c.ReadBufferRect(buffer.transferMem(), rect(origin, rowPitch, slicePitch),
 		givenBytes(to, unbounded), rect(hostOrigin, hostRowPitch, hostSlicePitch), triple(region), c.opts))
 	return
 }
@@ -71,7 +71,7 @@ func icdEnqueueWriteBufferRect(queue, buffer handle, blocking uint32, origin, ho
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.WriteBufferRect(buffer.mem(), rect(origin, rowPitch, slicePitch),
+	c.enqueued(c.WriteBufferRect(buffer.transferMem(), rect(origin, rowPitch, slicePitch),
 		givenBytes(from, unbounded), rect(hostOrigin, hostRowPitch, hostSlicePitch), triple(region), c.opts))
 	return
 }
@@ -82,7 +82,7 @@ func icdEnqueueCopyBufferRect(queue, from, to handle, fromOrigin, toOrigin, regi
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.CopyBufferRect(from.mem(), to.mem(),
+	c.enqueued(c.CopyBufferRect(from.transferMem(), to.transferMem(),
 		rect(fromOrigin, fromRowPitch, fromSlicePitch), rect(toOrigin, toRowPitch, toSlicePitch), triple(region), c.opts))
 	return
 }
@@ -92,7 +92,7 @@ func icdEnqueueReadImage(queue, image handle, blocking uint32, origin, region *u
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.ReadImage(image.mem(), triple(origin), triple(region), givenBytes(to, unbounded), rowPitch, slicePitch, c.opts))
+	c.enqueued(c.ReadImage(image.transferMem(), triple(origin), triple(region), givenBytes(to, unbounded), rowPitch, slicePitch, c.opts))
 	return
 }
 
@@ -101,7 +101,7 @@ func icdEnqueueWriteImage(queue, image handle, blocking uint32, origin, region *
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	c.enqueued(c.WriteImage(image.mem(), triple(origin), triple(region), givenBytes(from, unbounded), rowPitch, slicePitch, c.opts))
+	c.enqueued(c.WriteImage(image.transferMem(), triple(origin), triple(region), givenBytes(from, unbounded), rowPitch, slicePitch, c.opts))
 	return
 }
 
@@ -110,7 +110,7 @@ func icdEnqueueFillImage(queue, image handle, colour unsafe.Pointer, origin, reg
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.FillImage(image.mem(), given((*[4]uint32)(colour)), triple(origin), triple(region), c.opts))
+	c.enqueued(c.FillImage(image.transferMem(), given((*[4]uint32)(colour)), triple(origin), triple(region), c.opts))
 	return
 }
 
@@ -119,7 +119,7 @@ func icdEnqueueCopyImage(queue, from, to handle, fromOrigin, toOrigin, region *u
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.CopyImage(from.mem(), to.mem(), triple(fromOrigin), triple(toOrigin), triple(region), c.opts))
+	c.enqueued(c.CopyImage(from.transferMem(), to.transferMem(), triple(fromOrigin), triple(toOrigin), triple(region), c.opts))
 	return
 }
 
@@ -128,7 +128,7 @@ func icdEnqueueCopyImageToBuffer(queue, image, buffer handle, origin, region *ui
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.CopyImageToBuffer(image.mem(), buffer.mem(), triple(origin), triple(region), offset, c.opts))
+	c.enqueued(c.CopyImageToBuffer(image.transferMem(), buffer.transferMem(), triple(origin), triple(region), offset, c.opts))
 	return
 }
 
@@ -137,7 +137,7 @@ func icdEnqueueCopyBufferToImage(queue, buffer, image handle, offset uint64, ori
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.CopyBufferToImage(buffer.mem(), image.mem(), offset, triple(origin), triple(region), c.opts))
+	c.enqueued(c.CopyBufferToImage(buffer.transferMem(), image.transferMem(), offset, triple(origin), triple(region), c.opts))
 	return
 }
 
@@ -146,7 +146,7 @@ func icdEnqueueMapBuffer(queue, buffer handle, blocking uint32, flags, offset, s
 	waits uint32, waitList, event *handle, status *int32) uintptr {
 	defer guard(status)
 	c := newCommand(queue, blocking, waits, waitList, event)
-	bytes, e, err := c.MapBuffer(buffer.mem(), core.MapFlags(flags), offset, size, c.opts)
+	bytes, e, err := c.MapBuffer(buffer.transferMem(), core.MapFlags(flags), offset, size, c.opts)
 	c.enqueued(e, err)
 	return hostmem.Address(bytes)
 }
@@ -155,7 +155,8 @@ func icdEnqueueMapBuffer(queue, buffer handle, blocking uint32, flags, offset, s
 func icdEnqueueMapImage(queue, image handle, blocking uint32, flags uint64, origin, region, rowPitch, slicePitch *uint64,
 	waits uint32, waitList, event *handle, status *int32) uintptr {
 	defer guard(status)
-	c, m := newCommand(queue, blocking, waits, waitList, event), image.image()
+	c, m := newCommand(queue, blocking, waits, waitList, event), image.transferMem()
+	require(m.Image != nil, core.InvalidMemObject, "the memory object is not an image")
 	require(rowPitch != nil && (slicePitch != nil || !m.Image.Layered()), core.InvalidValue, "there is nowhere to put the pitches")
 	bytes, e, err := c.MapImage(m, core.MapFlags(flags), triple(origin), triple(region), c.opts)
 	c.enqueued(e, err)
@@ -168,7 +169,7 @@ func icdEnqueueMapImage(queue, image handle, blocking uint32, flags uint64, orig
 func icdEnqueueUnmapMemObject(queue, mem handle, address uintptr, waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.Unmap(mem.mem(), address, c.opts))
+	c.enqueued(c.Unmap(mem.transferMem(), address, c.opts))
 	return
 }
 
@@ -177,6 +178,6 @@ func icdEnqueueMigrateMemObjects(queue handle, n uint32, mems *handle, flags uin
 	waits uint32, waitList, event *handle) (status int32) {
 	defer guard(&status)
 	c := newCommand(queue, 0, waits, waitList, event)
-	c.enqueued(c.Migrate(mapped(list(n, mems, core.InvalidValue), handle.mem), core.MigrateFlags(flags), c.opts))
+	c.enqueued(c.Migrate(mapped(list(n, mems, core.InvalidValue), handle.transferMem), core.MigrateFlags(flags), c.opts))
 	return
 }

@@ -68,6 +68,16 @@ static void *find_extension_function(const char *name)
     } functions[] = {
         {"clIcdGetPlatformIDsKHR", clIcdGetPlatformIDsKHR},
         {"clGetPlatformInfo", enter_GetPlatformInfo}, /* ocl-icd asks for this one here */
+        {"clGetGLContextInfoKHR", enter_GetGLContextInfoKHR},
+        {"clCreateFromGLBuffer", enter_CreateFromGLBuffer},
+        {"clCreateFromGLTexture", enter_CreateFromGLTexture},
+        {"clCreateFromGLTexture2D", enter_CreateFromGLTexture2D},
+        {"clCreateFromGLTexture3D", enter_CreateFromGLTexture3D},
+        {"clCreateFromGLRenderbuffer", enter_CreateFromGLRenderbuffer},
+        {"clGetGLObjectInfo", enter_GetGLObjectInfo},
+        {"clGetGLTextureInfo", enter_GetGLTextureInfo},
+        {"clEnqueueAcquireGLObjects", enter_EnqueueAcquireGLObjects},
+        {"clEnqueueReleaseGLObjects", enter_EnqueueReleaseGLObjects},
         {"clGetKernelSubGroupInfoKHR", enter_GetKernelSubGroupInfo},
     };
     for (size_t i = 0; name && i < sizeof functions / sizeof *functions; i++)

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package glshare
+
+// loadedFunction finds nothing: GLX and EGL are supported on Linux alone.
+func loadedFunction(_, _ string) function { return 0 }
