@@ -1,6 +1,8 @@
 package spirv
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/spirv/spv"
@@ -73,9 +75,25 @@ func catch(err *error) {
 	}
 }
 
+// dismissIdleLanes works round Mesa's software driver, whose lanes past the end
+// of a row go round loops too. With a barrier there, the real ones never finish.
+func (e *emitter) dismissIdleLanes() {
+	const widestVector = 16
+	width := e.fr.groupSize[0]
+	if width%widestVector != 0 && slices.ContainsFunc(e.f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpBarrier }) {
+		e.selection(e.op(spv.OpULessThanEqual, ir.Bool, e.Uint(width), e.builtIn(ir.LocalID, 0)), e.leave, nil)
+	}
+}
+
+func (e *emitter) leave() {
+	e.body.Add(spv.OpReturn)
+	e.reachable = false
+}
+
 func (e *emitter) entryPoint() spv.ID {
+	e.dismissIdleLanes()
 	if e.region(1, e.f.Len()); e.reachable {
-		e.body.Add(spv.OpReturn)
+		e.leave()
 	}
 	void := e.typeOf(ir.Void)
 	id := e.Define(&e.Functions, spv.OpFunction, void, spv.FunctionControlNone, e.Type(spv.OpTypeFunction, void))

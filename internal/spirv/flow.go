@@ -63,8 +63,7 @@ func (e *emitter) region(from, to ir.Value) {
 		switch in := f.At(v); {
 		case in.Op == ir.OpNop || in.Op.IsFloating() || in.Op == ir.OpUnreachable:
 		case in.Op == ir.OpReturn:
-			e.body.Add(spv.OpReturn)
-			e.reachable = false
+			e.leave()
 		case in.Op.IsExit():
 			if e.pass(v); !e.shape.falls[v] {
 				e.jump(e.shape.jumps[v])
