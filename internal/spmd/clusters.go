@@ -23,7 +23,7 @@ type cluster struct {
 	narrow   bool     // of bytes or half words
 	members  []ir.Value
 	low, end int64      // of their constant offsets
-	crossed  []ir.Value // stores since the first load
+	crossed  []ir.Value // stores that happen after the first load
 }
 
 // findClusters returns the cluster of each access that is in one.
@@ -60,7 +60,13 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 				max(c.end, offset+size)-min(c.low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps)
 		})
 		if i < 0 {
-			open = append(open[max(len(open)+1-maxOpenClusters, 0):], &cluster{base: base, narrow: size < 4, low: offset, end: offset})
+			c := &cluster{base: base, narrow: size < 4, low: offset, end: offset}
+			for _, other := range open {
+				if in.Op == ir.OpLoad && f.Op(other.members[0]) == ir.OpStore { // these may yet move past the load
+					c.crossed = append(c.crossed, other.members...)
+				}
+			}
+			open = append(open[max(len(open)+1-maxOpenClusters, 0):], c)
 			i = len(open) - 1
 		}
 		c := open[i]
