@@ -14,7 +14,8 @@ const module = "github.com/trefoil/trefoil/"
 // rules forbid a package that matches from to depend, however indirectly, on one that matches to.
 var rules = []struct{ why, from, to string }{
 	{"the IR stands alone", `^internal/ir$`, `^(internal|cl|compiler)\b`},
-	{"the optimiser and the interpreter need only the IR", `^internal/ir/`, `^(internal/ir/|internal/[^i]|cl\b|compiler)`},
+	{"the optimiser and the interpreter need only the IR", `^internal/ir/(opt|interp)$`, `^(internal/ir/|internal/[^i]|cl\b|compiler)`},
+	{"instrumentation needs only the IR and the optimiser", `^internal/ir/check$`, `^(internal/ir/interp|internal/[^i]|cl\b|compiler)`},
 	{"back ends do not know the front end", `^internal/(spmd|machine|spirv)\b`, `^internal/(clc|core|device)\b`},
 	{"the front end does not know back ends", `^internal/clc\b`, `^internal/(spmd|machine|spirv|core|device)\b`},
 	{"the vectoriser knows no instruction set", `^internal/spmd\b`, `^internal/machine\b`},
