@@ -115,24 +115,17 @@ func executionInfo(d *core.Device, name uint32) (encoded []byte, known bool) {
 
 func arithmeticInfo(d *core.Device, name uint32) (encoded []byte, known bool) {
 	const basic = C.CL_FP_INF_NAN | C.CL_FP_ROUND_TO_NEAREST | C.CL_FP_FMA
-	width := func(size int) int { return min(max(d.VectorBytes/size, 1), 16) }
 	doubles := d.HasExtension("cl_khr_fp64")
 	switch name {
 	case C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT,
-		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-		encoded = word(1) // work-items are the lanes, so scalar code fills the vectors
-	case C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+		C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
+		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
+		C.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+		// Work-items are the lanes, so scalar code fills the vectors. Programs
+		// such as hashcat widen their types to these answers, and would spill.
+		encoded = word(1)
+	case C.CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
 		encoded = word(when(doubles, 1))
-	case C.CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
-		encoded = word(width(1))
-	case C.CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
-		encoded = word(width(2))
-	case C.CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, C.CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
-		encoded = word(width(4))
-	case C.CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-		encoded = word(width(8))
-	case C.CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
-		encoded = word(when(doubles, width(8)))
 	case C.CL_DEVICE_SINGLE_FP_CONFIG:
 		encoded = long(basic | when(d.Denormals, C.CL_FP_DENORM) | when(d.ExactDivideSqrt, C.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
 	case C.CL_DEVICE_DOUBLE_FP_CONFIG:
