@@ -134,7 +134,7 @@ func record(ctx context.Context) error {
 			film.Image, film.Delay = append(film.Image, frame), append(film.Delay, 2)
 		}
 	}
-	log.Printf("%.0f frames a second", float64(*frames)/time.Since(began).Seconds())
+	log.Printf("%.1f frames a second", float64(*frames)/time.Since(began).Seconds())
 	var file bytes.Buffer
 	if animated {
 		err = gif.EncodeAll(&file, &film)
