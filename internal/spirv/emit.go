@@ -257,7 +257,9 @@ func (e *emitter) instruction(v ir.Value) spv.ID {
 		e.Require(spv.CapabilityGroupNonUniform)
 		e.body.Add(spv.OpControlBarrier, e.Uint(spv.ScopeSubgroup), e.Uint(spv.ScopeWorkgroup), e.Uint(ordered|localMemory|globalMemory))
 	case ir.OpFence:
-		e.body.Add(spv.OpMemoryBarrier, e.Uint(spv.ScopeDevice), e.Uint(ordered|localMemory|globalMemory))
+		if !e.fr.NoFences {
+			e.body.Add(spv.OpMemoryBarrier, e.Uint(spv.ScopeDevice), e.Uint(ordered|localMemory|globalMemory))
+		}
 	case ir.OpSubgroupShuffle:
 		e.Require(spv.CapabilityGroupNonUniformShuffle)
 		return e.op(spv.OpGroupNonUniformShuffle, in.Type, e.Uint(spv.ScopeSubgroup), e.value(in.Args[0]), e.value(in.Args[1]))

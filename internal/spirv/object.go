@@ -17,6 +17,8 @@ type Target struct {
 	Storage8, Storage16 bool // and in buffers
 	// UnfusedFloat and UnfusedDouble say that Fma rounds twice. Making up for either needs doubles.
 	UnfusedFloat, UnfusedDouble bool
+	// NoFences is for a driver that takes a fence for a barrier, and orders accesses at its atomics without one.
+	NoFences bool
 	// KeepsSpecials says that infinities, NaN and signed zeros can be asked for.
 	KeepsSpecials bool
 }

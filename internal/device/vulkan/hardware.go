@@ -119,6 +119,7 @@ func (h *hardware) target() spirv.Device {
 			Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true,
 			Int8: f.v12.ShaderInt8 != 0, Int16: f.Features.ShaderInt16 != 0,
 			Storage8: f.v12.StorageBuffer8BitAccess != 0, Storage16: f.v11.StorageBuffer16BitAccess != 0,
+			NoFences: p.DriverID == vk.DriverIDMesaLlvmpipe,
 			KeepsSpecials: p.ShaderSignedZeroInfNanPreserveFloat32 != 0 &&
 				(p.ShaderSignedZeroInfNanPreserveFloat64 != 0 || f.Features.ShaderFloat64 == 0),
 		},
@@ -193,7 +194,7 @@ func (h *hardware) describe(doubles bool) *core.DeviceInfo {
 	}
 	if h.hasSubgroups() {
 		info.SubgroupSize = int(h.properties11.SubgroupSize)
-		info.Extensions = append(info.Extensions, "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroups")
+		info.Extensions = append(info.Extensions, "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative")
 		info.Features = append(info.Features, "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions")
 	}
 	slices.Sort(info.Extensions)

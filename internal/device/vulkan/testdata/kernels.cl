@@ -102,6 +102,14 @@ KERNEL(mixed_atomics)
     out[ITEM] = (s.wide >> 16) + s.narrow[0] - s.narrow[1];
 }
 
+KERNEL(ragged_fences)
+{
+    for (uint k = 0; k < get_local_linear_id(); k++) {
+        out[ITEM] += k;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
 KERNEL(collectives) { out[ITEM] = work_group_scan_inclusive_add(in[ITEM]) + work_group_reduce_max(in[ITEM]); }
 
 global uint calls[2] = {5, 6};

@@ -25,6 +25,7 @@ const (
 	DescriptorTypeStorageBuffer                             = 7
 	DescriptorTypeStorageImage                              = 3
 	DescriptorTypeUniformBuffer                             = 6
+	DriverIDMesaLlvmpipe                                    = 13
 	ErrorDeviceLost                                         = -4
 	ErrorIncompatibleDriver                                 = -9
 	ErrorInitializationFailed                               = -3
