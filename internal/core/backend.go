@@ -26,6 +26,7 @@ type LoadOptions struct {
 	Unoptimised    bool // -cl-opt-disable
 	FlushDenormals bool // -cl-denorms-are-zero
 	Check          bool // -trefoil-check, which only a CPU is given; binaries do not keep it
+	Races          bool // -trefoil-check=races, which sets Check too
 }
 
 // Executable is a program on one device, with its program-scope variables.

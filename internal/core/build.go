@@ -33,7 +33,7 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 			}
 		}
 		load := u.load
-		load.Check = opts.Check
+		load.Check, load.Races = opts.Check, opts.Races
 		return r.load(p.Devices[i], &unit{BinaryExecutable, load, u.module}, BuildProgramFailure)
 	})
 }
@@ -178,7 +178,7 @@ func (p *Program) compile(d *Device, opts *options.Options, headers map[string]s
 	if err != nil {
 		return nil, err
 	}
-	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero, opts.Check}, m}, nil
+	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero, opts.Check, opts.Races}, m}, nil
 }
 
 // Target describes the device to the compiler.
@@ -191,7 +191,7 @@ func (r *BuildRecord) link(d *Device, units []*unit, opts *options.Options) erro
 	var modules []*ir.Module
 	for _, u := range units {
 		modules = append(modules, u.module)
-		load.Check = load.Check || u.load.Check
+		load.Check, load.Races = load.Check || u.load.Check, load.Races || u.load.Races
 		load.Unoptimised = load.Unoptimised && u.load.Unoptimised
 		load.FlushDenormals = load.FlushDenormals && (u.load.FlushDenormals || opts.DenormsAreZero)
 	}
