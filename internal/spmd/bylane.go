@@ -129,6 +129,13 @@ func (z *vectoriser) atomic(v ir.Value) {
 		}
 		return
 	}
+	if z.of[ptr].scalar() && kind == ir.AtomicExchange && z.allRunning() {
+		z.note(v, "atomic is combined across lanes")
+		for part := range z.parts() {
+			z.define(v, part, z.combinedExchange(v, part))
+		}
+		return
+	}
 	z.note(v, "atomic is done lane by lane")
 	for part := range z.parts() {
 		addressOf := z.spillAddresses(z.scattered(ptr, part))
@@ -155,7 +162,14 @@ func (z *vectoriser) isExclusive(ptr ir.Value) bool {
 func (z *vectoriser) scalarAtomic(v, ptr, x, expected ir.Value) ir.Value {
 	t, kind := z.TypeOf(x), ir.AtomicKind(z.src.At(v).Imm)
 	if !z.isExclusive(z.src.At(v).Args[0]) {
-		return z.Atomic(kind, ptr, x, expected)
+		if kind != ir.AtomicCompareExchange {
+			return z.Atomic(kind, ptr, x, expected)
+		}
+		// Of lanes that retry on one address, all but one fail, and failing needs no lock.
+		done, seen := z.Block(), z.Atomic(ir.AtomicLoad, ptr, z.Undef(t), ir.None)
+		z.BreakIf(z.Compare(ir.OpNe, seen, expected), done, seen)
+		z.Break(done, z.Atomic(kind, ptr, x, expected))
+		return z.EndValue(t)
 	}
 	if kind == ir.AtomicLoad {
 		return z.Load(t, ptr, t.Size(), ir.FlagVolatile)
@@ -189,4 +203,16 @@ func (z *vectoriser) combinedAtomic(v ir.Value, part int) ir.Value {
 	}
 	old := z.scalarAtomic(v, z.first(in.Args[0], part), total, ir.None)
 	return z.Binary(op, z.splat(old), shifted(prefix, 1))
+}
+
+// combinedExchange stores the last lane's value, and gives each lane its predecessor's.
+func (z *vectoriser) combinedExchange(v ir.Value, part int) ir.Value {
+	in, n := z.src.At(v), z.c.Lanes
+	x := z.vector(in.Args[1], part)
+	old := z.toWords(z.splat(z.scalarAtomic(v, z.first(in.Args[0], part), z.Extract(x, n-1), ir.None)))
+	words := z.toWords(x)
+	for i := range words {
+		words[i] = z.shuffle(words[i], old[i], func(lane int) int { return (lane + 2*n - 1) % (2 * n) })
+	}
+	return z.fromWords(words, in.Type)
 }

@@ -120,3 +120,22 @@ func TestSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestContendedAtomicsLoseNothing(t *testing.T) {
+	const items = 1 << 14
+	b := newBench(t, Config{}, `kernel void k(global int *out) {
+		int i = get_global_id(0), seen;
+		int mine = atomic_xchg(out, i + 1), wide = atom_xchg((global long *)(out + 4), (long)(i + 1) << 32) >> 32;
+		do seen = ((volatile global int *)out)[1]; while (atomic_cmpxchg(out + 1, seen, seen + mine) != seen);
+		atomic_add(out + 3, wide);
+	}`)
+	out := b.ints(6)
+	if err := b.start(items, out).Wait(); err != nil {
+		t.Fatal(err)
+	}
+	word := func(i int) uint32 { return binary.LittleEndian.Uint32(out.Host()[4*i:]) }
+	// Every value that went in has come out, but for the last.
+	if want := uint32(items * (items + 1) / 2); word(0)+word(1) != want || word(5)+word(3) != want {
+		t.Errorf("the sums are %d and %d, want %d", word(0)+word(1), word(5)+word(3), want)
+	}
+}
