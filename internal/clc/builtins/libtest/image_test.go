@@ -19,7 +19,7 @@ func (p *picture) read(t *testing.T, access, sampler string, at column) []uint64
 	run(t, fmt.Sprintf(`%s
 	kernel void test(global %s4 *out, %s %s image, global const %s *at) {
 		out[get_global_id(0)] = read_image%s(image, %sat[get_global_id(0)]);
-	}`, declaration, p.colour.name, access, p.shape.name, at.vector(p.coordinateWidth()), p.suffix(), argument),
+	}`, declaration, p.colour.name, access, p.name, at.vector(p.coordinateWidth()), p.suffix(), argument),
 		launch{global: []int{items}}, out, p, at.bytes())
 	return decode(p.colour, out).values
 }
@@ -91,7 +91,7 @@ func (p *picture) checkWrites(t *testing.T, access string) {
 	})
 	run(t, fmt.Sprintf(`kernel void test(%s %s image, global const %s *at, global const %s4 *colours) {
 		write_image%s(image, at[get_global_id(0)], colours[get_global_id(0)]);
-	}`, access, p.shape.name, at.vector(p.coordinateWidth()), p.colour.name, p.suffix()),
+	}`, access, p.name, at.vector(p.coordinateWidth()), p.colour.name, p.suffix()),
 		launch{global: []int{items}}, p, at.bytes(), colours.bytes())
 
 	for i := range items {

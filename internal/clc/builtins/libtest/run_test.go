@@ -72,7 +72,7 @@ func newImage(t *testing.T, c *cl.Context, p *picture) *cl.Image {
 	if len(p.size) > p.axes {
 		config.Layers = p.size[p.axes]
 	}
-	if p.shape.name == buffer.name {
+	if p.name == buffer.name {
 		pixels, err := cl.NewBuffer[cl.Raw](c, cl.ReadWrite, len(p.data))
 		must(t, err)
 		config.Buffer = pixels
