@@ -262,6 +262,8 @@ func (g *generator) chooseContext() {
 	// With this, every scope has something to assign to.
 	g.context = g.context.with(&object{t: &ctype{number: uintType}, space: "global", place: named("own[gid]")})
 	g.addBuffer("global", "tickets", uintType, Arg{Kind: Buffer, Scalar: "uint", Fixed: 2})
+	g.addBuffer("global", "tally", uintType, Arg{Kind: Buffer, Scalar: "uint", PerItem: 1})
+	g.addBuffer("global const", "steps", floatType, Arg{Kind: Buffer, Scalar: "float", PerItem: 1, Fixed: 16})
 	g.addBuffer("global const", "order", intType, Arg{Kind: Permutation, Scalar: "int", PerItem: 1})
 	g.addBuffer("global const", "edge", g.edge, Arg{Kind: Buffer, Scalar: g.edge.String(), PerItem: 1})
 	for range 1 + g.IntN(2) {

@@ -3,10 +3,9 @@ package kernelgen
 import (
 	"encoding/binary"
 	"math"
+	"reflect"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 func TestSeedDecidesTheCase(t *testing.T) {
@@ -16,8 +15,8 @@ func TestSeedDecidesTheCase(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(c, again) + cmp.Diff(c.Data(), again.Data()); diff != "" {
-			t.Fatalf("seed %d: %s", seed, diff)
+		if !reflect.DeepEqual(c, again) || !reflect.DeepEqual(c.Data(), again.Data()) {
+			t.Fatalf("seed %d gives two cases:\n%s\n%s", seed, c, again)
 		}
 	}
 }
