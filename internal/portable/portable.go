@@ -35,6 +35,25 @@ func Inline(fsys fs.FS, name, text string, includeDirs []string) (string, error)
 	return in.out.String(), nil
 }
 
+// Origin returns where a line of what Inline returned came from. Name stands
+// for any text before the first #line.
+func Origin(inlined, name string, line int) (file string, number int) {
+	file, number = name, 1
+	for text := range strings.Lines(inlined) {
+		if line--; line <= 0 {
+			break
+		}
+		var marked string
+		var next int
+		if _, err := fmt.Sscanf(text, "#line %d %q", &next, &marked); err == nil {
+			file, number = marked, next
+		} else {
+			number++
+		}
+	}
+	return file, number
+}
+
 type inliner struct {
 	fsys   fs.FS
 	dirs   []string

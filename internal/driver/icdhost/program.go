@@ -25,6 +25,7 @@ const (
 
 type program struct {
 	object
+	source     string // as the driver was given it
 	names      []string
 	signatures signatures
 
@@ -65,7 +66,7 @@ func (c *deviceContext) programFromText(src driver.Source) (*program, error) {
 	if err != nil {
 		return nil, &core.Error{Code: core.BuildProgramFailure, Cause: err}
 	}
-	p := &program{signatures: signaturesOf(src, opts, c.devices[0])}
+	p := &program{source: text, signatures: signaturesOf(src, opts, c.devices[0])}
 	texts := []*byte{(*byte)(cString(text))}
 	p.object, err = c.create(clCreateProgramWithSource, c.id, 1, uintptr(first(texts)), 0)
 	return p, err
@@ -126,13 +127,13 @@ func (p *program) logs(devices []uintptr) []driver.Log {
 	for i, id := range devices {
 		status, _ := p.number(clGetProgramBuildInfo, id, buildStatus)
 		text, _ := p.text(clGetProgramBuildInfo, id, buildLog)
-		logs[i] = driver.Log{Failed: core.BuildStatus(status) != core.BuildSuccess, Text: text, Diagnostics: parseLog(text)}
+		logs[i] = driver.Log{Failed: core.BuildStatus(status) != core.BuildSuccess, Text: text, Diagnostics: parseLog(text, p.source)}
 	}
 	return logs
 }
 
 // parseLog finds clang's "file:1:2: error: text", and PoCL's "error: file:1:2: text".
-func parseLog(log string) []source.Diagnostic {
+func parseLog(log, text string) []source.Diagnostic {
 	var list []source.Diagnostic
 	for line := range strings.Lines(log) {
 		for _, severity := range []source.Severity{source.Error, source.Warning} {
@@ -142,6 +143,9 @@ func parseLog(log string) []source.Diagnostic {
 			}
 			place, _, _ = strings.Cut(place, " <Spelling=")
 			if position, ok := parsePosition(strings.TrimSuffix(place, ": ")); found && ok {
+				if position.File == "<kernel>" { // NVIDIA's compiler ignores #line
+					position.File, position.Line = portable.Origin(text, position.File, position.Line)
+				}
 				list = append(list, source.Diagnostic{Severity: severity, Position: position, Message: strings.TrimSpace(message)})
 				break
 			}
