@@ -41,8 +41,18 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 		if bits, ok := l.ConstBits(y); ok && t.Float(bits) == 0 {
 			return l.mul(x, l.Float(t, 1/t.Float(bits)))
 		}
-		if t == ir.F32 && in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
+		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
 			return l.quotient(x, y)
+		}
+	case ir.OpFAdd:
+		// Mesa's software driver drops the addition of zero, which turns -0 into 0.
+		if l.IsConst(y, 0) {
+			negativeZero := l.Compare(ir.OpEq, l.Convert(ir.OpBitcast, t.AsInt(), x), l.Const(t.AsInt(), t.SignBit()))
+			return l.Select(negativeZero, y, x)
+		}
+	case ir.OpRint:
+		if t == ir.F64 {
+			return l.nearestEven(x)
 		}
 	case ir.OpRsqrt:
 		if t == ir.F64 {
@@ -154,10 +164,32 @@ func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
-// quotient keeps the divisor within 2^126, beyond which Vulkan promises nothing.
+// nearestEven rounds a double, which Mesa's software driver may leave as it is.
+func (l *lowerer) nearestEven(x ir.Value) ir.Value {
+	half, size := l.Float(ir.F64, 0.5), l.Unary(ir.OpFAbs, x)
+	below := l.Unary(ir.OpFloor, size)
+	excess, halved := l.Binary(ir.OpFSub, size, below), l.mul(below, half)
+	odd := l.Compare(ir.OpFNe, l.Unary(ir.OpFloor, halved), halved)
+	up := l.Binary(ir.OpOr, l.Compare(ir.OpFLt, half, excess), l.Binary(ir.OpAnd, odd, l.Compare(ir.OpFEq, excess, half)))
+	rounded := l.Convert(ir.OpBitcast, ir.I64, l.Select(up, l.add(below, l.Float(ir.F64, 1)), below))
+	sign := l.Binary(ir.OpAnd, l.Convert(ir.OpBitcast, ir.I64, x), l.Const(ir.I64, ir.I64.SignBit()))
+	return l.Convert(ir.OpBitcast, ir.F64, l.Binary(ir.OpOr, rounded, sign))
+}
+
+// quotient keeps a float divisor within 2^126, beyond which Vulkan promises nothing.
 func (l *lowerer) quotient(x, y ir.Value) ir.Value {
-	scale := l.Select(l.exceeds(y, 0x1p126), l.Float(ir.F32, 0.25), l.Float(ir.F32, 1))
-	return l.Binary(ir.OpFDiv, l.Binary(ir.OpFMul, x, scale), l.Binary(ir.OpFMul, y, scale))
+	t := l.TypeOf(x)
+	scale := l.Float(t, 1)
+	if t == ir.F32 {
+		scale = l.Select(l.exceeds(y, 0x1p126), l.Float(t, 0.25), scale)
+	}
+	q := l.Binary(ir.OpFDiv, l.Binary(ir.OpFMul, x, scale), l.Binary(ir.OpFMul, y, scale))
+	if !l.p.ZeroDivisorsUndefined {
+		return q
+	}
+	bits := l.Convert(ir.OpBitcast, t.AsInt(), y)
+	infinity := l.Binary(ir.OpOr, bits, l.Convert(ir.OpBitcast, t.AsInt(), l.Float(t, math.Inf(1))))
+	return l.Select(l.CompareInt(ir.OpEq, l.BinaryInt(ir.OpShl, bits, 1), 0), l.mul(x, l.Convert(ir.OpBitcast, t, infinity)), q)
 }
 
 func (l *lowerer) exceeds(x ir.Value, limit float64) ir.Value {

@@ -19,6 +19,9 @@ type Target struct {
 	UnfusedFloat, UnfusedDouble bool
 	// NoFences is for a driver that takes a fence for a barrier, and orders accesses at its atomics without one.
 	NoFences bool
+	// ZeroDivisorsUndefined is for Mesa's software driver, which makes nonsense of
+	// a division by what it can see to be zero.
+	ZeroDivisorsUndefined bool
 	// KeepsSpecials says that infinities, NaN and signed zeros can be asked for.
 	KeepsSpecials bool
 }

@@ -3,6 +3,7 @@
 package differential
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -13,13 +14,17 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/trefoil/trefoil/internal/kernelgen"
 )
 
 var (
-	peer        = flag.String("peer", "/etc/OpenCL/vendors/pocl.icd", "the .icd file of the implementation to agree with")
-	peerKernels = flag.Uint64("peer-kernels", 20, "how many kernels to run on the peer")
+	peer = flag.String("peer", "/etc/OpenCL/vendors/pocl.icd", "the .icd file of the implementation to agree with")
+	// From seed 16 on, PoCL sometimes differs where Intel agrees with us; judge long runs by both.
+	peerKernels = flag.Uint64("peer-kernels", 6, "how many kernels to run on the peer")
+	// Debian 12's PoCL 3.1 gets some of these wrong, or never ends, where PoCL 7 and Intel agree with us.
+	peerBarriers = flag.Bool("peer-barriers", false, "also give the peer kernels with barriers")
 )
 
 // The reference shares its front end and library with the devices that it
@@ -42,18 +47,25 @@ func TestReferenceAgreesWithPeer(t *testing.T) {
 		if err := os.WriteFile(file, []byte(piglitTest(c, before, after)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		command := exec.Command(string(tester), file)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		command := exec.CommandContext(ctx, string(tester), file)
 		command.Env = append(os.Environ(), "OCL_ICD_VENDORS="+*peer, "XDG_CACHE_HOME="+folder)
 		if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), `{"result": "pass" }`) {
 			return fmt.Errorf("peer: %v\n%s", err, out[max(0, len(out)-1500):])
 		}
 		return nil
 	}
-	for seed := *first; seed < *first+*peerKernels; seed++ {
-		kernel := kernelgen.Generate(seed, kernelgen.Portable)
-		if err := check(kernel.Case()); err != nil {
-			report(t, "peer", kernel, err, check)
+	for seed, left := *first, *peerKernels; left > 0; seed++ {
+		c := kernelgen.Generate(seed, kernelgen.Portable).Case()
+		if !*peerBarriers && strings.Contains(c.Source, "barrier(") {
+			continue
 		}
+		// Shrinking would take a process, and a slow compiler, for each step.
+		if err := check(c); err != nil {
+			t.Fatalf("seed %d: %v\n%s", seed, err, c)
+		}
+		left--
 	}
 }
 

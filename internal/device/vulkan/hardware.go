@@ -119,7 +119,8 @@ func (h *hardware) target() spirv.Device {
 			Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true,
 			Int8: f.v12.ShaderInt8 != 0, Int16: f.Features.ShaderInt16 != 0,
 			Storage8: f.v12.StorageBuffer8BitAccess != 0, Storage16: f.v11.StorageBuffer16BitAccess != 0,
-			NoFences: p.DriverID == vk.DriverIDMesaLlvmpipe,
+			NoFences:              p.DriverID == vk.DriverIDMesaLlvmpipe,
+			ZeroDivisorsUndefined: p.DriverID == vk.DriverIDMesaLlvmpipe,
 			KeepsSpecials: p.ShaderSignedZeroInfNanPreserveFloat32 != 0 &&
 				(p.ShaderSignedZeroInfNanPreserveFloat64 != 0 || f.Features.ShaderFloat64 == 0),
 		},
