@@ -49,7 +49,7 @@ test-go: packages
 
 test-piglit: packages icd
 	set -e; for cpu in $(CPUS); do echo "TREFOIL_CPU=$$cpu"; \
-		TREFOIL_CPU=$$cpu test/conformance/piglit-cl --icd $(ICD) --expect test/conformance/piglit-peers-pass.txt $(ARGS); \
+		TREFOIL_CPU=$$cpu TREFOIL_DEVICES=cpu test/conformance/piglit-cl --icd $(ICD) --expect test/conformance/piglit-peers-pass.txt $(ARGS); \
 	done
 
 test-vulkan: packages icd
