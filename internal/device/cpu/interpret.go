@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -53,4 +54,32 @@ func (task *interpretedTask) run(t *thread, first, stop uint64) error {
 		}
 	}
 	return nil
+}
+
+// flushDenormals does for the interpreter what a mode of the processor does for
+// machine code: arithmetic on floats takes and gives zeros in place of denormals.
+func flushDenormals(m *ir.Module, kernel int) *ir.Module {
+	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	for _, index := range m.Reach(kernel) {
+		f := m.Funcs[index]
+		r := ir.NewRewriter(f)
+		flush := func(x ir.Value) ir.Value {
+			t := r.TypeOf(x)
+			zero := r.Convert(ir.OpBitcast, t, r.BinaryInt(ir.OpAnd, r.Convert(ir.OpBitcast, t.AsInt(), x), 1<<31))
+			return r.Select(r.Compare(ir.OpFLt, r.Unary(ir.OpFAbs, x), r.Float(t, 0x1p-126)), zero, x)
+		}
+		r.Visit = func(v ir.Value) bool {
+			in := f.Insts[v]
+			if in.Type.Elem() != ir.F32 || (in.Op < ir.OpFAdd || in.Op > ir.OpFDiv) && (in.Op < ir.OpFma || in.Op > ir.OpRsqrt) {
+				return false
+			}
+			for i := range in.Op.Arity() {
+				in.Args[i] = flush(r.Get(in.Args[i]))
+			}
+			r.Set(v, flush(r.Emit(in)))
+			return true
+		}
+		out.Funcs[index] = r.Run()
+	}
+	return out
 }

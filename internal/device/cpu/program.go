@@ -95,6 +95,9 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 	if !p.opts.Unoptimised || p.device.InstructionSet != Interpreter {
 		k.module = opt.Prepare(p.module, index, opt.Options{})
 	}
+	if p.opts.FlushDenormals && p.device.InstructionSet == Interpreter {
+		k.module = flushDenormals(k.module, index)
+	}
 	k.Func = k.module.Funcs[index]
 	k.history.watch(k.Func)
 	k.Traits = spmd.TraitsOf(k.module, index)
