@@ -8,7 +8,7 @@ import (
 )
 
 // Backend is a device's implementation. Its methods, and those of what it
-// returns, may be called concurrently, and return when their work is done.
+// returns, may be called concurrently, and but for a Batch's return when their work is done.
 // A Backend works in host memory unless it is also an Allocator.
 type Backend interface {
 	Info() *DeviceInfo
@@ -93,6 +93,29 @@ func (a *Arg) AppendValue(to []byte, size int) []byte {
 	}
 	return to
 }
+
+// Batcher is a Backend that can start a launch before the one ahead has ended.
+type Batcher interface {
+	// NewBatch returns an empty batch, which must be submitted and then waited for.
+	NewBatch(timed bool) (Batch, error)
+}
+
+// MaxBatch is the most launches in a Batch.
+const MaxBatch = 32
+
+// Batch is launches that run in order, after the batches submitted before it.
+// One goroutine uses it at a time.
+type Batch interface {
+	// Add appends a launch, whose objects live until Wait returns.
+	Add(code KernelCode, l *Launch) error
+	Submit()
+	// Wait returns when all have run: with the time of each, if the batch is
+	// timed and the device can tell.
+	Wait() ([]Interval, error)
+}
+
+// Interval is a time on the clock of Now.
+type Interval struct{ Start, End uint64 }
 
 // Allocator is a Backend with memory of its own.
 type Allocator interface {

@@ -44,13 +44,10 @@ func (e *Event) holdResources() error {
 	return err
 }
 
-// perform does a command's work, unless told to skip it. It lets go of the
-// resources before the command is seen to finish, so that releasing a buffer
-// after a wait destroys it at once.
-func (e *Event) perform(skip bool) (err error) {
-	if !skip {
-		err = e.doWork()
-	}
+// conclude takes the outcome of a command's work. It lets go of the resources
+// before the command is seen to finish, so that releasing a buffer after a wait
+// destroys it at once.
+func (e *Event) conclude(err error) error {
 	e.eachResource(func(o *Object) bool {
 		o.drop()
 		return true
@@ -71,10 +68,8 @@ func (e *Event) doWork() (err error) {
 	case e.launch.Cancelled.Load():
 		return ErrCancelled
 	case e.code != nil:
-		if len(e.Context.allocators) > 0 {
-			if err := e.fetchArgs(); err != nil {
-				return err
-			}
+		if err := e.fetchArgs(); err != nil {
+			return err
 		}
 		return e.code.Run(&e.launch)
 	case e.work != nil:
@@ -84,6 +79,9 @@ func (e *Event) doWork() (err error) {
 }
 
 func (e *Event) fetchArgs() error {
+	if len(e.Context.allocators) == 0 {
+		return nil
+	}
 	for i, arg := range e.launch.Args {
 		if arg.Mem == nil {
 			continue

@@ -73,6 +73,7 @@ type Event struct {
 	times      [Queued + 1]uint64
 	order      uint64 // among the queue's commands
 	blockers   int
+	passable   bool // it is in a batch, and blocks no command of its own queue
 	dependents []dependent
 	callbacks  []callback
 	done       chan struct{}
@@ -243,7 +244,7 @@ func (e *Event) Times() (queued, submitted, started, ended uint64, err error) {
 
 // advance moves the event to a status. The caller holds the graph's lock.
 func (e *Event) advance(status Status) {
-	if e.times[Queued] != 0 && status >= Complete {
+	if e.times[Queued] != 0 && status >= Complete && e.times[status] == 0 {
 		e.times[status] = Now()
 	}
 	e.status.Store(int32(status))
@@ -263,16 +264,31 @@ func (e *Event) finish() {
 		if d.sharesFailure {
 			d.event.inheritFailure(e)
 		}
-		d.event.unblock()
+		if e.blocks(d.event) {
+			d.event.unblock()
+		}
 	}
 	e.dependents = nil
+}
+
+func (e *Event) blocks(dependent *Event) bool { return !e.passable || dependent.Queue != e.Queue }
+
+func (e *Event) letQueuePass() {
+	e.passable = true
+	for _, d := range e.dependents {
+		if !e.blocks(d.event) {
+			d.event.unblock()
+		}
+	}
 }
 
 // waitFor makes e wait for another event. The caller holds the graph's lock.
 func (e *Event) waitFor(other *Event, sharesFailure bool) {
 	if !other.Finished() {
 		other.dependents = append(other.dependents, dependent{e, sharesFailure})
-		e.blockers++
+		if other.blocks(e) {
+			e.blockers++
+		}
 	} else if sharesFailure {
 		e.inheritFailure(other)
 	}

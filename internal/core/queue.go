@@ -17,7 +17,7 @@ const (
 	queueOnDevice QueueProperties = 3 << 2
 )
 
-// A queue's commands run one at a time, on whichever goroutine gets there
+// A queue's commands start one at a time, on whichever goroutine gets there
 // first: one that waits for them, or else the queue's runner. Handing work to
 // another thread costs more than a small launch, so the runner leaves a new
 // command to a waiter for a moment, and lingers so that the next enqueue need
@@ -26,6 +26,8 @@ const (
 	runnerPatience = 3 * time.Microsecond
 	runnerLinger   = 50 * time.Microsecond
 	waiterPatience = 10 * time.Microsecond // about what parking and waking cost
+	// A GPU leaves the processor idle, so there a waiter spins until waking would not show.
+	batchPatience = time.Millisecond
 )
 
 // Queue is a command queue.
@@ -35,6 +37,8 @@ type Queue struct {
 	Device  *Device
 
 	place      place
+	patience   time.Duration // of a waiter
+	batches    batches
 	properties atomic.Uint64
 	activity   atomic.Uint64 // grows whenever a command becomes ready or starts
 
@@ -69,9 +73,12 @@ func (c *Context) NewQueue(d *Device, properties QueueProperties) (*Queue, error
 		d.drop()
 		return nil, err
 	}
-	q := &Queue{Context: c, Device: d}
+	q := &Queue{Context: c, Device: d, patience: waiterPatience}
 	if a, ok := d.backend.(Allocator); ok {
 		q.place = placeAmong(c.allocators, a)
+	}
+	if q.batches.device, _ = d.backend.(Batcher); q.batches.device != nil && runtime.GOMAXPROCS(0) > 1 {
+		q.patience = batchPatience
 	}
 	q.properties.Store(uint64(properties))
 	q.init(q, InvalidCommandQueue)
@@ -259,28 +266,58 @@ func (q *Queue) runReady(goal *Event) {
 		return
 	}
 	q.busy = true
-	for e := q.firstReady; e != nil && (goal == nil || !goal.Finished() && e.order <= goal.order); e = q.firstReady {
-		q.firstReady, e.nextReady = e.nextReady, nil
-		q.activity.Add(1)
-		inherited := e.err != nil
-		if !inherited {
-			e.advance(Running)
+	for {
+		e := q.firstReady
+		wanted := e != nil && (goal == nil || !goal.Finished() && e.order <= goal.order)
+		switch {
+		case wanted && q.batches.takes(e):
+			q.start(q.takeReady())
+		case !q.batches.empty():
+			q.finishBatch()
+		case wanted:
+			q.perform(q.takeReady())
+		default:
+			q.busy = false
+			q.ensureRunner()
+			return
 		}
-		q.Context.graph.Unlock()
-		err := e.perform(inherited)
-		q.Context.graph.Lock()
-		if err != nil {
-			e.err = err
-			if q.failure == nil {
-				q.failure = err
-			}
-		}
-		q.unlink(e)
-		e.finish()
-		q.dropUnlocked(e)
 	}
-	q.busy = false
-	q.ensureRunner()
+}
+
+func (q *Queue) takeReady() *Event {
+	e := q.firstReady
+	q.firstReady, e.nextReady = e.nextReady, nil
+	q.activity.Add(1)
+	return e
+}
+
+// perform does a command's work, unless it has inherited a failure.
+func (q *Queue) perform(e *Event) {
+	inherited := e.err != nil
+	if !inherited {
+		e.advance(Running)
+	}
+	q.Context.graph.Unlock()
+	var err error
+	if !inherited {
+		err = e.doWork()
+	}
+	err = e.conclude(err)
+	q.Context.graph.Lock()
+	q.retire(e, err)
+}
+
+// retire finishes a command that has been concluded, given the failure of its own work.
+func (q *Queue) retire(e *Event, err error) {
+	if err != nil {
+		e.err = err
+		if q.failure == nil {
+			q.failure = err
+		}
+	}
+	q.unlink(e)
+	e.finish()
+	q.dropUnlocked(e)
 }
 
 // dropUnlocked gives up the scheduler's reference. The last one may end the
@@ -301,7 +338,7 @@ func (q *Queue) helpUntil(goal *Event) {
 	// If the runner has the command, a short one ends sooner than parking would.
 	// Yielding would be parking, for a goroutine that serves a C thread.
 	if !goal.Finished() {
-		for start := time.Now(); !goal.Finished() && time.Since(start) < waiterPatience; {
+		for start := time.Now(); !goal.Finished() && time.Since(start) < q.patience; {
 		}
 	}
 }

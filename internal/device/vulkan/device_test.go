@@ -217,18 +217,43 @@ func TestBuffersMoveAmongDevicesThatWorkAtOnce(t *testing.T) {
 	}
 }
 
-func TestRepeatedLaunchesSeeNewArguments(t *testing.T) {
+func TestLaunchesInABatchKeepTheirOrderAndArguments(t *testing.T) {
 	r := newRig(t)
-	p := must(r.Build(`kernel void k(global int *x, int n) { x[get_global_id(0)] = 2 * x[get_global_id(0)] + n; }`))
-	agree(r, "x", func(q *cl.Queue) []int32 {
-		x := make([]int32, 600)
+	p := must(r.Build(`typedef struct { uint words[100]; } Big;
+		kernel void small(global uint *x, uint n) { x[get_global_id(0)] = 3 * x[get_global_id(0)] + n; }
+		kernel void large(global uint *x, Big big) { x[get_global_id(0)] ^= big.words[99]; }`))
+	agree(r, "x", func(q *cl.Queue) []uint32 {
+		x := make([]uint32, 600)
 		b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
-		for _, launch := range [][2]int{{8, 1}, {8, 1}, {8, 1}, {8, 3}, {8, 3}, {9, 3}, {600, 3}, {600, 3}} {
-			r.run(q, p.Call("k", cl.Global(launch[0]), b, launch[1]))
+		var commands []cl.Command
+		for i := range 200 {
+			if commands = append(commands, p.Call("small", cl.Global(3*i+1), b, i)); i%3 == 0 {
+				commands = append(commands, p.Call("large", cl.Global(8), b, struct{ Words [100]uint32 }{[100]uint32{99: uint32(i)}}))
+			}
 		}
-		r.run(q, b.Read(x, 0))
+		r.run(q, append(commands, b.Read(x, 0))...)
 		return x
 	})
+}
+
+func TestTimesFollowEachOther(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global float *x) { x[get_global_id(0)] = sin(x[get_global_id(0)]); }`))
+	b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, make([]float32, 1<<12)))
+	q := must(r.NewQueue(r.gpus[0].Device(), cl.Profiling))
+	var events []cl.Event
+	for range 100 {
+		events = append(events, must(q.Start(p.Call("k", cl.Global(1<<12), b))))
+	}
+	var previous cl.Times
+	for i, e := range events {
+		r.check(e.Wait(t.Context()))
+		times := must(e.Times())
+		if times.Submitted > times.Started || times.Started >= times.Ended || times.Started < previous.Ended {
+			t.Fatalf("launch %d has %+v after %+v", i, times, previous)
+		}
+		previous = times
+	}
 }
 
 func TestTooLargeABufferIsAnError(t *testing.T) {

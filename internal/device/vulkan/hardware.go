@@ -15,7 +15,8 @@ import (
 // hardware is what a driver says of a device.
 type hardware struct {
 	physical vk.PhysicalDevice
-	family   int // of the queue; -1 if none computes
+	family   int    // of the queue; -1 if none computes
+	tickBits uint32 // of that queue's timestamps
 	memory   vk.PhysicalDeviceMemoryProperties
 
 	properties   vk.PhysicalDeviceProperties2
@@ -74,7 +75,15 @@ func inspect(physical vk.PhysicalDevice) *hardware {
 		vk.GetPhysicalDeviceQueueFamilyProperties(physical, count, items)
 		return vk.Success
 	})
-	h.family = slices.IndexFunc(families, func(f vk.QueueFamilyProperties) bool { return f.QueueFlags&vk.QueueComputeBit != 0 })
+	// NVIDIA's queue that also draws answers up to 35 µs later than one that only computes.
+	for _, unwanted := range []uint32{vk.QueueGraphicsBit, 0} {
+		if h.family = slices.IndexFunc(families, func(f vk.QueueFamilyProperties) bool {
+			return f.QueueFlags&(vk.QueueComputeBit|unwanted) == vk.QueueComputeBit
+		}); h.family >= 0 {
+			h.tickBits = families[h.family].TimestampValidBits
+			break
+		}
+	}
 	return h
 }
 
@@ -97,7 +106,7 @@ func (h *hardware) wantedFeatures() *vk.PhysicalDeviceFeatures2 {
 	wanted := &features{
 		v11: vk.PhysicalDeviceVulkan11Features{StorageBuffer16BitAccess: has.v11.StorageBuffer16BitAccess},
 		v12: vk.PhysicalDeviceVulkan12Features{
-			BufferDeviceAddress:     vk.True,
+			BufferDeviceAddress: vk.True, TimelineSemaphore: vk.True,
 			StorageBuffer8BitAccess: has.v12.StorageBuffer8BitAccess, ShaderInt8: has.v12.ShaderInt8,
 			ShaderBufferInt64Atomics: has.v12.ShaderBufferInt64Atomics, ShaderSharedInt64Atomics: has.v12.ShaderSharedInt64Atomics,
 			ShaderSubgroupExtendedTypes: has.v12.ShaderSubgroupExtendedTypes,

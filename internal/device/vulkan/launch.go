@@ -1,9 +1,8 @@
 package vulkan
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 	"unsafe"
@@ -29,18 +28,6 @@ type launch struct {
 	step   [3]uint64 // work-items from one group to the next
 	parts  []part
 	printf *allocation
-}
-
-func (k *kernel) Run(from *core.Launch) error {
-	l := launch{Launch: from, k: k, step: from.Local}
-	err := l.plan()
-	if err == nil {
-		err = l.run()
-	}
-	if err != nil {
-		return fmt.Errorf("kernel %s: %w", k.name, err)
-	}
-	return nil
 }
 
 // plan divides the launch into parts.
@@ -111,39 +98,38 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 // maxBlockSize is the most that one command can write, and more than any kernel's arguments.
 const maxBlockSize = 64 << 10
 
-func (l *launch) run() (err error) {
+// record adds the planned launch to a batch.
+func (l *launch) record(b *batch) (err error) {
 	d := l.k.d
 	prints, indirect := false, false
 	for _, p := range l.parts {
 		indirect = indirect || p.Indirect
 		prints = prints || slices.ContainsFunc(p.Inputs, func(in spirv.Input) bool { return in.Kind == spirv.InputPrintf })
 	}
-	var text []byte
-	if prints {
-		if l.printf, err = d.allocate(core.PrintfBufferSize); err != nil {
-			return core.Errorf(core.OutOfResources, "allocating the printf buffer: %w", err)
+	if indirect && b.block == nil {
+		block, err := d.allocate(maxBlockSize)
+		if err != nil {
+			return core.Errorf(core.OutOfResources, "allocating memory for arguments: %w", err)
 		}
-		defer l.printf.Free()
-		text = make([]byte, core.PrintfBufferSize)
-		printf.Reset(text)
-		if err := l.printf.Write(0, text[:printf.HeaderSize]); err != nil {
-			return err
-		}
+		b.block = block
 	}
-	err = d.withStream(func(s *stream) error {
-		if indirect && s.block == nil {
-			block, err := d.allocate(maxBlockSize)
-			if err != nil {
-				return core.Errorf(core.OutOfResources, "allocating memory for arguments: %w", err)
-			}
-			s.block = block
-		}
-		return l.dispatchAll(s)
-	})
-	if prints && err == nil {
-		err = l.print(text)
+	if !prints {
+		return l.dispatchAll(b)
 	}
-	return err
+
+	if l.printf, err = d.allocate(core.PrintfBufferSize); err != nil {
+		return core.Errorf(core.OutOfResources, "allocating the printf buffer: %w", err)
+	}
+	defer l.printf.Free()
+	text := make([]byte, core.PrintfBufferSize)
+	printf.Reset(text)
+	if err := l.printf.Write(0, text[:printf.HeaderSize]); err != nil {
+		return err
+	}
+	if err := cmp.Or(l.dispatchAll(b), b.drain()); err != nil {
+		return err
+	}
+	return l.print(text)
 }
 
 func (l *launch) print(buffer []byte) error {
@@ -161,50 +147,31 @@ func (l *launch) print(buffer []byte) error {
 	return nil
 }
 
-// dispatch is as much of a part as Vulkan takes at once.
-type dispatch = part
+// maxDispatches is how many of a launch's are given at once. Between those it can be cancelled.
+const maxDispatches = 64
 
-// maxBatch bounds a command buffer, between which a launch can be cancelled.
-const maxBatch = 64
-
-func (l *launch) dispatchAll(s *stream) error {
-	var batch []dispatch
-	flush := func() error {
-		if l.Cancelled.Load() {
-			return core.ErrCancelled
-		}
-		defer func() { batch = batch[:0] }()
-		if len(batch) == 1 && batch[0] == s.recorded {
-			if s.scratch = l.gather(s.scratch, batch[0]); bytes.Equal(s.scratch, s.inputs) {
-				return s.runAgain()
-			}
-		}
-		err := s.run(func() {
-			for _, d := range batch {
-				l.record(s, d)
-			}
-		})
-		if err == nil && len(batch) == 1 {
-			s.recorded = batch[0]
-		}
-		return err
-	}
+func (l *launch) dispatchAll(b *batch) error {
+	b.beginLaunch()
+	count := 0
 	for _, p := range l.parts {
 		var most [3]uint64
 		for dim, count := range l.k.d.limits().MaxComputeWorkGroupCount {
 			most[dim] = min(uint64(count), math.MaxInt32/l.step[dim])
 		}
-		for at, dim := [3]uint64{}, 0; dim < len(at); {
-			if len(batch) == maxBatch {
-				if err := flush(); err != nil {
+		for at, dim := [3]uint64{}, 0; dim < len(at); count++ {
+			if count > 0 && count%maxDispatches == 0 {
+				if err := b.drain(); err != nil {
 					return err
 				}
+			}
+			if l.Cancelled.Load() {
+				return core.ErrCancelled
 			}
 			d := p
 			for i := range at {
 				d.first[i], d.groups[i] = p.first[i]+at[i], min(p.groups[i]-at[i], most[i])
 			}
-			batch = append(batch, d)
+			l.dispatch(b.stream, d)
 			for dim = 0; dim < len(at); dim++ {
 				if at[dim] += d.groups[dim]; at[dim] < p.groups[dim] {
 					break
@@ -213,20 +180,16 @@ func (l *launch) dispatchAll(s *stream) error {
 			}
 		}
 	}
-	return flush()
+	b.endLaunch()
+	return nil
 }
 
-// gather returns a dispatch's block of inputs, in the memory of an old one.
-func (l *launch) gather(block []byte, d dispatch) []byte {
-	block = append(block[:0], make([]byte, d.BlockSize)...)
+// dispatch records as much of a part as Vulkan takes at once.
+func (l *launch) dispatch(s *stream, d part) {
+	s.inputs = append(s.inputs[:0], make([]byte, d.BlockSize)...)
 	for _, in := range d.Inputs {
-		l.fill(block[in.Offset:][:in.Size], in, d.first)
+		l.fill(s.inputs[in.Offset:][:in.Size], in, d.first)
 	}
-	return block
-}
-
-func (l *launch) record(s *stream, d dispatch) {
-	s.inputs = l.gather(s.inputs, d)
 	pushed := s.inputs
 	if d.Indirect {
 		s.barrier(workStages, workAccess)
@@ -234,7 +197,10 @@ func (l *launch) record(s *stream, d dispatch) {
 		s.barrier(workStages, workAccess)
 		pushed = binary.LittleEndian.AppendUint64(nil, s.block.deviceAddress())
 	}
-	vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, d.handle)
+	if s.bound != d.handle {
+		s.bound = d.handle
+		vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, d.handle)
+	}
 	if len(pushed) > 0 {
 		vk.CmdPushConstants(s.commands, s.d.layout, vk.ShaderStageComputeBit, 0, uint32(len(pushed)), unsafe.Pointer(&pushed[0]))
 	}

@@ -1,11 +1,6 @@
 package vulkan
 
-import (
-	"math"
-	"time"
-
-	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
-)
+import "github.com/trefoil/trefoil/internal/device/vulkan/vk"
 
 // stream is what one goroutine needs to give the device work and wait for it.
 // Streams are pooled, and last as long as the device.
@@ -13,54 +8,60 @@ type stream struct {
 	d        *device
 	pool     vk.CommandPool
 	commands vk.CommandBuffer
-	done     vk.Fence
+	bound    vk.Pipeline
+	number   uint64 // of its last submission
 
+	// These are made when first needed.
 	staging buffer
+	stamps  vk.QueryPool
 	block   *allocation // for arguments that do not fit the push constants
+	inputs  []byte
+}
 
-	// If the commands are one dispatch, a launch that repeats it spares recording: 4 of its 23 µs on an H200.
-	recorded        dispatch
-	inputs, scratch []byte
+func (d *device) takeStream() (*stream, error) {
+	d.idleMutex.Lock()
+	defer d.idleMutex.Unlock()
+	n := len(d.idle)
+	if n == 0 {
+		return d.newStream()
+	}
+	s := d.idle[n-1]
+	d.idle = d.idle[:n-1]
+	return s, nil
+}
+
+func (s *stream) giveBack() {
+	s.d.idleMutex.Lock()
+	defer s.d.idleMutex.Unlock()
+	s.d.idle = append(s.d.idle, s)
 }
 
 // withStream lends a stream.
-func (d *device) withStream(use func(s *stream) error) (err error) {
-	s := &stream{d: d}
-	d.idleMutex.Lock()
-	if n := len(d.idle); n > 0 {
-		s, d.idle = d.idle[n-1], d.idle[:n-1]
+func (d *device) withStream(use func(s *stream) error) error {
+	s, err := d.takeStream()
+	if err != nil {
+		return err
 	}
-	d.idleMutex.Unlock()
-	if s.done == 0 {
-		if err := s.open(); err != nil {
-			return err
-		}
-	}
-	err = use(s)
-	d.idleMutex.Lock()
-	d.idle = append(d.idle, s)
-	d.idleMutex.Unlock()
-	return err
+	defer s.giveBack()
+	return use(s)
 }
 
-func (s *stream) open() error {
-	d := s.d
+func (d *device) newStream() (*stream, error) {
+	s := &stream{d: d}
 	result := vk.CreateCommandPool(d.handle, &vk.CommandPoolCreateInfo{
 		SType: vk.StructureTypeCommandPoolCreateInfo, Flags: vk.CommandPoolCreateTransientBit, QueueFamilyIndex: uint32(d.family),
 	}, &s.pool)
 	if result != vk.Success {
-		return failure("making a command pool", result)
+		return nil, failure("making a command pool", result)
 	}
 	result = vk.AllocateCommandBuffers(d.handle, &vk.CommandBufferAllocateInfo{
 		SType: vk.StructureTypeCommandBufferAllocateInfo, CommandPool: s.pool, CommandBufferCount: 1,
 	}, &s.commands)
-	if result == vk.Success {
-		result = vk.CreateFence(d.handle, &vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo}, &s.done)
-	}
 	if result != vk.Success {
 		vk.DestroyCommandPool(d.handle, s.pool)
+		return nil, failure("making a command buffer", result)
 	}
-	return failure("making a command buffer", result)
+	return s, nil
 }
 
 const (
@@ -75,51 +76,36 @@ func (s *stream) barrier(stages, access uint32) {
 		1, &vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: workWrites, DstAccessMask: access}, 0, nil, 0, nil)
 }
 
-// run records commands and waits for them. Submitting shows them all work that has been waited for.
-func (s *stream) run(record func()) error {
-	s.recorded = dispatch{}
+var submittedOnce = vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo, Flags: vk.CommandBufferUsageOneTimeSubmitBit}
+
+// begin starts recording. The stream's earlier commands must have ended.
+func (s *stream) begin() error {
+	s.bound = 0
 	result := vk.ResetCommandPool(s.d.handle, s.pool, 0)
 	if result == vk.Success {
-		result = vk.BeginCommandBuffer(s.commands, &vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo})
+		result = vk.BeginCommandBuffer(s.commands, &submittedOnce)
 	}
+	return failure("recording commands", result)
+}
+
+func (s *stream) submit() error {
+	result := vk.EndCommandBuffer(s.commands)
 	if result == vk.Success {
-		record()
-		result = vk.EndCommandBuffer(s.commands)
+		result = s.d.queue.submit(&s.commands, &s.number)
 	}
-	if result != vk.Success {
-		return failure("recording commands", result)
-	}
-	return s.runAgain()
+	return failure("submitting commands", result)
 }
 
-// runAgain is run for the commands that were last recorded.
-func (s *stream) runAgain() error {
-	result := s.submit()
-	if result == vk.Success {
-		result = s.wait()
-	}
-	return failure("running commands", result)
-}
+func (s *stream) wait() error { return failure("running commands", s.d.queue.wait(s.number)) }
 
-func (s *stream) submit() vk.Result {
-	if result := vk.ResetFences(s.d.handle, 1, &s.done); result != vk.Success {
-		return result
+// run records commands and waits for them.
+func (s *stream) run(record func()) error {
+	if err := s.begin(); err != nil {
+		return err
 	}
-	s.d.queueMutex.Lock()
-	defer s.d.queueMutex.Unlock()
-	return vk.QueueSubmit(s.d.queue, 1, &vk.SubmitInfo{SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &s.commands}, s.done)
-}
-
-// pollingTime is how long to look for the end of work before sleeping. Waking
-// takes 30 µs or more, which after this long no longer shows.
-const pollingTime = 20 * time.Millisecond
-
-func (s *stream) wait() vk.Result {
-	// A software driver needs the processor itself.
-	for start := time.Now(); !s.d.isSoftware() && time.Since(start) < pollingTime; {
-		if result := vk.GetFenceStatus(s.d.handle, s.done); result != vk.NotReady {
-			return result
-		}
+	record()
+	if err := s.submit(); err != nil {
+		return err
 	}
-	return vk.WaitForFences(s.d.handle, 1, &s.done, vk.True, math.MaxUint64)
+	return s.wait()
 }

@@ -2,8 +2,9 @@
 //
 // Buffers and images lie in device memory, and kernels reach them by device
 // address. A kernel is compiled when it is first launched, for the shape of
-// that launch. Every method returns when the GPU has finished its work, and
-// gives an error if memory runs out or the device is lost.
+// that launch. Launches go to the GPU in batches; every other method returns
+// when the GPU has finished its work. Running out of memory and losing the
+// device are errors.
 //
 // Importing the package registers the device with core. Vulkan is loaded only
 // when a GPU is asked for.
@@ -14,6 +15,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
@@ -98,8 +100,9 @@ type device struct {
 	layout vk.PipelineLayout
 	heap   heap
 
-	queueMutex sync.Mutex
-	queue      vk.Queue
+	queue   queue
+	clock   clock
+	batches atomic.Int32 // that have not been waited for
 
 	idleMutex sync.Mutex
 	idle      []*stream
@@ -107,6 +110,7 @@ type device struct {
 
 func open(h *hardware, config Config) (*device, error) {
 	d := &device{hardware: h, config: config, target: h.target()}
+	d.clock.period, d.clock.mask = float64(h.limits().TimestampPeriod), 1<<h.tickBits-1
 	if config.Cramped {
 		d.target.PushConstants, d.target.Int8, d.target.Int16, d.target.Storage8, d.target.Storage16 = 8, false, false, false, false
 		d.limits().MaxComputeWorkGroupCount = [3]uint32{3, 2, 1}
@@ -121,7 +125,9 @@ func open(h *hardware, config Config) (*device, error) {
 	if err != nil {
 		return nil, err
 	}
-	vk.GetDeviceQueue(d.handle, uint32(h.family), 0, &d.queue)
+	if err := d.queue.open(d.handle, h); err != nil {
+		return nil, err
+	}
 	err = vk.CreatePipelineLayout(d.handle, &vk.PipelineLayoutCreateInfo{
 		SType: vk.StructureTypePipelineLayoutCreateInfo, PushConstantRangeCount: 1,
 		PPushConstantRanges: &vk.PushConstantRange{StageFlags: vk.ShaderStageComputeBit, Size: uint32(d.target.PushConstants)},

@@ -1,0 +1,128 @@
+package vulkan
+
+import (
+	"cmp"
+	"fmt"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+)
+
+// batch is a core.Batch: one command buffer, with a barrier ahead of each launch that may follow another.
+type batch struct {
+	*stream
+	launches int
+	err      error // after which nothing is recorded or waited for
+
+	timed bool
+	began uint64 // on the host's clock, before anything of it could run
+}
+
+// stampsEach is the timestamps of a launch: its start and its end.
+const stampsEach = 2
+
+func (d *device) NewBatch(timed bool) (core.Batch, error) {
+	s, err := d.takeStream()
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{stream: s, timed: timed && d.tickBits > 0}
+	if b.timed && s.stamps == 0 {
+		var stamps vk.QueryPool
+		if err = failure("making a query pool", vk.CreateQueryPool(d.handle, &vk.QueryPoolCreateInfo{
+			SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: stampsEach * core.MaxBatch,
+		}, &stamps)); err == nil {
+			s.stamps = stamps
+		}
+	}
+	if err = cmp.Or(err, s.begin()); err != nil {
+		s.giveBack()
+		return nil, err
+	}
+	if d.batches.Add(1); b.timed {
+		vk.CmdResetQueryPool(s.commands, s.stamps, 0, stampsEach*core.MaxBatch)
+	}
+	return b, nil
+}
+
+func (k *kernel) Run(l *core.Launch) error {
+	b, err := k.d.NewBatch(false)
+	if err != nil {
+		return err
+	}
+	err = b.Add(k, l)
+	b.Submit()
+	_, failed := b.Wait()
+	return cmp.Or(err, failed)
+}
+
+func (b *batch) Add(code core.KernelCode, from *core.Launch) error {
+	l := launch{Launch: from, k: code.(*kernel), step: from.Local}
+	err := cmp.Or(b.err, l.plan())
+	if err == nil {
+		err = l.record(b)
+	}
+	if err != nil {
+		return fmt.Errorf("kernel %s: %w", l.k.name, err)
+	}
+	return nil
+}
+
+func (b *batch) beginLaunch() {
+	// A lone launch does without, which saves an H200 0.6 of its 13 µs.
+	if b.launches > 0 || b.d.batches.Load() > 1 {
+		b.barrier(workStages, workAccess)
+	}
+	b.stamp(0)
+}
+
+func (b *batch) endLaunch() {
+	b.stamp(1)
+	b.launches++
+}
+
+func (b *batch) stamp(which int) {
+	if b.timed {
+		vk.CmdWriteTimestamp(b.commands, vk.PipelineStageBottomOfPipeBit, b.stamps, uint32(stampsEach*b.launches+which))
+	}
+}
+
+// drain runs what has been recorded so far.
+func (b *batch) drain() error {
+	if b.Submit(); b.err == nil {
+		b.err = b.wait()
+	}
+	if b.err == nil {
+		b.err = b.begin()
+	}
+	return b.err
+}
+
+func (b *batch) Submit() {
+	if b.timed && b.began == 0 {
+		b.began = core.Now()
+	}
+	if b.err == nil {
+		b.err = b.submit()
+	}
+}
+
+func (b *batch) Wait() ([]core.Interval, error) {
+	defer b.giveBack()
+	defer b.d.batches.Add(-1)
+	if b.err == nil {
+		b.err = b.wait()
+	}
+	if b.err != nil || !b.timed || b.launches == 0 {
+		return nil, b.err
+	}
+	const size = unsafe.Sizeof(uint64(0))
+	during, ticks := core.Interval{Start: b.began, End: core.Now()}, make([]uint64, stampsEach*b.launches)
+	result := vk.GetQueryPoolResults(b.d.handle, b.stamps, 0, uint32(len(ticks)),
+		uintptr(len(ticks))*size, unsafe.Pointer(&ticks[0]), uint64(size), vk.QueryResult64Bit|vk.QueryResultWaitBit)
+	if result != vk.Success {
+		return nil, failure("reading timestamps", result)
+	}
+	return b.d.clock.place(ticks, during), nil
+}

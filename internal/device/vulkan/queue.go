@@ -1,0 +1,81 @@
+package vulkan
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+)
+
+// queue is the device's one Vulkan queue. Its submissions are numbered, and a
+// timeline semaphore counts those that have ended.
+type queue struct {
+	device   vk.Device
+	handle   vk.Queue
+	timeline vk.Semaphore
+	polls    bool
+
+	mu        sync.Mutex
+	submitted uint64
+	lost      atomic.Bool
+}
+
+func (q *queue) open(device vk.Device, h *hardware) error {
+	// A software driver needs the processor itself.
+	q.device, q.polls = device, !h.isSoftware()
+	vk.GetDeviceQueue(device, uint32(h.family), 0, &q.handle)
+	return vk.CreateSemaphore(device, &vk.SemaphoreCreateInfo{
+		SType: vk.StructureTypeSemaphoreCreateInfo,
+		PNext: unsafe.Pointer(&vk.SemaphoreTypeCreateInfo{SType: vk.StructureTypeSemaphoreTypeCreateInfo, SemaphoreType: vk.SemaphoreTypeTimeline}),
+	}, &q.timeline).Err()
+}
+
+// submit starts a command buffer, and sets its number.
+func (q *queue) submit(commands *vk.CommandBuffer, number *uint64) vk.Result {
+	if q.lost.Load() {
+		return vk.ErrorDeviceLost
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.submitted++
+	*number = q.submitted
+	return vk.QueueSubmit(q.handle, 1, &vk.SubmitInfo{
+		SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: commands, SignalSemaphoreCount: 1, PSignalSemaphores: &q.timeline,
+		PNext: unsafe.Pointer(&vk.TimelineSemaphoreSubmitInfo{
+			SType: vk.StructureTypeTimelineSemaphoreSubmitInfo, SignalSemaphoreValueCount: 1, PSignalSemaphoreValues: number,
+		}),
+	}, 0)
+}
+
+// pollingTime is how long to look for the end of work before sleeping. Waking
+// takes 25 µs or more, which after this long no longer shows.
+const pollingTime = 20 * time.Millisecond
+
+// wait returns when a submission has ended, and so shows its writes to later ones.
+func (q *queue) wait(number uint64) vk.Result {
+	ended := new(uint64)
+	result := vk.GetSemaphoreCounterValue(q.device, q.timeline, ended)
+	for start := time.Now(); result == vk.Success && *ended < number; {
+		if !q.polls || time.Since(start) > pollingTime {
+			result = q.sleep(number)
+		}
+		if result == vk.Success {
+			result = vk.GetSemaphoreCounterValue(q.device, q.timeline, ended)
+		}
+	}
+	// A driver may end the waits on a lost device by counting to the top.
+	if result == vk.ErrorDeviceLost || *ended == math.MaxUint64 {
+		q.lost.Store(true)
+		return vk.ErrorDeviceLost
+	}
+	return result
+}
+
+func (q *queue) sleep(number uint64) vk.Result {
+	return vk.WaitSemaphores(q.device, &vk.SemaphoreWaitInfo{
+		SType: vk.StructureTypeSemaphoreWaitInfo, SemaphoreCount: 1, PSemaphores: &q.timeline, PValues: &number,
+	}, math.MaxUint64)
+}
