@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
@@ -23,7 +22,9 @@ func newFlattener(m *ir.Module) *flattener {
 }
 
 func (fl *flattener) flatten(root int) *ir.Func {
-	for _, index := range fl.m.Reach(root) {
+	order := fl.m.Reach(root)
+	limits := opt.NewInlineLimits(fl.m, order)
+	for _, index := range order {
 		if fl.flat[index] != nil {
 			continue
 		}
@@ -33,14 +34,15 @@ func (fl *flattener) flatten(root int) *ir.Func {
 			fl.trusted[index] = fl.trusted[index] && in.Pos == 0 && in.Op != ir.OpBarrier && in.Op != ir.OpSubgroupBarrier
 		})
 		if fl.trusted[index] = fl.trusted[index] || f.IsDeclaration(); !fl.trusted[index] {
-			f = fl.inlineCalls(f)
+			f = fl.inlineCalls(f, limits)
+			limits.Foresee(index, f)
 		}
 		fl.flat[index] = f
 	}
 	return fl.flat[root]
 }
 
-func (fl *flattener) inlineCalls(f *ir.Func) *ir.Func {
+func (fl *flattener) inlineCalls(f *ir.Func, limits opt.InlineLimits) *ir.Func {
 	r := ir.NewRewriter(f)
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
@@ -48,9 +50,7 @@ func (fl *flattener) inlineCalls(f *ir.Func) *ir.Func {
 			return false
 		}
 		callee := fl.flat[call.Imm]
-		if r.Len()+callee.Len() > opt.MaxInlinedSize {
-			panic(&opt.LimitError{Func: f.Name, Limit: "inlined size in checked mode, " + strconv.Itoa(opt.MaxInlinedSize) + " instructions"})
-		}
+		limits.Admit(r.Builder, callee)
 		r.Set(v, opt.Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
 	}

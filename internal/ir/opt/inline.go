@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"strconv"
-
-	"github.com/trefoil/trefoil/internal/ir"
-)
+import "github.com/trefoil/trefoil/internal/ir"
 
 // Sizes are in instructions.
 const (
@@ -13,12 +9,11 @@ const (
 	// Past inlineBudget a caller takes only what it must. Calls pass every
 	// lane through memory, so the budget is generous: about 30 ms of compiling.
 	inlineBudget = 40_000
-	// MaxInlinedSize is the limit for a function with all that must be inlined.
-	MaxInlinedSize = 1_000_000
 )
 
 // inliner flattens functions, callees first.
 type inliner struct {
+	InlineLimits
 	m     *ir.Module
 	all   bool
 	calls []int32 // by function: call sites
@@ -26,7 +21,7 @@ type inliner struct {
 }
 
 func newInliner(m *ir.Module, order []int, all bool) *inliner {
-	in := &inliner{m: m, all: all, calls: make([]int32, len(m.Funcs)), bound: make([]bool, len(m.Funcs))}
+	in := &inliner{InlineLimits: NewInlineLimits(m, order), m: m, all: all, calls: make([]int32, len(m.Funcs)), bound: make([]bool, len(m.Funcs))}
 	for _, index := range order {
 		f := m.Funcs[index]
 		for v := range f.Len() {
@@ -49,6 +44,9 @@ func (in *inliner) finished(index int) {
 				in.bound[index] = true
 			}
 		}
+	}
+	if in.all || in.bound[index] {
+		in.Foresee(index, f)
 	}
 }
 
@@ -75,9 +73,7 @@ func (in *inliner) flatten(f *ir.Func) *ir.Func {
 			return scalarise(r, v)
 		}
 		callee := in.m.Funcs[call.Imm]
-		if r.Len()+callee.Len() > MaxInlinedSize {
-			panic(&LimitError{f.Name, "inlined size, " + strconv.Itoa(MaxInlinedSize) + " instructions"})
-		}
+		in.Admit(r.Builder, callee)
 		r.Set(v, Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
 	}

@@ -1,0 +1,61 @@
+package opt
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+const (
+	// maxInlinedSize is the limit, in instructions, for a function with all that must be inlined.
+	maxInlinedSize = 1_000_000
+	// hopelessSize is more than constant arguments could fold back to maxInlinedSize.
+	hopelessSize = 4 * maxInlinedSize
+	// maxCallDepth bounds how often inlining copies the same code.
+	maxCallDepth = 256
+)
+
+// InlineLimits stops the inlining for a kernel that is too large, with a
+// *LimitError, if possible before the work is done.
+type InlineLimits struct {
+	kernel *ir.Func
+	paths  []int64 // by function: the ways in which the kernel comes to call it, up to hopelessSize
+}
+
+// NewInlineLimits takes the functions that a kernel reaches, as Module.Reach orders them.
+func NewInlineLimits(m *ir.Module, order []int) InlineLimits {
+	root := order[len(order)-1]
+	l, depths := InlineLimits{m.Funcs[root], make([]int64, len(m.Funcs))}, make([]int, len(m.Funcs))
+	l.paths[root] = 1
+	for _, caller := range slices.Backward(order) {
+		if depths[caller] > maxCallDepth {
+			panic(&LimitError{l.kernel.Name, "the depth of calls, " + strconv.Itoa(maxCallDepth)})
+		}
+		for _, in := range m.Funcs[caller].Insts {
+			if in.Op == ir.OpCall {
+				l.paths[in.Imm] = min(l.paths[in.Imm]+l.paths[caller], hopelessSize)
+				depths[in.Imm] = max(depths[in.Imm], depths[caller]+1)
+			}
+		}
+	}
+	return l
+}
+
+// Foresee is told of a function that will be inlined on every path to it.
+func (l InlineLimits) Foresee(index int, f *ir.Func) {
+	if l.paths[index]*int64(f.Len()) > hopelessSize {
+		l.refuse()
+	}
+}
+
+// Admit is asked before a callee is copied into a caller.
+func (l InlineLimits) Admit(caller *ir.Builder, callee *ir.Func) {
+	if caller.Len()+callee.Len() > maxInlinedSize {
+		l.refuse()
+	}
+}
+
+func (l InlineLimits) refuse() {
+	panic(&LimitError{l.kernel.Name, "inlined size, " + strconv.Itoa(maxInlinedSize) + " instructions"})
+}

@@ -1,0 +1,37 @@
+package opt
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+func TestInliningLimits(t *testing.T) {
+	for _, c := range []struct {
+		depth, calls int
+		want         string
+	}{
+		{maxCallDepth, 1, "<nil>"},
+		{maxCallDepth + 1, 1, "depth of calls"},
+		{8, 2, "<nil>"},
+		{70, 2, "inlined size"},
+	} {
+		text := "func @f0 -> void\nbarrier i32:1\nreturn\n"
+		for i := range c.depth {
+			text += fmt.Sprintf("func @f%d -> void\n%sreturn\n", i+1, strings.Repeat(fmt.Sprintf("call @f%d\n", i), c.calls))
+		}
+		m, err := ir.Parse(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		func() {
+			defer Catch(&err)
+			Prepare(m, c.depth, Options{})
+		}()
+		if !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%d levels of %d calls: got %v, want %s", c.depth, c.calls, err, c.want)
+		}
+	}
+}
