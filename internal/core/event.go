@@ -59,7 +59,8 @@ type Event struct {
 	Queue   *Queue // nil for a user event
 	Type    CommandType
 
-	status atomic.Int32
+	status   atomic.Int32
+	recycled bool
 
 	// The work: a launch, a function, or for a marker neither.
 	kernel *Kernel
@@ -134,6 +135,9 @@ func (e *Event) destroy() {
 		e.Queue.drop()
 	} else {
 		e.Context.drop()
+	}
+	if e.recycled {
+		e.spare()
 	}
 }
 
@@ -266,6 +270,7 @@ func (e *Event) finish() {
 		}
 		if e.blocks(d.event) {
 			d.event.unblock()
+			d.event.Queue.ensureRunner()
 		}
 	}
 	e.dependents = nil
@@ -278,6 +283,7 @@ func (e *Event) letQueuePass() {
 	for _, d := range e.dependents {
 		if !e.blocks(d.event) {
 			d.event.unblock()
+			d.event.Queue.ensureRunner()
 		}
 	}
 }

@@ -37,7 +37,8 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 	if size := k.localMemory(info, args); size > q.Device.LocalMemory {
 		return nil, Errorf(OutOfResources, "kernel %s needs %d bytes of local memory, and the device has %d", k.Name, size, q.Device.LocalMemory)
 	}
-	e := &Event{Type: t}
+	e := spareEvents.Get().(*Event)
+	e.Type = t
 	if min(r.Global[0], r.Global[1], r.Global[2]) > 0 {
 		e.kernel, e.code = k, code
 		e.launch = Launch{NDRange: r, Args: args, Units: q.Device.ComputeUnits, Output: q.Context.opts.Output}

@@ -56,6 +56,7 @@ type Enqueue struct {
 	After    []*Event // the wait list
 	Event    bool     // return an event, which the caller must release
 	Blocking bool     // return when the command has finished
+	Awaited  bool     // the caller's next step is Event.Wait, so no runner need be woken
 }
 
 // NewQueue makes a queue on a device of the context, or on a part of one.
@@ -141,8 +142,10 @@ func (q *Queue) Finish() error {
 		if e == nil {
 			break
 		}
+		e.holds.Add(1) // or it might be recycled
 		graph.Unlock()
 		_ = e.Wait() // q.failure has the failures that count
+		e.drop()
 		graph.Lock()
 	}
 	failure := q.failure
@@ -183,6 +186,9 @@ func (q *Queue) submit(e *Event, opts Enqueue) (*Event, error) {
 
 	q.Context.graph.Lock()
 	q.link(e, opts.After, properties&QueueOutOfOrder == 0)
+	if !opts.Blocking && !opts.Awaited {
+		q.ensureRunner()
+	}
 	q.Context.graph.Unlock()
 
 	if opts.Blocking {
@@ -249,7 +255,6 @@ func (q *Queue) makeReady(e *Event) {
 	}
 	q.lastReady = e
 	q.activity.Add(1)
-	q.ensureRunner()
 }
 
 func (q *Queue) ensureRunner() {
