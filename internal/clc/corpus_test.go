@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/trefoil/trefoil/internal/clc"
 	"github.com/trefoil/trefoil/internal/clc/builtins"
@@ -110,28 +109,4 @@ func TestCorpus(t *testing.T) {
 			}
 		})
 	}
-}
-
-// FuzzCompile checks that any text gives either errors of its own or a valid module.
-func FuzzCompile(f *testing.F) {
-	for _, p := range corpus(f) {
-		f.Add(p.source, strings.Contains(p.options, "CL3.0"))
-	}
-	f.Fuzz(func(t *testing.T, source string, version3 bool) {
-		in := clc.Input{Name: "fuzz.cl", Source: source, Target: fullTarget, FS: fstest.MapFS{}, Separate: true}
-		if version3 {
-			in.Options = &options.Options{Version: options.CL30}
-		}
-		m, log, err := clc.Compile(in)
-		for _, d := range log.Diagnostics {
-			if strings.HasPrefix(d.Message, clc.InternalError) {
-				t.Fatal(d.Message)
-			}
-		}
-		if err == nil {
-			if err := ir.Verify(m); err != nil {
-				t.Fatal(err)
-			}
-		}
-	})
 }

@@ -5,10 +5,13 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/clc"
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 )
@@ -96,4 +99,38 @@ func TestDamagedBinariesAreRefused(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzBinary mends the length and checksum, so that the damage meets the decoder and the
+// verifier. What those let through must then build, or be refused for a reason of its own.
+func FuzzBinary(f *testing.F) {
+	const lengthAt, headerSize, checksumSize = 20, 24, 4
+	c := newContext()
+	for _, name := range must(filepath.Glob("testdata/v*.bin")) {
+		f.Add(must(os.ReadFile(name)))
+	}
+	for _, source := range []string{
+		"kernel void k(global float4 *p, local int *t) { int a[4] = {*t}; p[0].yx = p[a[*t]].zw; atomic_inc(t); }",
+		"kernel void k(read_only image2d_t i, sampler_t s) { printf(\"%f\", read_imagef(i, s, (int2)0).x); }",
+		"int f(int x) { while (x > 1) if (x & 1) return 1; else x /= 2; return x; } kernel void k(global int *p) { *p = f(*p); }",
+	} {
+		p := must(c.NewProgram(core.Source{Text: source}))
+		must(0, p.Build(nil, ""))
+		f.Add(must(p.Record(c.Devices[0])).Binary())
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if end := len(data) - checksumSize; end >= headerSize {
+			data = bytes.Clone(data)
+			binary.LittleEndian.PutUint32(data[lengthAt:], uint32(end-headerSize))
+			binary.LittleEndian.PutUint32(data[end:], crc32.ChecksumIEEE(data[:end]))
+		}
+		p, _, err := c.NewProgramFromBinaries(c.Devices, [][]byte{data})
+		if err != nil {
+			return
+		}
+		defer func() { must(0, p.Release()) }()
+		if err := p.Build(nil, ""); err != nil && strings.Contains(err.Error(), clc.InternalError) {
+			t.Fatal(err)
+		}
+	})
 }

@@ -123,11 +123,6 @@ func TestDamagedBinariesAreRefusedOrHarmless(t *testing.T) {
 	}
 }
 
-func FuzzDecode(f *testing.F) {
-	f.Add(Encode(sample(f)))
-	f.Fuzz(useIfValid)
-}
-
 func TestVerifierRefuses(t *testing.T) {
 	const header = "var @g global 4 4\nfunc @callee i32 -> i32\nfunc @f i32 global bool -> void\n"
 	for body, want := range map[string]string{
