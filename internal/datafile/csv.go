@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // row is a line of a table that is neither empty nor a comment.
 type row struct {
-	line  int
-	text  string
-	cells []string
+	line     int
+	text     string
+	cells    []string
+	afterGap bool
 }
 
 // table is the cells of a CSV file, as spreadsheets and scripts write it.
@@ -46,6 +49,7 @@ func decodeCSV(data []byte, e Element) (*Array, error) {
 	if err := t.normaliseDecimals(); err != nil {
 		return nil, err
 	}
+	t.noteGaps()
 	columns := len(t.rows[0].cells)
 	shape := []int{len(t.rows), columns}
 	if len(t.rows) == 1 || columns == 1 {
@@ -85,12 +89,14 @@ func decodeText(data []byte) (string, error) {
 }
 
 func readTable(text string) *table {
-	t := &table{}
+	t, gap := &table{}, false
 	for i, line := range strings.Split(text, "\n") {
 		if i == 0 && len(line) == len("sep=;") && strings.HasPrefix(line, "sep=") { // Excel's hint
 			t.separator = line[len(line)-1]
-		} else if strings.Trim(line, " \t,;\"\u00a0") != "" && !strings.HasPrefix(line, "# ") {
-			t.rows = append(t.rows, row{line: i + 1, text: line})
+		} else if strings.Trim(line, " \t,;\"\u00a0") == "" {
+			gap = true
+		} else if !strings.HasPrefix(line, "# ") {
+			t.rows, gap = append(t.rows, row{line: i + 1, text: line, afterGap: gap}), false
 		}
 	}
 	if len(t.rows) == 0 {
@@ -102,23 +108,36 @@ func readTable(text string) *table {
 	for i := range t.rows {
 		t.rows[i].cells = splitCells(t.rows[i].text, t.separator)
 	}
-	// A word that starts like a number is a mistake in the data, not a heading.
-	numeric := func(cell string) bool { return isNumber(cell) || startsLikeNumber(cell) }
-	if first := t.rows[0]; !slices.ContainsFunc(first.cells, numeric) {
-		t.header, t.rows = first.cells, t.rows[1:]
-		t.notes = append(t.notes, fmt.Sprintf("line %d, %.40q, was skipped as a header", first.line, first.text))
+	for range maxHeaderRows {
+		if len(t.rows) > 0 && !slices.ContainsFunc(t.rows[0].cells, isMeantAsNumber) {
+			t.notes = append(t.notes, fmt.Sprintf("line %d, %.40q, was skipped as a header", t.rows[0].line, t.rows[0].text))
+			t.header, t.rows = t.rows[0].cells, t.rows[1:]
+		}
 	}
 	return t
 }
 
+// maxHeaderRows allows for a title, a date, headings and units.
+const maxHeaderRows = 4
+
+// missingValues are what spreadsheets and scripts write in place of a number.
+var missingValues = []string{"NA", "N/A", "n/a", "NULL", "null", "None", "#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+
+// isMeantAsNumber tells a mistake in the data from a heading.
+func isMeantAsNumber(cell string) bool {
+	return isNumber(cell) || startsLikeNumber(cell) || slices.Contains(missingValues, cell)
+}
+
 // chooseSeparator looks at the first lines, apart from a header, which could hold anything.
 func chooseSeparator(rows []row) byte {
-	if len(rows) > 1 && !startsLikeNumber(strings.TrimLeft(rows[0].text, " \t\"")) {
-		rows = rows[1:]
+	for range maxHeaderRows {
+		if len(rows) > 1 && !startsLikeNumber(strings.TrimLeft(rows[0].text, " \t\"")) {
+			rows = rows[1:]
+		}
 	}
 	for _, separator := range []byte(";\t,") {
 		for _, r := range rows[:min(len(rows), 100)] {
-			if len(splitCells(r.text, separator)) > 1 || strings.HasSuffix(strings.TrimSpace(r.text), ";") {
+			if len(splitCells(r.text, separator)) > 1 || strings.HasSuffix(strings.TrimSpace(r.text), string(separator)) {
 				return separator
 			}
 		}
@@ -126,7 +145,10 @@ func chooseSeparator(rows []row) byte {
 	return ' '
 }
 
-func startsLikeNumber(text string) bool { return strings.IndexAny(text, "0123456789+-.") == 0 }
+func startsLikeNumber(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsDigit(first) || strings.ContainsRune("+-.", first)
+}
 
 // splitCells leaves out the quotes, and the empty cell after a final separator.
 func splitCells(line string, separator byte) []string {
@@ -156,7 +178,7 @@ func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123
 // checkSplitDecimals looks for one column with decimal commas, whose lines,
 // such as "1,5", also read as two columns of whole numbers.
 func (t *table) checkSplitDecimals(e Element) error {
-	if t.separator != ',' || len(t.header) > 1 {
+	if t.separator != ',' || len(t.header) > 1 || !slices.ContainsFunc(t.rows, func(r row) bool { return len(r.cells) > 1 }) {
 		return nil
 	}
 	evident := len(t.header) == 1
@@ -181,14 +203,24 @@ func (t *table) checkColumns() error {
 	first := t.rows[0]
 	for _, r := range t.rows {
 		if len(r.cells) != len(first.cells) {
-			return fmt.Errorf("line %d has %d columns, and line %d has %d", r.line, len(r.cells), first.line, len(first.cells))
+			return fmt.Errorf("the columns differ in number: line %d has %d, and line %d has %d", first.line, len(first.cells), r.line, len(r.cells))
 		}
 	}
 	// Blanks may be part of a heading.
 	if t.header != nil && t.separator != ' ' && len(t.header) != len(first.cells) {
-		return fmt.Errorf("the header has %d columns, and line %d has %d", len(t.header), first.line, len(first.cells))
+		return fmt.Errorf("the columns differ in number: the header has %d, and line %d has %d", len(t.header), first.line, len(first.cells))
 	}
 	return nil
+}
+
+// noteGaps speaks of empty rows within a single column, where they may be missing values.
+func (t *table) noteGaps() {
+	if len(t.rows[0].cells) > 1 {
+		return
+	}
+	if i := slices.IndexFunc(t.rows, func(r row) bool { return r.afterGap }); i >= 0 {
+		t.notes = append(t.notes, fmt.Sprintf("empty rows, such as the one before line %d, were skipped", t.rows[i].line))
+	}
 }
 
 // normaliseDecimals turns decimal commas into points. Either mark could also

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/png"
@@ -85,7 +86,7 @@ func inUTF16(text string, order binary.ByteOrder) string {
 var csvExamples = []example{
 	{"1,2,3\n4,5,6", "float", "1 2 3|4 5 6"},
 	{"1,2,3\n", "int", "1|2|3"},
-	{"\ufeff1.5\r\n\r\n2\r3\n\n", "float", "1.5|2|3"},
+	{"\ufeff1.5\r\n\r\n2\r3\n\n", "float", "1.5|2|3 # the one before line 3"},
 	{"# x y\n 1   2\n3 4 \n", "int2", "1 2|3 4"},
 	{"nan,1.5\n2,3\n", "float2", "NaN 1.5|2 3"},
 	{"1\t2,5\n3\t4\n", "float", "1 2.5|3 4 # decimal comma"},
@@ -101,7 +102,14 @@ var csvExamples = []example{
 	{"1,5\n2,25\n", "float", "1 5|2 25 # if those are decimal commas"},
 	{"1.234;2\n", "float", "1.234|2 # decimal point"},
 	{"1,2,3\n4,5,6", "int2", "1 2|3 4|5 6 # run together"},
+	{"value,\n1.5,\n-7,\n", "float", "1.5|-7 # header"},
+	{"sep=,\n10\n2000\n", "int", "10|2000"},
+	{"Report; March,,\n,,\nx,y,z\n1,2,3\n", "int", "1|2|3 # line 3, \"x,y,z\", was skipped"},
+	{"value\n\"\"\n2\n", "int", "2 # empty rows"},
 
+	{"n/a\n2\n", "int", `!line 1, column 1: "n/a" is not a number`},
+	{"x\n#DIV/0!\n2\n", "int", "!line 2, column 1"},
+	{"\uff11\uff10\n2\n", "int", "!line 1, column 1"},
 	{"1,5\n2,05\n", "float", "!decimal commas"},
 	{"1,5\n2\n", "float", "!decimal commas"},
 	{"height\n1,5\n2,5\n", "float", "!decimal commas"},
@@ -110,8 +118,8 @@ var csvExamples = []example{
 	{"1.234,5;2\n", "float", "!grouping thousands"},
 	{"1.5;2,5\n", "float", "!both decimal commas"},
 	{"1 234,5\n2 345,5\n", "float", "!is not a number"},
-	{"1,2,3\n4,5\n", "int", "!line 2 has 2 columns, and line 1 has 3"},
-	{"a,b\n1,5,2,5\n", "float", "!the header has 2 columns"},
+	{"1,2,3\n4,5\n", "int", "!line 1 has 3, and line 2 has 2"},
+	{"a,b\n1,5,2,5\n", "float", "!the header has 2, and line 2 has 4"},
 	{"1,,3\n", "int", "!line 1, column 2 is empty"},
 	{",0,1\n0,5,6\n", "int", "!line 1, column 1 is empty"},
 	{"1O\n2\n", "int", "!line 1, column 1"},
@@ -229,13 +237,33 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 	}
 }
 
-// fuzz checks that whatever decodes is whole, and survives being saved as .npy and as text.
-func fuzz(f *testing.F, decode func([]byte, Element) (*Array, error), seeds []example) {
+// mendChecksums lets a changed PNG past the checksums of its chunks.
+func mendChecksums(data []byte) []byte {
+	data = bytes.Clone(data)
+	for rest := data[len(pngMagic):]; len(rest) >= 12; {
+		end := 8 + int(binary.BigEndian.Uint32(rest))
+		if end+4 > len(rest) {
+			break
+		}
+		binary.BigEndian.PutUint32(rest[end:], crc32.ChecksumIEEE(rest[4:end]))
+		rest = rest[end+4:]
+	}
+	return data
+}
+
+// FuzzDecode checks that whatever decodes is whole, and survives being saved as .npy and as text.
+func FuzzDecode(f *testing.F) {
 	types := []string{"float", "int", "uchar4", "float3", "ulong", "half", "double", "pair"}
-	for _, x := range seeds {
+	for _, x := range slices.Concat(csvExamples, npyExamples, pngExamples()) {
 		f.Add([]byte(x.data), uint8(slices.Index(types, x.typeName)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, typeIndex uint8) {
+		decode := decodeCSV
+		if bytes.HasPrefix(data, []byte(npyMagic)) {
+			decode = decodeNPY
+		} else if bytes.HasPrefix(data, []byte(pngMagic)) {
+			decode, data = decodePNG, mendChecksums(data)
+		}
 		a, err := decode(data, element(t, types[int(typeIndex)%len(types)]))
 		if err != nil {
 			return
@@ -264,9 +292,3 @@ func fuzz(f *testing.F, decode func([]byte, Element) (*Array, error), seeds []ex
 		}
 	})
 }
-
-func FuzzCSV(f *testing.F) { fuzz(f, decodeCSV, csvExamples) }
-
-func FuzzNPY(f *testing.F) { fuzz(f, decodeNPY, npyExamples) }
-
-func FuzzPNG(f *testing.F) { fuzz(f, decodePNG, pngExamples()) }
