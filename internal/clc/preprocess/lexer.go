@@ -75,7 +75,9 @@ func (l *lexer) next() token.Token {
 			return t
 		}
 	}
-	t.Name = l.p.Names.Intern(l.text[start:l.at])
+	if t.Name = l.p.Names.Intern(l.text[start:l.at]); t.Name > MaxNames {
+		l.p.fatalf(t.Pos, "the program exceeds the limit of %d different names and literals", MaxNames)
+	}
 	return t
 }
 

@@ -23,6 +23,8 @@ const (
 	MaxSourceBytes = 32 << 20
 	// MaxTokens bounds the result.
 	MaxTokens = 4_000_000
+	// MaxNames bounds the different identifiers and literals, which cost more than other tokens.
+	MaxNames = 1_000_000
 	// MaxExpansionTokens bounds the tokens that macros copy, rescans included.
 	MaxExpansionTokens = 10_000_000
 	// MaxIncludes bounds the number of #include directives carried out.

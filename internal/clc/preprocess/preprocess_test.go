@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -253,6 +254,7 @@ func TestMessages(t *testing.T) {
 		{strings.Repeat(" ", MaxSourceBytes+1), "source size limit of 32 MiB"},
 		{doubling("0", "(M + M)"), "exceeds the limit of"},
 		{doubling("", "M M"), "macro expansion exceeds the limit"},
+		{numbersUpTo(MaxNames), "different names and literals"},
 		{doubling(`"`+strings.Repeat("x", 1000)+`"`, "M M"), "source size limit"},
 		{"#define C(a) a##a\n#define D(a) C(a)\n" + doubling("x", "D(M)"), "macro expansion exceeds the limit"},
 		{"#define I(x) x\n" + strings.Repeat("I(", 2000) + strings.Repeat(")", 2000), "nesting limit of 1000"},
@@ -263,6 +265,14 @@ func TestMessages(t *testing.T) {
 			t.Errorf("%.80q: want %q in\n%s", c[0], c[1], config.Diagnostics)
 		}
 	}
+}
+
+func numbersUpTo(last int64) string {
+	var text []byte
+	for n := range last + 1 {
+		text = append(strconv.AppendInt(text, n, 10), ' ')
+	}
+	return string(text)
 }
 
 func FuzzRun(f *testing.F) {
