@@ -25,7 +25,7 @@ clean:
 	rm -rf build
 
 PACKAGES := gcc libc6-dev binutils clang shellcheck python3 \
-	ocl-icd-opencl-dev opencl-c-headers clinfo piglit pocl-opencl-icd \
+	ocl-icd-opencl-dev opencl-c-headers clinfo piglit pocl-opencl-icd oclgrind \
 	spirv-tools spirv-headers libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers \
 	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java \
 	xvfb xauth libgl-dev libegl-dev libx11-dev libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libglfw3 \

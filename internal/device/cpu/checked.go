@@ -96,9 +96,9 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 				word = uint64(hostmem.Address(mem.Host())) % core.BaseAlign
 			}
 		case check.ReadOnly:
-			if mem := own[extra.Param].Mem; mem != nil && mem.Flags&core.MemReadOnly != 0 {
-				word = 1
-			}
+			word = hasFlag(own[extra.Param].Mem, core.MemReadOnly)
+		case check.WriteOnly:
+			word = hasFlag(own[extra.Param].Mem, core.MemWriteOnly)
 		case check.Stamps:
 			word = check.StampsSize(l.Local[0] * l.Local[1] * l.Local[2])
 		case check.LocalCells:
@@ -123,6 +123,13 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 		k.print(err.Error())
 	}
 	return err
+}
+
+func hasFlag(mem *core.Mem, flag core.MemFlags) uint64 {
+	if mem == nil || mem.Flags&flag == 0 {
+		return 0
+	}
+	return 1
 }
 
 // print writes a report on standard error, unless it repeats the kernel's last.

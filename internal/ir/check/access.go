@@ -48,10 +48,6 @@ func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
 	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), func() []ir.Value { return []ir.Value{address} })
 }
 
-func isWrite(in *ir.Inst) bool {
-	return in.Op == ir.OpStore || in.Op == ir.OpAtomic && ir.AtomicKind(in.Imm) != ir.AtomicLoad
-}
-
 func (s *survey) alignment(v ir.Value) int64 {
 	in := s.f.At(v)
 	if in.Op == ir.OpAtomic {
@@ -62,7 +58,7 @@ func (s *survey) alignment(v ir.Value) int64 {
 
 func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 	t := opt.AccessType(c.Src, v)
-	s := site{mistake: kind, object: o, writes: isWrite(c.Src.At(v)), bytes: int64(t.Size()), align: c.alignment(v)}
+	s := site{mistake: kind, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: c.alignment(v)}
 	// The IR has no type for a variable, so its elements are taken to be like the one accessed.
 	s.element = max(s.bytes, s.align)
 	if o != nil && o.element > 0 {
@@ -74,17 +70,19 @@ func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 // test emits the tests of an access to an object, and returns the shadow of what it reads.
 func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 	in := c.Src.At(v)
+	writes, isBuffer := kindOf(in).writes(), o.param >= 0 && o.space() != ir.Local
 	fail := func(bad ir.Value, kind mistake) {
 		c.failIf(bad, c.siteOf(v, kind, o), func() []ir.Value { return []ir.Value{c.sum(at, ir.I64)} })
 	}
 	fail(c.isOutside(o, at, int64(opt.AccessType(c.Src, v).Size())), outOfBounds)
 	fail(c.isMisaligned(o, at, c.alignment(v)), misaligned)
 	switch {
-	case !isWrite(in):
-	case o.space() == ir.Constant:
+	case writes && o.space() == ir.Constant:
 		fail(c.Truth(true), readOnly)
-	case o.space() == ir.GlobalSpace && o.param >= 0:
+	case writes && isBuffer:
 		fail(c.CompareInt(ir.OpNe, c.extra(ReadOnly, o.param), 0), readOnly)
+	case isBuffer:
+		fail(c.CompareInt(ir.OpNe, c.extra(WriteOnly, o.param), 0), writeOnly)
 	}
 	if c.canRace(o) {
 		c.testRaces(v, o, at)
@@ -102,7 +100,7 @@ func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 	}
 	if in.Op == ir.OpStore {
 		c.Store(shadow, c.stateOf(in.Args[1]), align, 0)
-	} else if isWrite(in) && c.demanded[v] == 0 {
+	} else if writes && c.demanded[v] == 0 {
 		c.Store(shadow, c.Int(t, -1), align, 0)
 	}
 	return state

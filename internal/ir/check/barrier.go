@@ -15,11 +15,21 @@ func (c *instrumenter) clearStamps() {
 	c.clearLocal(c.extra(Stamps, 0), c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpAdd, count, 1), int64(StampsSize(0))))
 }
 
+// The bits of a barrier's flags.
+const localFence, globalFence = 1, 2
+
+func (c *instrumenter) countFence(barrier ir.Value, space ir.Space, bit int64) {
+	has := c.BinaryInt(ir.OpMinU, c.BinaryInt(ir.OpAnd, c.Get(c.Src.At(barrier).Args[0]), bit), 1)
+	c.Store(c.fenced[space], c.Binary(ir.OpAdd, c.Load(ir.I32, c.fenced[space], 1, 0), has), 1, 0)
+}
+
 func (c *instrumenter) barrier(v ir.Value) {
 	const siteBits = 16
 	index, count := c.placeInGroup()
 	passed := c.BinaryInt(ir.OpAdd, c.Load(ir.I32, c.passed, 1, 0), 1)
 	c.Store(c.passed, passed, 1, 0)
+	c.countFence(v, ir.Local, localFence)
+	c.countFence(v, ir.GlobalSpace, globalFence)
 	stamp := c.BinaryInt(ir.OpXor, c.BinaryInt(ir.OpShl, passed, siteBits), int64(len(c.kernel.sites)))
 	row := c.Binary(ir.OpMul, c.BinaryInt(ir.OpAnd, passed, 1), c.BinaryInt(ir.OpAdd, count, 1))
 	address := func(i ir.Value) ir.Value {

@@ -3,7 +3,7 @@
 // work-item, and record why, before it
 //
 //   - accesses memory out of bounds or at a misaligned address;
-//   - writes to what is read-only;
+//   - writes to what is read-only, or reads what is write-only;
 //   - uses local or private memory that nothing has written;
 //   - goes on from a barrier that some of its group did not reach;
 //   - if asked, races with another work-item on a buffer or local memory.
@@ -32,9 +32,10 @@ type Kernel struct {
 
 // Extra is an added parameter.
 type Extra struct {
-	Kind    ExtraKind
-	Param   int // the kernel's own parameter that it is about, if any
-	granule int64
+	Kind  ExtraKind
+	Param int // the kernel's own parameter that it is about, if any
+
+	granule, cellSize int64
 }
 
 // ExtraKind says what to pass for an added parameter.
@@ -45,6 +46,7 @@ const (
 	Size        ExtraKind = iota // the bytes of a buffer or of local memory; 0 for a null pointer
 	Skew                         // a buffer's address, of which only the low bits matter
 	ReadOnly                     // 1 if kernels may not write to a buffer, else 0
+	WriteOnly                    // 1 if kernels may not read a buffer, else 0
 	Shadow                       // as much local memory again, rounded up to four bytes
 	Stamps                       // local memory, of StampsSize bytes
 	Records                      // the address of Kernel.RecordWords zeroed words

@@ -55,8 +55,9 @@ func launch(q *core.Queue, k *core.Kernel, args []core.Arg, r core.NDRange) erro
 // The kernels in testdata run as two groups of 32, on buffers of 64 elements
 // and a tile of 32. in is read-only and holds its indices, and n is 64.
 const (
-	items   = 64
-	prelude = `-cl-std=CL3.0 -w -D "KERNEL(name)=kernel void name(global int *out, global const int *in, local int *tile, int n)"` +
+	items      = 64
+	parameters = "global int *out, global const int *in, local int *tile, int n"
+	prelude    = `-cl-std=CL3.0 -w -D "KERNEL(name)=kernel void name(` + parameters + `)"` +
 		` -D "I=((int)get_global_id(0))" -D "L=((int)get_local_id(0))"`
 )
 
@@ -138,7 +139,7 @@ func testFile(t *testing.T, q *core.Queue, file string) {
 func TestReportsFollowTheLaunch(t *testing.T) {
 	const source = `typedef struct { int a[2]; } S;
 kernel void k(global float4 *x, S s, int i) {
-	if (get_global_id(0) == 12 && get_global_id(1) == 23) x[0] = s.a[i];
+	if (get_global_id(0) == 12 && get_global_id(1) == 23) x[0] = i == 1 ? x[0] : s.a[i];
 	barrier(CLK_GLOBAL_MEM_FENCE);
 }`
 	q := newQueue(t, cpu.BestInstructionSet())
@@ -153,6 +154,8 @@ kernel void k(global float4 *x, S s, int i) {
 		{must(whole.NewSubBuffer(0, 128, 12)), 0, "k.cl:3: out of bounds: write of 16 bytes"},
 		{whole, 2, "index 2 (byte 8) of argument 's'"},
 		{whole, 1, "<nil>"},
+		{must(q.Context.NewBuffer(core.MemWriteOnly, 16, nil)), 0, "<nil>"},
+		{must(q.Context.NewBuffer(core.MemWriteOnly, 16, nil)), 1, "k.cl:3: write-only memory: read of 16 bytes at index 0 (byte 0) of argument 'x'"},
 	} {
 		args := []core.Arg{must(k.MemArg(0, c.x)), must(k.ValueArg(1, make([]byte, 8))), must(k.ValueArg(2, []byte{c.index, 0, 0, 0}))}
 		err := launch(q, k, args, core.NDRange{Dims: 2, Global: [3]uint64{7, 5}, Local: [3]uint64{3, 2}, Offset: [3]uint64{10, 20}})

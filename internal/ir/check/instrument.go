@@ -19,10 +19,11 @@ type instrumenter struct {
 	races  bool
 
 	done, failed ir.Label
-	merged       []*mergedPointer // by old value
-	demanded     []uint16         // by old value: the components that must be initialised
-	states       []ir.Value       // by old load: the shadow of what it read
-	passed       ir.Value         // a variable: the barriers that the work-item has come to
+	merged       []*mergedPointer      // by old value
+	demanded     []uint16              // by old value: the components that must be initialised
+	states       []ir.Value            // by old load: the shadow of what it read
+	passed       ir.Value              // a variable: the barriers that the work-item has come to
+	fenced       map[ir.Space]ir.Value // variables: those of them that had a fence for the space
 }
 
 func instrument(m *ir.Module, f *ir.Func, k *Kernel, races bool) *ir.Func {
@@ -35,6 +36,7 @@ func instrument(m *ir.Module, f *ir.Func, k *Kernel, races bool) *ir.Func {
 	c.Kernel, c.Params = &signature, slices.Clone(f.Params)
 	c.demanded = c.findDemand()
 	c.passed = c.variable(c.Int(ir.I32, 0))
+	c.fenced = map[ir.Space]ir.Value{ir.Local: c.variable(c.Int(ir.I32, 0)), ir.GlobalSpace: c.variable(c.Int(ir.I32, 0))}
 	c.clearShadows()
 
 	c.Visit = c.visit

@@ -20,7 +20,7 @@ type object struct {
 	exposed  bool  // its address may come back from memory or from an integer
 	smallest int64 // of the components accessed; 0 if none is
 	granule  int64 // divides the size and offset of every access
-	written  bool
+	accessed [numAccessKinds]bool
 
 	shadow, cells ir.Value // in the new function
 }
@@ -69,7 +69,7 @@ func newSurvey(m *ir.Module, f *ir.Func) *survey {
 			for _, o := range s.targets(f.At(v).Args[0]) {
 				o.smallest = min(cmp.Or(o.smallest, size), size)
 				o.granule = min(cmp.Or(o.granule, size), size, s.alignment(v))
-				o.written = o.written || isWrite(f.At(v))
+				o.accessed[kindOf(f.At(v))] = true
 			}
 		}
 	}

@@ -3,32 +3,82 @@ package check
 import "github.com/trefoil/trefoil/internal/ir"
 
 // Each granule of a buffer or local object that the kernel writes has a cell,
-// which holds marks of the last write, the last read, and a read that was
-// concurrent with a later one. An access leaves its own mark and then looks at
-// the others, so of two at once, at least one sees the other. Two accesses are
+// with marks of each kind of access that the kernel makes to the object: of the
+// last one, and but for plain writes, of one that was concurrent with a later
+// one. An access leaves its own mark and then looks at those that it conflicts
+// with, so of two at once, at least one sees the other. Two accesses are
 // concurrent unless they are by one work-item, or a barrier of their common
-// group lies between them.
+// group, with a fence for their space, lies between them.
+
+type accessKind uint8
+
 const (
-	lastWrite = 0
-	lastRead  = 8
-	otherRead = 16
-	cellSize  = 24
+	plainWrite accessKind = iota
+	plainRead
+	atomicWrite
+	atomicRead
+	numAccessKinds
 )
 
-// A mark is, from the top: the barriers passed, whether the access is atomic,
-// its index into Kernel.accesses plus one, and the work-item, group by group.
+func kindOf(in *ir.Inst) accessKind {
+	switch {
+	case in.Op == ir.OpStore:
+		return plainWrite
+	case in.Op == ir.OpLoad:
+		return plainRead
+	case ir.AtomicKind(in.Imm) == ir.AtomicLoad:
+		return atomicRead
+	}
+	return atomicWrite
+}
+
+func (a accessKind) writes() bool { return a == plainWrite || a == atomicWrite }
+
+func (a accessKind) conflictsWith(b accessKind) bool {
+	return (a.writes() || b.writes()) && min(a, b) < atomicWrite
+}
+
+const markSize = 8
+
+// rivals returns the kinds of access to the object that one of this kind could race with.
+func (o *object) rivals(kind accessKind) (kinds []accessKind) {
+	for other := range numAccessKinds {
+		if o.accessed[kind] && o.accessed[other] && kind.conflictsWith(other) {
+			kinds = append(kinds, other)
+		}
+	}
+	return kinds
+}
+
+// marksAt returns where in a cell the marks of a kind start, and those of the one before end.
+func (o *object) marksAt(kind accessKind) (offset int64) {
+	for earlier := range kind {
+		switch {
+		case o.rivals(earlier) == nil:
+		case earlier == plainWrite:
+			offset += markSize
+		default:
+			offset += 2 * markSize
+		}
+	}
+	return offset
+}
+
+func (o *object) cellSize() int64 { return o.marksAt(numAccessKinds) }
+
+// A mark is, from the top: the barriers passed, the access's index into
+// Kernel.accesses plus one, and the work-item, group by group.
 const (
 	accessShift   = 32
 	unknownAccess = 1<<12 - 1
-	atomicBit     = 1 << 44
-	timeShift     = 45
+	timeShift     = 44
 	// lateTime is where the count of barriers sticks; races within a group go unseen from then on.
 	lateTime = 1<<(64-timeShift) - 1
 )
 
 // canRace reports whether the object needs cells.
 func (c *instrumenter) canRace(o *object) bool {
-	return c.races && o.written && (o.space() == ir.Local || o.space() == ir.GlobalSpace && o.param >= 0)
+	return c.races && o.cellSize() > 0 && (o.space() == ir.Local || o.space() == ir.GlobalSpace && o.param >= 0)
 }
 
 func (c *instrumenter) makeCells(o *object) {
@@ -36,28 +86,27 @@ func (c *instrumenter) makeCells(o *object) {
 	switch {
 	case o.space() == ir.GlobalSpace:
 		// Back ends take a buffer to be small enough for 32-bit offsets, but not an integer's address.
-		o.cells = c.Convert(ir.OpIntToPtr, ir.PtrGlobal, c.added(Extra{GlobalCells, o.param, o.granule}))
+		o.cells = c.Convert(ir.OpIntToPtr, ir.PtrGlobal, c.added(Extra{GlobalCells, o.param, o.granule, o.cellSize()}))
 		return
 	case o.param >= 0:
-		o.cells = c.added(Extra{LocalCells, o.param, o.granule})
+		o.cells = c.added(Extra{LocalCells, o.param, o.granule, o.cellSize()})
 	default:
-		o.cells = c.newLocal(o.size/o.granule*cellSize, 8)
+		o.cells = c.newLocal(o.size/o.granule*o.cellSize(), markSize)
 	}
-	c.clearLocal(o.cells, c.Resize(c.BinaryInt(ir.OpMul, granules, cellSize), ir.I32, false))
+	c.clearLocal(o.cells, c.Resize(c.BinaryInt(ir.OpMul, granules, o.cellSize()), ir.I32, false))
 }
 
 // CellsSize returns the bytes of a GlobalCells or LocalCells parameter, given those of its object.
-func (e Extra) CellsSize(size uint64) uint64 { return size / uint64(e.granule) * cellSize }
+func (e Extra) CellsSize(size uint64) uint64 { return size / uint64(e.granule) * uint64(e.cellSize) }
 
 // marker is a work-item at an access.
 type marker struct {
 	mark                    ir.Value // i64
 	time, first, own, count ir.Value // i32; first is the number of the group's first work-item
-	atomic                  bool
 }
 
-func (c *instrumenter) newMarker(s site, atomic bool) marker {
-	m := marker{atomic: atomic, time: c.BinaryInt(ir.OpMinU, c.Load(ir.I32, c.passed, 1, 0), lateTime)}
+func (c *instrumenter) newMarker(s site) marker {
+	m := marker{time: c.BinaryInt(ir.OpMinU, c.Load(ir.I32, c.fenced[s.object.space()], 1, 0), lateTime)}
 	m.own, m.count = c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.LocalID, dim) }, ir.EnqueuedLocalSize)
 	group, _ := c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.GroupID, dim) }, ir.NumGroups)
 	m.first = c.Binary(ir.OpMul, group, m.count)
@@ -65,9 +114,6 @@ func (c *instrumenter) newMarker(s site, atomic bool) marker {
 	s.pos = c.Pos
 	c.kernel.accesses = append(c.kernel.accesses, s)
 	tag := int64(min(len(c.kernel.accesses), unknownAccess)) << accessShift
-	if atomic {
-		tag |= atomicBit
-	}
 	high := c.BinaryInt(ir.OpOr, c.BinaryInt(ir.OpShl, c.Resize(m.time, ir.I64, false), timeShift), tag)
 	m.mark = c.Binary(ir.OpOr, high, c.Resize(c.Binary(ir.OpAdd, m.first, m.own), ir.I64, false))
 	return m
@@ -88,32 +134,31 @@ func (c *instrumenter) isConcurrent(m marker, other ir.Value) ir.Value {
 
 // testRaces emits the tests of an access that is in bounds and aligned.
 func (c *instrumenter) testRaces(v ir.Value, o *object, at offset) {
+	kind := kindOf(c.Src.At(v))
+	if o.rivals(kind) == nil {
+		return
+	}
 	s := c.siteOf(v, dataRace, o)
-	m := c.newMarker(s, c.Src.Op(v) == ir.OpAtomic)
+	m := c.newMarker(s)
 	loop := c.Loop(ir.UnrollDefault, c.Int(ir.I64, 0))
 	step := c.Param(loop, 0)
 	position := c.Binary(ir.OpAdd, c.sum(at, ir.I64), step)
-	cell := c.PtrAdd(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, position, o.granule), cellSize))
-	read := func(field int64) ir.Value { return c.Load(ir.I64, c.PtrOffset(cell, field), 8, 0) }
-	exchange := func(field int64) ir.Value {
-		return c.Atomic(ir.AtomicExchange, c.PtrOffset(cell, field), m.mark, ir.None)
+	cell := c.PtrAdd(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, position, o.granule), o.cellSize()))
+	test := func(other ir.Value) {
+		c.failIf(c.isConcurrent(m, other), s, func() []ir.Value { return []ir.Value{position, other} })
 	}
-	var others []ir.Value
-	if s.writes {
-		others = []ir.Value{exchange(lastWrite), read(lastRead), read(otherRead)}
+	own := c.PtrOffset(cell, o.marksAt(kind))
+	if earlier := c.Atomic(ir.AtomicExchange, own, m.mark, ir.None); kind == plainWrite {
+		test(earlier)
 	} else {
-		earlier := exchange(lastRead)
 		c.If(c.isConcurrent(m, earlier))
-		c.Store(c.PtrOffset(cell, otherRead), earlier, 8, 0)
+		c.Store(c.PtrOffset(own, markSize), earlier, markSize, 0)
 		c.End()
-		others = []ir.Value{read(lastWrite)}
 	}
-	for _, other := range others {
-		races := c.isConcurrent(m, other)
-		if m.atomic {
-			races = c.Binary(ir.OpAnd, races, c.CompareInt(ir.OpEq, c.BinaryInt(ir.OpAnd, other, atomicBit), 0))
+	for _, rival := range o.rivals(kind) {
+		for at := o.marksAt(rival); rival != kind && at < o.marksAt(rival+1); at += markSize {
+			test(c.Load(ir.I64, c.PtrOffset(cell, at), markSize, 0))
 		}
-		c.failIf(races, s, func() []ir.Value { return []ir.Value{position, other} })
 	}
 	if s.bytes > o.granule {
 		step = c.BinaryInt(ir.OpAdd, step, o.granule)

@@ -17,6 +17,7 @@ const (
 	outOfBounds mistake = iota
 	misaligned
 	readOnly
+	writeOnly
 	uninitialised
 	nullPointer
 	wildPointer
@@ -177,7 +178,8 @@ func (f *finding) describe(l Launch) string {
 		index--
 	}
 	title := [...]string{
-		outOfBounds: "out of bounds", readOnly: "read-only memory", uninitialised: "uninitialised memory", misaligned: "misaligned", dataRace: "data race",
+		outOfBounds: "out of bounds", readOnly: "read-only memory", writeOnly: "write-only memory",
+		uninitialised: "uninitialised memory", misaligned: "misaligned", dataRace: "data race",
 	}[f.mistake]
 	if f.mistake == misaligned {
 		access += fmt.Sprintf(", which needs an alignment of %d,", f.align)

@@ -106,7 +106,6 @@ func (c *instrumenter) clearShadows() {
 		shared = true
 	}
 	if shared {
-		const localFence = 1
 		c.Emit(ir.Inst{Op: ir.OpBarrier, Args: [3]ir.Value{c.Int(ir.I32, localFence)}})
 	}
 }

@@ -1,10 +1,12 @@
 package check_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"go/constant"
 	"go/token"
 	"go/types"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -46,9 +48,10 @@ func (w *workload) number(text string) float64 {
 	return x
 }
 
-// readWorkload takes M to mean mega, which scales most of the large buffers.
-func readWorkload(t testing.TB, q *core.Queue, file, mega string) *workload {
-	w := &workload{queue: q, file: file, source: string(must(os.ReadFile(file))), constants: map[string]string{"K": "1024.0", "M": mega}}
+// readWorkload prefers the constants given to the file's. M scales most of the large buffers.
+func readWorkload(t testing.TB, q *core.Queue, file string, given map[string]string) *workload {
+	w := &workload{queue: q, file: file, source: string(must(os.ReadFile(file))), constants: map[string]string{"K": "1024.0", "M": "1048576.0"}}
+	maps.Copy(w.constants, given)
 	for line := range strings.Lines(w.source) {
 		_, directive, _ := strings.Cut(line, "* @")
 		switch words := strings.Fields(directive + " ."); words[0] {
@@ -57,7 +60,7 @@ func readWorkload(t testing.TB, q *core.Queue, file, mega string) *workload {
 		case "options":
 			w.options = strings.TrimPrefix(directive, "options")
 		case "let":
-			w.constants[words[1]] = "(1.0*" + w.expand(words[2]) + ")"
+			w.constants[words[1]] = cmp.Or(given[words[1]], "(1.0*"+w.expand(words[2])+")")
 		case "global":
 			w.Dims = len(words) - 2
 			for d := range w.Dims {
@@ -156,7 +159,7 @@ func TestTheYardstickHasNoMistakes(t *testing.T) {
 	q := newQueue(t, cpu.BestInstructionSet())
 	for _, file := range must(filepath.Glob(workloads)) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			w := readWorkload(t, q, file, "16384.0")
+			w := readWorkload(t, q, file, map[string]string{"M": "16384.0"})
 			// A few groups keep this quick; BenchmarkCost runs them all.
 			for d := range w.Dims {
 				w.Global[d] = min(w.Global[d], 2*max(w.Local[d], 16))
@@ -176,7 +179,7 @@ func benchmark(b *testing.B, mode string) {
 	q, logs, count := newQueue(b, cpu.BestInstructionSet()), 0.0, 0.0
 	for _, file := range must(filepath.Glob(workloads)) {
 		b.Run(filepath.Base(file), func(b *testing.B) {
-			w := readWorkload(b, q, file, "1048576.0")
+			w := readWorkload(b, q, file, nil)
 			plain, slow := w.launcher(b, ""), w.launcher(b, mode)
 			least, leastChecked := plain(), slow()
 			for b.Loop() {

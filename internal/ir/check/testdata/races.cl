@@ -41,6 +41,26 @@ KERNEL(overlapping_vectors) {
     if (I < 2)
         vstore4((int4)(I), 0, out + 3 * I); // want index 3 (byte 12)
 }
+KERNEL(cleared_without_a_barrier) {
+    if (I == 0)
+        out[0] = 0; // want work-item (0)
+    atomic_inc(out); // want argument 'out'
+}
+KERNEL(read_without_a_barrier) {
+    atomic_inc(out); // want argument 'out'
+    if (I == 63)
+        out[1] = out[0]; // want work-item (63)
+}
+KERNEL(only_a_global_fence) {
+    tile[L] = I; // want argument 'tile'
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[I] = tile[31 - L]; // want argument 'tile'
+}
+KERNEL(only_a_local_fence) {
+    out[I] = I; // want argument 'out'
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile[L] = out[I ^ 1]; // want argument 'out'
+}
 
 KERNEL(neighbouring_bytes) { ((global char *)out)[I] = I; }
 KERNEL(only_atomics) { atomic_add(out + I % 2, I); }
