@@ -57,7 +57,7 @@ func (c *instrumenter) visit(v ir.Value) bool {
 		return false
 	case in.Op == ir.OpBarrier:
 		c.barrier(v)
-	case in.Op == ir.OpReturn:
+	case c.endsKernel(v):
 		c.Break(c.done)
 	case in.Op == ir.OpPtrToInt:
 		return c.uses[v] == 0
@@ -73,6 +73,18 @@ func (c *instrumenter) visit(v ir.Value) bool {
 		return false
 	}
 	return true
+}
+
+// endsKernel reports whether an instruction is a return, or a break that leads straight to one.
+// Taking that way at once lets back ends see that if (i < n) {...} guards all the rest.
+func (c *instrumenter) endsKernel(v ir.Value) bool {
+	f := c.Src
+	for f.Op(v) == ir.OpBreak {
+		for v = f.Next(f.At(v).Link); f.Op(v) == ir.OpNop || f.Op(v).IsFloating(); {
+			v++
+		}
+	}
+	return f.Op(v) == ir.OpReturn
 }
 
 func (c *instrumenter) extra(kind ExtraKind, param int) ir.Value {
