@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/hostmem"
@@ -72,64 +71,44 @@ func (p *checkedProgram) Kernel(index int) (core.KernelCode, error) { return p.k
 func (k *checkedKernel) Info() core.KernelInfo { return k.info }
 
 func (k *checkedKernel) Run(l *core.Launch) error {
-	memory, err := hostmem.Alloc(8 * (k.RecordWords() + 1))
-	if err != nil {
-		return core.Errorf(core.OutOfHostMemory, "cannot allocate the records of checked mode: %w", err)
-	}
-	defer memory.Free()
 	own := l.Args
-	size := func(param int) uint64 {
-		if mem := own[param].Mem; mem != nil {
-			return mem.Size
-		}
-		return own[param].Word
+	run := &check.Launch{
+		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
+		Memory: func(param int) check.Memory { return memoryOf(own[param]) },
 	}
 	l.Args = slices.Clip(own)
 	defer func() { l.Args = own }()
+	var records []byte
 	for _, extra := range k.Extras {
-		var word uint64
-		switch extra.Kind {
-		case check.Size, check.Shadow:
-			word = size(extra.Param)
-		case check.Skew:
-			if mem := own[extra.Param].Mem; mem != nil {
-				word = uint64(hostmem.Address(mem.Host())) % core.BaseAlign
-			}
-		case check.ReadOnly:
-			word = hasFlag(own[extra.Param].Mem, core.MemReadOnly)
-		case check.WriteOnly:
-			word = hasFlag(own[extra.Param].Mem, core.MemWriteOnly)
-		case check.Stamps:
-			word = check.StampsSize(l.Local[0] * l.Local[1] * l.Local[2])
-		case check.LocalCells:
-			word = extra.CellsSize(size(extra.Param))
-		case check.GlobalCells:
-			cells, err := hostmem.Alloc(int(extra.CellsSize(size(extra.Param))) + 1)
+		word := k.Value(extra, run)
+		if extra.Kind != check.Number {
+			block, err := hostmem.Alloc(int(word) + 1)
 			if err != nil {
-				return core.Errorf(core.OutOfHostMemory, "cannot allocate the memory for finding races: %w", err)
+				return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode: %w", word, err)
 			}
-			defer cells.Free()
-			word = uint64(hostmem.Address(cells.Bytes))
-		case check.Records:
-			word = uint64(hostmem.Address(memory.Bytes))
+			defer block.Free()
+			if word = uint64(hostmem.Address(block.Bytes)); extra.Kind == check.Records {
+				records = block.Bytes
+			}
 		}
 		l.Args = append(l.Args, core.Arg{Word: word})
 	}
-	err = k.code.Run(l)
-
-	records := unsafe.Slice((*uint64)(unsafe.Pointer(&memory.Bytes[0])), k.RecordWords())
-	if findings := k.Findings(records, check.Launch{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Size: size}); findings != nil {
+	err := k.code.Run(l)
+	if findings := k.Findings(records, run); findings != nil {
 		err = fmt.Errorf("kernel %s: %w", k.name, findings)
 		k.print(err.Error())
 	}
 	return err
 }
 
-func hasFlag(mem *core.Mem, flag core.MemFlags) uint64 {
-	if mem == nil || mem.Flags&flag == 0 {
-		return 0
+func memoryOf(arg core.Arg) check.Memory {
+	if arg.Mem == nil {
+		return check.Memory{Size: arg.Word}
 	}
-	return 1
+	return check.Memory{
+		Size: arg.Mem.Size, Address: uint64(hostmem.Address(arg.Mem.Host())) % core.BaseAlign,
+		ReadOnly: arg.Mem.Flags&core.MemReadOnly != 0, WriteOnly: arg.Mem.Flags&core.MemWriteOnly != 0,
+	}
 }
 
 // print writes a report on standard error, unless it repeats the kernel's last.

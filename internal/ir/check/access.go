@@ -1,7 +1,7 @@
 package check
 
 import (
-	"math"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
@@ -21,7 +21,7 @@ func (c *instrumenter) access(v ir.Value) {
 		case runtime:
 			c.Break(tested, initialised)
 		case nowhere:
-			c.failIf(c.Truth(true), c.siteOf(v, nullPointer, nil), func() []ir.Value { return []ir.Value{c.sum(at, ir.I64)} })
+			c.failIf(c.Truth(true), c.siteOf(v, nullPointer, nil))
 		case anywhere:
 			c.testByAddress(v, tested)
 		default:
@@ -40,12 +40,12 @@ func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
 	for _, bytes := range [...]int{opt.AccessType(c.Src, v).Size(), 1} {
 		for _, o := range c.exposedTo(ptr) {
 			at := offset{terms: []term{{c.Binary(ir.OpSub, address, c.Convert(ir.OpPtrToInt, ir.I64, c.Emit(o.address))), 1}}}
-			c.If(c.Not(c.isOutside(o, at, int64(bytes))))
+			c.If(c.Not(c.exceeds(o, at.terms[0].value, bound{subscript: inBytes, bytes: int64(bytes), align: 1})))
 			c.Break(tested, c.test(v, o, at))
 			c.End()
 		}
 	}
-	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), func() []ir.Value { return []ir.Value{address} })
+	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), address)
 }
 
 func (s *survey) alignment(v ir.Value) int64 {
@@ -58,7 +58,7 @@ func (s *survey) alignment(v ir.Value) int64 {
 
 func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 	t := opt.AccessType(c.Src, v)
-	s := site{mistake: kind, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: c.alignment(v)}
+	s := site{mistake: kind, subscript: inBytes, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: c.alignment(v)}
 	// The IR has no type for a variable, so its elements are taken to be like the one accessed.
 	s.element = max(s.bytes, s.align)
 	if o != nil && o.element > 0 {
@@ -69,20 +69,15 @@ func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 
 // test emits the tests of an access to an object, and returns the shadow of what it reads.
 func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
-	in := c.Src.At(v)
-	writes, isBuffer := kindOf(in).writes(), o.param >= 0 && o.space() != ir.Local
-	fail := func(bad ir.Value, kind mistake) {
-		c.failIf(bad, c.siteOf(v, kind, o), func() []ir.Value { return []ir.Value{c.sum(at, ir.I64)} })
-	}
-	fail(c.isOutside(o, at, int64(opt.AccessType(c.Src, v).Size())), outOfBounds)
-	fail(c.isMisaligned(o, at, c.alignment(v)), misaligned)
-	switch {
-	case writes && o.space() == ir.Constant:
-		fail(c.Truth(true), readOnly)
-	case writes && isBuffer:
-		fail(c.CompareInt(ir.OpNe, c.extra(ReadOnly, o.param), 0), readOnly)
-	case isBuffer:
-		fail(c.CompareInt(ir.OpNe, c.extra(WriteOnly, o.param), 0), writeOnly)
+	in, s := c.Src.At(v), c.siteOf(v, refused, o)
+	index, form := c.subscriptOf(at)
+	s.subscript = form
+	b := bound{subscript: form, bytes: s.bytes, align: 1, reads: !s.writes, writes: s.writes}
+	if slices.ContainsFunc(at.terms, func(t term) bool { return t.scale%s.align != 0 }) {
+		c.failIf(c.Binary(ir.OpOr, c.exceeds(o, index, b), c.isMisaligned(o, at, s.align)), s, index)
+	} else {
+		b.align, b.phase = s.align, at.constant&(s.align-1)
+		c.failIf(c.exceeds(o, index, b), s, index)
 	}
 	if c.canRace(o) {
 		c.testRaces(v, o, at)
@@ -96,11 +91,12 @@ func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 	shadow, align := c.PtrAdd(o.shadow, c.sum(at, ir.I64)), int(c.alignment(v))
 	if in.Op != ir.OpStore {
 		state = c.Load(t, shadow, align, 0)
-		fail(c.isUninitialised(state, c.demanded[v]), uninitialised)
+		s.mistake = uninitialised
+		c.failIf(c.isUninitialised(state, c.demanded[v]), s, index)
 	}
 	if in.Op == ir.OpStore {
 		c.Store(shadow, c.stateOf(in.Args[1]), align, 0)
-	} else if writes && c.demanded[v] == 0 {
+	} else if s.writes && c.demanded[v] == 0 {
 		c.Store(shadow, c.Int(t, -1), align, 0)
 	}
 	return state
@@ -108,42 +104,25 @@ func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 
 func (c *instrumenter) sizeOf(o *object) ir.Value {
 	if o.param >= 0 {
-		return c.extra(Size, o.param)
+		return c.added(ir.I32, Extra{meaning: objectSize, object: o})
 	}
-	return c.Int(ir.I64, o.size)
+	return c.Int(ir.I32, o.size)
 }
 
-// isOutside returns whether some of the bytes at an offset lie outside the
-// object. A lone subscript is compared as it is, often in 32 bits, with a limit
-// that is the same for all work-items.
-func (c *instrumenter) isOutside(o *object, at offset, bytes int64) ir.Value {
-	if len(at.terms) != 1 || at.constant < 0 || at.constant >= at.terms[0].scale {
-		at = offset{terms: []term{{c.sum(at, ir.I64), 1}}}
+// exceeds compares an index with a limit that is the same for all work-items.
+func (c *instrumenter) exceeds(o *object, index ir.Value, b bound) ir.Value {
+	t := c.TypeOf(index)
+	if o.param >= 0 {
+		return c.Compare(ir.OpLeU, c.added(t, Extra{meaning: indexLimit, object: o, bound: b}), index)
 	}
-	index, scale := at.terms[0].value, at.terms[0].scale
-	room := c.BinaryInt(ir.OpMaxS, c.BinaryInt(ir.OpAdd, c.sizeOf(o), scale-at.constant-bytes), 0)
-	limit := c.BinaryInt(ir.OpDivU, room, scale)
-	if in := c.Insts[index]; in.Op == ir.OpSExt || in.Op == ir.OpZExt {
-		greatest := int64(math.MaxUint32)
-		if in.Op == ir.OpSExt {
-			greatest = math.MaxInt32 + 1
-		}
-		index = c.Resize(in.Args[0], ir.I32, in.Op == ir.OpSExt)
-		limit = c.Resize(c.BinaryInt(ir.OpMinU, limit, greatest), ir.I32, false)
-	}
-	return c.Compare(ir.OpLeU, limit, index)
+	return c.Compare(ir.OpLeU, c.Const(t, b.limit(o.memory(nil))), index)
 }
 
 // isMisaligned takes a variable to be aligned for any access, as compilers make it.
 func (c *instrumenter) isMisaligned(o *object, at offset, align int64) ir.Value {
-	rest := offset{constant: at.constant}
-	for _, term := range at.terms {
-		if term.scale%align != 0 {
-			rest.terms = append(rest.terms, term)
-		}
+	address := c.sum(at, ir.I32)
+	if o.param >= 0 {
+		address = c.Binary(ir.OpAdd, address, c.added(ir.I32, Extra{meaning: objectAddress, object: o}))
 	}
-	if o.param >= 0 && o.space() != ir.Local {
-		rest.terms = append(rest.terms, term{c.extra(Skew, o.param), 1})
-	}
-	return c.CompareInt(ir.OpNe, c.BinaryInt(ir.OpAnd, c.sum(rest, ir.I32), align-1), 0)
+	return c.CompareInt(ir.OpNe, c.BinaryInt(ir.OpAnd, address, align-1), 0)
 }

@@ -7,12 +7,13 @@ import "github.com/trefoil/trefoil/internal/ir"
 // the last reading the first's. Unless all came, some pair differs. There are
 // two rows of stamps, used in turn, as the neighbour may already be further on.
 
-// StampsSize returns the bytes of the Stamps parameter for groups of so many work-items.
-func StampsSize(items uint64) uint64 { return 2 * 4 * (items + 1) }
+const stampsPerItem = 2 * 4 // bytes
+
+func (c *instrumenter) stamps() ir.Value { return c.added(ir.PtrLocal, Extra{meaning: barrierStamps}) }
 
 func (c *instrumenter) clearStamps() {
 	_, count := c.placeInGroup()
-	c.clearLocal(c.extra(Stamps, 0), c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpAdd, count, 1), int64(StampsSize(0))))
+	c.clearLocal(c.stamps(), c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpAdd, count, 1), stampsPerItem))
 }
 
 // The bits of a barrier's flags.
@@ -33,7 +34,7 @@ func (c *instrumenter) barrier(v ir.Value) {
 	stamp := c.BinaryInt(ir.OpXor, c.BinaryInt(ir.OpShl, passed, siteBits), int64(len(c.kernel.sites)))
 	row := c.Binary(ir.OpMul, c.BinaryInt(ir.OpAnd, passed, 1), c.BinaryInt(ir.OpAdd, count, 1))
 	address := func(i ir.Value) ir.Value {
-		return c.PtrAdd(c.extra(Stamps, 0), c.BinaryInt(ir.OpMul, c.Binary(ir.OpAdd, row, i), 4))
+		return c.PtrAdd(c.stamps(), c.BinaryInt(ir.OpMul, c.Binary(ir.OpAdd, row, i), 4))
 	}
 	c.Store(address(index), stamp, 4, 0)
 	c.If(c.CompareInt(ir.OpEq, index, 0))
@@ -41,5 +42,5 @@ func (c *instrumenter) barrier(v ir.Value) {
 	c.End()
 	c.Copy(v)
 	next := c.Load(ir.I32, c.PtrOffset(address(index), 4), 4, 0)
-	c.failIf(c.Compare(ir.OpNe, next, stamp), site{mistake: divergentBarrier}, func() []ir.Value { return nil })
+	c.failIf(c.Compare(ir.OpNe, next, stamp), site{mistake: divergentBarrier})
 }

@@ -30,30 +30,6 @@ type Kernel struct {
 	accesses []site // those that leave marks for finding races
 }
 
-// Extra is an added parameter.
-type Extra struct {
-	Kind  ExtraKind
-	Param int // the kernel's own parameter that it is about, if any
-
-	granule, cellSize int64
-}
-
-// ExtraKind says what to pass for an added parameter.
-type ExtraKind uint8
-
-// The kinds of added parameter.
-const (
-	Size        ExtraKind = iota // the bytes of a buffer or of local memory; 0 for a null pointer
-	Skew                         // a buffer's address, of which only the low bits matter
-	ReadOnly                     // 1 if kernels may not write to a buffer, else 0
-	WriteOnly                    // 1 if kernels may not read a buffer, else 0
-	Shadow                       // as much local memory again, rounded up to four bytes
-	Stamps                       // local memory, of StampsSize bytes
-	Records                      // the address of Kernel.RecordWords zeroed words
-	GlobalCells                  // the address of Extra.CellsSize zeroed bytes
-	LocalCells                   // local memory, of Extra.CellsSize bytes
-)
-
 // Instrument returns the new module, and for each of its functions that is a
 // kernel, how to launch it. Like the optimiser, it panics with an error.
 func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {

@@ -18,6 +18,7 @@ type instrumenter struct {
 	kernel *Kernel
 	races  bool
 
+	extras       map[typedExtra]int // indices of parameters
 	done, failed ir.Label
 	merged       []*mergedPointer      // by old value
 	demanded     []uint16              // by old value: the components that must be initialised
@@ -29,7 +30,7 @@ type instrumenter struct {
 func instrument(m *ir.Module, f *ir.Func, k *Kernel, races bool) *ir.Func {
 	c := &instrumenter{
 		Rewriter: ir.NewRewriter(f), survey: newSurvey(m, f), module: m, kernel: k, races: races,
-		merged: make([]*mergedPointer, f.Len()), states: make([]ir.Value, f.Len()),
+		extras: map[typedExtra]int{}, merged: make([]*mergedPointer, f.Len()), states: make([]ir.Value, f.Len()),
 	}
 	signature := *f.Kernel
 	signature.Params = slices.Clone(signature.Params)
@@ -87,28 +88,6 @@ func (c *instrumenter) endsKernel(v ir.Value) bool {
 	return f.Op(v) == ir.OpReturn
 }
 
-func (c *instrumenter) extra(kind ExtraKind, param int) ir.Value {
-	return c.added(Extra{Kind: kind, Param: param})
-}
-
-// added returns an added parameter.
-func (c *instrumenter) added(e Extra) ir.Value {
-	index := slices.Index(c.kernel.Extras, e)
-	if index < 0 {
-		t, p := ir.I64, ir.KernelParam{Kind: ir.ParamValue, Layout: &ir.Layout{Name: "ulong", Scalar: "ulong", Size: 8, Align: 8, Len: 1}}
-		switch e.Kind {
-		case Shadow, Stamps, LocalCells:
-			t, p = ir.PtrLocal, ir.KernelParam{Kind: ir.ParamLocal}
-		case Records:
-			t, p = ir.PtrGlobal, ir.KernelParam{Kind: ir.ParamBuffer, Restrict: true}
-		}
-		index = len(c.kernel.Extras)
-		c.kernel.Extras = append(c.kernel.Extras, e)
-		c.Params, c.Kernel.Params = append(c.Params, t), append(c.Kernel.Params, p)
-	}
-	return c.Arg(len(c.Src.Params) + index)
-}
-
 // variable returns a new one, which the optimiser will promote.
 func (c *instrumenter) variable(initial ir.Value) ir.Value {
 	address := opt.NewVariable(c.Builder)
@@ -116,15 +95,18 @@ func (c *instrumenter) variable(initial ir.Value) ir.Value {
 	return address
 }
 
-// failIf stops the work-items for which bad holds. details, which is
-// called where only they run, gives those that the mistake has.
-func (c *instrumenter) failIf(bad ir.Value, s site, details func() []ir.Value) {
+// failIf stops the work-items for which bad holds. The details are integers,
+// of which each 32 bits cost a blend wherever lanes may fail.
+func (c *instrumenter) failIf(bad ir.Value, s site, details ...ir.Value) {
 	c.If(bad)
 	if c.Reachable() {
 		s.pos = c.Pos
-		results := append([]ir.Value{c.Int(ir.I32, int64(len(c.kernel.sites)))}, details()...)
-		for len(results) <= numDetails {
-			results = append(results, c.Undef(ir.I64))
+		results := slices.Repeat([]ir.Value{c.Undef(ir.I32)}, 1+2*numDetails)
+		results[0] = c.Int(ir.I32, int64(len(c.kernel.sites)))
+		for i, x := range details {
+			if results[1+2*i] = c.Resize(x, ir.I32, false); c.TypeOf(x) == ir.I64 {
+				results[2+2*i] = c.Resize(c.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
+			}
 		}
 		c.Break(c.failed, results...)
 		c.kernel.sites = append(c.kernel.sites, s)

@@ -18,6 +18,36 @@ type term struct {
 	scale int64
 }
 
+// subscript is how an offset follows from one index.
+type subscript struct {
+	extension       ir.Op // from 32 bits, or a nop
+	scale, constant int64
+}
+
+var inBytes = subscript{ir.OpNop, 1, 0}
+
+func (s subscript) offset(index uint64) int64 {
+	switch s.extension {
+	case ir.OpSExt:
+		index = uint64(int32(index))
+	case ir.OpZExt:
+		index = uint64(uint32(index))
+	}
+	return int64(index)*s.scale + s.constant
+}
+
+// subscriptOf keeps a lone index as it is, often in 32 bits.
+func (c *instrumenter) subscriptOf(at offset) (ir.Value, subscript) {
+	index, s := c.sum(at, ir.I64), inBytes
+	if len(at.terms) == 1 && at.constant >= 0 && at.constant < at.terms[0].scale {
+		index, s = at.terms[0].value, subscript{ir.OpNop, at.terms[0].scale, at.constant}
+	}
+	if in := c.Insts[index]; in.Op == ir.OpSExt || in.Op == ir.OpZExt {
+		index, s.extension = c.Resize(in.Args[0], ir.I32, in.Op == ir.OpSExt), in.Op
+	}
+	return index, s
+}
+
 // mergedPointer is what travels beside a parameter, result or select.
 type mergedPointer struct {
 	origin, offset       ir.Value

@@ -82,22 +82,18 @@ func (c *instrumenter) canRace(o *object) bool {
 }
 
 func (c *instrumenter) makeCells(o *object) {
-	granules := c.BinaryInt(ir.OpDivU, c.sizeOf(o), o.granule)
 	switch {
 	case o.space() == ir.GlobalSpace:
 		// Back ends take a buffer to be small enough for 32-bit offsets, but not an integer's address.
-		o.cells = c.Convert(ir.OpIntToPtr, ir.PtrGlobal, c.added(Extra{GlobalCells, o.param, o.granule, o.cellSize()}))
+		o.cells = c.Convert(ir.OpIntToPtr, ir.PtrGlobal, c.added(ir.I64, Extra{Kind: Zeroed, meaning: objectCells, object: o}))
 		return
 	case o.param >= 0:
-		o.cells = c.added(Extra{LocalCells, o.param, o.granule, o.cellSize()})
+		o.cells = c.added(ir.PtrLocal, Extra{meaning: objectCells, object: o})
 	default:
 		o.cells = c.newLocal(o.size/o.granule*o.cellSize(), markSize)
 	}
-	c.clearLocal(o.cells, c.Resize(c.BinaryInt(ir.OpMul, granules, o.cellSize()), ir.I32, false))
+	c.clearLocal(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, c.sizeOf(o), o.granule), o.cellSize()))
 }
-
-// CellsSize returns the bytes of a GlobalCells or LocalCells parameter, given those of its object.
-func (e Extra) CellsSize(size uint64) uint64 { return size / uint64(e.granule) * uint64(e.cellSize) }
 
 // marker is a work-item at an access.
 type marker struct {
@@ -144,9 +140,7 @@ func (c *instrumenter) testRaces(v ir.Value, o *object, at offset) {
 	step := c.Param(loop, 0)
 	position := c.Binary(ir.OpAdd, c.sum(at, ir.I64), step)
 	cell := c.PtrAdd(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, position, o.granule), o.cellSize()))
-	test := func(other ir.Value) {
-		c.failIf(c.isConcurrent(m, other), s, func() []ir.Value { return []ir.Value{position, other} })
-	}
+	test := func(other ir.Value) { c.failIf(c.isConcurrent(m, other), s, position, other) }
 	own := c.PtrOffset(cell, o.marksAt(kind))
 	if earlier := c.Atomic(ir.AtomicExchange, own, m.mark, ir.None); kind == plainWrite {
 		test(earlier)
@@ -169,7 +163,7 @@ func (c *instrumenter) testRaces(v ir.Value, o *object, at offset) {
 }
 
 // describeMark says which access left a mark.
-func (k *Kernel) describeMark(mark uint64, l Launch) string {
+func (k *Kernel) describeMark(mark uint64, l *Launch) string {
 	var id [3]uint64
 	count := l.Local[0] * l.Local[1] * l.Local[2]
 	group, place := uint64(uint32(mark))/count, uint64(uint32(mark))%count

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -14,7 +15,8 @@ import (
 type mistake uint8
 
 const (
-	outOfBounds mistake = iota
+	refused mistake = iota // one of the next four: see finding.reason
+	outOfBounds
 	misaligned
 	readOnly
 	writeOnly
@@ -32,6 +34,7 @@ type site struct {
 	object                *object
 	writes                bool
 	bytes, align, element int64
+	subscript             // of the first detail
 }
 
 // The words of a site's record. All but the count are complemented minima, so
@@ -41,18 +44,16 @@ type site struct {
 const (
 	countWord  = 0
 	passedWord = 1
-	pieceWord  = 2
-	pieces     = 3
-	pieceBits  = 22
-	numDetails = 2 // the offset or address, and for a race the other side's mark
+	itemWord   = 2
+	pieceWord  = 3
+	pieces     = 4
+	pieceBits  = 16
+	numDetails = 2 // the index or address, and for a race the other side's mark
 	siteWords  = pieceWord + numDetails*pieces
 )
 
-// RecordWords returns the number of 64-bit words that the Records parameter points at.
-func (k *Kernel) RecordWords() int { return siteWords * len(k.sites) }
-
-func (c *instrumenter) record(site ir.Value, details []ir.Value) {
-	record := c.PtrAdd(c.extra(Records, 0), c.BinaryInt(ir.OpMul, site, 8*siteWords))
+func (c *instrumenter) record(site ir.Value, halves []ir.Value) {
+	record := c.PtrAdd(c.added(ir.PtrGlobal, Extra{Kind: Records, meaning: siteRecords}), c.BinaryInt(ir.OpMul, site, 8*siteWords))
 	item, _ := c.linear(ir.I64, func(dim int) ir.Value {
 		return c.Binary(ir.OpSub, c.WorkItem(ir.GlobalID, dim), c.WorkItem(ir.GlobalOffset, dim))
 	}, ir.GlobalSize)
@@ -61,20 +62,13 @@ func (c *instrumenter) record(site ir.Value, details []ir.Value) {
 		c.Atomic(ir.AtomicMaxU, c.PtrOffset(record, 8*word), c.Not(x), ir.None)
 	}
 	lower(passedWord, c.Resize(c.Load(ir.I32, c.passed, 1, 0), ir.I64, false))
-	if !c.races {
-		details = details[:1]
+	lower(itemWord, item)
+	for i := range int64(numDetails * pieces) {
+		if half := halves[i/2]; c.Op(half) != ir.OpUndef {
+			piece := c.BinaryInt(ir.OpAnd, c.BinaryInt(ir.OpShrU, half, i%2*pieceBits), 1<<pieceBits-1)
+			lower(pieceWord+i, c.Binary(ir.OpOr, c.BinaryInt(ir.OpShl, item, pieceBits), c.Resize(piece, ir.I64, false)))
+		}
 	}
-	for i := range int64(len(details) * pieces) {
-		piece := c.BinaryInt(ir.OpAnd, c.BinaryInt(ir.OpShrU, details[i/pieces], i%pieces*pieceBits), 1<<pieceBits-1)
-		lower(pieceWord+i, c.Binary(ir.OpOr, c.BinaryInt(ir.OpShl, item, pieceBits), piece))
-	}
-}
-
-// Launch is what a report needs to know of a run.
-type Launch struct {
-	Dims                  int
-	Global, Local, Offset [3]uint64
-	Size                  func(param int) uint64 // as for the Size parameter
 }
 
 // finding is a site that failed.
@@ -88,20 +82,26 @@ type finding struct {
 // Findings returns an error with a line for each mistake that a run has
 // recorded, or nil. A work-item that stops misleads its group after the next
 // barrier, so only the mistakes before that count.
-func (k *Kernel) Findings(records []uint64, l Launch) error {
+func (k *Kernel) Findings(records []byte, l *Launch) error {
 	var found []finding
 	earliest := uint64(math.MaxUint64)
 	for i, s := range k.sites {
-		record := records[i*siteWords:]
+		var record [siteWords]uint64
+		for w := range record {
+			record[w] = binary.LittleEndian.Uint64(records[8*(i*siteWords+w):])
+		}
 		if record[countWord] == 0 {
 			continue
 		}
-		f := finding{site: s, count: record[countWord], item: ^record[pieceWord] >> pieceBits, time: 2 * ^record[passedWord]}
+		f := finding{site: s, count: record[countWord], item: ^record[itemWord], time: 2 * ^record[passedWord]}
 		for p := range numDetails * pieces {
 			f.details[p/pieces] |= ^record[pieceWord+p] & (1<<pieceBits - 1) << (p % pieces * pieceBits)
 		}
-		if s.mistake == divergentBarrier {
+		switch s.mistake {
+		case divergentBarrier:
 			f.time--
+		case refused:
+			f.mistake = f.reason(s.object.memory(l))
 		}
 		found, earliest = append(found, f), min(earliest, f.time)
 	}
@@ -118,6 +118,21 @@ func (k *Kernel) Findings(records []uint64, l Launch) error {
 		lines = append(lines, line)
 	}
 	return errors.New(strings.Join(lines, "\n"))
+}
+
+// reason says why an object refused an access.
+func (f *finding) reason(m Memory) mistake {
+	switch offset := f.offset(f.details[0]); {
+	case offset < 0 || offset > int64(m.Size)-f.bytes:
+		return outOfBounds
+	case (m.Address+uint64(offset))%uint64(f.align) != 0:
+		return misaligned
+	case f.writes && m.ReadOnly:
+		return readOnly
+	case !f.writes && m.WriteOnly:
+		return writeOnly
+	}
+	return outOfBounds // by so much that the offset has wrapped
 }
 
 // fold joins the findings of one mistake on one line, which inlining and copies of structs repeat.
@@ -154,9 +169,9 @@ func (s *site) verb() string {
 	return "read"
 }
 
-func (f *finding) describe(l Launch) string {
+func (f *finding) describe(l *Launch) string {
 	row := f.item / l.Global[0]
-	who, offset := l.workItem([3]uint64{f.item % l.Global[0], row % l.Global[1], row / l.Global[1]}), int64(f.details[0])
+	who, offset := l.workItem([3]uint64{f.item % l.Global[0], row % l.Global[1], row / l.Global[1]}), f.offset(f.details[0])
 	if f.mistake == divergentBarrier {
 		return "divergent barrier: " + who + " reaches it, but the next of its group does not"
 	}
@@ -170,10 +185,7 @@ func (f *finding) describe(l Launch) string {
 	case wildPointer:
 		return fmt.Sprintf("invalid pointer: %s at address %#x, outside every buffer and variable, by %s", access, uint64(offset), who)
 	}
-	size, index := f.object.size, offset/f.element
-	if f.object.param >= 0 {
-		size = int64(l.Size(f.object.param))
-	}
+	size, index := int64(f.object.memory(l).Size), offset/f.element
 	if offset%f.element < 0 {
 		index--
 	}

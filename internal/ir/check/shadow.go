@@ -98,11 +98,11 @@ func (c *instrumenter) clearShadows() {
 			c.clearPrivate(o)
 			continue
 		case o.param >= 0:
-			o.shadow = c.extra(Shadow, o.param)
+			o.shadow = c.added(ir.PtrLocal, Extra{meaning: objectSize, object: o})
 		default:
 			o.shadow = c.newLocal(o.size, o.align)
 		}
-		c.clearLocal(o.shadow, c.Resize(c.sizeOf(o), ir.I32, false))
+		c.clearLocal(o.shadow, c.sizeOf(o))
 		shared = true
 	}
 	if shared {
