@@ -368,7 +368,7 @@ type Flags uint8
 const (
 	FlagContract     Flags = 1 << iota // may fuse with a neighbour that has the flag too
 	FlagReassociate                    // may be rearranged as a real number
-	FlagFinite                         // no operand or result is NaN or infinite
+	FlagFinite                         // no operand or result is NaN or infinite; a left shift that overflows is never used
 	FlagNoSignedZero                   // the sign of a zero does not matter
 	FlagApprox                         // a division or root needs only 11 bits, for normal numbers
 	FlagVolatile                       // the access happens as written

@@ -63,7 +63,12 @@ func (z *vectoriser) eachLane(mask ir.Value, body func(lane ir.Value)) {
 		}
 		return
 	}
-	loop := z.Loop(ir.UnrollNever, z.Convert(ir.OpMaskBits, ir.I32, mask))
+	z.eachBit(z.Convert(ir.OpMaskBits, ir.I32, mask), body)
+}
+
+// eachBit emits a loop over the set bits of an integer, from the lowest.
+func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
+	loop := z.Loop(ir.UnrollNever, bits)
 	if z.Reachable() {
 		left := z.Param(loop, 0)
 		z.BreakIf(z.CompareInt(ir.OpEq, left, 0), loop)

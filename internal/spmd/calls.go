@@ -11,17 +11,26 @@ func (z *vectoriser) componentAddress(start int64, i int) ir.Value {
 	return z.PtrOffset(z.block, start+int64(8*z.c.Lanes*i))
 }
 
-func (z *vectoriser) putComponent(start int64, i int, x ir.Value) {
+// putValue stores a scalar or a vector of any type, for takeValue.
+func (z *vectoriser) putValue(ptr, x ir.Value) {
 	t := z.TypeOf(x)
-	z.Store(z.componentAddress(start, i), z.Convert(ir.OpZExt, t.With(stored(t.Elem())), x), 1, 0)
+	z.Store(ptr, z.Convert(ir.OpZExt, t.With(stored(t.Elem())), x), 1, 0)
 }
 
-func (z *vectoriser) takeComponent(start int64, i int, t ir.Type) ir.Value {
-	x := z.Load(z.wideType(stored(t)), z.componentAddress(start, i), 1, 0)
-	if t == ir.Bool {
+func (z *vectoriser) takeValue(ptr ir.Value, t ir.Type) ir.Value {
+	x := z.Load(t.With(stored(t.Elem())), ptr, 1, 0)
+	if t.IsBool() {
 		return z.CompareInt(ir.OpNe, x, 0)
 	}
 	return x
+}
+
+func (z *vectoriser) putComponent(start int64, i int, x ir.Value) {
+	z.putValue(z.componentAddress(start, i), x)
+}
+
+func (z *vectoriser) takeComponent(start int64, i int, t ir.Type) ir.Value {
+	return z.takeValue(z.componentAddress(start, i), z.wideType(t))
 }
 
 // component returns the lanes of one component of a call's result, or of what is returned.
@@ -41,26 +50,47 @@ func (z *vectoriser) component(v ir.Value, i, part int) ir.Value {
 }
 
 func (z *vectoriser) call(v ir.Value) {
-	in := z.src.At(v)
-	fr := z.c.frames[in.Imm]
 	z.components[v] = nil
 	for part := range z.parts() {
 		// The test also gives the back end an arm to move out of the way.
-		results := z.ifAny(across|down, part, func() (results []ir.Value) {
-			z.putComponent(fr.mask, 0, z.mask[part])
-			for i, a := range z.src.Operands(v) {
-				z.putComponent(fr.args, i, z.vector(a, part))
-			}
-			z.Call(int(in.Imm), ir.Void, z.block)
-			for i := 0; i < in.Type.Len() && in.Type != ir.Void; i++ {
-				results = append(results, z.takeComponent(fr.result, i, in.Type.Elem()))
-			}
-			return results
+		results := z.ifAny(across|down, part, func() []ir.Value {
+			return z.callWith(v, z.mask[part], func(i int) ir.Value { return z.vector(z.src.Operands(v)[i], part) })
 		})
 		if z.components[v] = append(z.components[v], results...); len(results) == 1 {
 			z.define(v, part, results[0])
 		}
 	}
+}
+
+// callWith makes an old call for some lanes, and returns the components of its result.
+func (z *vectoriser) callWith(v, mask ir.Value, arg func(i int) ir.Value) (results []ir.Value) {
+	in := z.src.At(v)
+	fr := z.c.frames[in.Imm]
+	z.putComponent(fr.mask, 0, mask)
+	for i := range z.src.Operands(v) {
+		z.putComponent(fr.args, i, arg(i))
+	}
+	z.Call(int(in.Imm), ir.Void, z.block)
+	for i := 0; i < in.Type.Len() && in.Type != ir.Void; i++ {
+		results = append(results, z.takeComponent(fr.result, i, in.Type.Elem()))
+	}
+	return results
+}
+
+// scalarCall makes an old call for one work-item, in the first lane.
+func (z *vectoriser) scalarCall(v ir.Value, args []ir.Value) ir.Value {
+	results := z.callWith(v, z.firstLanes(1), func(i int) ir.Value { return z.splat(args[i]) })
+	if len(results) == 0 {
+		return ir.None
+	}
+	for i, x := range results {
+		if z.TypeOf(x).IsBool() {
+			results[i] = z.any(z.Binary(ir.OpAnd, x, z.firstLanes(1)))
+		} else {
+			results[i] = z.Extract(x, 0)
+		}
+	}
+	return z.Build(results...)
 }
 
 func (z *vectoriser) returnFrom(v ir.Value) {

@@ -15,6 +15,9 @@ const (
 	loopOverhead  = 1.5
 	tileOverhead  = 6
 	clusteredCost = 2.5
+	scatteredCost = 12
+	// turnsCost is for a serial construct: the end of its loop over the lanes is hard to predict.
+	turnsCost = 30
 	// spillCost is for each value beyond the registers: a store and a load.
 	spillCost = 2
 	// idleShare is how much longer a divergent loop runs for each further part,
@@ -76,7 +79,7 @@ func (s *shapes) accessCost(v ir.Value) float64 {
 	case address.kind != varying && max(address.stride, -address.stride) <= 4*size:
 		return 3
 	}
-	return 12
+	return scatteredCost
 }
 
 func (s *shapes) latency(v ir.Value) float64 {
@@ -133,6 +136,9 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 				}
 			}
 			switch {
+			case v.serial[x]:
+				b.work[0] += turnsCost
+				x = in.Link
 			case in.Op == ir.OpLoop:
 				measure(x, weight*loopWeight)
 				x = in.Link

@@ -37,9 +37,12 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 		z.Pos = in.Pos
 		switch in.Op {
 		case ir.OpBlock, ir.OpIf, ir.OpLoop:
-			if in.Op == ir.OpLoop && in.Imm == eachItem {
+			switch {
+			case in.Op == ir.OpLoop && in.Imm == eachItem:
 				z.eachItem(v)
-			} else {
+			case z.serial[v]:
+				z.serialConstruct(v)
+			default:
 				z.construct(v)
 			}
 			if z.leaks(v) && z.worthUnmasking(f.Next(v), to) {

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -21,7 +22,8 @@ const maxDisplacement = 1 << 24
 // mixed widths and signs. Strides survive that, as they would not an extension.
 // The sum is ordered so that what is constant in a loop comes first, and
 // accesses that differ by a constant share it. A pointer that a loop steps
-// becomes an offset too.
+// becomes an offset too. Where the source scaled an index in 64 bits, the
+// offset ends with a shift that cannot overflow, which an address can absorb.
 //
 // With large buffers, only private and local addresses are rewritten.
 func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
@@ -125,7 +127,7 @@ func (n *narrower) passed(v ir.Value) (operands []ir.Value) {
 			operands = append(operands, n.Undef(ir.I32))
 		default:
 			_, offset := n.decompose(n.Get(a))
-			operands = append(operands, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), int64(offset.constant)))
+			operands = append(operands, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), offset.constant))
 		}
 	}
 	return operands
@@ -142,13 +144,16 @@ func (n *narrower) receive(from, to ir.Value) {
 // sum is a 32-bit number as a sum of multiples of values.
 type sum struct {
 	terms    []term
-	constant int32
+	constant int64
 	wild     bool // has a constant that no valid offset needs
+	// inexact has a bit for each factor by which 32 bits were multiplied. Its
+	// trailing zeros are how many bits of the sum beyond 32 are right.
+	inexact int64
 }
 
 type term struct {
 	value  ir.Value
-	factor int32
+	factor int64
 }
 
 func (n *narrower) decompose(ptr ir.Value) (root ir.Value, offset sum) {
@@ -169,24 +174,35 @@ func (n *narrower) address(ptr ir.Value) ir.Value {
 	if offset.wild { // let it fault, and not wrap to a valid place
 		return ptr
 	}
-	x, constant := n.emitTerms(offset.terms), int64(offset.constant)
+	scale := bits.TrailingZeros64(uint64(offset.inexact) | maxScale)
+	constant := offset.constant << (32 - scale) >> (32 - scale)
 	if constant < -maxDisplacement || constant > maxDisplacement {
-		x, constant = n.BinaryInt(ir.OpAdd, x, constant), 0
+		return n.PtrAdd(root, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), constant))
 	}
-	return n.PtrOffset(n.PtrAdd(root, x), constant)
+	for i := range offset.terms {
+		offset.terms[i].factor >>= scale
+	}
+	index := [3]ir.Value{n.emitTerms(offset.terms), n.Int(ir.I32, int64(scale))}
+	return n.PtrOffset(n.PtrAdd(root, n.Emit(ir.Inst{Op: ir.OpShl, Flags: ir.FlagFinite, Type: ir.I32, Args: index})), constant)
 }
+
+// maxScale is the most by which an instruction can multiply an index.
+const maxScale = 8
 
 // maxSumDepth bounds how far an offset is taken apart.
 const maxSumDepth = 7
 
 // add adds factor times the low 32 bits of x to a sum.
-func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
+func (n *narrower) add(s *sum, x ir.Value, factor int64, depth int) {
 	in := n.Insts[x]
 	left, right := in.Args[0], in.Args[1]
 	byConstant := in.Op.Arity() == 2 && n.Op(right) == ir.OpConst
+	if in.Type != ir.I64 {
+		s.inexact |= factor
+	}
 	switch {
 	case in.Op == ir.OpConst:
-		s.constant += factor * int32(in.Imm)
+		s.constant += factor * in.Type.Signed(in.Imm)
 		s.wild = s.wild || in.Type == ir.I64 && (in.Imm+1<<32)>>33 != 0
 		return
 	case (in.Op == ir.OpZExt || in.Op == ir.OpSExt || in.Op == ir.OpTrunc) && n.TypeOf(left).Bits() >= 32:
@@ -201,7 +217,7 @@ func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
 		n.add(s, right, factor, depth-1)
 		return
 	case in.Op == ir.OpMul && byConstant:
-		n.add(s, left, factor*int32(n.At(right).Imm), depth)
+		n.add(s, left, factor*in.Type.Signed(n.At(right).Imm), depth)
 		return
 	case in.Op == ir.OpShl && byConstant:
 		n.add(s, left, factor<<n.At(right).Imm, depth)
@@ -209,6 +225,7 @@ func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
 	case in.Op == ir.OpMul && in.Type == ir.I64:
 		x = n.Binary(ir.OpMul, n.narrow(left, depth-1), n.narrow(right, depth-1))
 	}
+	s.inexact |= factor
 	for i := range s.terms {
 		if s.terms[i].value == x {
 			s.terms[i].factor += factor
@@ -221,7 +238,7 @@ func (n *narrower) add(s *sum, x ir.Value, factor int32, depth int) {
 func (n *narrower) narrow(x ir.Value, depth int) ir.Value {
 	var s sum
 	n.add(&s, x, 1, depth)
-	return n.BinaryInt(ir.OpAdd, n.emitTerms(s.terms), int64(s.constant))
+	return n.BinaryInt(ir.OpAdd, n.emitTerms(s.terms), s.constant)
 }
 
 // level returns how many of the open loops change a value.
@@ -251,9 +268,9 @@ func (n *narrower) emitTerms(terms []term) ir.Value {
 			group, terms = n.Binary(ir.OpAdd, group, n.Resize(terms[0].value, ir.I32, false)), terms[1:]
 		}
 		if first.factor < 0 {
-			total = n.Binary(ir.OpSub, total, n.BinaryInt(ir.OpMul, group, -int64(first.factor)))
+			total = n.Binary(ir.OpSub, total, n.BinaryInt(ir.OpMul, group, -first.factor))
 		} else {
-			total = n.Binary(ir.OpAdd, total, n.BinaryInt(ir.OpMul, group, int64(first.factor)))
+			total = n.Binary(ir.OpAdd, total, n.BinaryInt(ir.OpMul, group, first.factor))
 		}
 	}
 	return total

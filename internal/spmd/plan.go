@@ -14,8 +14,9 @@ type plan struct {
 
 type region struct {
 	tile
-	fast  *version // nil if the general version does all
-	noted bool
+	fast   *version // nil if the general version does all
+	serial bool
+	noted  bool
 }
 
 // Sizes are in instructions.
@@ -38,19 +39,25 @@ func (c *compiler) tiling(laneDim int, t tile) tiling {
 }
 
 func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
+	var serial map[ir.Value]bool
 	analyseFor := func(t tile, guards map[ir.Value]bool) *shapes {
 		tiling := c.tiling(c.laneDim, t)
-		tiling.hints, tiling.guards = hints, guards
+		tiling.hints, tiling.guards, tiling.serial = hints, guards, serial
 		return analyse(f, tiling)
 	}
-	p := &plan{general: c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1}), regions: map[ir.Value]*region{}, parts: 1}
 	var loops []ir.Value
-	guards, unguarded := map[ir.Value]bool{}, analyseFor(tile{2, 2}, nil)
 	for v := range f.Len() {
 		if in := f.At(v); in.Op == ir.OpLoop && in.Imm == eachItem {
 			loops = append(loops, v)
-			unguarded.findGuards(v, guards)
 		}
+	}
+	p := &plan{general: c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1}), regions: map[ir.Value]*region{}, parts: 1}
+	if serial = c.findSerial(p.general, loops); len(serial) > 0 {
+		p.general = c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1})
+	}
+	guards, unguarded := map[ir.Value]bool{}, analyseFor(tile{2, 2}, nil)
+	for _, each := range loops {
+		unguarded.findGuards(each, guards)
 	}
 	// Shapes depend only on whether a tile has several parts each way.
 	versions := map[tile]*version{}
@@ -65,8 +72,11 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 	}
 	c.Tile = [3]uint64{1, 1, 1}
 	for _, each := range loops {
-		r := &region{tile: c.chooseTile(versionFor(tile{2, 2}), each)}
-		if r.parts() > 1 || f.End(each)-each < maxDoubledSize {
+		r := &region{tile: tile{1, 1}, serial: serial[each]}
+		if !r.serial {
+			r.tile = c.chooseTile(versionFor(tile{2, 2}), each)
+		}
+		if r.parts() > 1 || !r.serial && f.End(each)-each < maxDoubledSize {
 			r.fast = versionFor(r.tile)
 		}
 		p.regions[each], p.parts = r, max(p.parts, r.parts())
@@ -83,16 +93,24 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		clearlyBetter = 0.95
 		// What is left of a row after the last whole tile runs a vector at a time.
 		longRowPenalty = 1.4
+		// The estimates leave out the caches, so a tile that seems this much slower may be faster.
+		doubt = 1.6
 	)
 	size, lanes := int(v.f.End(each)-each), int64(c.Lanes)
 	row, column := c.group[c.laneDim], c.group[c.rowDim()]
 	model := newCostModel(c.Target, v, each)
-	best, bestTime := tile{1, 1}, model.time(tile{1, 1})
+	type choice struct {
+		tile
+		time float64
+	}
+	best := choice{tile{1, 1}, model.time(tile{1, 1})}
+	bestWith := [maxParts + 1]choice{1: best}
 	for _, t := range [...]tile{{2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4}, {8, 1}, {4, 2}, {2, 4}} {
-		fits := (t.wide == 1 || row >= int64(t.wide)*lanes) && column >= int64(t.high)
+		fits := (t.wide == 1 || row >= int64(t.wide)*lanes) && column >= int64(t.high) &&
+			(len(v.serial) == 0 || t.parts()*c.Lanes <= maxSerialLanes)
 		if forced := c.Parts; forced != 0 {
 			if fits && t.parts() <= forced && (t.parts() > best.parts() || size%2 == 0) { // so that tests meet all shapes
-				best = t
+				best.tile = t
 			}
 			continue
 		}
@@ -102,15 +120,28 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		if !fits || size*t.parts() > maxTileSize {
 			continue
 		}
-		time := model.time(t)
+		this := choice{t, model.time(t)}
 		if t.wide == maxParts {
-			time *= longRowPenalty
+			this.time *= longRowPenalty
 		}
-		if time < bestTime*clearlyBetter || time < bestTime && t.parts() == best.parts() {
-			best, bestTime = t, time
+		if other := &bestWith[t.parts()]; other.time == 0 || this.time < other.time {
+			*other = this
+		}
+		if this.time < best.time*clearlyBetter || this.time < best.time && t.parts() == best.parts() {
+			best = this
 		}
 	}
-	return best
+	chosen := best.tile
+	for _, s := range [...]Strategy{DoubleTiles, HalfTiles, QuarterTiles} {
+		parts := int(float64(best.parts()) * tileScales[s])
+		if parts > maxParts || bestWith[parts].time == 0 || bestWith[parts].time > best.time*doubt {
+			continue
+		}
+		if c.addRival(s); c.Strategy == s {
+			chosen = bestWith[parts].tile
+		}
+	}
+	return chosen
 }
 
 // loopWeight is how many times a loop is taken to run.

@@ -38,7 +38,10 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		copies *= maxParts
 	}
 	index := r.SmallWorkItem(ir.LocalID, tileDim, copies-1)
-	if isKernel && c.Barriers {
+	switch {
+	case isKernel && c.isWhollySerial():
+		index, copies = r.Int(ir.I32, 0), 1
+	case isKernel && c.Barriers:
 		index, copies = c.placeInGroup(r.Builder), c.paddedGroupSize()
 	}
 	for v := range f.Len() {

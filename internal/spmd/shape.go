@@ -75,6 +75,7 @@ type tiling struct {
 	variedArgs    bool               // the function is not the kernel
 	hints         map[ir.Value]int64 // likely strides of loads
 	guards        map[ir.Value]bool  // ifs that all lanes are assumed to take one way, and which
+	serial        map[ir.Value]bool  // constructs that the work-items run in turn
 }
 
 func (t *tiling) isGuard(c ir.Value) bool {
@@ -192,6 +193,9 @@ func (s *shapes) findLeaks() {
 // different times bring different values, unless all come by one exit at once.
 func (s *shapes) meet(v ir.Value) (joined shape) {
 	f, in := s.f, s.f.At(v)
+	if s.serial[in.Link] {
+		return s.divergent()
+	}
 	opt.EachSource(f, s.exits, v, func(source ir.Value) { joined = joined.join(s.of[source]) })
 	giver, depth, arrivals := ir.OpBreak, s.loops[in.Link], 0
 	if in.Op == ir.OpParam {

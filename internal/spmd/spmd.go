@@ -58,7 +58,8 @@ type Facts struct {
 	// OwnTallies marks the Traits.Tallies of which each thread is given its own.
 	OwnTallies uint64
 
-	Parts int // if not zero, overrides the choice of parts in a tile
+	Strategy Strategy
+	Parts    int // if not zero, overrides the choice of parts in a tile
 }
 
 // Known is the value of a parameter.
@@ -76,6 +77,7 @@ type Program struct {
 	Tile    [3]uint64
 	Vectors int // the most parts in a tile
 	Notes   []Note
+	Rivals  []Strategy // of the usual one: see Strategy
 }
 
 // Note says what became of an access or a branch of the source.

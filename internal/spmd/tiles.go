@@ -188,6 +188,13 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		}
 		z.End()
 	}
+	if region.serial {
+		width, height, oneTile = 1, 1, func() {
+			z.noting = true
+			z.note(c+1, serialNote)
+			z.oneItem(c, func(v ir.Value) ir.Value { return z.first(v, 0) }, nil)
+		}
+	}
 	over(3-x-y, box[3-x-y], 1, func() {
 		over(y, box[y], height, func() { over(x, box[x], width, oneTile) })
 	})

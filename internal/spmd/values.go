@@ -32,7 +32,8 @@ type vectoriser struct {
 	components map[ir.Value][]ir.Value // of short vectors, by part
 	result     int64                   // where the function leaves it
 	plan       *plan
-	variables  []ir.Value // by old slot
+	copier     *ir.Rewriter // of serial constructs
+	variables  []ir.Value   // by old slot
 	block      ir.Value
 	args       []ir.Value
 	header     func(q ir.Query, dim int) ir.Value
@@ -234,15 +235,19 @@ func (z *vectoriser) compute(v ir.Value) {
 		for i := range in.Op.Arity() {
 			in.Args[i] = z.inShapeOf(in.Args[i], v, part)
 		}
-		switch in.Op {
-		case ir.OpInSpace:
-			z.define(v, part, z.inSpace(in.Args[0], ir.Space(in.Imm)))
-		case ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
-			z.define(v, part, in.Args[0])
-		default:
-			z.define(v, part, z.Emit(in))
-		}
+		z.define(v, part, z.emitPlain(in))
 	}
+}
+
+// emitPlain emits an instruction, or what stands for it where spaces, images and samplers are only numbers.
+func (z *vectoriser) emitPlain(in ir.Inst) ir.Value {
+	switch in.Op {
+	case ir.OpInSpace:
+		return z.inSpace(in.Args[0], ir.Space(in.Imm))
+	case ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
+		return in.Args[0]
+	}
+	return z.Emit(in)
 }
 
 // keepApart translates a sum or a multiple without adding up its parts, if it can.
@@ -256,6 +261,19 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		out = z.get(x, part)
 		out.root = z.Convert(ir.OpPtrCast, t, out.root)
 		return out, true
+	case z.of[v].kind != affine && in.Op == ir.OpShl && in.Flags != 0:
+		if a := z.get(x, part); z.of[x].kind != affine {
+			c, flags := z.get(y, part).base, in.Flags
+			if a.base != ir.None {
+				out.base, flags = z.Binary(ir.OpShl, a.base, c), 0
+			}
+			if max(a.delta, -a.delta) > maxDisplacement/maxScale {
+				return out, false
+			}
+			out.vec = z.Emit(ir.Inst{Op: ir.OpShl, Flags: flags, Type: z.TypeOf(a.vec), Args: [3]ir.Value{a.vec, z.splat(c)}})
+			out.delta = a.delta << z.src.At(y).Imm
+			return out, true
+		}
 	case z.of[v].kind != affine:
 		if in.Op != ir.OpAdd || t != ir.I32 {
 			return out, false
@@ -281,7 +299,12 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		return lanes{base: z.Binary(in.Op, a.base, b.base), delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), uint64(b.delta)&t.Mask(), 0))}, true
 	case (in.Op == ir.OpMul || in.Op == ir.OpShl) && z.src.Op(y) == ir.OpConst:
 		a, c := z.get(x, part), z.src.At(y).Imm
-		return lanes{base: z.Binary(in.Op, a.base, z.Const(t, c)), delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), c, 0))}, true
+		flags := in.Flags
+		if max(a.delta, -a.delta) > maxDisplacement/maxScale {
+			flags = 0
+		}
+		base := z.Emit(ir.Inst{Op: in.Op, Flags: flags, Type: t, Args: [3]ir.Value{a.base, z.Const(t, c)}})
+		return lanes{base: base, delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), c, 0))}, true
 	case in.Op == ir.OpTrunc && t == ir.I32:
 		a := z.get(x, part)
 		return lanes{base: z.Convert(ir.OpTrunc, t, a.base), delta: int64(int32(a.delta))}, true

@@ -13,6 +13,7 @@ import (
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/machine/amd64/emulator"
+	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 var (
@@ -54,6 +55,8 @@ func newSubjects(t *testing.T) subjects {
 		add("-x1", "", cpu.Config{Vectors: 1})
 		add("-x2", "", cpu.Config{Vectors: 2})
 		add("-x4", "", cpu.Config{Vectors: 4})
+		add("-turns", "", cpu.Config{Strategy: spmd.SerialConstructs})
+		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
 		add("-hot", "", cpu.Config{Hot: true, Streaming: true})

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 func init() {
@@ -58,13 +59,15 @@ type Config struct {
 
 	// Vectors, if not zero, is how many vectors of work-items are in flight.
 	Vectors int
+	// Strategy, if not the usual one, is the only one tried.
+	Strategy spmd.Strategy
 	// FewRegisters leaves the allocator as few registers as it can work with.
 	FewRegisters bool
 	// LargeBuffers compiles as if some buffer were too large for 32-bit offsets.
 	LargeBuffers bool
 	// Streaming compiles as if the buffers were too large for the caches.
 	Streaming bool
-	// Hot compiles in the values of arguments from the first launch.
+	// Hot compiles in the values of arguments, and starts trials, at the first launch.
 	Hot bool
 	// Emulate, if set, runs generated code in place of the processor.
 	Emulate func(entry, stackTop, arg uintptr) error
@@ -76,7 +79,7 @@ const maxThreads = 4096
 // changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
-	config := Config{InstructionSet: set, Threads: usableCores()}
+	config := Config{InstructionSet: set, Threads: usableCores(), Strategy: spmd.DebuggedStrategy()}
 	if err != nil {
 		return config, err
 	}

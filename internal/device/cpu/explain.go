@@ -36,7 +36,7 @@ func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Config{InstructionSet: max(set, AVX2)}.Explain(m, kernel, local)
+	return Config{InstructionSet: max(set, AVX2), Strategy: spmd.DebuggedStrategy()}.Explain(m, kernel, local)
 }
 
 // Explain is the function of that name for any configuration.
@@ -49,7 +49,7 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 	if local == [3]uint64{} {
 		local = k.typicalGroup()
 	}
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true}}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Strategy: config.Strategy}}
 	lanes, size := config.InstructionSet.lanes(), uint64(1)
 	for dim, n := range local {
 		n = max(n, 1)

@@ -22,7 +22,7 @@ type history struct {
 	steady      []spmd.Known // guarded by the kernel's lock, like the next two
 	seen, hot   bool
 	compileTime time.Duration
-	runTime     atomic.Int64 // since the last change
+	runTime     atomic.Int64 // since the last change, less what has paid for trials
 }
 
 // watch picks the arguments that a loop or an expensive operation may depend on.
@@ -67,6 +67,23 @@ func (h *history) appendSteady(known []spmd.Known, args []core.Arg) []spmd.Known
 	return known
 }
 
+// affords reports whether the kernel has run long enough to pay for more compiling, and takes the payment.
+func (h *history) affords(compiles int) bool {
+	price := hotRatio * int64(compiles) * int64(h.compileTime)
+	if !h.hot || h.runTime.Load() < price {
+		return false
+	}
+	h.runTime.Add(-price)
+	return true
+}
+
 func (h *history) compiled(took time.Duration) { h.compileTime = took }
+
+// foresee counts time that a launch is yet to take. It counts for less, since
+// the kernel is not yet known to be launched more than once.
+func (h *history) foresee(remaining time.Duration) {
+	const discount = 4
+	h.ran(remaining / discount)
+}
 
 func (h *history) ran(took time.Duration) { h.runTime.Add(int64(took)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
@@ -16,7 +17,10 @@ import (
 // work-groups have one size. A unit is a work-group, or a tile of a flat kernel.
 type nativeTask struct {
 	*launch
-	*variant
+	variant *variant
+	code    *machineCode
+	trial   *trial // if not nil, it chooses the code
+	layout
 	begin, end [3]uint64 // as in spmd.Header
 	counts     [3]uint64 // of units
 }
@@ -56,20 +60,67 @@ func (l *launch) runNative(t *thread) error {
 }
 
 func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
-	v, err := l.variantFor(local)
-	if err != nil {
+	if err := l.chooseCode(local); err != nil {
 		return err
 	}
-	l.native = nativeTask{launch: l, variant: v, begin: begin, end: end}
-	l.job.task, l.job.units = &l.native, 1
-	for d := range begin {
-		l.native.counts[d] = (end[d]-begin[d]-1)/v.step[d] + 1
-		l.job.units *= l.native.counts[d]
+	n := &l.native
+	// A first launch may be the only one. If a sample shows it to be long, the rest deserves better code.
+	if dim, stop, ok := n.sample(begin, end); ok {
+		sampleEnd := end
+		sampleEnd[dim] = stop
+		if err := n.runOver(t, begin, sampleEnd); err != nil {
+			return err
+		}
+		begin[dim] = stop
+		l.kernel.history.foresee(time.Duration(n.variant.itemTime.load() * volume(begin, end) / float64(l.Units)))
+		if err := l.chooseCode(local); err != nil {
+			return err
+		}
 	}
-	l.job.unitTime = v.unitTime.load()
-	unitTime, err := l.kernel.program.device.pool.run(&l.job, t)
-	v.unitTime.store(unitTime)
-	l.kernel.history.ran(time.Duration(unitTime * float64(l.job.units) / float64(l.Units)))
+	return n.runOver(t, begin, end)
+}
+
+func volume(begin, end [3]uint64) float64 {
+	return float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
+}
+
+// sample returns the end of the first slice of a box, if it should be timed before the rest is run.
+func (n *nativeTask) sample(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
+	const (
+		slices = 32
+		// With fewer units for each, threads would often wait for the last to finish the sample.
+		minUnitsPerThread = 4
+	)
+	if n.variant.itemTime.load() != 0 {
+		return 0, 0, false
+	}
+	for dim = 2; dim > 0 && end[dim]-begin[dim] == 1; {
+		dim--
+	}
+	length := (end[dim] - begin[dim]) / slices
+	if n.kernel.Flat {
+		length = uint64(ir.AlignUp(int64(length), int64(max(n.step[dim], ir.MaxLen))))
+	}
+	stop = begin[dim] + length
+	if length == 0 || stop >= end[dim] {
+		return 0, 0, false
+	}
+	end[dim] = stop
+	return dim, stop, volume(begin, end)/volume([3]uint64{}, n.step) >= float64(minUnitsPerThread*n.Units)
+}
+
+func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) error {
+	n.begin, n.end = begin, end
+	n.job.task, n.job.units = n, 1
+	for d := range begin {
+		n.counts[d] = (end[d]-begin[d]-1)/n.step[d] + 1
+		n.job.units *= n.counts[d]
+	}
+	unitSize := volume([3]uint64{}, n.step)
+	n.job.unitTime = n.variant.itemTime.load() * unitSize
+	unitTime, err := n.kernel.program.device.pool.run(&n.job, t)
+	n.variant.itemTime.store(unitTime / unitSize)
+	n.kernel.history.ran(time.Duration(unitTime * float64(n.job.units) / float64(n.Units)))
 	return err
 }
 
@@ -77,19 +128,26 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 const stackHeadroom = 256 << 10
 
 func (n *nativeTask) enter(t *thread) error {
-	if err := reserve(&t.stack, int64(n.code.StackSize+stackHeadroom)); err != nil {
+	if err := reserve(&t.stack, int64(n.stackSize+stackHeadroom)); err != nil {
 		return err
 	}
 	// A masked store to local memory may rewrite a vector's worth past its end.
 	size := n.kernel.args.End + n.localSize + spmd.BlockAlign
-	if n.OwnTallies != 0 {
+	if n.variant.OwnTallies != 0 {
 		return n.loadWithTallies(t, size)
 	}
 	return n.load(t, n.scratch, size)
 }
 
-// run covers a range of units with as few boxes as it can.
 func (n *nativeTask) run(t *thread, first, stop uint64) error {
+	if n.trial != nil {
+		return n.trial.run(&t.round, first, stop, func(code *machineCode, first, stop uint64) error { return n.cover(t, code, first, stop) })
+	}
+	return n.cover(t, n.code, first, stop)
+}
+
+// cover runs a range of units in as few boxes as it can.
+func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) error {
 	h, c := t.header(), n.counts
 	for first < stop {
 		at, size := [3]uint64{first, 0, 0}, [3]uint64{1, 1, 1}
@@ -109,7 +167,7 @@ func (n *nativeTask) run(t *thread, first, stop uint64) error {
 				h.End[d] = h.Begin[d] + length
 			}
 		}
-		if err := n.call(t); err != nil {
+		if err := n.call(t, code); err != nil {
 			return err
 		}
 		first += size[0] * size[1] * size[2]
@@ -117,19 +175,19 @@ func (n *nativeTask) run(t *thread, first, stop uint64) error {
 	return nil
 }
 
-func (n *nativeTask) call(t *thread) error {
+func (n *nativeTask) call(t *thread, code *machineCode) error {
 	const stackAlign = 64
 	stackTop := (hostmem.Address(t.stack.Bytes) + uintptr(len(t.stack.Bytes))) &^ (stackAlign - 1)
-	start, block := n.memory.Address(), hostmem.Address(t.block.Bytes)+uintptr(t.scratch)
+	start, block := code.memory.Address(), hostmem.Address(t.block.Bytes)+uintptr(t.scratch)
 	p := n.kernel.program
 	if emulate := p.device.Emulate; emulate != nil {
-		return emulate(start+uintptr(n.code.Entry), stackTop, block)
+		return emulate(start+uintptr(code.Entry), stackTop, block)
 	}
-	fault := n.memory.Call(n.code.Entry, stackTop, block, p.opts.FlushDenormals)
+	fault := code.memory.Call(code.Entry, stackTop, block, p.opts.FlushDenormals)
 	if fault == nil {
 		return nil
 	}
-	where, positions := "", n.code.Positions
+	where, positions := "", code.Positions
 	if i := sort.Search(len(positions), func(i int) bool { return int(positions[i].Offset) > fault.Offset }); i > 0 {
 		where = n.kernel.module.Where(positions[i-1].Pos)
 	}

@@ -33,7 +33,7 @@ func (n *nativeTask) tallies() iter.Seq2[int, int64] {
 	return func(yield func(int, int64) bool) {
 		offset := n.kernel.args.End + ir.AlignUp(n.localSize, spmd.BlockAlign) + spmd.BlockAlign
 		for i := range n.Args {
-			if n.OwnTallies>>i&1 != 0 {
+			if n.variant.OwnTallies>>i&1 != 0 {
 				if !yield(i, offset) {
 					return
 				}
@@ -59,7 +59,7 @@ func (n *nativeTask) loadWithTallies(t *thread, size int64) error {
 }
 
 func (n *nativeTask) leave(t *thread) {
-	if n.OwnTallies == 0 {
+	if n.variant.OwnTallies == 0 {
 		return
 	}
 	for i, offset := range n.tallies() {

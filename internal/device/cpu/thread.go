@@ -21,6 +21,7 @@ type thread struct {
 	scratch int64         // where in block the header is
 	stack   hostmem.Block
 	machine *interp.Machine
+	round   round
 	launch  launch // of the goroutine that has taken the thread
 
 	nextFaultCheck uint64 // on core.Now's clock

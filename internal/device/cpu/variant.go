@@ -3,6 +3,7 @@ package cpu
 import (
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,14 +19,29 @@ import (
 // maxVariants is how many a kernel keeps; the least recently used goes first.
 const maxVariants = 32
 
-// variant is a kernel compiled for some kind of launch.
+// variant is a kernel compiled for some kind of launch. The kernel's lock guards its code.
 type variant struct {
 	spmd.Variant
-	code     *amd64.Code
+	code     *machineCode
+	untried  []spmd.Strategy
+	trial    *trial
+	itemTime atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
+}
+
+// machineCode is a variant as one strategy compiles it.
+type machineCode struct {
+	*amd64.Code
+	layout
 	memory   *jit.Code
-	scratch  int64
-	step     [3]uint64 // the size of a unit of work
-	unitTime atomicFloat
+	strategy spmd.Strategy
+	rivals   []spmd.Strategy
+}
+
+// layout is what a launch must know of the code that it runs.
+type layout struct {
+	scratch   int64
+	stackSize int
+	step      [3]uint64 // the size of a unit of work
 }
 
 type atomicFloat struct{ bits atomic.Uint64 }
@@ -38,7 +54,7 @@ func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 func (l *launch) describe(local [3]uint64) spmd.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Parts: d.Vectors}, Known: l.known[:0]}
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Strategy: d.Strategy, Parts: d.Vectors}, Known: l.known[:0]}
 	for dim, size := range local {
 		v.Local[dim] = int32(size)
 		if k.Flat {
@@ -96,13 +112,35 @@ func overlap(a, b *core.Mem) bool {
 	return p < q+b.Size && q < p+a.Size
 }
 
-func (l *launch) variantFor(local [3]uint64) (*variant, error) {
+// chooseCode readies the launch's task for work-groups of a size.
+func (l *launch) chooseCode(local [3]uint64) error {
 	k, want := l.kernel, l.describe(local)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.history.hot = k.history.hot || k.program.device.Hot
 	want.Known = k.history.appendSteady(want.Known, l.Args)
 	l.known = want.Known
+	v, err := k.variantFor(want)
+	if err != nil {
+		return err
+	}
+	if len(v.untried) > 0 && (k.history.affords(len(v.untried)) || k.program.device.Hot) {
+		v.trial, v.untried = newTrial(v.code, k.loadRivals(v)), nil
+	}
+	if v.trial != nil {
+		if winner := v.trial.winner.Load(); winner != nil {
+			v.trial.report(k.Name)
+			v.code, v.trial = winner, nil
+		}
+	}
+	l.native = nativeTask{launch: l, variant: v, code: v.code, trial: v.trial, layout: v.code.layout}
+	if v.trial != nil {
+		l.native.layout = v.trial.layout
+	}
+	return nil
+}
+
+func (k *kernel) variantFor(want spmd.Variant) (*variant, error) {
 	for i, v := range k.variants {
 		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
 			copy(k.variants[1:i+1], k.variants[:i])
@@ -112,21 +150,45 @@ func (l *launch) variantFor(local [3]uint64) (*variant, error) {
 	}
 	want.Known = slices.Clone(want.Known)
 	start := time.Now()
-	program, code, err := k.compile(want)
+	code, err := k.load(want)
 	if err != nil {
 		return nil, err
 	}
 	k.history.compiled(time.Since(start))
-	v := &variant{Variant: want, code: code, scratch: program.Scratch, step: [3]uint64{1, 1, 1}}
-	if k.Flat {
-		v.step = program.Tile
+	v := &variant{Variant: want, code: code, untried: code.rivals}
+	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
+	return v, nil
+}
+
+// loadRivals compiles a variant's untried strategies, side by side.
+func (k *kernel) loadRivals(v *variant) []*machineCode {
+	rivals := make([]*machineCode, len(v.untried))
+	var compiling sync.WaitGroup
+	for i, strategy := range v.untried {
+		rival := v.Variant
+		rival.Strategy = strategy
+		// One that passes a limit is not needed.
+		compiling.Go(func() { rivals[i], _ = k.load(rival) })
 	}
-	if v.memory, err = jit.Load(code.Bytes); err != nil {
+	compiling.Wait()
+	return slices.DeleteFunc(rivals, func(c *machineCode) bool { return c == nil })
+}
+
+func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
+	program, code, err := k.compile(v)
+	if err != nil {
+		return nil, err
+	}
+	memory, err := jit.Load(code.Bytes)
+	if err != nil {
 		return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
 	}
 	code.Bytes = nil
-	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
-	return v, nil
+	loaded := &machineCode{Code: code, layout: layout{program.Scratch, code.StackSize, [3]uint64{1, 1, 1}}, memory: memory, strategy: v.Strategy, rivals: program.Rivals}
+	if k.Flat {
+		loaded.step = program.Tile
+	}
+	return loaded, nil
 }
 
 func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Code, err error) {

@@ -61,7 +61,11 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 	case ir.OpRsqrt:
 		v = l.rsqrt(x, in.Flags)
 	case ir.OpPtrAdd:
-		in.Args[1] = l.Resize(y, ir.I64, true)
+		if index, scale := splitScale(l.Func, y); scale != 0 && !t.IsVector() {
+			in.Args[1] = l.BinaryInt(ir.OpShl, l.Resize(index, ir.I64, true), int64(scale))
+		} else {
+			in.Args[1] = l.Resize(y, ir.I64, true)
+		}
 	case ir.OpAtomic:
 		if kind := ir.AtomicKind(in.Imm); kind > ir.AtomicAdd {
 			v = l.atomicLoop(kind.Op(), x, y)

@@ -165,19 +165,27 @@ func (s *selector) addToMemory(out inst, x ir.Value) {
 	s.emit(out)
 }
 
+// splitScale takes from an offset a shift that loses no bits, and that an address can do.
+func splitScale(f *ir.Func, offset ir.Value) (index ir.Value, scale uint8) {
+	in := f.At(offset)
+	if in.Op != ir.OpShl {
+		return offset, 0
+	}
+	n, ok := f.ConstBits(in.Args[1])
+	top := in.Type.Mask() &^ (in.Type.Mask() >> (n + 1))
+	if ok && n <= 3 && (in.Flags&ir.FlagFinite != 0 || f.KnownZeros(in.Args[0])&top == top) {
+		return in.Args[0], uint8(n)
+	}
+	return offset, 0
+}
+
 // indexed selects a gather, or with values a scatter.
 func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Value, values pair) pair {
 	m, index := s.address(base), s.At(offsets)
 	if m.Index != machine.None {
 		m = machine.Mem{Base: s.reg(base)}
 	}
-	// A shift that loses no bits can be the scale.
-	if index.Op == ir.OpShl {
-		n, ok := s.ConstBits(index.Args[1])
-		if top := index.Type.Mask() &^ (index.Type.Mask() >> (n + 1)); ok && n <= 3 && s.KnownZeros(index.Args[0])&top == top {
-			offsets, m.Scale = index.Args[0], uint8(n)
-		}
-	}
+	offsets, m.Scale = splitScale(s.Func, offsets)
 	op += wide(t) + 2*wide(index.Type)
 	indices, steps := s.pair(offsets), max(halves(t), halves(index.Type))
 	split := func(p *pair) {

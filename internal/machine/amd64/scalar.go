@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/machine"
 )
 
@@ -26,20 +27,26 @@ func (s *selector) scalarOp(v ir.Value) reg {
 	x, y, size := in.Args[0], in.Args[1], scalarSize(in.Type)
 	switch in.Op {
 	case ir.OpAdd, ir.OpPtrAdd:
+		if _, ok := s.immediate(y); !ok && (s.isWordLoad(x) || s.isWordLoad(y)) {
+			return s.twoOperands(opADD, size, x, y)
+		}
 		return s.general(inst{Op: opLEA, Size: size, Mem: s.sum(x, y)})
 	case ir.OpSub:
-		return s.general(inst{Op: opSUB, Size: size, Tied: s.reg(x), Src: sources(s.reg(y))})
+		return s.twoOperands(opSUB, size, x, y)
 	case ir.OpMul:
 		if n, ok := s.immediate(y); ok {
 			return s.general(inst{Op: opIMULI, Size: size, Src: sources(s.reg(x)), Imm: n})
 		}
-		return s.general(inst{Op: opIMUL, Size: size, Tied: s.reg(x), Src: sources(s.reg(y))})
+		return s.twoOperands(opIMUL, size, x, y)
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		which := machine.Op(in.Op - ir.OpAnd)
-		if n, ok := s.immediate(y); ok {
+		switch n, ok := s.immediate(y); {
+		case in.Op == ir.OpAnd && ok && (n == 0xff || n == 0xffff):
+			return s.general(inst{Op: opMOVZXB + machine.Op(n>>15), Size: 4, Src: sources(s.reg(x))})
+		case ok:
 			return s.general(inst{Op: opANDI + which, Size: size, Tied: s.reg(x), Imm: n})
 		}
-		return s.general(inst{Op: opAND + which, Size: size, Tied: s.reg(x), Src: sources(s.reg(y))})
+		return s.twoOperands(opAND+which, size, x, y)
 	case ir.OpShl, ir.OpShrS, ir.OpShrU, ir.OpRotl:
 		if n, ok := s.ConstBits(y); ok {
 			op := [...]machine.Op{opSHLI, opSARI, opSHRI, opROLI}[in.Op-ir.OpShl]
@@ -81,10 +88,30 @@ func (s *selector) scalarOp(v ir.Value) reg {
 	return s.general(inst{Op: opMOVZXB, Size: 4, Src: sources(rax)})
 }
 
+func (s *selector) isWordLoad(v ir.Value) bool { return s.movableLoad(v) && s.TypeOf(v).Bits() >= 32 }
+
+// twoOperands selects an instruction that overwrites x, and may read y from memory.
+func (s *selector) twoOperands(op machine.Op, size uint8, x, y ir.Value) reg {
+	if table[op].traits&commutes != 0 && !s.isWordLoad(y) && s.isWordLoad(x) {
+		x, y = y, x
+	}
+	if s.isWordLoad(y) {
+		return s.general(inst{Op: op, Size: size, Tied: s.reg(x), Mem: s.address(s.At(y).Args[0])})
+	}
+	return s.general(inst{Op: op, Size: size, Tied: s.reg(x), Src: sources(s.reg(y))})
+}
+
+// clearsUpperHalf reports whether an i32 comes from an instruction that writes 32 bits.
+func (s *selector) clearsUpperHalf(v ir.Value) bool {
+	in := s.At(v)
+	return in.Type == ir.I32 && (in.Op >= ir.OpAdd && in.Op <= ir.OpPopcount || in.Op == ir.OpMaskBits)
+}
+
 func (s *selector) extendScalar(signed bool, size uint8, x ir.Value) reg {
 	op, from := opMOV, s.TypeOf(x)
+	signed = signed && !s.NonNegative(x)
 	switch bits := from.Bits(); {
-	case bits == 64, !signed && s.Op(x) == ir.OpLoad, !signed && bits == 1 && size == 4:
+	case bits == 64, !signed && s.Op(x) == ir.OpLoad, !signed && bits == 1 && size == 4, !signed && s.clearsUpperHalf(x):
 		return s.reg(x)
 	case signed && bits == 1:
 		return s.general(inst{Op: opIMULI, Size: size, Src: sources(s.extendScalar(false, size, x)), Imm: -1})
@@ -133,16 +160,30 @@ func (s *selector) sum(x, y ir.Value) machine.Mem {
 	}
 	scaled := func(v ir.Value) bool {
 		n, ok := s.ConstBits(s.At(v).Args[1])
-		return s.absorbs(v, ir.OpShl) && ok && n <= 3
+		return ok && n <= 3 && (s.absorbs(v, ir.OpShl) || s.TypeOf(v) == ir.I64)
 	}
 	if s.Op(x) == ir.OpShl && scaled(x) {
 		x, y = y, x
 	}
+	m := s.base(x)
 	if s.Op(y) == ir.OpShl && scaled(y) {
 		shift := s.At(y)
-		return machine.Mem{Base: s.reg(x), Index: s.reg(shift.Args[0]), Scale: uint8(s.At(shift.Args[1]).Imm)}
+		y, m.Scale = shift.Args[0], uint8(s.At(shift.Args[1]).Imm)
 	}
-	return machine.Mem{Base: s.reg(x), Index: s.reg(y)}
+	m.Index = s.reg(y)
+	return m
+}
+
+// base returns a value as an address without an index. A fixed place in the argument needs no register.
+func (s *selector) base(v ir.Value) machine.Mem {
+	root, offset := opt.SplitOffset(s.Func, v)
+	if s.Op(root) == ir.OpPtrCast {
+		root = s.At(root).Args[0]
+	}
+	if s.Op(root) == ir.OpArg && offset == int64(int32(offset)) {
+		return machine.Mem{Base: s.reg(root), Disp: int32(offset)}
+	}
+	return machine.Mem{Base: s.reg(v)}
 }
 
 // address returns a pointer, or an integer, as a memory operand.

@@ -1,0 +1,194 @@
+package spmd
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// Strategy is a way to compile a kernel. Which is fastest depends on the data
+// and on the processor, so a Program names those that are worth timing against it.
+type Strategy uint8
+
+// The strategies.
+const (
+	Usual         Strategy = iota // what the estimates prefer
+	OnlyVectors                   // nothing is serial
+	SerialLoops                   // so are the divergent loops that might gain
+	SerialRegions                 // so is all the code between two barriers, where that might gain
+	DoubleTiles                   // tiles have twice the parts that the estimates prefer
+	HalfTiles
+	QuarterTiles
+
+	// These let tests force rare paths.
+
+	SerialConstructs
+	SerialKernel
+)
+
+func (s Strategy) String() string {
+	return [...]string{"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles", "serial-constructs", "serial-kernel"}[s]
+}
+
+// DebuggedStrategy returns the strategy that TREFOIL_DEBUG names, or else the usual one.
+func DebuggedStrategy() Strategy {
+	for s := range SerialKernel + 1 {
+		if opt.Debugging(s.String()) {
+			return s
+		}
+	}
+	return Usual
+}
+
+// A construct is made serial if the estimate of its time that way, over its time as vectors, is below a limit.
+const (
+	clearGain    = 0.6
+	possibleGain = 2
+)
+
+func (s Strategy) limits() (loops, regions float64) {
+	switch s {
+	case OnlyVectors:
+		return 0, 0
+	case SerialLoops:
+		return possibleGain, 0
+	case SerialRegions:
+		return clearGain, possibleGain
+	case SerialConstructs:
+		return math.Inf(1), 0
+	case SerialKernel:
+		return 0, math.Inf(1)
+	}
+	return clearGain, 0
+}
+
+// tileScales says by how much each strategy multiplies the parts of a tile.
+var tileScales = map[Strategy]float64{DoubleTiles: 2, HalfTiles: 0.5, QuarterTiles: 0.25}
+
+func (c *compiler) addRival(s Strategy) {
+	if c.Strategy == Usual && !opt.Debugging("no-trials") && !slices.Contains(c.Rivals, s) {
+		c.Rivals = append(c.Rivals, s)
+	}
+}
+
+// isWhollySerial reports whether no vectors of work-items will be made, which
+// must be known before private memory is laid out.
+func (c *compiler) isWhollySerial() bool {
+	alone := c.group == [3]int64{1, 1, 1} && c.Strategy != OnlyVectors
+	return !c.Subgroups && (alone || !c.Barriers && (c.Strategy == SerialRegions || c.Strategy == SerialKernel))
+}
+
+// findSerial returns the constructs that the variant's strategy makes serial,
+// and notes the strategies that would choose others.
+func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool {
+	choose := func(s Strategy) map[ir.Value]bool {
+		serial := map[ir.Value]bool{}
+		loopLimit, regionLimit := s.limits()
+		for _, each := range regions {
+			if c.isWhollySerial() || v.serialRatio(each) < regionLimit {
+				serial[each] = true
+				continue
+			}
+			for x := each + 1; x < v.f.End(each); x++ {
+				if v.flow[x]&masked == 0 || v.f.Op(x) != ir.OpLoop && (s != SerialConstructs || x%2 == 0) {
+					continue
+				}
+				if whole := v.enclosingAllExits(x); v.serialRatio(whole) < loopLimit {
+					serial[whole], x = true, v.f.End(whole)
+				}
+			}
+		}
+		return serial
+	}
+	if c.Subgroups {
+		return nil
+	}
+	chosen := choose(c.Strategy)
+	tried := []map[ir.Value]bool{chosen}
+nextRival:
+	for _, rival := range [...]Strategy{SerialLoops, SerialRegions, OnlyVectors} {
+		serial := choose(rival)
+		for _, other := range tried {
+			if maps.Equal(serial, other) {
+				continue nextRival
+			}
+		}
+		tried = append(tried, serial)
+		c.addRival(rival)
+	}
+	return chosen
+}
+
+// enclosingAllExits returns the smallest construct around c that control leaves only at its end.
+func (s *shapes) enclosingAllExits(c ir.Value) ir.Value {
+	for v := c; v < s.f.End(c); v++ {
+		if in := s.f.At(v); in.Op.IsExit() && in.Link < c {
+			c, v = in.Link, in.Link
+		}
+	}
+	return c
+}
+
+// serialRatio estimates a construct's time as scalar code over its time as
+// vectors, in the units of the cost model.
+func (v *version) serialRatio(c ir.Value) float64 {
+	const (
+		scalarOp = 0.5
+		// busyShare is how many of the lanes a divergent loop keeps running.
+		busyShare = 0.55
+		// These are for each lane.
+		gatherCost, scatterCost, callCost = 2, 3, 20
+	)
+	f, lanes, scattered := v.f, float64(v.lanes), false
+	var measure func(from, to ir.Value) (scalar, vector float64)
+	measure = func(from, to ir.Value) (scalar, vector float64) {
+		for x := from; x < to; x++ {
+			switch in := f.At(x); {
+			case in.Flags&ir.FlagVolatile != 0: // such code may count on moving in step
+				return math.Inf(1), 1
+			case in.Op == ir.OpLoop:
+				s, w := measure(x+1, in.Link)
+				if v.flow[x]&masked != 0 && in.Imm != eachItem {
+					w /= busyShare
+				}
+				scalar, vector, x = scalar+loopWeight*s, vector+loopWeight*w, in.Link
+			case in.Op == ir.OpIf:
+				scalar, vector = scalar+scalarOp, vector+2
+			case in.Op == ir.OpCall && f.Op(v.parents[x]) != ir.OpIf: // else it is for rare cases
+				scalar, vector = scalar+callCost, vector+callCost
+			case in.Op == ir.OpAtomic:
+				scalar, vector, scattered = scalar+2, vector+scatterCost*lanes, true
+			case in.Op == ir.OpLoad || in.Op == ir.OpStore:
+				cost := v.accessCost(x)
+				scattered = scattered || cost == scatteredCost
+				switch {
+				case v.clusters[x] != nil && v.of[in.Args[0]].kind == affine:
+					cost = clusteredCost
+				case v.clusters[x] != nil:
+					cost = lanes
+				case cost == scatteredCost && in.Op == ir.OpLoad:
+					cost = gatherCost * lanes
+				case cost == scatteredCost:
+					cost = scatterCost * lanes
+				}
+				scalar, vector = scalar+scalarOp, vector+cost
+			case in.Op.IsPure() && !in.Op.IsFloating() && in.Op != ir.OpPtrAdd:
+				cost := float64(opt.Cost(in.Op))
+				if in.Type.IsFloat() {
+					scalar, vector = scalar+cost, vector+cost*float64(1+in.Type.Bits()/64)
+				} else {
+					scalar, vector = scalar+cost*scalarCost, vector+cost*float64(1+in.Type.Bits()/64)
+				}
+			}
+		}
+		return scalar, vector
+	}
+	scalar, vector := measure(c, f.End(c))
+	if !scattered {
+		return possibleGain + scalar
+	}
+	return scalar * lanes / vector
+}
