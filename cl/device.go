@@ -6,6 +6,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/opencl"
 )
 
 // DeviceType is the kind of a device.
@@ -48,8 +49,8 @@ type FloatFeatures struct {
 	ExactDivideSqrt                         bool
 }
 
-// VectorWidths is a number of components for each type. Double is 0 without doubles.
-type VectorWidths struct{ Char, Short, Int, Long, Float, Double int }
+// VectorWidths is a number of components for each type. It is 0 for a type that the device lacks.
+type VectorWidths struct{ Char, Short, Int, Long, Half, Float, Double int }
 
 // Device is a processor that runs kernels. Sizes of memory are in bytes. A
 // property that the driver does not know is zero. The fields must not be changed.
@@ -63,20 +64,25 @@ type Device struct {
 	Version, CVersion, DriverVersion string
 	Profile                          string
 	Extensions                       []string
+	Features                         []string // of OpenCL C 3.0, such as "__opencl_c_subgroups"
+	Available, Compiler, Linker      bool
 
-	ComputeUnits    int
-	ClockMHz        int
-	AddressBits     int
-	MaxGroupSize    int    // work-items in a work-group
-	MaxGroupExtent  [3]int // work-items in each dimension of one
-	MaxParts        int    // that Partition can make
-	PreferredWidths VectorWidths
-	Single, Double  FloatFeatures
-	QueueFlags      QueueFlags // those that the device supports
-	TimerResolution time.Duration
+	ComputeUnits                  int
+	ClockMHz                      int
+	AddressBits                   int
+	LittleEndian                  bool
+	MaxGroupSize                  int    // work-items in a work-group
+	MaxGroupExtent                [3]int // work-items in each dimension of one
+	MaxSubGroups                  int    // in one
+	NonUniformGroups              bool   // with Standard("3.0"), the local size need not divide the global one
+	MaxParts                      int    // that Partition can make
+	PreferredWidths, NativeWidths VectorWidths
+	Half, Single, Double          FloatFeatures
+	QueueFlags                    QueueFlags // those that the device supports
+	TimerResolution               time.Duration
 
 	GlobalMemory, MaxBuffer, ConstantMemory, LocalMemory int64
-	MaxArguments, PrintfBuffer                           int64
+	PrintfBuffer                                         int64
 	SubBufferAlign                                       int
 	Cache                                                CacheType
 	CacheSize                                            int64
@@ -84,6 +90,10 @@ type Device struct {
 	DedicatedLocal                                       bool // local memory is not just a part of global memory
 	UnifiedMemory                                        bool // global memory is the host's
 	ECC                                                  bool
+
+	// The limits on one kernel's arguments.
+	MaxArgBytes, MaxConstantArgs, MaxSamplers         int
+	MaxReadImages, MaxWriteImages, MaxReadWriteImages int
 
 	Images         bool
 	MaxImage2D     [2]int // pixels
@@ -95,67 +105,83 @@ type Device struct {
 }
 
 func describeDevice(p *Platform, d driver.Device) *Device {
-	number := func(q driver.Query) int { return int(d.Number(q)) }
-	bytes := func(q driver.Query) int64 { return int64(d.Number(q)) }
-	features := func(q driver.Query) FloatFeatures {
-		has := func(bit int) bool { return d.Number(q)>>bit&1 != 0 }
+	number := func(q uint32) int { return int(d.Number(q)) }
+	holds := func(q uint32) bool { return d.Number(q) != 0 }
+	bytes := func(q uint32) int64 { return int64(d.Number(q)) }
+	features := func(q uint32) FloatFeatures {
+		has := func(bit uint64) bool { return d.Number(q)&bit != 0 }
 		return FloatFeatures{
-			Denormals: has(0), InfAndNaN: has(1), RoundToNearest: has(2), RoundToZero: has(3), RoundToInf: has(4),
-			FMA: has(5), ExactDivideSqrt: has(7),
+			Denormals: has(opencl.FPDenorm), InfAndNaN: has(opencl.FPInfNaN), FMA: has(opencl.FPFMA),
+			RoundToNearest: has(opencl.FPRoundToNearest), RoundToZero: has(opencl.FPRoundToZero), RoundToInf: has(opencl.FPRoundToInf),
+			ExactDivideSqrt: has(opencl.FPCorrectlyRoundedDivideSqrt),
 		}
 	}
+	widths := func(char, half uint32) VectorWidths { // the others follow char
+		return VectorWidths{number(char), number(char + 1), number(char + 2), number(char + 3), number(half), number(char + 4), number(char + 5)}
+	}
 	extent := d.MaxItemSizes()
-	types := DeviceType(d.Number(driver.DeviceType) &^ uint64(core.DeviceDefault))
+	types := DeviceType(d.Number(opencl.DeviceType) &^ uint64(core.DeviceDefault))
 	return &Device{
 		Platform: p, driver: d,
 
 		Type:          types & -types, // some drivers claim several
-		Name:          d.Text(driver.DeviceName),
-		Vendor:        d.Text(driver.DeviceVendor),
-		VendorID:      uint32(d.Number(driver.DeviceVendorID)),
-		Version:       d.Text(driver.DeviceVersion),
-		CVersion:      d.Text(driver.DeviceOpenCLCVersion),
-		DriverVersion: d.Text(driver.DriverVersion),
-		Profile:       d.Text(driver.DeviceProfile),
-		Extensions:    strings.Fields(d.Text(driver.DeviceExtensions)),
+		Name:          d.Text(opencl.DeviceName),
+		Vendor:        d.Text(opencl.DeviceVendor),
+		VendorID:      uint32(d.Number(opencl.DeviceVendorID)),
+		Version:       d.Text(opencl.DeviceVersion),
+		CVersion:      d.Text(opencl.DeviceOpenCLCVersion),
+		DriverVersion: d.Text(opencl.DriverVersion),
+		Profile:       d.Text(opencl.DeviceProfile),
+		Extensions:    strings.Fields(d.Text(opencl.DeviceExtensions)),
+		Features:      d.Features(),
+		Available:     holds(opencl.DeviceAvailable),
+		Compiler:      holds(opencl.DeviceCompilerAvailable),
+		Linker:        holds(opencl.DeviceLinkerAvailable),
 
-		ComputeUnits:   number(driver.DeviceMaxComputeUnits),
-		ClockMHz:       number(driver.DeviceMaxClockFrequency),
-		AddressBits:    number(driver.DeviceAddressBits),
-		MaxGroupSize:   number(driver.DeviceMaxWorkGroupSize),
-		MaxGroupExtent: [3]int{int(extent[0]), int(extent[1]), int(extent[2])},
-		MaxParts:       number(driver.DevicePartitionMaxSubDevices),
-		PreferredWidths: VectorWidths{
-			number(driver.DevicePreferredVectorWidthChar), number(driver.DevicePreferredVectorWidthShort),
-			number(driver.DevicePreferredVectorWidthInt), number(driver.DevicePreferredVectorWidthLong),
-			number(driver.DevicePreferredVectorWidthFloat), number(driver.DevicePreferredVectorWidthDouble),
-		},
-		Single:          features(driver.DeviceSingleFPConfig),
-		Double:          features(driver.DeviceDoubleFPConfig),
-		QueueFlags:      QueueFlags(number(driver.DeviceQueueOnHostProperties)) & (OutOfOrder | Profiling),
-		TimerResolution: time.Duration(number(driver.DeviceProfilingTimerResolution)),
+		ComputeUnits:     number(opencl.DeviceMaxComputeUnits),
+		ClockMHz:         number(opencl.DeviceMaxClockFrequency),
+		AddressBits:      number(opencl.DeviceAddressBits),
+		MaxGroupSize:     number(opencl.DeviceMaxWorkGroupSize),
+		MaxGroupExtent:   [3]int{int(extent[0]), int(extent[1]), int(extent[2])},
+		MaxParts:         number(opencl.DevicePartitionMaxSubDevices),
+		LittleEndian:     holds(opencl.DeviceEndianLittle),
+		MaxSubGroups:     number(opencl.DeviceMaxNumSubGroups),
+		NonUniformGroups: holds(opencl.DeviceNonUniformWorkGroupSupport),
+		PreferredWidths:  widths(opencl.DevicePreferredVectorWidthChar, opencl.DevicePreferredVectorWidthHalf),
+		NativeWidths:     widths(opencl.DeviceNativeVectorWidthChar, opencl.DeviceNativeVectorWidthHalf),
+		Half:             features(opencl.DeviceHalfFPConfig),
+		Single:           features(opencl.DeviceSingleFPConfig),
+		Double:           features(opencl.DeviceDoubleFPConfig),
+		QueueFlags:       QueueFlags(number(opencl.DeviceQueueOnHostProperties)) & (OutOfOrder | Profiling),
+		TimerResolution:  time.Duration(number(opencl.DeviceProfilingTimerResolution)),
 
-		GlobalMemory:   bytes(driver.DeviceGlobalMemSize),
-		MaxBuffer:      bytes(driver.DeviceMaxMemAllocSize),
-		ConstantMemory: bytes(driver.DeviceMaxConstantBufferSize),
-		LocalMemory:    bytes(driver.DeviceLocalMemSize),
-		MaxArguments:   bytes(driver.DeviceMaxParameterSize),
-		PrintfBuffer:   bytes(driver.DevicePrintfBufferSize),
-		SubBufferAlign: number(driver.DeviceMemBaseAddrAlign) / 8,
-		Cache:          CacheType(number(driver.DeviceGlobalMemCacheType)),
-		CacheSize:      bytes(driver.DeviceGlobalMemCacheSize),
-		CacheLine:      number(driver.DeviceGlobalMemCachelineSize),
-		DedicatedLocal: number(driver.DeviceLocalMemType) == 1,
-		UnifiedMemory:  number(driver.DeviceHostUnifiedMemory) != 0,
-		ECC:            number(driver.DeviceErrorCorrectionSupport) != 0,
+		GlobalMemory:   bytes(opencl.DeviceGlobalMemSize),
+		MaxBuffer:      bytes(opencl.DeviceMaxMemAllocSize),
+		ConstantMemory: bytes(opencl.DeviceMaxConstantBufferSize),
+		LocalMemory:    bytes(opencl.DeviceLocalMemSize),
+		PrintfBuffer:   bytes(opencl.DevicePrintfBufferSize),
+		SubBufferAlign: number(opencl.DeviceMemBaseAddrAlign) / 8,
+		Cache:          CacheType(number(opencl.DeviceGlobalMemCacheType)),
+		CacheSize:      bytes(opencl.DeviceGlobalMemCacheSize),
+		CacheLine:      number(opencl.DeviceGlobalMemCachelineSize),
+		DedicatedLocal: number(opencl.DeviceLocalMemType) == opencl.Local,
+		UnifiedMemory:  holds(opencl.DeviceHostUnifiedMemory),
+		ECC:            holds(opencl.DeviceErrorCorrectionSupport),
 
-		Images:     number(driver.DeviceImageSupport) != 0,
-		MaxImage2D: [2]int{number(driver.DeviceImage2DMaxWidth), number(driver.DeviceImage2DMaxHeight)},
+		MaxArgBytes:        number(opencl.DeviceMaxParameterSize),
+		MaxConstantArgs:    number(opencl.DeviceMaxConstantArgs),
+		MaxSamplers:        number(opencl.DeviceMaxSamplers),
+		MaxReadImages:      number(opencl.DeviceMaxReadImageArgs),
+		MaxWriteImages:     number(opencl.DeviceMaxWriteImageArgs),
+		MaxReadWriteImages: number(opencl.DeviceMaxReadWriteImageArgs),
+
+		Images:     holds(opencl.DeviceImageSupport),
+		MaxImage2D: [2]int{number(opencl.DeviceImage2DMaxWidth), number(opencl.DeviceImage2DMaxHeight)},
 		MaxImage3D: [3]int{
-			number(driver.DeviceImage3DMaxWidth), number(driver.DeviceImage3DMaxHeight), number(driver.DeviceImage3DMaxDepth),
+			number(opencl.DeviceImage3DMaxWidth), number(opencl.DeviceImage3DMaxHeight), number(opencl.DeviceImage3DMaxDepth),
 		},
-		MaxImageLayers: number(driver.DeviceImageMaxArraySize),
-		MaxImageBuffer: number(driver.DeviceImageMaxBufferSize),
+		MaxImageLayers: number(opencl.DeviceImageMaxArraySize),
+		MaxImageBuffer: number(opencl.DeviceImageMaxBufferSize),
 	}
 }
 
@@ -173,7 +199,7 @@ func (d *Device) FLOPS() float64 {
 	lanes := 8 // Intel's execution units, and the least of the others
 	switch {
 	case d.Type != GPU:
-		lanes = 2 * max(1, int(d.driver.Number(driver.DeviceNativeVectorWidthFloat))) // two FMA units a core
+		lanes = 2 * max(1, d.driver.FloatLanes()) // two FMA units a core
 	case d.VendorID == vendorNVIDIA:
 		lanes = 128
 	case d.VendorID == vendorAMD:

@@ -25,7 +25,11 @@ func TestDeviceProperties(t *testing.T) {
 			"Double":          cl.WithExtension("cl_khr_fp64")(d) == d.Double.FMA && d.Double.FMA == (d.PreferredWidths.Double > 0),
 			"QueueFlags":      d.QueueFlags&cl.Profiling != 0,
 			"MaxImage2D":      !d.Images || d.MaxImage2D[1] >= 2048,
-			"PreferredWidths": d.PreferredWidths.Float > 0,
+			"PreferredWidths": d.PreferredWidths.Float > 0 && d.NativeWidths.Long > 0,
+			"Half":            cl.WithExtension("cl_khr_fp16")(d) == (d.NativeWidths.Half > 0),
+			"flags":           d.Available && d.Compiler && d.Linker && d.LittleEndian,
+			"Features":        !f.ours() || slices.Contains(d.Features, "__opencl_c_int64") && d.NonUniformGroups,
+			"arguments":       d.MaxArgBytes >= 1024 && d.MaxConstantArgs >= 8 && (!d.Images || d.MaxSamplers >= 16 && d.MaxWriteImages >= 8),
 		} {
 			if !holds {
 				f.Errorf("%s is wrong in %#v", name, *d)

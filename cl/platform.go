@@ -10,6 +10,7 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/driver/native"
+	"github.com/trefoil/trefoil/internal/opencl"
 )
 
 // Platform is an implementation of OpenCL. Its fields must not be changed.
@@ -34,9 +35,9 @@ func canonical[T any](all *sync.Map, key any, describe func() *T) *T {
 func platformOf(p driver.Platform) *Platform {
 	return canonical(&known.platforms, p, func() *Platform {
 		return &Platform{
-			Name: p.Text(driver.PlatformName), Vendor: p.Text(driver.PlatformVendor),
-			Version: p.Text(driver.PlatformVersion), Profile: p.Text(driver.PlatformProfile),
-			Extensions: strings.Fields(p.Text(driver.PlatformExtensions)), driver: p,
+			Name: p.Text(opencl.PlatformName), Vendor: p.Text(opencl.PlatformVendor),
+			Version: p.Text(opencl.PlatformVersion), Profile: p.Text(opencl.PlatformProfile),
+			Extensions: strings.Fields(p.Text(opencl.PlatformExtensions)), driver: p,
 		}
 	})
 }

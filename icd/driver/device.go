@@ -13,9 +13,6 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 )
 
-// timerResolution is that of core.Now, in nanoseconds.
-const timerResolution = 1
-
 // Root devices have the front's handles, in an order that a forked child finds
 // again: the CPU first, so that using it never starts a GPU's driver.
 var (
@@ -87,6 +84,28 @@ func icdGetDeviceIDs(platform handle, types uint64, capacity uint32, devices *ha
 	store(count, 0)
 	storeList(deviceHandles(findDevices(types)), capacity, devices, count)
 	return
+}
+
+//export icdGetDeviceInfo
+func icdGetDeviceInfo(device handle, name uint32, size uint64, value unsafe.Pointer, sizeRet *uint64) (status int32) {
+	defer guard(&status)
+	answer(deviceInfo(device.device(), name), size, value, sizeRet)
+	return
+}
+
+func deviceInfo(d *core.Device, name uint32) []byte {
+	switch name {
+	case C.CL_DEVICE_PLATFORM:
+		return encode(platformHandle())
+	case C.CL_DEVICE_PARENT_DEVICE:
+		return encode(handleOf(d.Parent))
+	case C.CL_DEVICE_PARTITION_TYPE:
+		if d.Parent == nil {
+			return nil
+		}
+		return encode(handleOf(d).properties()...)
+	}
+	return encodeAnswer(front.Device(d, name))
 }
 
 //export icdCreateSubDevices

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/info"
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
@@ -101,7 +102,7 @@ func icdGetSupportedImageFormats(context handle, flags uint64, memType, capacity
 	require(to == nil || capacity > 0, core.InvalidValue, "the array has no room")
 	var formats []C.cl_image_format
 	if slices.ContainsFunc(c.Devices, func(d *core.Device) bool {
-		return d.Images && (flags&C.CL_MEM_KERNEL_READ_AND_WRITE == 0 || hasFeature(d, "read_write_images"))
+		return d.Images && (flags&C.CL_MEM_KERNEL_READ_AND_WRITE == 0 || info.HasFeature(d, "read_write_images"))
 	}) {
 		formats = mapped(core.ImageFormats(), formatForC)
 	}

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/info"
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
@@ -88,18 +89,18 @@ func icdGetKernelWorkGroupInfo(kernel, device handle, name uint32, size uint64, 
 	return
 }
 
-func workGroupInfo(k *core.Kernel, info core.KernelInfo, name uint32) []byte {
+func workGroupInfo(k *core.Kernel, limits core.KernelInfo, name uint32) []byte {
 	switch name {
 	case C.CL_KERNEL_WORK_GROUP_SIZE:
-		return long(info.MaxGroupSize)
+		return long(limits.MaxGroupSize)
 	case C.CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
 		return encode(k.RequiredSize)
 	case C.CL_KERNEL_LOCAL_MEM_SIZE:
-		return long(info.LocalMemory)
+		return long(limits.LocalMemory)
 	case C.CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-		return long(info.GroupMultiple)
+		return long(limits.GroupMultiple)
 	case C.CL_KERNEL_PRIVATE_MEM_SIZE:
-		return long(info.PrivateMemory)
+		return long(limits.PrivateMemory)
 	}
 	panic(unknownQuery())
 }
@@ -108,24 +109,24 @@ func workGroupInfo(k *core.Kernel, info core.KernelInfo, name uint32) []byte {
 func icdGetKernelSubGroupInfo(kernel, device handle, name uint32, inputSize uint64, input *uint64,
 	size uint64, value unsafe.Pointer, sizeRet *uint64) (status int32) {
 	defer guard(&status)
-	info := must(kernel.kernel().Info(device.optionalDevice()))
-	require(info.SubgroupSize != 0, core.InvalidOperation, "the device has no sub-groups")
+	limits := must(kernel.kernel().Info(device.optionalDevice()))
+	require(limits.SubgroupSize != 0, core.InvalidOperation, "the device has no sub-groups")
 	var encoded []byte
 	switch name {
 	case C.CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
 		groupSize(input, inputSize)
-		encoded = long(info.SubgroupSize)
+		encoded = long(limits.SubgroupSize)
 	case C.CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-		encoded = long(subgroupCount(groupSize(input, inputSize), info.SubgroupSize))
+		encoded = long(info.SubgroupCount(groupSize(input, inputSize), limits.SubgroupSize))
 	case C.CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
 		require(inputSize == 8, core.InvalidValue, "the input is not one size_t")
 		var local [3]uint64
-		if count := given(input); count != 0 && count <= info.MaxGroupSize/info.SubgroupSize {
-			local = [3]uint64{count * info.SubgroupSize, 1, 1}
+		if count := given(input); count != 0 && count <= limits.MaxGroupSize/limits.SubgroupSize {
+			local = [3]uint64{count * limits.SubgroupSize, 1, 1}
 		}
 		encoded = encode(local[:min(max(size/8, 1), 3)]...) // the caller's space gives the dimensions
 	case C.CL_KERNEL_MAX_NUM_SUB_GROUPS:
-		encoded = long(subgroupCount(info.MaxGroupSize, info.SubgroupSize))
+		encoded = long(info.SubgroupCount(limits.MaxGroupSize, limits.SubgroupSize))
 	case C.CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
 		encoded = long(0)
 	default:
@@ -149,11 +150,4 @@ func groupSize(local *uint64, bytes uint64) uint64 {
 		items *= n
 	}
 	return items
-}
-
-func subgroupCount(items, subgroupSize uint64) uint64 {
-	if subgroupSize == 0 {
-		return 0
-	}
-	return (items + subgroupSize - 1) / subgroupSize
 }

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/info"
 )
 
 // unbounded is the length of host memory whose size the caller does not state:
@@ -140,6 +141,30 @@ func long[T integer](n T) []byte { return encode(uint64(n)) }
 func boolean(b bool) []byte { return word(when(b, 1)) }
 
 func text(s string) []byte { return append([]byte(s), 0) }
+
+// encodeAnswer encodes an answer of package info.
+func encodeAnswer(answer any) (encoded []byte) {
+	switch answer := answer.(type) {
+	case uint32:
+		return word(answer)
+	case uint64:
+		return long(answer)
+	case bool:
+		return boolean(answer)
+	case string:
+		return text(answer)
+	case []uint64:
+		return encode(answer...)
+	case []info.Versioned:
+		for _, v := range answer {
+			var padded [C.CL_NAME_VERSION_MAX_NAME_SIZE]byte
+			copy(padded[:len(padded)-1], v.Name)
+			encoded = slices.Concat(encoded, word(v.Version), padded[:])
+		}
+		return encoded
+	}
+	panic(unknownQuery())
+}
 
 // when returns n if the condition holds, and else 0.
 func when[T integer](condition bool, n T) T {

@@ -1,7 +1,7 @@
-// Bindgen writes the Go declarations of Vulkan or of SPIR-V from Khronos's
-// registries, as Debian's libvulkan-dev and spirv-headers install them.
+// Bindgen writes the Go declarations of Vulkan, SPIR-V or OpenCL from Khronos's
+// files, as Debian's libvulkan-dev, spirv-headers and opencl-c-headers install them.
 //
-// It takes the name of the package to write, vk or spv, and runs in that
+// It takes the name of the package to write, vk, spv or opencl, and runs in that
 // package's directory. It declares only the names that the module mentions, and
 // what those need: to use a new one, write it and run go generate.
 package main
@@ -25,13 +25,14 @@ var packages = map[string]struct {
 	root    string // of the module, from the package
 	declare func(names []string) (string, error)
 }{
-	"vk":  {"../../../..", declareVulkan},
-	"spv": {"../../..", declareSPIRV},
+	"vk":     {"../../../..", declareVulkan},
+	"spv":    {"../../..", declareSPIRV},
+	"opencl": {"../..", declareOpenCL},
 }
 
 func main() {
 	if len(os.Args) != 2 || packages[os.Args[1]].declare == nil {
-		log.Fatal("usage: bindgen vk|spv")
+		log.Fatal("usage: bindgen vk|spv|opencl")
 	}
 	text, err := generate(os.Args[1], ".")
 	if err == nil {
@@ -79,4 +80,15 @@ func mentioned(name, dir string) ([]string, error) {
 		return collect(path, selected)
 	})
 	return slices.Sorted(maps.Keys(names)), err
+}
+
+// constants declares those of the names that have a value.
+func constants(comment string, names []string, valueOf func(name string) string) string {
+	var out strings.Builder
+	for _, name := range names {
+		if value := valueOf(name); value != "" {
+			fmt.Fprintf(&out, "%s = %s\n", name, value)
+		}
+	}
+	return "// " + comment + "\nconst (\n" + out.String() + ")\n"
 }

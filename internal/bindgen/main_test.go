@@ -11,7 +11,7 @@ import (
 )
 
 func TestOutputIsCurrent(t *testing.T) {
-	for name, dir := range map[string]string{"vk": "../device/vulkan/vk", "spv": "../spirv/spv"} {
+	for name, dir := range map[string]string{"vk": "../device/vulkan/vk", "spv": "../spirv/spv", "opencl": "../opencl"} {
 		want, err := generate(name, dir)
 		if err != nil {
 			t.Fatal(err)

@@ -51,11 +51,5 @@ func declareSPIRV(names []string) (string, error) {
 			}
 		}
 	}
-	var out strings.Builder
-	for _, name := range names {
-		if value, ok := values[name]; ok {
-			fmt.Fprintf(&out, "%s = %s\n", name, value)
-		}
-	}
-	return "// Opcodes and operands.\nconst (\n" + out.String() + ")\n", nil
+	return constants("Opcodes and operands.", names, func(name string) string { return values[name] }), nil
 }

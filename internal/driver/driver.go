@@ -1,7 +1,7 @@
 // Package driver is what package cl needs of an OpenCL implementation, much as
 // database/sql/driver is for database/sql.
 //
-// Flags, formats and error codes are core's, which are the specification's.
+// Flags, formats and error codes are core's, and queries package opencl's.
 // Package cl checks argument types and ranges, and neither uses an object
 // after its Release nor releases one during a call. Every method may be called
 // concurrently, and only Build, Wait and Finish wait for long.
@@ -48,7 +48,7 @@ var ParamsOf func(kernel any) []ir.KernelParam
 
 // Platform is one implementation. Equal values are the same platform.
 type Platform interface {
-	Text(Query) string
+	Text(query uint32) string
 	// Devices may return some devices with an error about the others.
 	Devices(core.DeviceType) ([]Device, error)
 	NewContext(devices []Device, printf io.Writer) (Context, error)
@@ -57,9 +57,11 @@ type Platform interface {
 // Device is a device. Equal values are the same device. A property that it
 // does not know is zero.
 type Device interface {
-	Text(Query) string
-	Number(Query) uint64
+	Text(query uint32) string
+	Number(query uint32) uint64
 	MaxItemSizes() [3]uint64
+	Features() []string // of OpenCL C 3.0
+	FloatLanes() int    // of a CPU's vector
 	Partition(counts []int) ([]Device, error)
 	// InHostMemory reports whether kernels work directly in memory that is
 	// given with core.MemUseHostPtr, and new memory is zero.

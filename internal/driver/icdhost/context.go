@@ -6,6 +6,7 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/opencl"
 )
 
 type deviceContext struct {
@@ -36,7 +37,8 @@ type imageDesc struct {
 
 // imageTypes has the cl_mem_object_type of each kind of image.
 var imageTypes = [...]uint32{
-	ir.Image2D: 0x10f1, ir.Image3D: 0x10f2, ir.Image2DArray: 0x10f3, ir.Image1D: 0x10f4, ir.Image1DArray: 0x10f5, ir.Image1DBuffer: 0x10f6,
+	ir.Image1D: opencl.MemObjectImage1D, ir.Image1DArray: opencl.MemObjectImage1DArray, ir.Image1DBuffer: opencl.MemObjectImage1DBuffer,
+	ir.Image2D: opencl.MemObjectImage2D, ir.Image2DArray: opencl.MemObjectImage2DArray, ir.Image3D: opencl.MemObjectImage3D,
 }
 
 func (c *deviceContext) NewImage(flags core.MemFlags, format core.ImageFormat, desc core.ImageDesc, buffer driver.Mem, host []byte) (driver.Mem, error) {
@@ -73,8 +75,7 @@ type mem struct{ object }
 func (m mem) Release() { m.release(clReleaseMemObject) }
 
 func (m mem) Sub(offset, size uint64) (driver.Mem, error) {
-	const createRegion = 0x1220
-	o, err := m.create(clCreateSubBuffer, m.id, 0, createRegion, uintptr(first([]uint64{offset, size})))
+	o, err := m.create(clCreateSubBuffer, m.id, 0, opencl.BufferCreateTypeRegion, uintptr(first([]uint64{offset, size})))
 	return mem{o}, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/opencl"
 )
 
 // event is a driver's event, which is released when this is collected.
@@ -37,11 +38,10 @@ func failedEvent(err error) *event {
 
 // poll asks the driver whether the command has finished, and how.
 func (e *event) poll() (finished bool, err error) {
-	const executionStatus = 0x11d3
 	if outcome := e.outcome.Load(); outcome != nil {
 		return true, *outcome
 	}
-	n, err := e.number(clGetEventInfo, executionStatus)
+	n, err := e.number(clGetEventInfo, opencl.EventCommandExecutionStatus)
 	runtime.KeepAlive(e)
 	if status := core.Code(n); status > 0 {
 		return false, nil
@@ -106,12 +106,11 @@ func (e *event) Wait(ctx context.Context) error {
 func (*event) Cancel() {}
 
 func (e *event) Times() (times [4]uint64, err error) {
-	const queuedTime = 0x1280 // the others follow
 	if finished, err := e.poll(); !finished || err != nil {
 		return times, core.Errorf(core.ProfilingInfoNotAvailable, "times are known for a command that has succeeded")
 	}
 	for i := 0; i < len(times) && err == nil; i++ {
-		times[i], err = e.number(clGetEventProfilingInfo, uintptr(queuedTime+i))
+		times[i], err = e.number(clGetEventProfilingInfo, uintptr(opencl.ProfilingCommandQueued+i)) // the others follow
 	}
 	runtime.KeepAlive(e)
 	return times, err

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/opencl"
 )
 
 // Find returns the platforms of the installed drivers, and why any did not load.
@@ -43,7 +44,7 @@ func Find() ([]driver.Platform, error) {
 	var platforms []driver.Platform
 	for i, p := range found {
 		repeated := slices.ContainsFunc(found[:i], func(other platform) bool { return other.id == p.id })
-		if !repeated && p.Text(driver.PlatformName) != "Trefoil" {
+		if !repeated && p.Text(opencl.PlatformName) != "Trefoil" {
 			platforms = append(platforms, p)
 		}
 	}

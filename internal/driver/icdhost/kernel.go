@@ -13,31 +13,8 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/opencl"
 	"github.com/trefoil/trefoil/internal/signature"
-)
-
-// Values of cl_kernel_info, cl_kernel_arg_info and cl_kernel_work_group_info,
-// and of an argument's qualifiers.
-const (
-	kernelNumArgs = 0x1191
-
-	argAddressSpace = 0x1196
-	argAccess       = 0x1197
-	argTypeName     = 0x1198
-	argQualifiers   = 0x1199
-	argName         = 0x119a
-
-	spaceLocal     = 0x119c
-	spaceConstant  = 0x119d
-	spacePrivate   = 0x119e
-	accessReadOnly = 0x11a0 // write-only and read-write follow
-	qualifierConst = 1
-
-	groupMaxSize       = 0x11b0
-	groupRequiredSize  = 0x11b1
-	groupLocalMemory   = 0x11b2
-	groupMultiple      = 0x11b3
-	groupPrivateMemory = 0x11b4
 )
 
 type kernel struct {
@@ -63,19 +40,11 @@ func knownOptions(text string) *options.Options {
 // signaturesOf runs our own front end, since no driver tells the layout of a
 // struct. It returns nothing for a source in a vendor's dialect.
 func signaturesOf(src driver.Source, opts *options.Options, d device) signatures {
-	const deviceFeatures = 0x106f
 	target := options.Target{
-		AddressBits: int(d.Number(driver.DeviceAddressBits)),
-		Extensions:  strings.Fields(d.Text(driver.DeviceExtensions)),
-		Images:      d.Number(driver.DeviceImageSupport) != 0,
-	}
-	features, _ := query[struct {
-		_    uint32
-		name [64]byte
-	}](d.object, clGetDeviceInfo, deviceFeatures)
-	for _, f := range features {
-		name, _, _ := strings.Cut(string(f.name[:]), "\x00")
-		target.Features = append(target.Features, name)
+		AddressBits: int(d.Number(opencl.DeviceAddressBits)),
+		Extensions:  strings.Fields(d.Text(opencl.DeviceExtensions)),
+		Images:      d.Number(opencl.DeviceImageSupport) != 0,
+		Features:    d.Features(),
 	}
 	m, _, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: opts, Target: target})
 	if err != nil {
@@ -106,7 +75,7 @@ func (p *program) newKernel(name string) (*kernel, error) {
 // describe prefers our front end's parameters, unless the driver saw others,
 // as it may when a source tests a vendor's macros.
 func (k *kernel) describe(ours []ir.KernelParam) ([]ir.KernelParam, error) {
-	n, err := k.number(clGetKernelInfo, kernelNumArgs)
+	n, err := k.number(clGetKernelInfo, opencl.KernelNumArgs)
 	if err != nil {
 		return nil, err
 	}
@@ -135,21 +104,21 @@ func (k *kernel) askParam(index uintptr) (p ir.KernelParam, err error) {
 		err = cmp.Or(err, failure)
 		return n
 	}
-	p.Name, _ = k.text(clGetKernelArgInfo, index, argName)
-	p.TypeName, err = k.text(clGetKernelArgInfo, index, argTypeName)
+	p.Name, _ = k.text(clGetKernelArgInfo, index, opencl.KernelArgName)
+	p.TypeName, err = k.text(clGetKernelArgInfo, index, opencl.KernelArgTypeName)
 	p.Layout = signature.Builtin(strings.TrimRight(p.TypeName, " *"))
-	switch space, access := number(argAddressSpace), number(argAccess)-accessReadOnly; {
+	switch space, access := number(opencl.KernelArgAddressQualifier), number(opencl.KernelArgAccessQualifier)-opencl.KernelArgAccessReadOnly; {
 	case p.TypeName == "sampler_t":
 		p.Kind = ir.ParamSampler
-	case access < 3:
+	case access < 3: // read-only, write-only or read-write
 		p.Kind, p.Access = ir.ParamImage, ir.ReadOnly+ir.Access(access)
 		p.Image = ir.ImageKind(1 + slices.Index([]string{
 			"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
 		}, p.TypeName))
-	case space == spaceLocal:
+	case space == opencl.KernelArgAddressLocal:
 		p.Kind = ir.ParamLocal
-	case space != spacePrivate:
-		p.Kind, p.Const = ir.ParamBuffer, space == spaceConstant || number(argQualifiers)&qualifierConst != 0
+	case space != opencl.KernelArgAddressPrivate:
+		p.Kind, p.Const = ir.ParamBuffer, space == opencl.KernelArgAddressConstant || number(opencl.KernelArgTypeQualifier)&opencl.KernelArgTypeConst != 0
 	}
 	return p, err
 }
@@ -165,15 +134,15 @@ func (k *kernel) Info(d driver.Device) (info core.KernelInfo, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	info = core.KernelInfo{
-		MaxGroupSize: number(groupMaxSize), GroupMultiple: number(groupMultiple),
-		LocalMemory: number(groupLocalMemory), PrivateMemory: number(groupPrivateMemory),
+		MaxGroupSize: number(opencl.KernelWorkGroupSize), GroupMultiple: number(opencl.KernelPreferredWorkGroupSizeMultiple),
+		LocalMemory: number(opencl.KernelLocalMemSize), PrivateMemory: number(opencl.KernelPrivateMemSize),
 	}
 	return info, err
 }
 
 // requiredSize returns reqd_work_group_size, or zeros. Some drivers refuse to apply it themselves.
 func (k *kernel) requiredSize(d device) []uint64 {
-	size, _ := query[uint64](k.object, clGetKernelWorkGroupInfo, d.id, groupRequiredSize)
+	size, _ := query[uint64](k.object, clGetKernelWorkGroupInfo, d.id, opencl.KernelCompileWorkGroupSize)
 	return append(size, 0, 0, 0)
 }
 

@@ -11,16 +11,8 @@ import (
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/opencl"
 	"github.com/trefoil/trefoil/internal/portable"
-)
-
-// Values of cl_program_info and cl_program_build_info.
-const (
-	programBinarySizes = 0x1165
-	programBinaries    = 0x1166
-	programKernelNames = 0x1168
-	buildStatus        = 0x1181
-	buildLog           = 0x1183
 )
 
 type program struct {
@@ -50,7 +42,7 @@ func (c *deviceContext) Build(src driver.Source) (driver.Program, []driver.Log, 
 	logs := p.logs(c.ids)
 	if err == nil {
 		var names string
-		names, err = p.text(clGetProgramInfo, programKernelNames)
+		names, err = p.text(clGetProgramInfo, opencl.ProgramKernelNames)
 		p.names = strings.FieldsFunc(names, func(r rune) bool { return r == ';' })
 	}
 	if err != nil {
@@ -106,7 +98,7 @@ func (p *program) Binaries() ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	sizes, err := query[int](p.object, clGetProgramInfo, programBinarySizes)
+	sizes, err := query[int](p.object, clGetProgramInfo, opencl.ProgramBinarySizes)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +107,7 @@ func (p *program) Binaries() ([][]byte, error) {
 		binaries[i] = make([]byte, size)
 		starts[i] = uintptr(first(binaries[i]))
 	}
-	err = p.call(clGetProgramInfo, p.id, programBinaries, uintptr(8*len(starts)), uintptr(first(starts)), 0)
+	err = p.call(clGetProgramInfo, p.id, opencl.ProgramBinaries, uintptr(8*len(starts)), uintptr(first(starts)), 0)
 	for i, own := range binaries {
 		binaries[i] = bytes.Join([][]byte{header, own}, []byte{'\n'})
 	}
@@ -125,8 +117,8 @@ func (p *program) Binaries() ([][]byte, error) {
 func (p *program) logs(devices []uintptr) []driver.Log {
 	logs := make([]driver.Log, len(devices))
 	for i, id := range devices {
-		status, _ := p.number(clGetProgramBuildInfo, id, buildStatus)
-		text, _ := p.text(clGetProgramBuildInfo, id, buildLog)
+		status, _ := p.number(clGetProgramBuildInfo, id, opencl.ProgramBuildStatus)
+		text, _ := p.text(clGetProgramBuildInfo, id, opencl.ProgramBuildLog)
 		logs[i] = driver.Log{Failed: core.BuildStatus(status) != core.BuildSuccess, Text: text, Diagnostics: parseLog(text, p.source)}
 	}
 	return logs

@@ -4,32 +4,21 @@ package native
 
 import (
 	"io"
-	"strings"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/core"
 	_ "github.com/trefoil/trefoil/internal/device/cpu" // registers the CPU device
 	"github.com/trefoil/trefoil/internal/driver"
-)
-
-const (
-	version = "OpenCL 3.0 Trefoil " + core.Version
-	profile = "FULL_PROFILE"
+	"github.com/trefoil/trefoil/internal/info"
 )
 
 // Platform is the platform "Trefoil".
 type Platform struct{}
 
 // Text returns a property of the platform.
-func (Platform) Text(q driver.Query) string {
-	switch q {
-	case driver.PlatformName, driver.PlatformVendor:
-		return "Trefoil"
-	case driver.PlatformVersion:
-		return version
-	case driver.PlatformProfile:
-		return profile
-	}
-	return ""
+func (Platform) Text(query uint32) string {
+	text, _ := info.Front{}.Platform(query).(string)
+	return text
 }
 
 // Devices returns the devices of some types.
@@ -65,127 +54,25 @@ func (d device) Partition(counts []int) ([]driver.Device, error) {
 	return wrapDevices(d.core.Partition(counts))
 }
 
-func (d device) Text(q driver.Query) string {
-	switch q {
-	case driver.DeviceName:
-		return d.core.Name
-	case driver.DeviceVendor:
-		return d.core.Vendor
-	case driver.DeviceVersion:
-		return version
-	case driver.DeviceProfile:
-		return profile
-	case driver.DriverVersion:
-		return core.Version
-	case driver.DeviceOpenCLCVersion:
-		return "OpenCL C 1.2 Trefoil"
-	case driver.DeviceExtensions:
-		return strings.Join(d.core.Extensions, " ")
-	}
-	return ""
+func (d device) FloatLanes() int { return d.core.VectorBytes / 4 }
+
+func (d device) Features() []string { return slices.Clone(d.core.Features) }
+
+func (d device) Text(query uint32) string {
+	text, _ := info.Front{}.Device(d.core, query).(string)
+	return text
 }
 
-// The specification's values for cl_device_fp_config, cl_device_mem_cache_type
-// and cl_device_local_mem_type.
-const (
-	fpDenormals   = 1 << 0
-	fpBasic       = 1<<1 | 1<<2 | 1<<5 // infinities and NaNs, rounding to nearest, FMA
-	fpDirected    = 1<<3 | 1<<4
-	fpExactDivide = 1 << 7
-
-	cacheReadWrite = 2
-	localDedicated = 1
-	localGlobal    = 2
-)
-
-func when(condition bool, n uint64) uint64 {
-	if condition {
-		return n
-	}
-	return 0
-}
-
-func (d device) Number(q driver.Query) uint64 {
-	info := d.core
-	lanes := func(size int) uint64 { return max(1, when(info.Type == core.DeviceCPU, uint64(info.VectorBytes/size))) }
-	switch q {
-	case driver.DeviceType:
-		return uint64(info.Type)
-	case driver.DeviceVendorID:
-		return uint64(info.VendorID)
-	case driver.DeviceMaxComputeUnits:
-		return uint64(info.ComputeUnits)
-	case driver.DeviceMaxClockFrequency:
-		return uint64(info.ClockMHz)
-	case driver.DeviceMaxWorkGroupSize:
-		return info.MaxGroupSize
-	case driver.DevicePartitionMaxSubDevices:
-		return uint64(info.MaxSubDevices())
-	case driver.DevicePreferredVectorWidthChar:
-		return lanes(1)
-	case driver.DevicePreferredVectorWidthShort:
-		return lanes(2)
-	case driver.DevicePreferredVectorWidthInt, driver.DevicePreferredVectorWidthFloat, driver.DeviceNativeVectorWidthFloat:
-		return lanes(4)
-	case driver.DevicePreferredVectorWidthLong:
-		return lanes(8)
-	case driver.DevicePreferredVectorWidthDouble:
-		return when(info.HasExtension("cl_khr_fp64"), lanes(8))
-	case driver.DeviceSingleFPConfig:
-		return fpBasic | when(info.Denormals, fpDenormals) | when(info.ExactDivideSqrt, fpExactDivide)
-	case driver.DeviceDoubleFPConfig:
-		return when(info.HasExtension("cl_khr_fp64"), fpBasic|fpDenormals|fpDirected)
-	case driver.DeviceAddressBits:
-		return 64
-	case driver.DeviceProfilingTimerResolution:
-		return 1
-	case driver.DeviceQueueOnHostProperties:
-		return uint64(core.QueueOutOfOrder | core.QueueProfiling)
-	case driver.DeviceMaxParameterSize:
-		return core.MaxParameterSize
-	case driver.DevicePrintfBufferSize:
-		return core.PrintfBufferSize
-	}
-	return memoryProperty(info.DeviceInfo, q)
-}
-
-func memoryProperty(info *core.DeviceInfo, q driver.Query) uint64 {
-	switch q {
-	case driver.DeviceGlobalMemSize:
-		return info.GlobalMemory
-	case driver.DeviceMaxMemAllocSize:
-		return info.MaxAlloc
-	case driver.DeviceMaxConstantBufferSize:
-		return info.ConstantMemory
-	case driver.DeviceLocalMemSize:
-		return info.LocalMemory
-	case driver.DeviceLocalMemType:
-		if info.DedicatedLocal {
-			return localDedicated
+func (d device) Number(query uint32) uint64 {
+	switch answer := (info.Front{}).Device(d.core, query).(type) {
+	case uint32:
+		return uint64(answer)
+	case uint64:
+		return answer
+	case bool:
+		if answer {
+			return 1
 		}
-		return localGlobal
-	case driver.DeviceGlobalMemCacheType:
-		return when(info.CacheSize > 0, cacheReadWrite)
-	case driver.DeviceGlobalMemCacheSize:
-		return info.CacheSize
-	case driver.DeviceGlobalMemCachelineSize:
-		return info.CacheLine
-	case driver.DeviceMemBaseAddrAlign:
-		return 8 * core.BaseAlign
-	case driver.DeviceErrorCorrectionSupport:
-		return when(info.ECC, 1)
-	case driver.DeviceHostUnifiedMemory:
-		return when(info.UnifiedMemory, 1)
-	case driver.DeviceImageSupport:
-		return when(info.Images, 1)
-	case driver.DeviceImage2DMaxWidth, driver.DeviceImage2DMaxHeight:
-		return info.MaxImage2D
-	case driver.DeviceImage3DMaxWidth, driver.DeviceImage3DMaxHeight, driver.DeviceImage3DMaxDepth:
-		return info.MaxImage3D
-	case driver.DeviceImageMaxArraySize:
-		return info.MaxImageArray
-	case driver.DeviceImageMaxBufferSize:
-		return info.MaxImageBuffer
 	}
 	return 0
 }
