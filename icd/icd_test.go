@@ -47,8 +47,12 @@ func TestDriver(t *testing.T) {
 
 	t.Run("gl_sharing", func(t *testing.T) {
 		program := filepath.Join(dir, "gl")
-		run(t, nil, "cc", "-Wall", "-Wextra", "-Werror", "-o", program, "icd/testdata/gl.c", "-lOpenCL", "-lGL", "-lEGL", "-lX11")
-		for _, command := range [][]string{{program, "egl"}, {"xvfb-run", "-a", program, "glx"}} {
+		run(t, nil, "cc", "-Wall", "-Wextra", "-Werror", "-o", program, "icd/testdata/gl.c", "-lOpenCL", "-lGL", "-lEGL", "-lX11", "-lpthread")
+		for _, command := range [][]string{
+			{program, "egl"},
+			{"xvfb-run", "-a", program, "glx"},
+			{"env", "MESA_GL_VERSION_OVERRIDE=3.3COMPAT", program, "egl"},
+		} {
 			output := run(t, append(env, "TREFOIL_VULKAN=all"), command...)
 			if !strings.HasSuffix(output, " devices\n") || strings.HasSuffix(output, "1 devices\n") {
 				t.Errorf("%v printed %q, want the CPU and a Vulkan device", command, output)

@@ -6,6 +6,7 @@
 #include <EGL/eglext.h>
 #include <GL/gl.h>
 #include <GL/glx.h>
+#include <pthread.h>
 
 cl_int error;
 cl_platform_id platform;
@@ -50,6 +51,14 @@ static void open_egl(void)
     EGLContext gl = eglCreateContext(display, NULL, NULL, NULL);
     WANT(eglMakeCurrent(display, NULL, NULL, gl), EGL_TRUE);
     properties[1] = (intptr_t)gl, properties[2] = CL_EGL_DISPLAY_KHR, properties[3] = (intptr_t)display;
+}
+
+static void open_sharing(void)
+{
+    context = MADE(clCreateContext(properties, 1, &device, NULL, NULL, &error));
+    queue = MADE(clCreateCommandQueue(context, device, 0, &error));
+    program = MADE(clCreateProgramWithSource(context, 1, &source, NULL, &error));
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 }
 
 static GLint state(GLenum name)
@@ -180,6 +189,40 @@ static void test_target(GLenum target, cl_gl_object_type want, size_t height, si
     OK(clReleaseMemObject(image));
 }
 
+static void *share_and_swap(void *textures)
+{
+    open_sharing();
+    cl_mem images[2];
+    for (int i = 0; i < 2; i++) images[i] = MADE(clCreateFromGLTexture(context, 0, GL_TEXTURE_2D, 0, ((GLuint *)textures)[i], &error));
+    REFUSED(clCreateFromGLBuffer(context, 0, 999, &error), CL_INVALID_GL_OBJECT);
+    cl_kernel kernel = MADE(clCreateKernel(program, "paint", &error));
+    for (int i = 0; i < 2; i++) OK(clSetKernelArg(kernel, i, sizeof *images, &images[i]));
+    OK(clEnqueueAcquireGLObjects(queue, 2, images, 0, NULL, NULL));
+    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    OK(clEnqueueReleaseGLObjects(queue, 2, images, 0, NULL, NULL));
+    WANT(!glXGetCurrentContext() && !eglGetCurrentContext(), 1);
+    OK(clReleaseMemObject(images[0])), OK(clReleaseMemObject(images[1])), OK(clReleaseKernel(kernel));
+    OK(clReleaseProgram(program)), OK(clReleaseCommandQueue(queue)), OK(clReleaseContext(context));
+    return NULL;
+}
+
+/* All of OpenCL's part happens on a thread that has no GL context. */
+static void test_other_thread(void)
+{
+    GLuint textures[2], colour = RED;
+    glGenTextures(2, textures);
+    for (int i = 0; i < 2; i++) {
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &colour);
+    }
+    glFinish();
+    pthread_t thread;
+    WANT(pthread_create(&thread, NULL, share_and_swap, textures), 0), WANT(pthread_join(thread, NULL), 0);
+    glBindTexture(GL_TEXTURE_2D, textures[1]);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, &colour);
+    WANT(colour, BLUE);
+}
+
 int main(int argc, char **argv)
 {
     argc > 1 && !strcmp(argv[1], "glx") ? open_glx() : open_egl();
@@ -192,10 +235,11 @@ int main(int argc, char **argv)
     OK(info(properties, CL_DEVICES_FOR_GL_CONTEXT_KHR, sizeof devices, devices, &size));
     for (size_t i = 0; i < size / sizeof device; i++) {
         device = devices[i];
-        context = MADE(clCreateContext(properties, 1, &device, NULL, NULL, &error));
-        queue = MADE(clCreateCommandQueue(context, device, 0, &error));
-        program = MADE(clCreateProgramWithSource(context, 1, &source, NULL, &error));
-        OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+        test_other_thread();
+        open_sharing();
+        cl_device_id current;
+        OK(info(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof current, &current, NULL));
+        WANT(current == device, 1);
         test_drawing(GL_RGBA8);
         test_drawing(GL_RGBA);
         test_target(GL_TEXTURE_1D, CL_GL_OBJECT_TEXTURE1D, 1, 1);

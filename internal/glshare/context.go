@@ -1,16 +1,14 @@
 // Package glshare describes OpenGL buffers, textures and renderbuffers in
 // OpenCL's terms, and copies their contents to and from host memory.
 //
-// Every call works on the calling thread, where the GL context must be current,
-// and leaves GL's state as it was. It uses only the GL library that the program
-// has loaded already. Errors carry OpenCL codes.
+// A call works on the calling thread if the GL context is current there, and
+// leaves GL's state as it was. It uses only the GL library that the program has
+// loaded already. Errors carry OpenCL codes.
 package glshare
 
 import (
 	"fmt"
-	"unsafe"
-
-	"github.com/ebitengine/purego"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/core"
 )
@@ -22,40 +20,13 @@ const (
 	InvalidSharegroup core.Code = -1000
 )
 
-// function is the address of a C function that takes integers and pointers.
-type function uintptr
-
-//go:uintptrescapes
-func (f function) call(args ...uintptr) uintptr {
-	result, _, _ := purego.SyscallN(uintptr(f), args...)
-	return result
-}
-
-// holds calls a function that returns a GLboolean.
-func (f function) holds(arg uintptr) bool { return uint8(f.call(arg)) != 0 }
-
-// integer calls a function that stores one integer of up to 64 bits through a last argument.
-func (f function) integer(args ...uintptr) uintptr {
-	var value uint64
-	switch len(args) {
-	case 1:
-		f.call(args[0], uintptr(unsafe.Pointer(&value)))
-	case 2:
-		f.call(args[0], args[1], uintptr(unsafe.Pointer(&value)))
-	default:
-		f.call(args[0], args[1], args[2], uintptr(unsafe.Pointer(&value)))
-	}
-	return uintptr(value)
-}
-
 // Context is an OpenGL context.
 type Context struct {
-	Handle, Display uintptr
-	EGL             bool // or else GLX
+	system          *windowSystem
+	handle, display uintptr
+	deputy          *deputy // nil if the context must be current
 
-	current function
-
-	getError, getInteger, flush, pixelStore, copyImage                               function
+	getError, getInteger, flush, finish, pixelStore, copyImage                       function
 	isBuffer, bindBuffer, bufferParameter, getBufferData, setBufferData              function
 	createBuffers, allocateBuffer, copyBuffer, deleteBuffers                         function
 	isTexture, bindTexture, textureParameter, levelParameter, getPixels              function
@@ -63,42 +34,93 @@ type Context struct {
 	createTextures, allocateTexture, deleteTextures, isRenderbuffer, renderParameter function
 }
 
-// Current returns the context that is current on this thread.
+// Current returns the context that is current on this thread, for use only while it is.
 func Current() (*Context, error) {
-	for _, system := range [...]struct{ library, prefix, lookUp string }{
-		{"libEGL.so.1", "egl", "eglGetProcAddress"},
-		{"libGLX.so.0", "glX", "glXGetProcAddressARB"},
-		{"libGL.so.1", "glX", "glXGetProcAddressARB"},
-	} {
-		current := loadedFunction(system.library, system.prefix+"GetCurrentContext")
-		if current == 0 || current.call() == 0 {
-			continue
-		}
-		c := &Context{
-			Handle: current.call(), Display: loadedFunction(system.library, system.prefix+"GetCurrentDisplay").call(),
-			EGL: system.prefix == "egl", current: current,
-		}
-		if err := c.bind(loadedFunction(system.library, system.lookUp)); err != nil {
-			return nil, err
-		}
-		return c, nil
+	system := currentSystem()
+	if system == nil {
+		return nil, core.Errorf(InvalidSharegroup, "no GLX or EGL context is current on this thread")
 	}
-	return nil, core.Errorf(InvalidSharegroup, "no GLX or EGL context is current on this thread")
+	c := &Context{system: system, handle: system.current.call()}
+	if err := c.load(); err != nil {
+		return nil, err
+	}
+	return c, c.checkVersion()
 }
 
-func (c *Context) bind(lookUp function) error {
-	find := func(name string) function {
-		return function(lookUp.call(uintptr(unsafe.Pointer(&[]byte("gl" + name + "\x00")[0]))))
+// Open returns a context of EGL or else of GLX, for use on any thread. With no
+// display, it must be current now.
+func Open(egl bool, display, handle uintptr) (*Context, error) {
+	c := &Context{system: loadedSystem(egl), handle: handle, display: display, deputy: &deputy{}}
+	if s := currentSystem(); s != nil && s.current.call() == handle {
+		c.system, c.display = s, s.function("GetCurrentDisplay").call()
+		if display != 0 && (display != c.display || egl != s.egl) {
+			return nil, core.Errorf(InvalidSharegroup, "the GL context belongs to another display")
+		}
 	}
-	var getString func(name uint32) string
-	purego.RegisterFunc(&getString, uintptr(find("GetString")))
+	if c.system == nil || c.display == 0 || handle == 0 {
+		return nil, core.Errorf(InvalidSharegroup, "the properties name no GL context with its display")
+	}
+	if err := c.load(); err != nil {
+		return nil, err
+	}
+	defer c.dismissDeputy()
+	return c, c.do(InvalidSharegroup, c.checkVersion)
+}
+
+// Same reports whether two are the same GL context.
+func (c *Context) Same(other *Context) bool { return c.handle == other.handle }
+
+// Close ends the use of a context from Open. GLX's display may have been closed
+// by now, so what was made there is left to go with it.
+func (c *Context) Close() {
+	if c.system.egl {
+		c.dismissDeputy()
+	}
+}
+
+// do calls work where the context's objects can be reached, or fails with the code.
+func (c *Context) do(unreachable core.Code, work func() error) error {
+	switch {
+	case c.system.current.call() == c.handle:
+		return work()
+	case c.deputy == nil:
+		return core.Errorf(unreachable, "the shared GL context is not current on this thread")
+	case currentSystem() != nil:
+		c.finish.call() // this thread's context may be of the same share group
+	}
+	return c.throughDeputy(unreachable, work)
+}
+
+// extensions are what is needed of OpenGL 4.5. NVIDIA's driver has them in every
+// context, but reports only the version that was asked for.
+var extensions = []string{
+	"GL_ARB_buffer_storage", "GL_ARB_copy_image", "GL_ARB_direct_state_access", "GL_ARB_get_texture_sub_image", "GL_ARB_texture_buffer_range",
+}
+
+func (c *Context) checkVersion() error {
 	var major, minor int
-	version := getString(glVersion)
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*10+minor < 45 {
-		return core.Errorf(InvalidSharegroup, "sharing needs OpenGL 4.5 or later, and the context has %q", version)
+	version := c.system.lookUp("glGetString").text(glVersion)
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*10+minor < 31 {
+		return core.Errorf(InvalidSharegroup, "sharing needs OpenGL 3.1 or later, and the context has %q", version)
 	}
+	if major*10+minor >= 45 {
+		return nil
+	}
+	lacking, getString := slices.Clone(extensions), c.system.lookUp("glGetStringi")
+	for i := range c.getInteger.integer(glNumExtensions) {
+		if j := slices.Index(lacking, getString.text(glExtensions, i)); j >= 0 {
+			lacking = slices.Delete(lacking, j, j+1)
+		}
+	}
+	if len(lacking) > 0 {
+		return core.Errorf(InvalidSharegroup, "the context has OpenGL %q, and lacks %v", version, lacking)
+	}
+	return nil
+}
+
+func (c *Context) load() error {
 	for name, f := range map[string]*function{
-		"GetError": &c.getError, "GetIntegerv": &c.getInteger, "Flush": &c.flush, "PixelStorei": &c.pixelStore,
+		"GetError": &c.getError, "GetIntegerv": &c.getInteger, "Flush": &c.flush, "Finish": &c.finish, "PixelStorei": &c.pixelStore,
 		"CopyImageSubData": &c.copyImage, "IsBuffer": &c.isBuffer, "BindBuffer": &c.bindBuffer,
 		"GetNamedBufferParameteri64v": &c.bufferParameter, "GetNamedBufferSubData": &c.getBufferData,
 		"NamedBufferSubData": &c.setBufferData, "CreateBuffers": &c.createBuffers, "NamedBufferStorage": &c.allocateBuffer,
@@ -109,16 +131,9 @@ func (c *Context) bind(lookUp function) error {
 		"CreateTextures": &c.createTextures, "TexImage2D": &c.allocateTexture, "TextureParameteri": &c.setTextureParameter, "DeleteTextures": &c.deleteTextures,
 		"IsRenderbuffer": &c.isRenderbuffer, "GetNamedRenderbufferParameteriv": &c.renderParameter,
 	} {
-		if *f = find(name); *f == 0 {
+		if *f = c.system.lookUp("gl" + name); *f == 0 {
 			return core.Errorf(InvalidSharegroup, "the GL library lacks gl%s", name)
 		}
-	}
-	return nil
-}
-
-func (c *Context) checkCurrent() error {
-	if c.current.call() != c.Handle {
-		return core.Errorf(core.InvalidContext, "the shared GL context is not current on this thread")
 	}
 	return nil
 }

@@ -7,9 +7,33 @@ import (
 )
 
 // Check reports why the object's contents cannot be copied now.
-func (o *Object) Check() error {
+func (o *Object) Check() error { return o.ifIntact(func() {}) }
+
+// Read copies the object's contents, after GL's earlier commands, to the first Size bytes of to.
+func (o *Object) Read(to []byte) error {
+	data := unsafe.Pointer(&to[:o.Size][0])
+	return o.ifIntact(func() { o.read(data) })
+}
+
+// Write replaces the object's contents with the first Size bytes of from.
+func (o *Object) Write(from []byte) error {
+	data := unsafe.Pointer(&from[:o.Size][0])
+	return o.ifIntact(func() { o.write(data) })
+}
+
+func (o *Object) ifIntact(work func()) error {
+	return o.context.do(core.InvalidContext, func() error {
+		err := o.check()
+		if err == nil {
+			work()
+		}
+		return err
+	})
+}
+
+func (o *Object) check() error {
 	c := o.context
-	now, err := c.Describe(o.Source)
+	now, err := c.describe(o.Source)
 	switch {
 	case err != nil:
 		return err
@@ -22,15 +46,11 @@ func (o *Object) Check() error {
 	return nil
 }
 
-// Read copies the object's contents, after GL's earlier commands, to the first Size bytes of to.
-func (o *Object) Read(to []byte) error {
-	if err := o.Check(); err != nil {
-		return err
-	}
-	c, data, size := o.context, unsafe.Pointer(&to[:o.Size][0]), uintptr(o.Size)
+func (o *Object) read(data unsafe.Pointer) {
+	c, size := o.context, uintptr(o.Size)
 	if o.buffer != 0 {
 		c.getBufferData.call(o.buffer, o.offset, size, uintptr(data))
-		return nil
+		return
 	}
 	defer c.packTightly(&packing)()
 	texture := uintptr(o.Name)
@@ -40,15 +60,10 @@ func (o *Object) Read(to []byte) error {
 		o.copyImage(uintptr(o.Name), glRenderbuffer, texture, glTexture2D)
 	}
 	c.getPixels.call(texture, uintptr(o.Level), 0, 0, o.face, o.extent[0], o.extent[1], o.extent[2], o.pixelFormat, o.pixelType, size, uintptr(data))
-	return nil
 }
 
-// Write replaces the object's contents with the first Size bytes of from.
-func (o *Object) Write(from []byte) error {
-	if err := o.Check(); err != nil {
-		return err
-	}
-	c, data := o.context, unsafe.Pointer(&from[:o.Size][0])
+func (o *Object) write(data unsafe.Pointer) {
+	c := o.context
 	switch {
 	case o.buffer != 0:
 		o.writeBuffer(data)
@@ -61,7 +76,6 @@ func (o *Object) Write(from []byte) error {
 		o.writeTexture(uintptr(o.Name), data)
 	}
 	c.flush.call() // for the other contexts of the share group
-	return nil
 }
 
 func (o *Object) writeBuffer(data unsafe.Pointer) {
@@ -106,12 +120,6 @@ func (o *Object) newStandIn() uintptr {
 
 func (o *Object) copyImage(from, fromTarget, to, toTarget uintptr) {
 	o.context.copyImage.call(from, fromTarget, 0, 0, 0, 0, to, toTarget, 0, 0, 0, 0, o.extent[0], o.extent[1], 1)
-}
-
-// discard calls one of the glDelete functions for one name.
-func (f function) discard(name uintptr) {
-	names := [1]uint32{uint32(name)}
-	f.call(1, uintptr(unsafe.Pointer(&names)))
 }
 
 // packTightly makes pixel transfers use packed host memory, until restore is called.

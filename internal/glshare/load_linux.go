@@ -1,6 +1,10 @@
 package glshare
 
-import "github.com/ebitengine/purego"
+import (
+	"sync"
+
+	"github.com/ebitengine/purego"
+)
 
 const rtldNoLoad = 4
 
@@ -13,3 +17,6 @@ func loadedFunction(library, name string) function {
 	address, _ := purego.Dlsym(handle, name) // 0 on failure
 	return function(address)
 }
+
+// doNothing returns the address of a C function that does nothing.
+var doNothing = sync.OnceValue(func() uintptr { return purego.NewCallback(func() uintptr { return 0 }) })

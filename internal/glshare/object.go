@@ -42,10 +42,15 @@ type Object struct {
 }
 
 // Describe looks at a GL object.
-func (c *Context) Describe(s Source) (*Object, error) {
-	if err := c.checkCurrent(); err != nil {
-		return nil, err
-	}
+func (c *Context) Describe(s Source) (o *Object, err error) {
+	err = c.do(core.InvalidContext, func() error {
+		o, err = c.describe(s)
+		return err
+	})
+	return o, err
+}
+
+func (c *Context) describe(s Source) (*Object, error) {
 	o := &Object{Source: s, context: c}
 	describe := [...]func() error{o.describeBuffer, o.describeTexture, o.describeRenderbuffer}[s.Kind]
 	if err := describe(); err != nil {

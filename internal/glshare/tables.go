@@ -6,7 +6,11 @@ import (
 )
 
 const (
-	glVersion = 0x1f02
+	eglOpenGLAPI, eglClientType = 0x30a2, 0x3097
+
+	glxScreen, glxMajorVersion, glxMinorVersion = 0x800c, 0x2091, 0x2092
+
+	glVersion, glExtensions, glNumExtensions = 0x1f02, 0x1f03, 0x821d
 
 	glBufferSize, glBufferMapped, glBufferAccessFlags, glBufferImmutable = 0x8764, 0x88bc, 0x911f, 0x821f
 	glMapPersistent                                                      = 0x40

@@ -6,7 +6,6 @@ package main
 import "C"
 
 import (
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -26,64 +25,9 @@ type sharedMem struct {
 }
 
 var (
-	glContexts sync.Map    // *core.Context to *glshare.Context
 	sharedMems sync.Map    // *core.Mem to *sharedMem
 	anyShared  atomic.Bool // spares other programs' commands the look-ups
 )
-
-func isGLProperty(name uint64) bool {
-	return name >= C.CL_GL_CONTEXT_KHR && name <= C.CL_CGL_SHAREGROUP_KHR
-}
-
-// glContextOf returns the GL context that a property list names, or nil.
-func glContextOf(properties []uint64) *glshare.Context {
-	value := func(name uint64) uintptr {
-		for pair := range slices.Chunk(properties, 2) {
-			if pair[0] == name {
-				return uintptr(pair[1])
-			}
-		}
-		return 0
-	}
-	context, glx, egl := value(C.CL_GL_CONTEXT_KHR), value(C.CL_GLX_DISPLAY_KHR), value(C.CL_EGL_DISPLAY_KHR)
-	require(value(C.CL_WGL_HDC_KHR)|value(C.CL_CGL_SHAREGROUP_KHR) == 0, core.InvalidOperation, "only GLX and EGL are supported")
-	require(glx == 0 || egl == 0, core.InvalidOperation, "both a GLX and an EGL display are given")
-	if context|glx|egl == 0 {
-		return nil
-	}
-	gl := must(glshare.Current())
-	require(gl.Handle == context && (glx|egl == 0 || gl.EGL == (egl != 0) && gl.Display == glx|egl),
-		glshare.InvalidSharegroup, "the GL context and display are not those that are current on this thread")
-	return gl
-}
-
-func attachGL(c *core.Context, gl *glshare.Context) {
-	if gl != nil {
-		glContexts.Store(c, gl)
-		c.AddDestructor(func() { glContexts.Delete(c) })
-	}
-}
-
-func attachedGL(c *core.Context) *glshare.Context {
-	gl, found := glContexts.Load(c)
-	require(found, core.InvalidContext, "the context was not made from a GL context")
-	return gl.(*glshare.Context)
-}
-
-//export icdGetGLContextInfoKHR
-func icdGetGLContextInfoKHR(properties *uint64, name uint32, size uint64, value unsafe.Pointer, sizeRet *uint64) (status int32) {
-	defer guard(&status)
-	require(glContextOf(readContextProperties(properties, core.InvalidValue)) != nil, glshare.InvalidSharegroup, "no GL context is given")
-	switch name {
-	case C.CL_DEVICES_FOR_GL_CONTEXT_KHR:
-		answer(encode(deviceHandles(findDevices(C.CL_DEVICE_TYPE_ALL))...), size, value, sizeRet)
-	case C.CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: // every device copies, so none is nearer to GL
-		answer(encode(handleOf(findDevices(C.CL_DEVICE_TYPE_DEFAULT)[0])), size, value, sizeRet)
-	default:
-		panic(unknownQuery())
-	}
-	return
-}
 
 //export icdCreateFromGLBuffer
 func icdCreateFromGLBuffer(context handle, flags uint64, name uint32, status *int32) handle {
@@ -240,7 +184,7 @@ func icdEnqueueAcquireGLObjects(queue handle, n uint32, objects *handle, waits u
 	return
 }
 
-// icdEnqueueReleaseGLObjects waits for its command, since only this thread can hand the results to GL.
+// icdEnqueueReleaseGLObjects waits for its command, since GL must have the results before this thread uses it again.
 //
 //export icdEnqueueReleaseGLObjects
 func icdEnqueueReleaseGLObjects(queue handle, n uint32, objects *handle, waits uint32, waitList, event *handle) (status int32) {
