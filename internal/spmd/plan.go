@@ -70,7 +70,7 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		v.tile = t
 		return &v
 	}
-	c.Tile = [3]uint64{1, 1, 1}
+	c.Tile, c.Order = [3]uint64{1, 1, 1}, [3]int{c.laneDim, c.rowDim(), 3 - c.laneDim - c.rowDim()}
 	for _, each := range loops {
 		r := &region{tile: tile{1, 1}, serial: serial[each]}
 		if !r.serial {
@@ -80,7 +80,9 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 			r.fast = versionFor(r.tile)
 		}
 		p.regions[each], p.parts = r, max(p.parts, r.parts())
-		c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
+		if !r.serial {
+			c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
+		}
 	}
 	c.Vectors = p.parts
 	return p

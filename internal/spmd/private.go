@@ -39,7 +39,7 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 	}
 	index := r.SmallWorkItem(ir.LocalID, tileDim, copies-1)
 	switch {
-	case isKernel && c.isWhollySerial():
+	case isKernel && c.whollySerial:
 		index, copies = r.Int(ir.I32, 0), 1
 	case isKernel && c.Barriers:
 		index, copies = c.placeInGroup(r.Builder), c.paddedGroupSize()

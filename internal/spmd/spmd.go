@@ -73,9 +73,10 @@ type Program struct {
 	Module  *ir.Module // the kernel keeps its index
 	Scratch int64
 	// Tile is how many work-items of a flat kernel run together, in each
-	// dimension. The boxes given to it must begin at multiples of that.
+	// dimension. Along the lanes, boxes must begin at multiples of a vector.
 	Tile    [3]uint64
-	Vectors int // the most parts in a tile
+	Order   [3]int // the dimensions: that of the lanes, that of the rows, and the last
+	Vectors int    // the most parts in a tile
 	Notes   []Note
 	Rivals  []Strategy // of the usual one: see Strategy
 }
@@ -102,10 +103,11 @@ type compiler struct {
 	opts    opt.Options
 
 	// group is the work-group as it is run, which for small groups is all in dimension 0.
-	group   [3]int64
-	laneDim int
-	frames  []frame // by function
-	temp    [resultTemp + 1]int64
+	group        [3]int64
+	laneDim      int
+	whollySerial bool
+	frames       []frame // by function
+	temp         [resultTemp + 1]int64
 }
 
 // Vectorise compiles a kernel of a module that opt.Prepare has returned.
@@ -155,11 +157,15 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
 	p.Clean(c.opts)
 	p.Hoist(c.opts)
+	p.Sink(c.opts)
 	p.Run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
 }
 
 func (c *compiler) vectoriseKernel(p *opt.Passes) {
-	p.Stage("lanes", func() { c.laneDim = c.chooseLaneDim(p.Func) })
+	p.Stage("lanes", func() {
+		c.laneDim = c.chooseLaneDim(p.Func)
+		c.whollySerial = c.isWhollySerial(p.Func)
+	})
 	p.Run("private", func(f *ir.Func) *ir.Func { return c.placeSlots(f, true) })
 	var hints map[ir.Value]int64
 	p.Run("barriers", func(f *ir.Func) (split *ir.Func) {

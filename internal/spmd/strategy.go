@@ -74,21 +74,36 @@ func (c *compiler) addRival(s Strategy) {
 	}
 }
 
-// isWhollySerial reports whether no vectors of work-items will be made, which
-// must be known before private memory is laid out.
-func (c *compiler) isWhollySerial() bool {
-	alone := c.group == [3]int64{1, 1, 1} && c.Strategy != OnlyVectors
-	return !c.Subgroups && (alone || !c.Barriers && (c.Strategy == SerialRegions || c.Strategy == SerialKernel))
+// isWhollySerial reports whether to make no vectors of work-items, which must
+// be known before private memory is laid out.
+func (c *compiler) isWhollySerial(f *ir.Func) bool {
+	size := c.group[0] * c.group[1] * c.group[2]
+	switch {
+	case c.Subgroups || c.Strategy == OnlyVectors:
+		return false
+	case size == 1:
+		return true
+	case c.Barriers:
+		return false
+	case c.Strategy == SerialRegions || c.Strategy == SerialKernel:
+		return true
+	case size > int64(c.Lanes/2):
+		return false
+	}
+	body := c.newVersion(analyse(f, c.tiling(c.laneDim, tile{1, 1})), tile{1, 1})
+	return body.serialRatio(1, f.Len())*float64(size)/float64(c.Lanes) < clearGain
 }
 
 // findSerial returns the constructs that the variant's strategy makes serial,
 // and notes the strategies that would choose others.
 func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool {
+	filled := float64(min(c.group[c.laneDim], int64(c.Lanes))) / float64(c.Lanes)
+	ratio := func(construct ir.Value) float64 { return v.serialRatio(construct, v.f.End(construct)) * filled }
 	choose := func(s Strategy) map[ir.Value]bool {
 		serial := map[ir.Value]bool{}
 		loopLimit, regionLimit := s.limits()
 		for _, each := range regions {
-			if c.isWhollySerial() || v.serialRatio(each) < regionLimit {
+			if c.whollySerial && s != OnlyVectors || ratio(each) < regionLimit {
 				serial[each] = true
 				continue
 			}
@@ -96,7 +111,7 @@ func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool 
 				if v.flow[x]&masked == 0 || v.f.Op(x) != ir.OpLoop && (s != SerialConstructs || x%2 == 0) {
 					continue
 				}
-				if whole := v.enclosingAllExits(x); v.serialRatio(whole) < loopLimit {
+				if whole := v.enclosingAllExits(x); ratio(whole) < loopLimit {
 					serial[whole], x = true, v.f.End(whole)
 				}
 			}
@@ -107,6 +122,9 @@ func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool 
 		return nil
 	}
 	chosen := choose(c.Strategy)
+	if c.group == [3]int64{1, 1, 1} {
+		return chosen
+	}
 	tried := []map[ir.Value]bool{chosen}
 nextRival:
 	for _, rival := range [...]Strategy{SerialLoops, SerialRegions, OnlyVectors} {
@@ -132,9 +150,9 @@ func (s *shapes) enclosingAllExits(c ir.Value) ir.Value {
 	return c
 }
 
-// serialRatio estimates a construct's time as scalar code over its time as
-// vectors, in the units of the cost model.
-func (v *version) serialRatio(c ir.Value) float64 {
+// serialRatio estimates the time of some instructions as scalar code over that as
+// full vectors, in the units of the cost model.
+func (v *version) serialRatio(from, to ir.Value) float64 {
 	const (
 		scalarOp = 0.5
 		// busyShare is how many of the lanes a divergent loop keeps running.
@@ -186,7 +204,7 @@ func (v *version) serialRatio(c ir.Value) float64 {
 		}
 		return scalar, vector
 	}
-	scalar, vector := measure(c, f.End(c))
+	scalar, vector := measure(from, to)
 	if !scattered {
 		return possibleGain + scalar
 	}

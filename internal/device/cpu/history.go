@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/core"
@@ -19,10 +18,10 @@ const hotRatio = 2
 // unroll, divisions become multiplications and strides be known. An argument
 // that has once changed is never trusted again, which bounds the recompiling.
 type history struct {
-	steady      []spmd.Known // guarded by the kernel's lock, like the next two
-	seen, hot   bool
+	steady      []spmd.Known
+	seen        bool
 	compileTime time.Duration
-	runTime     atomic.Int64 // since the last change, less what has paid for trials
+	runTime     time.Duration // since the last change, less what has paid for compiling
 }
 
 // watch picks the arguments that a loop or an expensive operation may depend on.
@@ -48,8 +47,8 @@ func (h *history) watch(f *ir.Func) {
 	}
 }
 
-// appendSteady notes a launch's arguments, and appends those to compile in.
-func (h *history) appendSteady(known []spmd.Known, args []core.Arg) []spmd.Known {
+// note drops the arguments that a launch changes.
+func (h *history) note(args []core.Arg) {
 	if !h.seen {
 		for i := range h.steady {
 			h.steady[i].Bits = args[h.steady[i].Param].Word
@@ -58,32 +57,16 @@ func (h *history) appendSteady(known []spmd.Known, args []core.Arg) []spmd.Known
 	}
 	before := len(h.steady)
 	if h.steady = slices.DeleteFunc(h.steady, func(k spmd.Known) bool { return args[k.Param].Word != k.Bits }); len(h.steady) < before {
-		h.hot = false
-		h.runTime.Store(0)
+		h.runTime = 0
 	}
-	if h.hot = h.hot || time.Duration(h.runTime.Load()) > hotRatio*h.compileTime; h.hot {
-		return append(known, h.steady...)
-	}
-	return known
 }
 
 // affords reports whether the kernel has run long enough to pay for more compiling, and takes the payment.
 func (h *history) affords(compiles int) bool {
-	price := hotRatio * int64(compiles) * int64(h.compileTime)
-	if !h.hot || h.runTime.Load() < price {
+	price := hotRatio * time.Duration(compiles) * h.compileTime
+	if h.runTime < price {
 		return false
 	}
-	h.runTime.Add(-price)
+	h.runTime -= price
 	return true
 }
-
-func (h *history) compiled(took time.Duration) { h.compileTime = took }
-
-// foresee counts time that a launch is yet to take. It counts for less, since
-// the kernel is not yet known to be launched more than once.
-func (h *history) foresee(remaining time.Duration) {
-	const discount = 4
-	h.ran(remaining / discount)
-}
-
-func (h *history) ran(took time.Duration) { h.runTime.Add(int64(took)) }

@@ -22,7 +22,7 @@ type nativeTask struct {
 	trial   *trial // if not nil, it chooses the code
 	layout
 	begin, end [3]uint64 // as in spmd.Header
-	counts     [3]uint64 // of units
+	counts     [3]uint64 // of units, in the layout's order
 }
 
 // faultCheckInterval spaces out jit.ContainFaults in a stream of tiny launches,
@@ -66,22 +66,26 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 	n := &l.native
 	// A first launch may be the only one. If a sample shows it to be long, the rest deserves better code.
 	if dim, stop, ok := n.sample(begin, end); ok {
+		// Time to come counts for less, since the gain must be made in this launch alone.
+		const discount = 4
 		sampleEnd := end
 		sampleEnd[dim] = stop
-		if err := n.runOver(t, begin, sampleEnd); err != nil {
+		took, err := n.runOver(t, begin, sampleEnd)
+		if err != nil {
 			return err
 		}
-		begin[dim] = stop
-		l.kernel.history.foresee(time.Duration(n.variant.itemTime.load() * volume(begin, end) / float64(l.Units)))
+		left := float64(end[dim]-stop) / float64(stop-begin[dim])
+		if improved := l.kernel.improve(n.variant, time.Duration(float64(took)*left/discount)); improved != nil {
+			<-improved
+		}
 		if err := l.chooseCode(local); err != nil {
 			return err
 		}
+		begin[dim] = stop
 	}
-	return n.runOver(t, begin, end)
-}
-
-func volume(begin, end [3]uint64) float64 {
-	return float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
+	took, err := n.runOver(t, begin, end)
+	l.kernel.improve(n.variant, took)
+	return err
 }
 
 // sample returns the end of the first slice of a box, if it should be timed before the rest is run.
@@ -94,34 +98,50 @@ func (n *nativeTask) sample(begin, end [3]uint64) (dim int, stop uint64, ok bool
 	if n.variant.itemTime.load() != 0 {
 		return 0, 0, false
 	}
-	for dim = 2; dim > 0 && end[dim]-begin[dim] == 1; {
-		dim--
+	for _, d := range n.order {
+		if end[d]-begin[d] > 1 {
+			dim = d
+		}
 	}
 	length := (end[dim] - begin[dim]) / slices
 	if n.kernel.Flat {
 		length = uint64(ir.AlignUp(int64(length), int64(max(n.step[dim], ir.MaxLen))))
 	}
-	stop = begin[dim] + length
-	if length == 0 || stop >= end[dim] {
+	if length == 0 || length >= end[dim]-begin[dim] {
 		return 0, 0, false
 	}
-	end[dim] = stop
-	return dim, stop, volume(begin, end)/volume([3]uint64{}, n.step) >= float64(minUnitsPerThread*n.Units)
+	end[dim] = begin[dim] + length
+	return dim, end[dim], n.divide(begin, end) >= uint64(minUnitsPerThread*n.Units)
 }
 
-func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) error {
-	n.begin, n.end = begin, end
-	n.job.task, n.job.units = n, 1
-	for d := range begin {
-		n.counts[d] = (end[d]-begin[d]-1)/n.step[d] + 1
-		n.job.units *= n.counts[d]
+// divide makes a box the task's, and returns how many units it has.
+func (n *nativeTask) divide(begin, end [3]uint64) (units uint64) {
+	n.begin, n.end, units = begin, end, 1
+	for i, d := range n.order {
+		n.counts[i] = (end[d]-begin[d]-1)/n.step[d] + 1
+		units *= n.counts[i]
 	}
-	unitSize := volume([3]uint64{}, n.step)
+	return units
+}
+
+// runOver runs a box, and returns about how long that took.
+func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, error) {
+	n.job.task, n.job.units = n, n.divide(begin, end)
+	// A few long work-items gain more from threads than from tiles.
+	for lanes := uint64(n.kernel.program.device.InstructionSet.lanes()); n.job.units < uint64(n.Units); n.job.units = n.divide(begin, end) {
+		if dim := n.order[1]; n.step[dim] > 1 {
+			n.step[dim] /= 2
+		} else if dim = n.order[0]; n.step[dim] > lanes {
+			n.step[dim] /= 2
+		} else {
+			break
+		}
+	}
+	unitSize := float64(n.step[0] * n.step[1] * n.step[2])
 	n.job.unitTime = n.variant.itemTime.load() * unitSize
 	unitTime, err := n.kernel.program.device.pool.run(&n.job, t)
 	n.variant.itemTime.store(unitTime / unitSize)
-	n.kernel.history.ran(time.Duration(unitTime * float64(n.job.units) / float64(n.Units)))
-	return err
+	return time.Duration(unitTime * float64(n.job.units) / float64(min(n.job.units, uint64(n.Units)))), err
 }
 
 // stackHeadroom is for the host's signal handlers, which may run on our stack.
@@ -160,10 +180,10 @@ func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) err
 			}
 			left /= c[d]
 		}
-		for d := range at {
-			h.Begin[d] = n.begin[d] + at[d]*n.step[d]
+		for i, d := range n.order {
+			h.Begin[d] = n.begin[d] + at[i]*n.step[d]
 			h.End[d] = n.end[d]
-			if high, length := bits.Mul64(size[d], n.step[d]); high == 0 && length < n.end[d]-h.Begin[d] {
+			if high, length := bits.Mul64(size[i], n.step[d]); high == 0 && length < n.end[d]-h.Begin[d] {
 				h.End[d] = h.Begin[d] + length
 			}
 		}

@@ -91,7 +91,9 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 	}
 	defer j.task.leave(t)
 	if j.units == 1 {
-		return 0, j.task.run(t, 0, 1)
+		start := core.Now()
+		err = j.task.run(t, 0, 1)
+		return float64(core.Now() - start), err
 	}
 	j.next.Store(0)
 	j.failure.Store(nil)

@@ -86,6 +86,7 @@ type kernel struct {
 	mu       sync.Mutex
 	variants []*variant // the most recently used first
 	history  history
+	improved chan struct{} // closed when the compiling in the background ends; nil if there is none
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {

@@ -45,6 +45,7 @@ type round struct {
 
 func newTrial(incumbent *machineCode, rivals []*machineCode) *trial {
 	t := &trial{codes: append([]*machineCode{incumbent}, rivals...), ratios: make([][]float64, 1+len(rivals))}
+	t.order = incumbent.order
 	for _, code := range t.codes {
 		t.scratch, t.stackSize = max(t.scratch, code.scratch), max(t.stackSize, code.stackSize)
 		for d, step := range code.step {

@@ -3,7 +3,6 @@ package cpu
 import (
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,19 +21,21 @@ const maxVariants = 32
 // variant is a kernel compiled for some kind of launch. The kernel's lock guards its code.
 type variant struct {
 	spmd.Variant
-	code     *machineCode
-	untried  []spmd.Strategy
-	trial    *trial
-	itemTime atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
+	code      *machineCode
+	hasSteady bool // it knows all the arguments that are steady
+	untried   []spmd.Strategy
+	trial     *trial
+	itemTime  atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
 }
 
 // machineCode is a variant as one strategy compiles it.
 type machineCode struct {
 	*amd64.Code
 	layout
-	memory   *jit.Code
-	strategy spmd.Strategy
-	rivals   []spmd.Strategy
+	memory      *jit.Code
+	strategy    spmd.Strategy
+	rivals      []spmd.Strategy
+	compileTime time.Duration
 }
 
 // layout is what a launch must know of the code that it runs.
@@ -42,6 +43,7 @@ type layout struct {
 	scratch   int64
 	stackSize int
 	step      [3]uint64 // the size of a unit of work
+	order     [3]int    // the dimensions, from the one along which units are neighbours
 }
 
 type atomicFloat struct{ bits atomic.Uint64 }
@@ -114,18 +116,30 @@ func overlap(a, b *core.Mem) bool {
 
 // chooseCode readies the launch's task for work-groups of a size.
 func (l *launch) chooseCode(local [3]uint64) error {
-	k, want := l.kernel, l.describe(local)
+	k, plain := l.kernel, l.describe(local)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.history.hot = k.history.hot || k.program.device.Hot
-	want.Known = k.history.appendSteady(want.Known, l.Args)
-	l.known = want.Known
-	v, err := k.variantFor(want)
-	if err != nil {
-		return err
+	k.history.note(l.Args)
+	steady := plain
+	steady.Known = append(plain.Known, k.history.steady...)
+	l.known = steady.Known
+	if k.program.device.Hot {
+		plain = steady
 	}
-	if len(v.untried) > 0 && (k.history.affords(len(v.untried)) || k.program.device.Hot) {
-		v.trial, v.untried = newTrial(v.code, k.loadRivals(v)), nil
+	v := k.find(steady)
+	if v == nil {
+		v = k.find(plain)
+	}
+	if v == nil {
+		plain.Known = slices.Clone(plain.Known)
+		code, err := k.load(plain)
+		if err != nil {
+			return err
+		}
+		v = k.add(plain, code)
+	}
+	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Hot && len(v.untried) > 0 {
+		v.trial, v.untried = newTrial(v.code, k.loadStrategies(v.Variant, v.untried)), nil
 	}
 	if v.trial != nil {
 		if winner := v.trial.winner.Load(); winner != nil {
@@ -140,41 +154,27 @@ func (l *launch) chooseCode(local [3]uint64) error {
 	return nil
 }
 
-func (k *kernel) variantFor(want spmd.Variant) (*variant, error) {
+// find returns a variant if the kernel has it, and makes it the most recently used.
+func (k *kernel) find(want spmd.Variant) *variant {
 	for i, v := range k.variants {
 		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
 			copy(k.variants[1:i+1], k.variants[:i])
 			k.variants[0] = v
-			return v, nil
+			return v
 		}
 	}
-	want.Known = slices.Clone(want.Known)
-	start := time.Now()
-	code, err := k.load(want)
-	if err != nil {
-		return nil, err
-	}
-	k.history.compiled(time.Since(start))
-	v := &variant{Variant: want, code: code, untried: code.rivals}
-	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
-	return v, nil
+	return nil
 }
 
-// loadRivals compiles a variant's untried strategies, side by side.
-func (k *kernel) loadRivals(v *variant) []*machineCode {
-	rivals := make([]*machineCode, len(v.untried))
-	var compiling sync.WaitGroup
-	for i, strategy := range v.untried {
-		rival := v.Variant
-		rival.Strategy = strategy
-		// One that passes a limit is not needed.
-		compiling.Go(func() { rivals[i], _ = k.load(rival) })
-	}
-	compiling.Wait()
-	return slices.DeleteFunc(rivals, func(c *machineCode) bool { return c == nil })
+func (k *kernel) add(want spmd.Variant, code *machineCode) *variant {
+	v := &variant{Variant: want, code: code, untried: code.rivals}
+	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
+	k.history.compileTime = code.compileTime
+	return v
 }
 
 func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
+	start := time.Now()
 	program, code, err := k.compile(v)
 	if err != nil {
 		return nil, err
@@ -184,9 +184,10 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 		return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
 	}
 	code.Bytes = nil
-	loaded := &machineCode{Code: code, layout: layout{program.Scratch, code.StackSize, [3]uint64{1, 1, 1}}, memory: memory, strategy: v.Strategy, rivals: program.Rivals}
+	loaded := &machineCode{Code: code, memory: memory, strategy: v.Strategy, rivals: program.Rivals, compileTime: time.Since(start)}
+	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, order: [3]int{0, 1, 2}}
 	if k.Flat {
-		loaded.step = program.Tile
+		loaded.step, loaded.order = program.Tile, program.Order
 	}
 	return loaded, nil
 }

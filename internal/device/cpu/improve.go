@@ -1,0 +1,94 @@
+package cpu
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// improve counts time that a variant has run. As that pays for it, the kernel
+// is compiled in the background: for its steady arguments, and then by rival
+// strategies, for a trial. It returns a channel that closes when that ends, or nil.
+func (k *kernel) improve(v *variant, ran time.Duration) <-chan struct{} {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.history.runTime += ran; k.improved != nil {
+		return k.improved
+	}
+	if step := k.nextImprovement(v); step != nil {
+		k.improved = make(chan struct{})
+		go func() {
+			for step != nil {
+				step = step()
+			}
+		}()
+	}
+	return k.improved
+}
+
+// improvement compiles something without the kernel's lock, and returns what to do next, or nil.
+type improvement func() improvement
+
+func (k *kernel) nextImprovement(v *variant) improvement {
+	// then finishes an improvement, under the lock.
+	then := func(install func() *variant) improvement {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		next := k.nextImprovement(install())
+		if next == nil {
+			close(k.improved)
+			k.improved = nil
+		}
+		return next
+	}
+	if v.hasSteady || len(k.history.steady) == 0 {
+		strategies := v.untried
+		if len(strategies) == 0 || !k.history.affords(len(strategies)) {
+			return nil
+		}
+		v.untried = nil
+		return func() improvement {
+			rivals := k.loadStrategies(v.Variant, strategies)
+			return then(func() *variant {
+				v.trial = newTrial(v.code, rivals)
+				return v
+			})
+		}
+	}
+	want := v.Variant
+	want.Known = slices.Concat(v.Known, k.history.steady)
+	if k.find(want) != nil || !k.history.affords(1) {
+		return nil
+	}
+	return func() improvement {
+		codes := k.loadStrategies(want, []spmd.Strategy{want.Strategy})
+		return then(func() *variant {
+			if len(codes) == 0 {
+				k.history.steady = nil
+				return v
+			}
+			better := k.add(want, codes[0])
+			better.hasSteady = true
+			return better
+		})
+	}
+}
+
+// loadStrategies compiles a variant in several ways at once. Since the kernel
+// already has code, it leaves out any that fails.
+func (k *kernel) loadStrategies(v spmd.Variant, strategies []spmd.Strategy) []*machineCode {
+	codes := make([]*machineCode, len(strategies))
+	var compiling sync.WaitGroup
+	for i, strategy := range strategies {
+		v.Strategy = strategy
+		rival := v
+		compiling.Go(func() {
+			defer func() { _ = recover() }()
+			codes[i], _ = k.load(rival)
+		})
+	}
+	compiling.Wait()
+	return slices.DeleteFunc(codes, func(c *machineCode) bool { return c == nil })
+}

@@ -1,0 +1,129 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// maxSinkLoop bounds the loops that are searched, since nested ones are searched again.
+const maxSinkLoop = 2000
+
+// Sink keeps in a variable what a loop stores at one address on every trip, as
+// in sum[i] += x[j], and stores it once, after the loop. It needs rotated
+// loops, hoisted addresses and scalar accesses.
+//
+//	loop { a = load p; store p, a+x }  =>  v = load p; loop { v = v+x }; store p, v
+func (p *Passes) Sink(opts Options) {
+	if p.Run("sink", func(f *ir.Func) *ir.Func { return sink(f, aliasing{f, opts.DistinctBuffers}) }) {
+		p.Promote()
+		p.Hoist(opts)
+	}
+}
+
+// cell is a place in memory, with the accesses to it in a loop.
+type cell struct {
+	store    ir.Value // the first, which happens whenever the loop runs
+	accesses []ir.Value
+}
+
+func sink(f *ir.Func, a aliasing) *ir.Func {
+	cells := map[ir.Value][]cell{} // by loop
+	for v := ir.None; v < f.Len(); v++ {
+		if f.Op(v) != ir.OpLoop || f.End(v)-v > maxSinkLoop {
+			continue
+		}
+		if found := findCells(f, v, a); len(found) > 0 {
+			cells[v] = found
+		}
+	}
+	if len(cells) == 0 {
+		return f
+	}
+	r, variables := ir.NewRewriter(f), make([]ir.Value, f.Len()) // by access
+	r.Visit = func(v ir.Value) bool {
+		switch in := f.At(v); {
+		case variables[v] != ir.None && in.Op == ir.OpLoad:
+			r.Set(v, r.Load(in.Type, variables[v], 1, 0))
+		case variables[v] != ir.None:
+			r.Store(variables[v], r.Get(in.Args[1]), 1, 0)
+		case cells[v] != nil:
+			sinkFrom(r, v, cells[v], variables)
+		default:
+			return false
+		}
+		return true
+	}
+	return r.Run()
+}
+
+func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value) {
+	f := r.Src
+	// An outer loop may have taken a cell already.
+	cells = slices.DeleteFunc(cells, func(c cell) bool { return variables[c.store] != ir.None })
+	for _, c := range cells {
+		store, t := f.At(c.store), AccessType(f, c.store)
+		variable, initial := NewVariable(r.Builder), r.Undef(t)
+		if c.accesses[0] != c.store {
+			r.Pos = f.At(c.accesses[0]).Pos
+			initial = r.Load(t, r.Get(store.Args[0]), int(store.Imm), store.Flags)
+		}
+		r.Store(variable, initial, 1, 0)
+		for _, access := range c.accesses {
+			variables[access] = variable
+		}
+	}
+	r.Copy(loop)
+	for _, c := range cells {
+		store := f.At(c.store)
+		r.Pos = store.Pos
+		r.Store(r.Get(store.Args[0]), r.Load(AccessType(f, c.store), variables[c.store], 1, 0), int(store.Imm), store.Flags)
+	}
+}
+
+// findCells returns the places that a loop is sure to store at, and reaches by no other address.
+func findCells(f *ir.Func, loop ir.Value, a aliasing) (cells []cell) {
+	var accesses, stores []ir.Value
+	var clobbered spaceSet
+	unsureUntil := loop
+	for v := loop + 1; v < f.End(loop); v++ {
+		switch in := f.At(v); {
+		case in.Op == ir.OpReturn || in.Op.IsExit() && in.Link < loop:
+			return nil
+		case in.Op.IsExit() || in.Op == ir.OpIf:
+			construct := v
+			if in.Op.IsExit() {
+				construct = in.Link
+			}
+			unsureUntil = max(unsureUntil, f.End(construct))
+		case in.Op == ir.OpLoad || in.Op == ir.OpStore:
+			accesses = append(accesses, v)
+			if ptr := in.Args[0]; in.Op == ir.OpStore && v > unsureUntil && (ptr < loop || f.Op(ptr).IsFloating()) && len(stores) < maxLoopStores {
+				stores = append(stores, v)
+			}
+		case in.Op.Writes():
+			clobbered |= clobbers(f, v)
+		}
+	}
+	place := func(access ir.Value) location { return locate(f, f.At(access).Args[0], AccessType(f, access)) }
+nextStore:
+	for _, store := range stores {
+		c, at, t := cell{store: store}, place(store), AccessType(f, store)
+		if t.Bits() < 32 || t.IsVector() || spacesOf(f, at.root)&clobbered != 0 {
+			continue
+		}
+		for _, access := range accesses {
+			other := place(access)
+			if !a.overlap(at, other) {
+				continue
+			}
+			earlier := access < store && slices.Contains(stores, access) // has made this cell already
+			if other != at || AccessType(f, access) != t || f.At(access).Flags&ir.FlagVolatile != 0 || earlier {
+				continue nextStore
+			}
+			c.accesses = append(c.accesses, access)
+		}
+		cells = append(cells, c)
+	}
+	return cells
+}
