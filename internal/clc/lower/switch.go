@@ -21,7 +21,7 @@ import (
 
 // arm is a range of values that go to one place.
 type arm struct {
-	// low and high compare as signed numbers; see switchKey.
+	// low and high compare as signed numbers; see types.CaseOrder.
 	low, high int64
 	jump      jump
 	// body, if not nil, is run in place of the jump.
@@ -30,15 +30,6 @@ type arm struct {
 
 // maxLinearArms is the most arms that are tested one after another.
 const maxLinearArms = 4
-
-// switchKey maps the values of a type to int64, keeping their order. It is its
-// own inverse.
-func switchKey(value uint64, t *types.Type) int64 {
-	if t.Kind == types.ULong {
-		value ^= 1 << 63
-	}
-	return int64(value)
-}
 
 func (l *lowerer) switchStatement(s *types.Stmt) {
 	plan, jumps := l.flow.lists[s.Body], l.flow.jumps
@@ -84,8 +75,7 @@ func collectArms(s *types.Stmt, jumps map[*types.Stmt]jump) (arms []arm, fallbac
 		if to := jumps[c]; c.Kind == types.Default {
 			fallback = &to
 		} else {
-			key := switchKey(c.Value, s.X.Type)
-			arms = append(arms, arm{low: key, high: key, jump: to})
+			arms = append(arms, arm{low: types.CaseOrder(c.Low, s.X.Type), high: types.CaseOrder(c.High, s.X.Type), jump: to})
 		}
 	}
 	slices.SortFunc(arms, func(a, b arm) int { return cmp.Compare(a.low, b.low) })
@@ -143,7 +133,7 @@ func leaves(s *types.Stmt) bool {
 // search emits the tests that lead to an arm. Control passes it if none matches.
 func (l *lowerer) search(s *types.Stmt, value ir.Value, arms []arm) {
 	b := l.b
-	bound := func(key int64) int64 { return switchKey(uint64(key), s.X.Type) }
+	bound := func(key int64) int64 { return types.CaseOrder(uint64(key), s.X.Type) }
 	if len(arms) > maxLinearArms {
 		middle := len(arms) / 2
 		l.at(s.Pos)

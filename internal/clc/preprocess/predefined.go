@@ -80,7 +80,13 @@ func (p *preprocessor) predefinedBody(name string) string {
 	case "cl", "cles":
 		return when(slices.Contains(p.Target.Extensions, name), "1")
 	case "":
-		return when(p.Options.Version >= options.CL20 && slices.Contains(p.Target.Features, name), "1")
+		if slices.Contains(p.Target.Features, name) {
+			return when(p.Options.Version >= options.CL20, "1")
+		}
+		if len(name) > 4 && name[1] == '_' && strings.HasSuffix(name, "__") {
+			return p.gnuMacro(name[2 : len(name)-2])
+		}
+		return ""
 	case "CLK":
 		return flagMacro(rest)
 	case "M":
@@ -91,6 +97,42 @@ func (p *preprocessor) predefinedBody(name string) string {
 		return when(p.Target.Has("cl_khr_fp64"), limitMacro(name))
 	}
 	return limitMacro(name)
+}
+
+// gnuMacro returns the body of one of GCC's macros about types, such as __INT_MAX__, given its name
+// without the outer underscores. Portable headers compare them in #if, where a missing one is 0.
+func (p *preprocessor) gnuMacro(name string) string {
+	switch name {
+	case "LITTLE_ENDIAN":
+		return "1"
+	case "BYTE_ORDER", "ORDER_LITTLE_ENDIAN":
+		return "1234"
+	case "ORDER_BIG_ENDIAN":
+		return "4321"
+	case "ORDER_PDP_ENDIAN":
+		return "3412"
+	case "SIZEOF_SHORT":
+		return "2"
+	case "SIZEOF_INT", "SIZEOF_FLOAT":
+		return "4"
+	case "SIZEOF_LONG", "SIZEOF_LONG_LONG", "SIZEOF_DOUBLE":
+		return "8"
+	case "SIZEOF_POINTER", "SIZEOF_SIZE_T", "SIZEOF_PTRDIFF_T":
+		return strconv.Itoa(p.Target.AddressBits / 8)
+	case "SIZE_TYPE", "UINTPTR_TYPE":
+		return p.gnuMacro("UINT" + strconv.Itoa(p.Target.AddressBits) + "_TYPE")
+	case "PTRDIFF_TYPE", "INTPTR_TYPE":
+		return p.gnuMacro("INT" + strconv.Itoa(p.Target.AddressBits) + "_TYPE")
+	case "CHAR_BIT", "SCHAR_MAX", "SHRT_MAX", "INT_MAX", "LONG_MAX":
+		return limitMacro(name)
+	}
+	if strings.HasPrefix(name, "FLT_") || strings.HasPrefix(name, "DBL_") {
+		return p.predefinedBody(name)
+	}
+	if signed, ok := strings.CutPrefix(name, "U"); ok {
+		return when(integerType(signed) != "", "unsigned "+integerType(signed))
+	}
+	return integerType(name)
 }
 
 // mathConstant returns the body of M_PI, M_PI_F, M_PI_H and their like.

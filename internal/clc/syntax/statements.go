@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/trefoil/trefoil/internal/clc/token"
+import (
+	"strings"
+
+	"github.com/trefoil/trefoil/internal/clc/token"
+)
 
 // block = "{" { label | declaration | statement } "}"
 func (p *Parser) block() Ref {
@@ -21,11 +25,11 @@ func (p *Parser) block() Ref {
 
 func (p *Parser) blockItem() Ref {
 	p.skipExtensionMarks()
-	if label := p.label(); label != 0 {
-		return label
-	}
 	var attributes list
 	p.attributes(&attributes)
+	if label := p.label(); label != 0 {
+		return label // its attributes are hints for other compilers
+	}
 	if p.startsDeclaration() {
 		p.applyPragmas()
 		p.unroll = 0
@@ -42,7 +46,7 @@ func (p *Parser) startsDeclaration() bool {
 		p.atUnknownType() && p.peek().Kind != token.Star && p.in.Names.Text(p.tok.Name) != "asm"
 }
 
-// label = ( name | "case" constant | "default" ) ":"
+// label = ( name | "case" constant [ "..." constant ] | "default" ) ":"
 //
 // A label is an item of its own, so that a long run of cases does not nest.
 func (p *Parser) label() Ref {
@@ -50,7 +54,9 @@ func (p *Parser) label() Ref {
 	switch {
 	case p.keyword() == keyCase:
 		p.advance()
-		n.Kind, n.A = Case, p.constantExpression()
+		if n.Kind, n.A = Case, p.constantExpression(); p.accept(token.Ellipsis) {
+			n.B = p.constantExpression()
+		}
 	case p.keyword() == keyDefault:
 		p.advance()
 		n.Kind = Default
@@ -101,13 +107,40 @@ func (p *Parser) statement() Ref {
 	case keyword >= keyGoto:
 		p.advance()
 		r = p.jump(keyword, n)
-	case p.tok.Kind == token.Ident && p.roleOf(p.tok.Name) == undeclared && p.in.Names.Text(p.tok.Name) == "asm":
-		p.fail(noAssembly)
+	case keyword == keyAsm || p.tok.Kind == token.Ident && p.roleOf(p.tok.Name) == undeclared && p.in.Names.Text(p.tok.Name) == "asm":
+		r = p.assembly()
 	default:
 		r = p.expressionStatement()
 	}
 	p.leave()
 	return r
+}
+
+// assembly = "asm" [ "volatile" ] "(" string { ":" [ operand { "," operand } ] } ")" ";"
+// operand = string [ "(" expression ")" ]
+//
+// Only an empty one is taken, with which programs restrain an optimiser. It does nothing.
+func (p *Parser) assembly() Ref {
+	n := Node{Kind: Expression, Pos: p.advance().Pos}
+	if p.keyword() == KeyVolatile {
+		p.advance()
+	}
+	open := p.tok
+	if !p.accept(token.LParen) || p.in.Names.Spelling(p.tok) != `""` || p.peek().Kind == token.String {
+		p.fail(noAssembly)
+	}
+	for p.advance(); p.accept(token.Colon) || p.accept(token.Comma); {
+		// An operand that is written, or that has an effect of its own, would need an assembler too.
+		if p.tok.Kind == token.String && strings.Contains(p.in.Names.Text(p.tok.Name), "=") {
+			p.fail(noAssembly)
+		}
+		if p.accept(token.String) && p.accept(token.LParen) && (!p.accept(token.Ident) || !p.accept(token.RParen)) {
+			p.fail(noAssembly)
+		}
+	}
+	p.closeBracket(token.RParen, open)
+	p.semicolon("after asm statement")
+	return p.add(n)
 }
 
 // expression-statement = [ expression ] ";"

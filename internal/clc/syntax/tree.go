@@ -94,7 +94,7 @@ const (
 	Do         // do B while (A)
 	For        // for ([C] [A]; [D]) B
 	Switch     // switch (A) B
-	Case       // case A:
+	Case       // case A [... B]:
 	Default    // default:
 	Label      // Name:
 	Goto       // goto Name

@@ -246,6 +246,20 @@ kernel void k(global int *g, constant int *c, local int *l) {
     *g = none == c && !l;
 }
 
+//- habits of GNU C
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ || !__LITTLE_ENDIAN__ || __INT_MAX__ != INT_MAX || defined __UINT9_TYPE__
+#error
+#endif
+_Static_assert(sizeof(__SIZE_TYPE__) == __SIZEOF_POINTER__ && (__UINT16_TYPE__)-1 == 65535 && (__INT8_TYPE__)255 < 0, "");
+_Static_assert(__CHAR_BIT__ * __SIZEOF_LONG__ == 64 && __FLT_MANT_DIG__ == 24, "");
+kernel void k(global int *p, int x) {
+    __attribute__((unused)) again: for (;;) break;
+    __asm__ volatile("" ::: "memory");
+    __asm__("" : "+r"(x));
+    __builtin_prefetch(p);
+    __builtin_prefetch(p + 1, 0, 3);
+}
+
 //- warnings
 int nothing(void) { } // warning: does not return a value
 kernel void k(global int *p, const global float *q) __attribute__((sparkly)) { // warning: unknown attribute 'sparkly' ignored

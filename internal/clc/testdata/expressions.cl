@@ -132,6 +132,7 @@ int f(int i, float x) {
     switch (x) {} // error: expression of integer type
     switch (i) { case i: ; } // error: not an integer constant
     switch (i) { case 1: case 2 - 1: ; } // error: duplicate case value '1'
+    switch (i) { case 3: case -5 ... 3: ; } // error: duplicate case value '3'
     switch (i) { default: default: ; } // error: multiple default labels
     here: here: ; // error: redefinition of label
     goto nowhere; // error: undeclared label 'nowhere'

@@ -59,9 +59,12 @@ constant int a[2] = {[1] + }; // error: expected '='
 //- an empty enumeration
 enum e {}; // error: expected identifier
 //- assembly
-// clang differs: it has an assembler.
+// clang differs: it has an assembler, and only warns of an empty range.
 void f(void) {
     __asm__("nop"); // error: inline assembly is not supported
+    int x;
+    __asm__("" : "=r"(x)); // error: inline assembly is not supported
+    switch (x) { case 2 ... 1: ; } // error: empty case range
     asm volatile("nop"); // error: inline assembly is not supported
 }
 //- numbers

@@ -144,6 +144,8 @@ func (c *checker) gnuCall(pos source.Pos, name, short string, first syntax.Ref) 
 		return with(2, func(a []*Expr) *Expr { return c.assignable(a[0], basic(Long), passing) })
 	case "assume":
 		return with(1, func([]*Expr) *Expr { return c.nothing(pos) })
+	case "prefetch":
+		return with(min(max(c.length(first), 1), 3), func(a []*Expr) *Expr { return c.convert(a[0], voidType) })
 	case "unreachable":
 		return with(0, func([]*Expr) *Expr { return c.nothing(pos) })
 	case "constant_p":

@@ -1,6 +1,9 @@
 package types
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
 	"github.com/trefoil/trefoil/internal/clc/token"
@@ -26,7 +29,6 @@ type jumps struct {
 type switchState struct {
 	stmt       *Stmt
 	level      int // the scope level of the body
-	values     map[uint64]source.Pos
 	defaultPos source.Pos
 }
 
@@ -172,9 +174,33 @@ func (c *checker) switchStatement(n *syntax.Node) {
 		x = c.badf(x.Pos, "statement requires expression of integer type ('%s' invalid)", x.Type)
 	}
 	s, outer := c.emit(Stmt{Kind: Switch, Pos: n.Pos, X: c.promote(x)}), c.jumps
-	c.canBreak, c.inSwitch = true, &switchState{stmt: s, level: c.level + 1, values: map[uint64]source.Pos{}}
+	c.canBreak, c.inSwitch = true, &switchState{stmt: s, level: c.level + 1}
 	s.Body = c.block(c.at(n.B))
 	c.jumps = outer
+	c.checkDistinctCases(s)
+}
+
+// CaseOrder maps the values of a switch's type to int64, keeping their order. It is its own inverse.
+func CaseOrder(value uint64, t *Type) int64 {
+	if t.Kind == ULong {
+		value ^= 1 << 63
+	}
+	return int64(value)
+}
+
+func (c *checker) checkDistinctCases(s *Stmt) {
+	compare := func(a, b uint64) int { return cmp.Compare(CaseOrder(a, s.X.Type), CaseOrder(b, s.X.Type)) }
+	var previous *Stmt
+	for _, k := range slices.SortedStableFunc(slices.Values(s.Cases), func(a, b *Stmt) int { return compare(a.Low, b.Low) }) {
+		switch {
+		case k.Kind == Default:
+		case previous != nil && compare(k.Low, previous.High) <= 0:
+			c.Errorf(k.Pos, "duplicate case value '%d'", int64(k.Low))
+			c.Notef(previous.Pos, "previous case defined here")
+		default:
+			previous = k
+		}
+	}
 }
 
 func (c *checker) caseLabel(n *syntax.Node) {
@@ -194,15 +220,19 @@ func (c *checker) caseLabel(n *syntax.Node) {
 		state.defaultPos = n.Pos
 		return
 	}
-	e := c.convert(c.integerConstant(c.at(n.A)), state.stmt.X.Type)
-	if e.isBad() {
-		return
+	t := state.stmt.X.Type
+	low := c.convert(c.integerConstant(c.at(n.A)), t)
+	high := low
+	if n.B != 0 {
+		high = c.convert(c.integerConstant(c.at(n.B)), t)
 	}
-	if previous, taken := state.values[e.Bits]; taken {
-		c.Errorf(e.Pos, "duplicate case value '%d'", int64(e.Bits))
-		c.Notef(previous, "previous case defined here")
+	switch {
+	case low.isBad() || high.isBad():
+	case CaseOrder(low.Bits, t) > CaseOrder(high.Bits, t):
+		c.Errorf(n.Pos, "empty case range")
+	default:
+		s.Kind, s.Low, s.High = Case, low.Bits, high.Bits
 	}
-	s.Kind, s.Value, state.values[e.Bits] = Case, e.Bits, e.Pos
 }
 
 func (c *checker) labelNamed(name token.Name) *label {

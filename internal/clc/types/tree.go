@@ -350,7 +350,7 @@ const (
 	DoWhile
 	// Switch jumps to the one of Cases, in Body, that matches the int, uint, long or ulong X.
 	Switch
-	// Case and Default mark a place in a List. Value is extended to 64 bits as in a Const.
+	// Case and Default mark a place in a List. A Case is for Low to High, extended to 64 bits as in a Const.
 	Case
 	Default
 	// Label marks a place in a List, and Goto jumps to the one with the same Label.
@@ -376,7 +376,7 @@ type Stmt struct {
 	// Unroll is a loop's hint: a count (1 forbids unrolling), UnrollDefault or UnrollFully.
 	Unroll     int32
 	Label      int
-	Value      uint64
+	Low, High  uint64
 	X, Step    *Expr
 	Body, Else *Stmt
 	Var        *Var

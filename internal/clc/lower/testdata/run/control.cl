@@ -33,6 +33,21 @@ int classify(long x) {
   return r;
 }
 
+int band(int x) {
+  switch (x) {
+  case INT_MIN ... -1: return 1;
+  case '0' ... '9': case 'a' ... 'f': return 2;
+  case 'g' ... INT_MAX: return 3;
+  }
+  return 0;
+}
+
+TEST(case_ranges) {
+  CHECK(band(zero + INT_MIN) == 1 && band(zero - 1) == 1 && band(zero) == 0);
+  CHECK(band(zero + '9') == 2 && band(zero + ':') == 0 && band(zero + 'f') == 2);
+  CHECK(band(zero + 'g') == 3 && band(zero + INT_MAX) == 3);
+}
+
 int high(ulong x) {
   switch (x) {
   case 0: return 1;
