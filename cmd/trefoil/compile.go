@@ -115,6 +115,7 @@ func (job *compileJob) run(cmd *cobra.Command) error {
 	if name == "-" {
 		name = "stdin.cl"
 	}
+	beginStage(cmd, "compiling")
 	module, err := compiler.Compile(compiler.Source{Name: name, Text: string(text)}, job.flags...)
 	if failure, ok := errors.AsType[*compiler.Error](err); ok {
 		showLog(cmd, failure.Log)

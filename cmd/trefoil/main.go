@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -54,8 +53,12 @@ func remark(cmd *cobra.Command, format string, args ...any) {
 }
 
 func main() {
-	root := newRootCommand()
-	if err := root.ExecuteContext(context.Background()); err != nil {
+	root, stopProgress := newRootCommand(), func() {}
+	if isTerminal(os.Stderr) {
+		stopProgress = showProgress(root)
+	}
+	err := root.Execute()
+	if stopProgress(); err != nil {
 		remark(root, "trefoil: %s", strings.TrimPrefix(err.Error(), "cl: "))
 		os.Exit(1)
 	}

@@ -125,12 +125,14 @@ func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (e
 	defer func() { err = errors.Join(err, c.Close()) }()
 	c.SetOutput(cmd.OutOrStdout())
 
+	beginStage(cmd, "building")
 	start := time.Now()
 	kernel, err := f.buildKernel(cmd, c, path, name)
 	if err != nil {
 		return err
 	}
 	compileTime := time.Since(start)
+	beginStage(cmd, "reading the arguments")
 	args, err := parseArguments(cmd, c, kernel, words)
 	if err != nil {
 		return err
@@ -140,12 +142,14 @@ func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (e
 		return err
 	}
 
+	beginStage(cmd, "running "+name)
 	start = time.Now()
 	if err := c.Queue().Run(cmd.Context(), kernel.Call(items, args.values()...)); err != nil {
 		return err
 	}
 	remark(cmd, "compiled in %.2f ms, ran in %.2f ms on %s", milliseconds(compileTime), milliseconds(time.Since(start)), c.Queue().Device())
 
+	beginStage(cmd, "writing the results")
 	// One output that fails must not lose the others.
 	for _, o := range outputs {
 		err = errors.Join(err, o.write(cmd, c.Queue(), global, len(f.prints) > 1))

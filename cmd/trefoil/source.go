@@ -58,6 +58,7 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 	if err != nil {
 		return nil, err
 	}
+	beginStage(cmd, "compiling")
 	m, log, err := compileText(path, string(text), disk{}, opts)
 	if showLog(cmd, log); err != nil && log != "" {
 		return nil, buildFailed(path)
