@@ -29,7 +29,7 @@ PACKAGES := gcc libc6-dev binutils clang shellcheck python3 \
 	spirv-tools spirv-headers libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers \
 	ffmpeg libclblast1 python3-pyopencl python3-numpy python3-mako default-jdk-headless libjna-java \
 	xvfb xauth libgl-dev libegl-dev libx11-dev libgl1-mesa-dri libegl-mesa0 libglx-mesa0 libglfw3 \
-	openmpi-bin libopenmpi-dev dpkg-dev git
+	openmpi-bin libopenmpi-dev dpkg-dev git hashcat clpeak
 APT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
 packages:
@@ -60,10 +60,14 @@ test-vulkan: packages icd
 test-stress: packages icd
 	test/stress/stress --icd $(ICD) $(ARGS)
 
+DEVICES ?= cpu vulkan
+
 test-clients: packages icd
 	mkdir -p build/vendors
 	echo $(abspath $(ICD)) > build/vendors/trefoil.icd
-	set -e; for check in test/clients/*-check; do OCL_ICD_VENDORS=$(CURDIR)/build/vendors/ $$check; done
+	set -e; for device in $(DEVICES); do for check in test/clients/*-check; do \
+		TREFOIL_DEVICES=$$device TREFOIL_VULKAN=all OCL_ICD_VENDORS=$(CURDIR)/build/vendors/ $$check; \
+	done; done
 
 # Debian has neither golangci-lint nor ruff.
 LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0

@@ -7,6 +7,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
+	github.com/yuin/goldmark v1.8.8
 	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.51.0
 	pgregory.net/rapid v1.3.0
