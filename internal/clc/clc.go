@@ -38,8 +38,6 @@ type Input struct {
 type Log struct {
 	Text        string
 	Diagnostics []source.Diagnostic
-	// ReadFiles says that the result depends on Input.FS or the disk.
-	ReadFiles bool
 }
 
 // Compile returns the IR of a unit. The error is the first of those in the log.
@@ -50,9 +48,8 @@ func Compile(in Input) (*ir.Module, Log, error) {
 	diagnostics := &source.Diagnostics{
 		Files: &source.Set{}, NoWarnings: in.Options.NoWarnings, WarningsAreErrors: in.Options.WarningsAreErrors,
 	}
-	var log Log
-	module := runStages(&in, diagnostics, &log)
-	log.Text, log.Diagnostics = diagnostics.String(), diagnostics.List()
+	module := runStages(&in, diagnostics)
+	log := Log{diagnostics.String(), diagnostics.List()}
 	for _, d := range log.Diagnostics {
 		if d.Severity != source.Error {
 			continue
@@ -68,7 +65,7 @@ func Compile(in Input) (*ir.Module, Log, error) {
 // InternalError starts the message that a panic in the compiler becomes.
 const InternalError = "internal compiler error"
 
-func runStages(in *Input, diagnostics *source.Diagnostics, log *Log) *ir.Module {
+func runStages(in *Input, diagnostics *source.Diagnostics) *ir.Module {
 	stage := "preprocessor"
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -79,7 +76,7 @@ func runStages(in *Input, diagnostics *source.Diagnostics, log *Log) *ir.Module 
 	text := preprocess.Run(in.Name, in.Source, preprocess.Config{
 		Options: in.Options, Target: &in.Target, Headers: in.Headers, FS: in.FS, Names: names, Diagnostics: diagnostics,
 	})
-	if log.ReadFiles = text.ReadFiles; diagnostics.HasErrors() {
+	if diagnostics.HasErrors() {
 		return nil
 	}
 

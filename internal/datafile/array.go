@@ -65,9 +65,6 @@ func (e *Element) addFields(l *ir.Layout, offset int) {
 	}
 }
 
-// Numbers returns how many numbers the element holds.
-func (e Element) Numbers() int { return len(e.fields) }
-
 // uniform returns the type of the element's numbers, if they all have the same.
 func (e Element) uniform() (scalar, error) {
 	for _, f := range e.fields {

@@ -206,6 +206,9 @@ func (t *table) checkColumns() error {
 			return fmt.Errorf("the columns differ in number: line %d has %d, and line %d has %d", first.line, len(first.cells), r.line, len(r.cells))
 		}
 	}
+	if len(t.header) > 1 && t.header[0] == "" {
+		return errors.New("the first column has no heading, so it seems to number the rows; save the table without it (in pandas, index=False), or give it a heading")
+	}
 	// Blanks may be part of a heading.
 	if t.header != nil && t.separator != ' ' && len(t.header) != len(first.cells) {
 		return fmt.Errorf("the columns differ in number: the header has %d, and line %d has %d", len(t.header), first.line, len(first.cells))

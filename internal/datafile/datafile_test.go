@@ -122,6 +122,7 @@ var csvExamples = []example{
 	{"a,b\n1,5,2,5\n", "float", "!the header has 2, and line 2 has 4"},
 	{"1,,3\n", "int", "!line 1, column 2 is empty"},
 	{",0,1\n0,5,6\n", "int", "!line 1, column 1 is empty"},
+	{",a,b\n0,5,6\n1,7,8\n", "int", "!seems to number the rows"},
 	{"1O\n2\n", "int", "!line 1, column 1"},
 	{"1\nNA\n", "float", `!line 2, column 1: "NA" is not a number`},
 	{"x\n\n", "int", "!no numbers"},

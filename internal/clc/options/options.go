@@ -40,24 +40,20 @@ type Options struct {
 
 	NoWarnings        bool // -w
 	WarningsAreErrors bool // -Werror
-	Debug             bool // -g
 	OptDisable        bool // -cl-opt-disable
 	KernelArgInfo     bool // -cl-kernel-arg-info
 	Check             bool // -trefoil-check
 	Races             bool // -trefoil-check=races
 
-	SinglePrecisionConstant    bool // -cl-single-precision-constant
-	DenormsAreZero             bool // -cl-denorms-are-zero
-	CorrectlyRoundedDivideSqrt bool // -cl-fp32-correctly-rounded-divide-sqrt
-	MadEnable                  bool // -cl-mad-enable
-	NoSignedZeros              bool // -cl-no-signed-zeros
-	UnsafeMath                 bool // -cl-unsafe-math-optimizations
-	FiniteMathOnly             bool // -cl-finite-math-only
-	FastRelaxedMath            bool // -cl-fast-relaxed-math
-	UniformWorkGroupSize       bool // -cl-uniform-work-group-size
+	SinglePrecisionConstant bool // -cl-single-precision-constant
+	DenormsAreZero          bool // -cl-denorms-are-zero
+	NoSignedZeros           bool // -cl-no-signed-zeros
+	UnsafeMath              bool // -cl-unsafe-math-optimizations
+	FiniteMathOnly          bool // -cl-finite-math-only
+	FastRelaxedMath         bool // -cl-fast-relaxed-math
+	UniformWorkGroupSize    bool // -cl-uniform-work-group-size
 
-	CreateLibrary     bool // -create-library
-	EnableLinkOptions bool // -enable-link-options
+	CreateLibrary bool // -create-library
 }
 
 // Parse parses the options of a build or a compilation.
@@ -102,18 +98,18 @@ func ParseLink(text string) (*Options, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Options{Version: CL12}
+	o, forLibrary := &Options{Version: CL12}, false
 	for _, word := range words {
 		switch {
 		case word == "-create-library":
 			o.CreateLibrary = true
 		case word == "-enable-link-options":
-			o.EnableLinkOptions = true
+			forLibrary = true
 		case !o.setSharedFlag(word):
 			return nil, fmt.Errorf("unknown link option '%s'", word)
 		}
 	}
-	if o.EnableLinkOptions && !o.CreateLibrary {
+	if forLibrary && !o.CreateLibrary {
 		return nil, errors.New("option '-enable-link-options' needs '-create-library'")
 	}
 	return o, nil
@@ -156,13 +152,9 @@ func (o *Options) setCompileFlag(word string) error {
 		o.KernelArgInfo = true
 	case "-cl-single-precision-constant":
 		o.SinglePrecisionConstant = true
-	case "-cl-fp32-correctly-rounded-divide-sqrt":
-		o.CorrectlyRoundedDivideSqrt = true
-	case "-cl-mad-enable":
-		o.MadEnable = true
 	case "-cl-uniform-work-group-size":
 		o.UniformWorkGroupSize = true
-	case "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
+	case "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
 		// These permit or ask for nothing that is not done anyway.
 	default:
 		if !o.setSharedFlag(word) && !strings.HasPrefix(word, "-Wno-") {
@@ -180,17 +172,15 @@ func (o *Options) setSharedFlag(word string) bool {
 		o.FastRelaxedMath, o.FiniteMathOnly = true, true
 		fallthrough
 	case "-cl-unsafe-math-optimizations":
-		o.UnsafeMath, o.NoSignedZeros, o.MadEnable = true, true, true
+		o.UnsafeMath, o.NoSignedZeros = true, true
 	case "-cl-finite-math-only":
 		o.FiniteMathOnly = true
 	case "-cl-no-signed-zeros", "-cl-no-signed-zeroes":
 		o.NoSignedZeros = true
 	case "-cl-denorms-are-zero":
 		o.DenormsAreZero = true
-	case "-g":
-		o.Debug = true
-	case "-cl-no-subgroup-ifp":
-		// Sub-groups are never promised independent forward progress.
+	case "-g", "-cl-no-subgroup-ifp":
+		// Line numbers are always kept, and sub-groups are never promised independent forward progress.
 	default:
 		return false
 	}

@@ -170,8 +170,8 @@ func (e *evaluator) expect(kind token.Kind) {
 
 // nested reads a sub-expression, whose value does not matter unless needed.
 func (e *evaluator) nested(needed bool, read func() integer) integer {
-	if e.depth == MaxNesting {
-		return e.failf(e.peek().Pos, "the preprocessor expression exceeds the nesting limit of %d", MaxNesting)
+	if e.depth == maxNesting {
+		return e.failf(e.peek().Pos, "the preprocessor expression exceeds the nesting limit of %d", maxNesting)
 	}
 	saved := e.unevaluated
 	if !needed {

@@ -23,10 +23,10 @@ type argument struct {
 	isExpanded        bool
 }
 
-// spend counts tokens towards MaxExpansionTokens.
+// spend counts tokens towards maxExpansionTokens.
 func (p *preprocessor) spend(pos source.Pos, tokens int) {
-	if p.expansionTokens += tokens; p.expansionTokens > MaxExpansionTokens {
-		p.fatalf(pos, "macro expansion exceeds the limit of %d tokens", MaxExpansionTokens)
+	if p.expansionTokens += tokens; p.expansionTokens > maxExpansionTokens {
+		p.fatalf(pos, "macro expansion exceeds the limit of %d tokens", maxExpansionTokens)
 	}
 }
 
@@ -170,8 +170,8 @@ func (p *preprocessor) expandSpan(pos source.Pos, written span) span {
 	if !slices.ContainsFunc(tokens, func(t token.Token) bool { return t.Kind == token.Ident && p.symbol(t.Name).macro != nil }) {
 		return written
 	}
-	if p.nesting++; p.nesting > MaxNesting {
-		p.fatalf(pos, "macro calls exceed the nesting limit of %d", MaxNesting)
+	if p.nesting++; p.nesting > maxNesting {
+		p.fatalf(pos, "macro calls exceed the nesting limit of %d", maxNesting)
 	}
 	p.push(tokens, token.Token{Kind: token.EOF})
 	start := len(p.scratch)

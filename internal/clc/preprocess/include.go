@@ -41,8 +41,8 @@ type input struct {
 }
 
 func (p *preprocessor) checkSize(pos source.Pos, size int) {
-	if p.sourceBytes+size > MaxSourceBytes {
-		p.fatalf(pos, "the program exceeds the source size limit of %d MiB, headers included", MaxSourceBytes>>20)
+	if p.sourceBytes+size > maxSourceBytes {
+		p.fatalf(pos, "the program exceeds the source size limit of %d MiB, headers included", maxSourceBytes>>20)
 	}
 }
 
@@ -96,8 +96,8 @@ func (p *preprocessor) include(l *lexer, pos source.Pos) {
 	case h == nil:
 		p.fatalf(pos, "'%s' file not found", name)
 	case h.once || h.guard != 0 && p.symbol(h.guard).macro != nil:
-	case len(p.includers) == MaxIncludeDepth:
-		p.fatalf(pos, "#include exceeds the depth limit of %d", MaxIncludeDepth)
+	case len(p.includers) == maxIncludeDepth:
+		p.fatalf(pos, "#include exceeds the depth limit of %d", maxIncludeDepth)
 	default:
 		p.enter(h, pos)
 	}
@@ -133,8 +133,8 @@ func (p *preprocessor) headerName(operand []token.Token) (name string, angled, o
 // then beside the including file (unless angled), in the -I directories, and
 // last in the current directory.
 func (p *preprocessor) find(name string, angled bool, pos source.Pos) *header {
-	if p.includes++; p.includes > MaxIncludes {
-		p.fatalf(pos, "the program exceeds the limit of %d #include directives", MaxIncludes)
+	if p.includes++; p.includes > maxIncludes {
+		p.fatalf(pos, "the program exceeds the limit of %d #include directives", maxIncludes)
 	}
 	p.spend(pos, len(name))
 	name = filepath.ToSlash(name)
@@ -179,7 +179,6 @@ func (p *preprocessor) read(key headerKey, pos source.Pos) (text string, found b
 		}
 		return text, found
 	}
-	p.ReadFiles = true
 	text, err := p.readFile(key.path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) || errors.Is(err, syscall.ENOTDIR) {
 		return "", false
@@ -189,7 +188,7 @@ func (p *preprocessor) read(key headerKey, pos source.Pos) (text string, found b
 	return text, true
 }
 
-// readFile returns a file's text, or more than MaxSourceBytes of it.
+// readFile returns a file's text, or more than maxSourceBytes of it.
 func (p *preprocessor) readFile(name string) (string, error) {
 	files := p.FS
 	if files == nil {
@@ -205,7 +204,7 @@ func (p *preprocessor) readFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := io.ReadAll(io.LimitReader(file, MaxSourceBytes+1))
+	text, err := io.ReadAll(io.LimitReader(file, maxSourceBytes+1))
 	return string(text), errors.Join(err, file.Close())
 }
 

@@ -75,8 +75,8 @@ func (l *lexer) next() token.Token {
 			return t
 		}
 	}
-	if t.Name = l.p.Names.Intern(l.text[start:l.at]); t.Name > MaxNames {
-		l.p.fatalf(t.Pos, "the program exceeds the limit of %d different names and literals", MaxNames)
+	if t.Name = l.p.Names.Intern(l.text[start:l.at]); t.Name > maxNames {
+		l.p.fatalf(t.Pos, "the program exceeds the limit of %d different names and literals", maxNames)
 	}
 	return t
 }

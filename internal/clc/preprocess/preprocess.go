@@ -19,20 +19,20 @@ import (
 
 // The limits of one translation unit. Passing one is a fatal error that names it.
 const (
-	// MaxSourceBytes bounds the text read, counting a header each time.
-	MaxSourceBytes = 32 << 20
-	// MaxTokens bounds the result.
-	MaxTokens = 4_000_000
-	// MaxNames bounds the different identifiers and literals, which cost more than other tokens.
-	MaxNames = 1_000_000
-	// MaxExpansionTokens bounds the tokens that macros copy, rescans included.
-	MaxExpansionTokens = 10_000_000
-	// MaxIncludes bounds the number of #include directives carried out.
-	MaxIncludes = 50_000
-	// MaxIncludeDepth bounds headers within headers.
-	MaxIncludeDepth = 200
-	// MaxNesting bounds macro calls within arguments, and operators within #if.
-	MaxNesting = 1000
+	// maxSourceBytes bounds the text read, counting a header each time.
+	maxSourceBytes = 32 << 20
+	// maxTokens bounds the result.
+	maxTokens = 4_000_000
+	// maxNames bounds the different identifiers and literals, which cost more than other tokens.
+	maxNames = 1_000_000
+	// maxExpansionTokens bounds the tokens that macros copy, rescans included.
+	maxExpansionTokens = 10_000_000
+	// maxIncludes bounds the number of #include directives carried out.
+	maxIncludes = 50_000
+	// maxIncludeDepth bounds headers within headers.
+	maxIncludeDepth = 200
+	// maxNesting bounds macro calls within arguments, and operators within #if.
+	maxNesting = 1000
 )
 
 // Config is everything but the text that decides the result.
@@ -56,9 +56,6 @@ type Result struct {
 	Tokens []token.Token
 	// Pragmas is in order of Before.
 	Pragmas []token.Pragma
-	// ReadFiles says that the result depends on Config.FS or the disk, so a
-	// cache keyed by the text and the options alone must not keep it.
-	ReadFiles bool
 }
 
 type preprocessor struct {
@@ -101,7 +98,7 @@ func Run(name, text string, config Config) (result Result) {
 	p := &preprocessor{Config: config, files: config.Diagnostics.Files}
 	defer func() {
 		if r := recover(); r == (abort{}) {
-			result = Result{Tokens: []token.Token{{Kind: token.EOF}}, ReadFiles: p.ReadFiles}
+			result = Result{Tokens: []token.Token{{Kind: token.EOF}}}
 		} else if r != nil {
 			panic(r)
 		}
@@ -111,7 +108,7 @@ func Run(name, text string, config Config) (result Result) {
 	}
 	p.enter(p.newHeader(headerKey{path: name}, text, source.NoPos), source.NoPos)
 	// Real kernels have three to six bytes a token.
-	p.Tokens = make([]token.Token, 0, min(len(text)/3+16, MaxTokens))
+	p.Tokens = make([]token.Token, 0, min(len(text)/3+16, maxTokens))
 	p.translate()
 	return p.Result
 }
@@ -129,15 +126,15 @@ func (p *preprocessor) translate() {
 			}
 		case token.Number, token.Char, token.String:
 			// The parser reads every copy of a literal that a macro repeats.
-			if p.literalBytes += len(p.Names.Text(t.Name)); p.literalBytes > MaxSourceBytes {
-				p.fatalf(t.Pos, "the program's literals exceed the source size limit of %d MiB", MaxSourceBytes>>20)
+			if p.literalBytes += len(p.Names.Text(t.Name)); p.literalBytes > maxSourceBytes {
+				p.fatalf(t.Pos, "the program's literals exceed the source size limit of %d MiB", maxSourceBytes>>20)
 			}
 		case token.Other:
 			p.reportStray(t)
 			continue
 		}
-		if len(p.Tokens) == MaxTokens {
-			p.fatalf(t.Pos, "the program exceeds the limit of %d tokens after macro expansion", MaxTokens)
+		if len(p.Tokens) == maxTokens {
+			p.fatalf(t.Pos, "the program exceeds the limit of %d tokens after macro expansion", maxTokens)
 		}
 		p.Tokens = append(reserve(p.Tokens, 1), t)
 		if t.Kind == token.EOF {

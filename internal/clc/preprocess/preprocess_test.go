@@ -162,11 +162,6 @@ func TestIncludeFromDisk(t *testing.T) {
 	if got := spell("#include <h.h>\n#include \""+header+`"`, config); got != "disk disk" {
 		t.Errorf("got %q\n%s", got, config.Diagnostics)
 	}
-	for text, want := range map[string]bool{"#include <shadowed.h>": false, "#if __has_include(<none.h>)\n#endif": true} {
-		if got := Run("k.cl", text, testConfig(t, "")).ReadFiles; got != want {
-			t.Errorf("%q: ReadFiles is %v", text, got)
-		}
-	}
 }
 
 func TestPragmas(t *testing.T) {
@@ -250,11 +245,11 @@ func TestMessages(t *testing.T) {
 		{"#pragma hello", "warning: unknown pragma 'hello'"},
 		{"#pragma OPENCL EXTENSION cl_x : enable", "warning: unsupported OpenCL extension 'cl_x'"},
 		{"#include \"self.h\"", "depth limit of 200"},
-		{strings.Repeat("#include <once.h>\n", MaxIncludes+1), "limit of 50000 #include"},
-		{strings.Repeat(" ", MaxSourceBytes+1), "source size limit of 32 MiB"},
+		{strings.Repeat("#include <once.h>\n", maxIncludes+1), "limit of 50000 #include"},
+		{strings.Repeat(" ", maxSourceBytes+1), "source size limit of 32 MiB"},
 		{doubling("0", "(M + M)"), "exceeds the limit of"},
 		{doubling("", "M M"), "macro expansion exceeds the limit"},
-		{numbersUpTo(MaxNames), "different names and literals"},
+		{numbersUpTo(maxNames), "different names and literals"},
 		{doubling(`"`+strings.Repeat("x", 1000)+`"`, "M M"), "source size limit"},
 		{"#define C(a) a##a\n#define D(a) C(a)\n" + doubling("x", "D(M)"), "macro expansion exceeds the limit"},
 		{"#define I(x) x\n" + strings.Repeat("I(", 2000) + strings.Repeat(")", 2000), "nesting limit of 1000"},

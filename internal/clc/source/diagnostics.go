@@ -38,8 +38,8 @@ type Diagnostic struct {
 }
 
 const (
-	// MaxErrors is the number of errors after which Diagnostics gives up.
-	MaxErrors = 20
+	// maxErrors is the number of errors after which Diagnostics gives up.
+	maxErrors = 20
 	// maxWarnings keeps the log of a generated source readable.
 	maxWarnings = 100
 	// maxTrail bounds the includes, macros and notes shown for one message.
@@ -67,7 +67,7 @@ func (d *Diagnostics) Errorf(pos Pos, format string, args ...any) {
 	if d.lastKept = false; d.stopped {
 		return
 	}
-	if d.errors == MaxErrors {
+	if d.errors == maxErrors {
 		d.Fatalf(NoPos, "too many errors, stopping now")
 		d.lastKept = false
 		return

@@ -75,11 +75,11 @@ func TestWarningOptions(t *testing.T) {
 
 func TestErrorCap(t *testing.T) {
 	d := Diagnostics{Files: &Set{}}
-	for range 2 * MaxErrors {
+	for range 2 * maxErrors {
 		d.Errorf(NoPos, "e")
 		d.Notef(NoPos, "n")
 	}
-	if want := strings.Repeat("error: e\nnote: n\n", MaxErrors) + "error: too many errors, stopping now\n"; d.String() != want || !d.Stopped() {
+	if want := strings.Repeat("error: e\nnote: n\n", maxErrors) + "error: too many errors, stopping now\n"; d.String() != want || !d.Stopped() {
 		t.Errorf("got\n%s", &d)
 	}
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// MaxAlignment bounds the aligned attribute. It is the size of a page.
-	MaxAlignment = 4096
+	// maxAlignment bounds the aligned attribute. It is the size of a page.
+	maxAlignment = 4096
 	// largestAlignment is that of long16, and what a bare "aligned" means.
 	largestAlignment = 128
 )
@@ -27,8 +27,8 @@ type attributes struct {
 }
 
 type kernelAttributes struct {
-	requiredSize, sizeHint [3]int
-	text                   string
+	requiredSize [3]int
+	text         string
 }
 
 // attribute adds an Attribute or AlignAs to a.
@@ -83,8 +83,8 @@ func (c *checker) alignment(n *syntax.Node) int64 {
 	case e.isBad() || e.Bits == 0 && n.Kind == syntax.AlignAs:
 	case e.Bits == 0 || e.Bits&(e.Bits-1) != 0:
 		c.Errorf(e.Pos, "requested alignment is not a power of 2")
-	case e.Bits > MaxAlignment:
-		c.Errorf(e.Pos, "requested alignment is above the limit of %d bytes", MaxAlignment)
+	case e.Bits > maxAlignment:
+		c.Errorf(e.Pos, "requested alignment is above the limit of %d bytes", maxAlignment)
 	default:
 		return int64(e.Bits)
 	}
@@ -131,8 +131,6 @@ func (c *checker) kernelAttribute(n *syntax.Node, name string, a *attributes) {
 	k.text += fmt.Sprintf("%s(%d,%d,%d)", name, size[0], size[1], size[2])
 	if name == "reqd_work_group_size" {
 		k.requiredSize = size
-	} else {
-		k.sizeHint = size
 	}
 }
 

@@ -105,17 +105,17 @@ func (c *checker) length(first syntax.Ref) int {
 	return n
 }
 
-// MaxEffort bounds the work that can outgrow the number of tokens: searching among one name's
+// maxEffort bounds the work that can outgrow the number of tokens: searching among one name's
 // overloads, initialising parts of an object again, and filling arrays from strings. A step takes about 5 ns
 // or a byte of memory.
-const MaxEffort = 100_000_000
+const maxEffort = 100_000_000
 
-// spend counts steps towards MaxEffort, and reports whether the work may go ahead.
+// spend counts steps towards maxEffort, and reports whether the work may go ahead.
 func (c *checker) spend(pos source.Pos, steps int, what string) bool {
-	if c.effort += int64(steps); c.effort > MaxEffort {
-		c.Fatalf(pos, "%s take more than the limit of %d steps", what, MaxEffort)
+	if c.effort += int64(steps); c.effort > maxEffort {
+		c.Fatalf(pos, "%s take more than the limit of %d steps", what, maxEffort)
 	}
-	return c.effort <= MaxEffort
+	return c.effort <= maxEffort
 }
 
 func (c *checker) inLibrary() bool { return c.LibraryFile != "" }

@@ -121,9 +121,6 @@ func (c *checker) applyFunctionAttributes(pos source.Pos, f *Func, a *attributes
 	if a.kernel.requiredSize != [3]int{} {
 		f.RequiredSize = a.kernel.requiredSize
 	}
-	if a.kernel.sizeHint != [3]int{} {
-		f.SizeHint = a.kernel.sizeHint
-	}
 	f.Attributes = a.kernel.text
 }
 

@@ -9,7 +9,7 @@ import (
 
 // initialise checks the initialiser n of v, which may complete v's array type.
 func (c *checker) initialise(v *Var, n *syntax.Node) {
-	in := initialiser{checker: c, pos: n.Pos, start: MaxObjectSize, first: len(c.itemStack)}
+	in := initialiser{checker: c, pos: n.Pos, start: maxObjectSize, first: len(c.itemStack)}
 	errors := c.Errors()
 	if length := in.object(n, v.Type, 0); v.Type.Kind == Array && v.Type.Len < 0 {
 		v.Type = c.arrayOf(v.Type.Elem, length)

@@ -9,8 +9,8 @@ import (
 const (
 	// MaxTypeNesting bounds how deeply pointers, arrays and records nest in one type.
 	MaxTypeNesting = 200
-	// MaxObjectSize bounds the size of a type, far below where sums of sizes could overflow.
-	MaxObjectSize = 1 << 40
+	// maxObjectSize bounds the size of a type, far below where sums of sizes could overflow.
+	maxObjectSize = 1 << 40
 )
 
 // specifiers is what the words ahead of a declaration's declarators say.
@@ -286,7 +286,7 @@ func (c *checker) arrayType(n *syntax.Node, elem *Type) *Type {
 }
 
 func (c *checker) maxSize() int64 {
-	return min(MaxObjectSize, int64(1)<<min(c.Target.AddressBits, 62)-1)
+	return min(maxObjectSize, int64(1)<<min(c.Target.AddressBits, 62)-1)
 }
 
 func (c *checker) maxLength(elem *Type) uint64 { return uint64(c.maxSize() / max(elem.Size(), 1)) }

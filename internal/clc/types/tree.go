@@ -53,7 +53,6 @@ type Func struct {
 	Elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 
 	RequiredSize [3]int // reqd_work_group_size, or zeros
-	SizeHint     [3]int // work_group_size_hint, or zeros
 	// Attributes is the answer to CL_KERNEL_ATTRIBUTES.
 	Attributes string
 
