@@ -11,13 +11,13 @@ import (
 	"sync"
 )
 
-// Precision is the number of bits that arithmetic in this package keeps.
-const Precision = 256
+// precision is the number of bits that arithmetic in this package keeps.
+const precision = 256
 
 // PiPrecision is the number of bits in Pi: enough to reduce the largest double.
 const PiPrecision = 1536
 
-func fresh() *big.Float { return new(big.Float).SetPrec(Precision) }
+func fresh() *big.Float { return new(big.Float).SetPrec(precision) }
 
 // New returns x, which must not be a NaN.
 func New(x float64) *big.Float { return fresh().SetFloat64(x) }
@@ -57,7 +57,7 @@ var one = New(1)
 // series sums first + first*ratio(1) + first*ratio(1)*ratio(2) + ... until the terms vanish.
 func series(first *big.Float, ratio func(k float64) *big.Float) *big.Float {
 	sum, term := fresh().Set(first), fresh().Set(first)
-	for k := 1.0; term.Sign() != 0 && term.MantExp(nil) > sum.MantExp(nil)-Precision; k++ {
+	for k := 1.0; term.Sign() != 0 && term.MantExp(nil) > sum.MantExp(nil)-precision; k++ {
 		term.Mul(term, ratio(k))
 		sum.Add(sum, term)
 	}

@@ -16,6 +16,12 @@ var (
 		"uint large[1024], small[2] __attribute__((aligned(256)));\nuint *p = $c ? large : small, at = $t % 2;\np[at] = $t;\nh += p[at];",
 		"ushort bits[1];\nvstore_half((int)$t * 0x1p-12f, 0, (half *)bits);\nh += hash_float(vload_half(0, (half *)bits));",
 		"h += hash_float(vload_half(gid * 2, (global const half *)order));",
+		"global const uchar *p = (global const uchar *)order + $t % (4 * n - 2);\nh += p[0] + 3 * p[1] + 5 * p[2];",
+		"global const uchar *p = (global const uchar *)steps + $t % (4 * n + 56);\nh += p[0] + 3 * p[3] + 5 * p[1] + 7 * (char)p[6] + 9 * p[8] + 11 * p[7];",
+		"global const ushort *p = (global const ushort *)order + $t % (2 * n - 1);\nh += p[0] + 3 * p[1];",
+		// The product wraps before it is extended.
+		"h += *(global const int *)((global const char *)order + 4u * ((uint)($t % n) + (n > 0 ? 0x40000000u : 0u)));",
+		"for (uint trips = $t % 5, k = 0; k < trips; k++) {\nown[gid] += order[(gid + k) % n];\nif (own[gid] % 7 == 0) break;\n}",
 		// Small whole numbers give the same result fused or not.
 		"float a = $t % 99, b = $t % 99, c = $t % 99;\n{\n#pragma OPENCL FP_CONTRACT ON\nh += (int)(a * b - c) ^ (int)(a - b * c) ^ (int)(a * c + b * b);\n}",
 		"atomic_add(&tally[gid], $t);",

@@ -191,19 +191,24 @@ func (z *vectoriser) gather(v ir.Value, part int) ir.Value {
 	if !isNarrow(in.Type) {
 		return z.gatherFrom(in.Type, base, offsets, mask)
 	}
-	// The aligned word around a byte is in the same page.
+	return z.BinaryInt(ir.OpAnd, z.gatherBytes(base, offsets, mask, in.Type.Size()), int64(in.Type.Mask()))
+}
+
+// gatherBytes loads up to four bytes for each lane, with unspecified ones above them.
+func (z *vectoriser) gatherBytes(base, offsets, mask ir.Value, size int) ir.Value {
+	if size == 4 {
+		return z.gatherFrom(ir.I32, base, offsets, mask)
+	}
+	// The aligned words around the bytes are in the same pages.
 	misalignment := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I64, base), 3)
 	base = z.PtrAdd(base, z.Neg(misalignment))
 	offsets = z.Binary(ir.OpAdd, offsets, z.splat(z.Resize(misalignment, z.TypeOf(offsets), false)))
-	piece := func(offsets ir.Value, t ir.Type) ir.Value {
-		word := z.gatherFrom(ir.I32, base, z.BinaryInt(ir.OpAnd, offsets, -4), mask)
-		shift := z.BinaryInt(ir.OpAnd, z.BinaryInt(ir.OpShl, z.Resize(offsets, ir.I32, false), 3), 24)
-		return z.BinaryInt(ir.OpAnd, z.Binary(ir.OpShrU, word, shift), int64(t.Mask()))
+	starts, skipped := z.BinaryInt(ir.OpAnd, offsets, -4), z.BinaryInt(ir.OpAnd, z.Resize(offsets, ir.I32, false), 3)
+	if size > 1 { // whatever the type promises, since a host may lend memory at any alignment
+		skipped = z.BinaryInt(ir.OpMinU, skipped, int64(4-size))
+		starts = z.Binary(ir.OpSub, offsets, z.Resize(skipped, z.TypeOf(offsets), false))
 	}
-	if int(in.Imm) >= in.Type.Size() {
-		return piece(offsets, in.Type)
-	}
-	return z.Binary(ir.OpOr, piece(offsets, ir.I8), z.BinaryInt(ir.OpShl, piece(z.plus(offsets, 1), ir.I8), 8))
+	return z.Binary(ir.OpShrU, z.gatherFrom(ir.I32, base, starts, mask), z.BinaryInt(ir.OpShl, skipped, 3))
 }
 
 func (z *vectoriser) store(v ir.Value) {
@@ -315,7 +320,8 @@ func (z *vectoriser) scatter(v ir.Value, dims partDims, part int) {
 	in := z.src.At(v)
 	base, offsets := z.scattered(in.Args[0], part)
 	x, mask := z.vector(in.Args[1], part), z.maskFor(dims, part)
-	if z.c.MaskRegisters && !isNarrow(z.TypeOf(x)) {
+	isUsual := z.clusters[v] == nil && z.of[in.Args[0]].kind != likely // and not what a failed test falls back on
+	if z.c.MaskRegisters && !isNarrow(z.TypeOf(x)) && (!isUsual || !z.c.tries(ScatterByLane)) {
 		z.EmitList(ir.Inst{Op: ir.OpScatter}, base, offsets, x, mask)
 		return
 	}

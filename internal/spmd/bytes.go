@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
@@ -53,6 +55,37 @@ func (z *vectoriser) loadBytes(c *cluster) {
 		for i, member := range c.members {
 			z.define(member, part, z.Resize(values[i], f.TypeOf(member), false))
 		}
+	}
+}
+
+// gatherRuns loads a cluster with one gather for each four bytes.
+func (z *vectoriser) gatherRuns(c *cluster) {
+	f, dims := z.src, z.of[c.base].dims
+	offsetOf := func(member ir.Value) int {
+		offset, _ := c.placeOf(f, member)
+		return offset
+	}
+	left := slices.SortedFunc(slices.Values(c.members), func(a, b ir.Value) int { return offsetOf(a) - offsetOf(b) })
+	for len(left) > 0 {
+		start, length, count := offsetOf(left[0]), 0, 0
+		for ; count < len(left); count++ {
+			offset, size := c.placeOf(f, left[count])
+			if offset+size > start+4 {
+				break
+			}
+			length = max(length, offset+size-start)
+		}
+		for part := range z.owners(dims) {
+			base, offsets := z.scattered(c.base, part)
+			word := z.gatherBytes(z.PtrOffset(base, c.low+int64(start)), offsets, z.maskFor(dims, part), length)
+			for _, member := range left[:count] {
+				z.define(member, part, z.Resize(z.BinaryInt(ir.OpShrU, word, int64(8*(offsetOf(member)-start))), f.TypeOf(member), false))
+			}
+		}
+		for _, member := range left[:count] {
+			z.note(member, [...]string{"load is gathered", "load is gathered, with its neighbours"}[truth(count > 1)])
+		}
+		left = left[count:]
 	}
 }
 

@@ -21,6 +21,7 @@ const isStrided = " is strided: wide accesses and shuffles"
 type cluster struct {
 	base     ir.Value // the common address
 	narrow   bool     // of bytes or half words
+	apart    bool     // narrow, and the lanes are not at a small stride
 	members  []ir.Value
 	low, end int64      // of their constant offsets
 	crossed  []ir.Value // stores that happen after the first load
@@ -50,17 +51,18 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 			}
 		}
 		address, size := s.addressShape(v)
-		if address.scalar() || address.kind != varying && address.stride == size || size < 4 && !isByteStride(address, size) {
+		apart := size < 4 && !isByteStride(address, size)
+		if address.scalar() || address.kind != varying && address.stride == size || apart && (in.Op == ir.OpStore || address.kind == likely) {
 			continue
 		}
 		base, offset := opt.SplitOffset(f, in.Args[0])
 		i := slices.IndexFunc(open, func(c *cluster) bool {
-			return c.base == base && f.Op(c.members[0]) == in.Op && c.narrow == (size < 4) && (c.narrow || (offset-c.low)%4 == 0) &&
-				(!c.narrow || max(c.end, offset+size)-min(c.low, offset) <= address.stride) &&
+			return c.base == base && f.Op(c.members[0]) == in.Op && c.narrow == (size < 4) && c.apart == apart && (c.narrow || (offset-c.low)%4 == 0) &&
+				(!c.narrow || apart || max(c.end, offset+size)-min(c.low, offset) <= address.stride) &&
 				max(c.end, offset+size)-min(c.low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps)
 		})
 		if i < 0 {
-			c := &cluster{base: base, narrow: size < 4, low: offset, end: offset}
+			c := &cluster{base: base, narrow: size < 4, apart: apart, low: offset, end: offset}
 			for _, other := range open {
 				if in.Op == ir.OpLoad && f.Op(other.members[0]) == ir.OpStore { // these may yet move past the load
 					c.crossed = append(c.crossed, other.members...)
@@ -74,7 +76,7 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 		clusters[v] = c
 	}
 	for v, c := range clusters {
-		if c == nil || len(c.members) > 1 || c.narrow {
+		if c == nil || len(c.members) > 1 || c.narrow && !c.apart {
 			continue
 		}
 		if address, size := s.addressShape(ir.Value(v)); address.kind != affine || size != 4 || !isDenseStride(address.stride) {
@@ -160,6 +162,10 @@ func (c *cluster) isCovered(f *ir.Func, covered []bool, member ir.Value) bool {
 func (z *vectoriser) loadCluster(v ir.Value) {
 	c, f := z.clusters[v], z.src
 	if v != c.members[0] {
+		return
+	}
+	if c.apart {
+		z.gatherRuns(c)
 		return
 	}
 	if z.prepareAddresses(c); c.narrow {

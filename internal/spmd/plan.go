@@ -139,7 +139,7 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		if parts > maxParts || bestWith[parts].time == 0 || bestWith[parts].time > best.time*doubt {
 			continue
 		}
-		if c.addRival(s); c.Strategy == s {
+		if c.tries(s) {
 			chosen = bestWith[parts].tile
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	DoubleTiles                   // tiles have twice the parts that the estimates prefer
 	HalfTiles
 	QuarterTiles
+	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
 
@@ -30,7 +31,10 @@ const (
 )
 
 func (s Strategy) String() string {
-	return [...]string{"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles", "serial-constructs", "serial-kernel"}[s]
+	return [...]string{
+		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
+		"scatter-by-lane", "serial-constructs", "serial-kernel",
+	}[s]
 }
 
 // DebuggedStrategy returns the strategy that TREFOIL_DEBUG names, or else the usual one.
@@ -68,10 +72,13 @@ func (s Strategy) limits() (loops, regions float64) {
 // tileScales says by how much each strategy multiplies the parts of a tile.
 var tileScales = map[Strategy]float64{DoubleTiles: 2, HalfTiles: 0.5, QuarterTiles: 0.25}
 
-func (c *compiler) addRival(s Strategy) {
+// tries reports whether a strategy that would make a difference here is the one
+// in force. If the usual one is, it notes the other as a rival.
+func (c *compiler) tries(s Strategy) bool {
 	if c.Strategy == Usual && !opt.Debugging("no-trials") && !slices.Contains(c.Rivals, s) {
 		c.Rivals = append(c.Rivals, s)
 	}
+	return c.Strategy == s
 }
 
 // isWhollySerial reports whether to make no vectors of work-items, which must
@@ -135,7 +142,7 @@ nextRival:
 			}
 		}
 		tried = append(tried, serial)
-		c.addRival(rival)
+		c.tries(rival)
 	}
 	return chosen
 }
@@ -160,7 +167,7 @@ func (v *version) serialRatio(from, to ir.Value) float64 {
 		// These are for each lane.
 		gatherCost, scatterCost, callCost = 2, 3, 20
 	)
-	f, lanes, scattered := v.f, float64(v.lanes), false
+	f, lanes, wasteful := v.f, float64(v.lanes), false
 	var measure func(from, to ir.Value) (scalar, vector float64)
 	measure = func(from, to ir.Value) (scalar, vector float64) {
 		for x := from; x < to; x++ {
@@ -178,10 +185,10 @@ func (v *version) serialRatio(from, to ir.Value) float64 {
 			case in.Op == ir.OpCall && f.Op(v.parents[x]) != ir.OpIf: // else it is for rare cases
 				scalar, vector = scalar+callCost, vector+callCost
 			case in.Op == ir.OpAtomic:
-				scalar, vector, scattered = scalar+2, vector+scatterCost*lanes, true
+				scalar, vector, wasteful = scalar+2, vector+scatterCost*lanes, true
 			case in.Op == ir.OpLoad || in.Op == ir.OpStore:
 				cost := v.accessCost(x)
-				scattered = scattered || cost == scatteredCost
+				wasteful = wasteful || cost == scatteredCost
 				switch {
 				case v.clusters[x] != nil && v.of[in.Args[0]].kind == affine:
 					cost = clusteredCost
@@ -195,6 +202,7 @@ func (v *version) serialRatio(from, to ir.Value) float64 {
 				scalar, vector = scalar+scalarOp, vector+cost
 			case in.Op.IsPure() && !in.Op.IsFloating() && in.Op != ir.OpPtrAdd:
 				cost := float64(opt.Cost(in.Op))
+				wasteful = wasteful || in.Op >= ir.OpDivS && in.Op <= ir.OpRemU && v.of[x].kind > affine && f.Op(in.Args[1]) != ir.OpConst
 				if in.Type.IsFloat() {
 					scalar, vector = scalar+cost, vector+cost*float64(1+in.Type.Bits()/64)
 				} else {
@@ -205,7 +213,7 @@ func (v *version) serialRatio(from, to ir.Value) float64 {
 		return scalar, vector
 	}
 	scalar, vector := measure(from, to)
-	if !scattered {
+	if !wasteful {
 		return possibleGain + scalar
 	}
 	return scalar * lanes / vector

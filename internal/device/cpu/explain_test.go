@@ -45,6 +45,8 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "ragged rows", body: "global int *start = (global int *)c; float s = 0; for (int j = start[x]; j < start[x + 1]; j++) s += b[start[j]]; a[x] = s;",
 			note: "take turns", absent: gathers},
 		{name: "ragged arithmetic", body: "float s = b[x]; while (s < n) s = s * s + 0.25f; a[x] = s;", note: "loop diverges", absent: "turns", spills: true},
+		{name: "indexed pixels", body: "global uchar *p = (global uchar *)b + 3 * (int)c[x]; a[x] = p[0] + p[1] + p[2];", note: "with its neighbours"},
+		{name: "sum in memory", body: "for (int k = 0; k < n; k++) a[x] += b[k * n + x];", absent: gathers, vectors: 4},
 		{name: "counter", body: "a[x] = atomic_inc((global int *)b);", note: "combined across lanes"},
 		{name: "fused", body: "a[x] = b[x] * c[x] + 1;", inIR: "fma"},
 		{name: "one chain", body: "float s = b[x]; for (int i = 0; i < n; i++) s = s * s + 0.25f; a[x] = s;", vectors: 4},

@@ -12,8 +12,9 @@ const (
 	// Unrolling a loop that indexes a private array may move the array into registers.
 	arrayUnrollBudget  = 8_000
 	pragmaUnrollBudget = 30_000
-	// Past maxUnrolledFunc no loop is unrolled.
+	// Past maxUnrolledFunc no loop is unrolled, and past maxUnaskedFunc only those that ask for it.
 	maxUnrolledFunc = 120_000
+	maxUnaskedFunc  = 20_000
 	// An array larger than this gains nothing from being values, which would all be spilled.
 	maxRegisterArray = 512
 	// A loop up to maxRepeatedBody that is too long to unroll gets repeats copies of its body.
@@ -64,7 +65,11 @@ func (u *unroller) visit(v ir.Value) bool {
 	}
 	size, budget := u.measure(v)
 	trips := u.tripCount(v, min(budget/size, maxTripCount))
-	if trips < 0 || int(u.Len())+trips*size > maxUnrolledFunc {
+	limit := maxUnrolledFunc
+	if in.Imm == ir.UnrollDefault && budget > unrollBudget {
+		limit = maxUnaskedFunc
+	}
+	if trips < 0 || int(u.Len()+f.Len()-v)+trips*size > limit {
 		return budget > 0 && size <= maxRepeatedBody && u.repeatBody(v)
 	}
 	u.changed = true
