@@ -98,18 +98,19 @@ func (c *instrumenter) variable(initial ir.Value) ir.Value {
 // failIf stops the work-items for which bad holds. The details are integers,
 // of which each 32 bits cost a blend wherever lanes may fail.
 func (c *instrumenter) failIf(bad ir.Value, s site, details ...ir.Value) {
+	// An arm that only breaks can become a test of a whole tile, so these come first.
+	results := slices.Repeat([]ir.Value{c.Undef(ir.I32)}, 1+2*numDetails)
+	results[0] = c.Int(ir.I32, int64(len(c.kernel.sites)))
+	for i, x := range details {
+		if results[1+2*i] = c.Resize(x, ir.I32, false); c.TypeOf(x) == ir.I64 {
+			results[2+2*i] = c.Resize(c.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
+		}
+	}
 	c.If(bad)
 	if c.Reachable() {
 		s.pos = c.Pos
-		results := slices.Repeat([]ir.Value{c.Undef(ir.I32)}, 1+2*numDetails)
-		results[0] = c.Int(ir.I32, int64(len(c.kernel.sites)))
-		for i, x := range details {
-			if results[1+2*i] = c.Resize(x, ir.I32, false); c.TypeOf(x) == ir.I64 {
-				results[2+2*i] = c.Resize(c.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
-			}
-		}
-		c.Break(c.failed, results...)
 		c.kernel.sites = append(c.kernel.sites, s)
+		c.Break(c.failed, results...)
 	}
 	c.End()
 }
