@@ -164,6 +164,8 @@ func (p *preprocessor) reportStray(t token.Token) {
 		p.errorf(t.Pos, "curly quote in the source; write a straight ' instead")
 	case r == '–' || r == '—' || r == '−':
 		p.errorf(t.Pos, "typographic dash %#U in the source; write - instead", r)
+	case text == "\xff" || text == "\xfe":
+		p.fatalf(t.Pos, "UTF-16 text starts within the source; save that file as UTF-8")
 	case r == utf8.RuneError && size == 1:
 		p.errorf(t.Pos, "byte 0x%02X is not valid UTF-8; only comments and strings may hold such text", text[0])
 	default:

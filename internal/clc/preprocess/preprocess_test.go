@@ -234,6 +234,7 @@ func TestMessages(t *testing.T) {
 		{"#if 1 2\n#endif", "'2' is not a valid binary operator"},
 		{"#if defined(\n#endif", "'defined' needs a name"},
 		{"#if 1\n#else\n#else\n#endif", "#else after #else"},
+		{"joined\n\xff\xfea\x00", "2:1: error: UTF-16 text starts within"},
 		{"#endif", "#endif without #if"},
 		{"#include \"open.h\"\n#endif", "open.h:1:2: error: unterminated conditional"},
 		{"#include \"bad.h\"", "In file included from k.cl:1:\nbad.h:2:1: error"},

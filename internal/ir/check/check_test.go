@@ -14,6 +14,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/ir"
 )
 
 func TestMain(m *testing.M) {
@@ -161,6 +162,18 @@ kernel void k(global float4 *x, S s, int i) {
 		err := launch(q, k, args, core.NDRange{Dims: 2, Global: [3]uint64{7, 5}, Local: [3]uint64{3, 2}, Offset: [3]uint64{10, 20}})
 		if !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
+func TestACompilersPanicNamesItsPass(t *testing.T) {
+	m := must(ir.Parse("kernel @k -> void\nbarrier i32:1\nreturn\n"))
+	f := m.Funcs[0]
+	f.At(f.Len() - 2).Args[0] = f.Len()
+	for pass, opts := range map[string]core.LoadOptions{"inline": {}, "flatten": {Check: true}} {
+		_, err := cpu.New(cpu.Config{InstructionSet: cpu.BestInstructionSet(), Threads: 1}).Load(m, opts)
+		if want := "internal compiler error in pass " + pass + ", function 'k'"; !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }
