@@ -13,7 +13,9 @@ func TestLaunchAllocatesAtMostTwice(t *testing.T) {
 	if must(cpu.ConfigFromEnvironment())(t).InstructionSet == cpu.Interpreter {
 		t.Skip("the promise is for machine code")
 	}
-	if n := testing.AllocsPerRun(1000, launcher(t)); n > 2 {
-		t.Errorf("a launch allocates %v times", n)
+	for name, launch := range launchers(t) {
+		if n := testing.AllocsPerRun(1000, launch); n > 2 {
+			t.Errorf("%s: a launch allocates %v times", name, n)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package cl_test
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -11,35 +12,40 @@ import (
 	"github.com/trefoil/trefoil/cl"
 )
 
-// launcher returns a function that launches one work-item and waits for it,
-// with arguments that change each time.
-func launcher(t testing.TB) func() {
+// launchers returns, by name, functions that launch one work-item and wait for
+// it, with arguments that change each time.
+func launchers(t testing.TB) map[string]func() {
 	c := must(cl.NewContext())(t)
 	t.Cleanup(func() { check(t, c.Close()) })
-	p := must(c.Build("kernel void k(float a, int n, float4 v, global float *x) { *x = a * n + v.y; }"))(t)
-	x, n := must(cl.NewBuffer[float32](c, cl.ReadWrite, 1))(t), 1000
-	return func() {
+	p := must(c.Build("kernel void k(float a, int n, float4 v, global const float *x, global float *y) { *y = a * n + v.y * *x; }"))(t)
+	x, y := must(cl.NewBuffer[float32](c, cl.ReadOnly, 1))(t), must(cl.NewBuffer[float32](c, cl.ReadWrite, 1))(t)
+	xs, ys, n := []float32{1}, []float32{2}, 1000
+	run := func(ctx context.Context, command cl.Command) {
 		n++
-		if err := c.Queue().Run(context.Background(), p.Call("k", cl.Global(1), float32(n), n, [4]float32{1: float32(n)}, x)); err != nil {
+		if err := c.Queue().Run(ctx, command); err != nil {
 			t.Fatal(err)
 		}
 	}
+	never, cancellable, one := context.Background(), t.Context(), cl.Global(1)
+	return map[string]func(){
+		"buffers":     func() { run(never, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, x, y)) },
+		"slices":      func() { run(never, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, xs, ys)) },
+		"cancellable": func() { run(cancellable, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, x, y)) },
+		"named":       func() { run(never, p.Call("k", one, float32(n), n, [4]float32{}, cl.Named("y", y), cl.Named("x", x))) },
+	}
 }
 
-// BenchmarkLaunchAndWait also reports the median over batches, which a busy machine disturbs less.
 func BenchmarkLaunchAndWait(b *testing.B) {
-	const batch = 100
-	launch := launcher(b)
-	launch()
-	b.ReportAllocs()
-	var times []time.Duration
-	for n, start := 1, time.Now(); b.Loop(); n++ {
-		if launch(); n%batch == 0 {
-			times, start = append(times, time.Since(start)), time.Now()
-		}
-	}
-	if slices.Sort(times); len(times) > 0 {
-		b.ReportMetric(float64(times[len(times)/2])/batch, "median-ns/op")
+	all := launchers(b)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		b.Run(name, func(b *testing.B) {
+			launch := all[name]
+			launch()
+			b.ReportAllocs()
+			for b.Loop() {
+				launch()
+			}
+		})
 	}
 }
 

@@ -177,14 +177,6 @@ func (b *Buffer[T]) Sub(offset, n int) (*Buffer[T], error) {
 	return sub, nil
 }
 
-// transfer returns the command for a transfer, or for none if the region is empty.
-func transfer(t core.CommandType, from, to driver.End, region [3]uint64, uses ...*handle) Command {
-	if min(region[0], region[1], region[2]) == 0 {
-		return Command{uses: uses}
-	}
-	return Command{uses: uses, transfer: &driver.Command{Type: t, From: from, To: to, Region: region}}
-}
-
 func span(bytes int) [3]uint64 { return [3]uint64{uint64(bytes), 1, 1} }
 
 func (b *Buffer[T]) at(offset int) driver.End {
@@ -252,14 +244,14 @@ func (m *memory) mapped(ctx context.Context, q *Queue, access Access, use func([
 	if m.size == 0 {
 		return use(nil)
 	}
-	own := q.handle.object.(driver.Queue)
+	own := q.own()
 	flags := [...]core.MapFlags{core.MapRead | core.MapWrite, core.MapRead, core.MapWriteInvalidate}[access]
 	data, mapping, err := own.Map(m.mem, flags, uint64(m.size))
 	if err != nil {
 		return fromDriver(err)
 	}
 	unmap := func() (driver.Event, error) {
-		return own.Enqueue(&driver.Command{Type: core.CommandUnmapMemObject, From: driver.End{Host: data}, To: m.end()}, []driver.Event{mapping})
+		return own.Enqueue(&driver.Command{Type: core.CommandUnmapMemObject, From: driver.End{Host: data}, To: m.end()}, driver.Order{After: []driver.Event{mapping}})
 	}
 	if err := (Event{last: mapping}).Wait(ctx); err != nil {
 		_, failure := unmap()

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 // ErrClosed is the error for using something after Close.
 var ErrClosed = errors.New("closed")
+
+// errCancelled is the outcome of a command that a context.Context stopped.
+var errCancelled = fmt.Errorf("cl: %v: %w", core.ErrCancelled, context.Canceled)
 
 // Code is an OpenCL error code. A failure that has one matches it in
 // [errors.Is], and yields it in [errors.As].
@@ -58,6 +62,9 @@ func errorf(code Code, format string, args ...any) error {
 func fromDriver(err error) error {
 	if err == nil {
 		return nil
+	}
+	if errors.Is(err, core.ErrCancelled) {
+		return errCancelled
 	}
 	return &codedError{Code(core.CodeOf(err)), err}
 }

@@ -68,7 +68,8 @@ func (e Event) explain(err error) error {
 // If ctx ends first, Wait cancels the command and returns [context.Cause]. On
 // Trefoil's devices the command then never starts, or on the CPU stops between
 // work-groups, and touches no memory after Wait returns. A vendor's driver
-// carries on with it. To stop waiting without cancelling, select on [Event.Done].
+// carries on with it. A stopped command fails with [context.Canceled]. To stop
+// waiting without cancelling, select on [Event.Done].
 func (e Event) Wait(ctx context.Context) error {
 	if e.last == nil {
 		return nil

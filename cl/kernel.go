@@ -26,10 +26,11 @@ type Kernel struct {
 	params  []ir.KernelParam
 	slots   []slot
 
-	// block is a struct of a call's arguments, handles and long values, so that
-	// making a call allocates once.
-	block                reflect.Type
-	usesStart, dataStart uintptr
+	// block is a struct of all that a call's Command points at, so that making
+	// one allocates once.
+	block                                        reflect.Type
+	usesStart, loansStart, takenStart, dataStart uintptr
+	pointers                                     int // parameters that may take a slice
 }
 
 // slot is what a kernel knows of one parameter.
@@ -54,6 +55,9 @@ func newKernel(p *Program, name string) (*Kernel, error) {
 				return nil, err
 			}
 		}
+		if param.Kind == ir.ParamBuffer {
+			k.pointers++
+		}
 		if byValue(param) && param.Layout != nil && param.Layout.Size > wordSize {
 			s.dataOffset, dataSize = dataSize, dataSize+int(param.Layout.Size)
 		}
@@ -61,9 +65,12 @@ func newKernel(p *Program, name string) (*Kernel, error) {
 	k.block = reflect.StructOf([]reflect.StructField{
 		{Name: "Args", Type: reflect.ArrayOf(len(k.params), reflect.TypeFor[driver.Arg]())},
 		{Name: "Uses", Type: reflect.ArrayOf(len(k.params)+1, reflect.TypeFor[*handle]())},
+		{Name: "Loans", Type: reflect.ArrayOf(k.pointers, reflect.TypeFor[loan]())},
+		{Name: "Taken", Type: reflect.TypeFor[atomic.Bool]()},
 		{Name: "Data", Type: reflect.ArrayOf(dataSize, reflect.TypeFor[byte]())},
 	})
-	k.usesStart, k.dataStart = k.block.Field(1).Offset, k.block.Field(2).Offset
+	start := func(field int) uintptr { return k.block.Field(field).Offset }
+	k.usesStart, k.loansStart, k.takenStart, k.dataStart = start(1), start(2), start(3), start(4)
 	return k, nil
 }
 
@@ -153,6 +160,10 @@ func (k *Kernel) bindAll(c *Command, args []any) error {
 	c.uses[n] = k.program
 	if n > 0 {
 		c.args = unsafe.Slice((*driver.Arg)(block), n)
+	}
+	if k.pointers > 0 {
+		c.loans = unsafe.Slice((*loan)(unsafe.Add(block, k.loansStart)), k.pointers)[:0]
+		c.taken = (*atomic.Bool)(unsafe.Add(block, k.takenStart))
 	}
 
 	inOrder := slices.IndexFunc(args, func(arg any) bool {

@@ -7,30 +7,6 @@ import (
 	"github.com/trefoil/trefoil/internal/driver"
 )
 
-// Command describes a launch or a transfer. It does nothing until it is given
-// to [Queue.Run] or [Queue.Start], which may happen any number of times. The
-// slices that it names must be left alone while it runs.
-//
-// The zero Command does no work: it is OpenCL's marker. Started with no events
-// to wait for, it finishes after all the earlier commands of its queue.
-type Command struct {
-	err  error
-	uses []*handle // for a launch, by parameter
-
-	transfer *driver.Command
-
-	kernel *Kernel
-	args   []driver.Arg
-	items  core.NDRange
-	loans  []loan
-}
-
-// Fence returns a command that is like the zero [Command], and also holds back
-// all later commands of its queue. Only an [OutOfOrder] queue needs one.
-func Fence() Command { return Command{transfer: &driver.Command{Type: core.CommandBarrier}} }
-
-var marker = driver.Command{Type: core.CommandMarker}
-
 // QueueFlags are the options of a queue.
 type QueueFlags int
 
@@ -84,7 +60,7 @@ func (q *Queue) Run(ctx context.Context, commands ...Command) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		e, err := q.start(&commands[i], nil)
+		e, err := q.start(&commands[i], driver.Order{Awaited: true})
 		if err == nil {
 			err = e.Wait(ctx)
 		}
@@ -112,10 +88,10 @@ func (q *Queue) Start(command Command, after ...Event) (Event, error) {
 		}
 		waits = append(waits, e.last)
 	}
-	return q.start(&command, waits)
+	return q.start(&command, driver.Order{After: waits})
 }
 
-func (q *Queue) start(c *Command, after []driver.Event) (Event, error) {
+func (q *Queue) start(c *Command, order driver.Order) (Event, error) {
 	if err := q.handle.use(); err != nil {
 		return Event{}, err
 	}
@@ -125,22 +101,25 @@ func (q *Queue) start(c *Command, after []driver.Event) (Event, error) {
 	}
 	defer doneAll(c.uses)
 
-	own, e := q.handle.object.(driver.Queue), Event{context: q.Context()}
-	var err error
 	switch {
 	case c.transfer != nil:
-		e.last, err = own.Enqueue(c.transfer, after)
+		return q.started(q.own().Enqueue(c.transfer, order))
 	case c.kernel == nil:
-		e.last, err = own.Enqueue(&marker, after)
-	case c.loans != nil:
-		return q.launchWithLoans(c, after)
-	default:
-		e.last, err = own.Launch(c.kernel.driver, c.args, c.items, after)
+		return q.started(q.own().Enqueue(&marker, order))
+	case len(c.loans) > 0:
+		return q.launchWithLoans(c, order)
 	}
+	return q.started(q.own().Launch(c.kernel.driver, c.args, c.items, order))
+}
+
+// own returns the driver's queue, while the handle is in use.
+func (q *Queue) own() driver.Queue { return q.handle.object.(driver.Queue) }
+
+func (q *Queue) started(e driver.Event, err error) (Event, error) {
 	if err != nil {
 		return Event{}, fromDriver(err)
 	}
-	return e, nil
+	return Event{context: q.Context(), last: e}, nil
 }
 
 // Finish waits for the commands started so far, and returns the first failure
@@ -151,7 +130,7 @@ func (q *Queue) Finish(ctx context.Context) error {
 		return err
 	}
 	defer q.handle.done()
-	own := q.handle.object.(driver.Queue)
+	own := q.own()
 	if ctx.Done() == nil {
 		return fromDriver(own.Finish())
 	}

@@ -3,6 +3,7 @@ package cl_test
 import (
 	"context"
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -116,7 +117,7 @@ func TestWaitingEndsWithItsContext(t *testing.T) {
 		open(nil)
 		<-blocked.Done()
 		if f.ours() {
-			checkError(f, blocked.Err(), nil, "cancelled")
+			checkError(f, blocked.Err(), context.Canceled, "cancelled")
 			equal(f, x[0], 1)
 		} else {
 			equal(f, x[0], 5)
@@ -138,4 +139,29 @@ func TestContextStopsARunningLaunch(t *testing.T) {
 		equal(f, items[0], stopped)
 	}
 	f.run(cl.Command{})
+}
+
+// Launches reuse each other's events, buffers and watchers of contexts.
+func TestOneCancellationLeavesOtherLaunchesAlone(t *testing.T) {
+	f := onCPU(t)
+	p, queues := f.program(), []*cl.Queue{f.q, must(f.c.NewQueue(f.device, cl.OutOfOrder))(f)}
+	shared := p.Call("rotate_sum", cl.Global(4), count(4), must(cl.NewBuffer[int32](f.c, cl.ReadWrite, 4))(f), 0)
+	var all sync.WaitGroup
+	for g := range 8 {
+		all.Go(func() {
+			q, x := queues[g%2], []int32{0}
+			for i := range int32(200) {
+				if err := q.Run(f.Context(), p.Call("affine", cl.Global(1), 1, 1, x), shared); err != nil || x[0] != i+1 {
+					f.Errorf("launch %d left %d, with error %v", i, x[0], err)
+					return
+				}
+				ctx, cancel := context.WithCancel(f.Context())
+				go cancel()
+				if err := errors.Join(q.Run(ctx, shared), q.Finish(f.Context())); err != nil && !errors.Is(err, context.Canceled) {
+					f.Error(err)
+				}
+			}
+		})
+	}
+	all.Wait()
 }

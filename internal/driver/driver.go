@@ -63,8 +63,7 @@ type Device interface {
 	Features() []string // of OpenCL C 3.0
 	FloatLanes() int    // of a CPU's vector
 	Partition(counts []int) ([]Device, error)
-	// InHostMemory reports whether kernels work directly in memory that is
-	// given with core.MemUseHostPtr, and new memory is zero.
+	// InHostMemory reports whether kernels can work directly in Go memory, and new memory is zero.
 	InHostMemory() bool
 }
 
@@ -83,6 +82,12 @@ type Context interface {
 	NewUserEvent() (UserEvent, error)
 	// Build returns a log for each device, if it got that far, even with an error.
 	Build(Source) (Program, []Log, error)
+}
+
+// Borrower is the Context of a device that is InHostMemory.
+type Borrower interface {
+	// Borrow makes a buffer that lies in host.
+	Borrow(host []byte) (Mem, error)
 }
 
 // Mem is a buffer or an image.
@@ -128,13 +133,18 @@ type Kernel interface {
 	Arg(index int, o Object) (Arg, error)
 }
 
-// Queue starts commands, after some events. It keeps their host memory alive
-// until they finish.
+// Order is when a command runs.
+type Order struct {
+	After   []Event
+	Awaited bool // the caller's next step, and its only use of the event, is Wait
+}
+
+// Queue starts commands. It keeps their host memory alive until they finish.
 type Queue interface {
 	Object
 	// Launch takes args that never change afterwards.
-	Launch(k Kernel, args []Arg, r core.NDRange, after []Event) (Event, error)
-	Enqueue(c *Command, after []Event) (Event, error)
+	Launch(k Kernel, args []Arg, r core.NDRange, order Order) (Event, error)
+	Enqueue(c *Command, order Order) (Event, error)
 	// Map returns bytes for use between its event and a core.CommandUnmapMemObject.
 	Map(m Mem, flags core.MapFlags, size uint64) ([]byte, Event, error)
 	// Finish waits for all commands, and returns the first failure since the last Finish.

@@ -93,7 +93,7 @@ func (q *queue) track(id uintptr, host *driver.Command) (driver.Event, error) {
 	return e, q.call(clFlush, q.id)
 }
 
-func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, after []driver.Event) (driver.Event, error) {
+func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order driver.Order) (driver.Event, error) {
 	own := k.(*kernel)
 	own.mu.Lock()
 	defer own.mu.Unlock()
@@ -106,7 +106,7 @@ func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, after
 			local = nil
 		}
 	}
-	return q.start(clEnqueueNDRangeKernel, nil, after,
+	return q.start(clEnqueueNDRangeKernel, nil, order.After,
 		own.id, uintptr(r.Dims), uintptr(first(r.Offset[:])), uintptr(first(r.Global[:])), uintptr(first(local)))
 }
 
@@ -120,7 +120,7 @@ func (q *queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, dri
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&mapped.id)), size), e, err
 }
 
-func (q *queue) Enqueue(c *driver.Command, after []driver.Event) (driver.Event, error) {
+func (q *queue) Enqueue(c *driver.Command, order driver.Order) (driver.Event, error) {
 	// The addresses are of the heap, and are kept alive through c.
 	var (
 		from, to         = idOf(c.From.Mem), idOf(c.To.Mem)
@@ -133,7 +133,7 @@ func (q *queue) Enqueue(c *driver.Command, after []driver.Event) (driver.Event, 
 		toRow, toSlice     = uintptr(c.To.RowPitch), uintptr(c.To.SlicePitch)
 	)
 	const noBlocking = 0
-	start := func(f function, args ...uintptr) (driver.Event, error) { return q.start(f, c, after, args...) }
+	start := func(f function, args ...uintptr) (driver.Event, error) { return q.start(f, c, order.After, args...) }
 	switch c.Type {
 	case core.CommandMarker:
 		return start(clEnqueueMarkerWithWaitList)

@@ -25,6 +25,11 @@ func (c deviceContext) NewBuffer(flags core.MemFlags, size uint64, host []byte) 
 	return mem{m}, err
 }
 
+func (c deviceContext) Borrow(host []byte) (driver.Mem, error) {
+	m, err := c.core.Borrow(host)
+	return mem{m}, err
+}
+
 func (c deviceContext) NewImage(flags core.MemFlags, format core.ImageFormat, desc core.ImageDesc, buffer driver.Mem, host []byte) (driver.Mem, error) {
 	desc.Buffer = coreMem(buffer)
 	m, err := c.core.NewImage(flags, format, desc, host)

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"context"
 	"encoding/binary"
 
 	"github.com/trefoil/trefoil/internal/core"
@@ -17,9 +16,11 @@ func (q queue) Finish() error { return q.core.Finish() }
 
 func (q queue) Cancel() { q.core.CancelAll() }
 
-func waitingFor(after []driver.Event) core.Enqueue {
-	opts := core.Enqueue{Event: true}
-	for _, e := range after {
+func inOrder(q *core.Queue) bool { return q.Properties()&core.QueueOutOfOrder == 0 }
+
+func (q queue) options(order driver.Order) core.Enqueue {
+	opts := core.Enqueue{Event: true, Awaited: order.Awaited && inOrder(q.core)} // see event.Wait
+	for _, e := range order.After {
 		opts.After = append(opts.After, e.(event).core)
 	}
 	return opts
@@ -35,18 +36,22 @@ func started(e *core.Event, err error) (driver.Event, error) {
 	return event{e}, nil
 }
 
-func (q queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, after []driver.Event) (driver.Event, error) {
-	return started(q.core.Launch(k.(kernel).core, args, r, waitingFor(after)))
+func (q queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order driver.Order) (driver.Event, error) {
+	e, err := q.core.Launch(k.(kernel).core, args, r, q.options(order))
+	if err == nil && order.Awaited {
+		return awaited{event{e}}, nil
+	}
+	return started(e, err)
 }
 
 func (q queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, driver.Event, error) {
-	data, e, err := q.core.MapBuffer(coreMem(m), flags, 0, size, waitingFor(nil))
+	data, e, err := q.core.MapBuffer(coreMem(m), flags, 0, size, q.options(driver.Order{}))
 	mapped, err := started(e, err)
 	return data, mapped, err
 }
 
-func (q queue) Enqueue(c *driver.Command, after []driver.Event) (driver.Event, error) {
-	return started(q.enqueue(c, waitingFor(after)))
+func (q queue) Enqueue(c *driver.Command, order driver.Order) (driver.Event, error) {
+	return started(q.enqueue(c, q.options(order)))
 }
 
 func (q queue) enqueue(c *driver.Command, opts core.Enqueue) (*core.Event, error) {
@@ -90,54 +95,4 @@ func (q queue) enqueue(c *driver.Command, opts core.Enqueue) (*core.Event, error
 		return q.core.Unmap(to, hostmem.Address(c.From.Host), opts)
 	}
 	return nil, core.Errorf(core.InvalidOperation, "unknown command %#x", c.Type)
-}
-
-type event struct{ core *core.Event }
-
-func (e event) Done() <-chan struct{} { return e.core.Done() }
-
-func (e event) Err() error { return e.core.Err() }
-
-func (e event) Times() (t [4]uint64, err error) {
-	t[0], t[1], t[2], t[3], err = e.core.Times()
-	return t, err
-}
-
-func (e event) Cancel() {
-	e.core.Cancel()
-	if e.core.Status() == core.Running {
-		<-e.core.Done()
-	}
-}
-
-func (e event) Wait(ctx context.Context) error {
-	if ctx.Done() == nil || e.core.Finished() {
-		return e.core.Wait()
-	}
-	// Running the command here is far quicker than being woken, but core would
-	// also run earlier commands here, and ctx must not stop those.
-	if q := e.core.Queue; q != nil && q.Properties()&core.QueueOutOfOrder == 0 && e.core.Status() <= core.Submitted {
-		defer context.AfterFunc(ctx, e.core.Cancel)()
-		return e.core.Wait()
-	}
-	select {
-	case <-e.core.Done():
-		return e.core.Err()
-	case <-ctx.Done():
-		e.Cancel()
-		return core.ErrCancelled
-	}
-}
-
-type userEvent struct{ core *core.Event }
-
-func (u userEvent) Event() driver.Event { return event(u) }
-
-func (u userEvent) Finish(failed bool) {
-	status := core.Complete
-	if failed {
-		status = core.Status(core.ExecStatusErrorForEventsInWaitList)
-	}
-	_ = u.core.SetUserStatus(status) // fails only when called twice
-	release(u.core.Header())
 }
