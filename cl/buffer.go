@@ -3,8 +3,6 @@ package cl
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"errors"
 	"math"
 	"math/bits"
 	"reflect"
@@ -15,43 +13,11 @@ import (
 	"github.com/trefoil/trefoil/internal/signature"
 )
 
-// Access is how kernels use a buffer or an image, or the host a mapping.
-type Access int
-
-// The kinds of access.
-const (
-	ReadWrite Access = iota
-	ReadOnly
-	WriteOnly
-)
-
-// memFlags returns the flags for memory that starts as a copy of host, unless that is nil.
-func (a Access) memFlags(host []byte) (core.MemFlags, error) {
-	if a < ReadWrite || a > WriteOnly {
-		return 0, errorf(ErrInvalidValue, "unknown access %d", a)
-	}
-	flags := [...]core.MemFlags{core.MemReadWrite, core.MemReadOnly, core.MemWriteOnly}[a]
-	if host != nil {
-		flags |= core.MemCopyHostPtr
-	}
-	return flags, nil
-}
-
-// memory is a buffer or an image.
-type memory struct {
-	handle *handle    // first, for bindObject
-	mem    driver.Mem // valid while the handle is in use
-	size   int        // in bytes
-}
-
-func (m *memory) end() driver.End { return driver.End{Mem: m.mem} }
-
 // Buffer is an array of T in the memory of a context, which stays on the
 // device between launches. T must hold no pointers. Lengths and offsets count elements.
 type Buffer[T any] struct {
 	memory
-	whole  *Buffer[T] // of a sub-buffer
-	offset int        // within whole
+	offset int // of a sub-buffer, in bytes from the start of the whole
 }
 
 // AnyBuffer is a [*Buffer] of any type of element.
@@ -124,7 +90,7 @@ func newBuffer[T any](c *Context, access Access, n int, host []byte) (*Buffer[T]
 		return nil, err
 	}
 	b := &Buffer[T]{memory: memory{size: n * sizeOf[T]()}}
-	b.handle, err = create(c, "buffer", func(own driver.Context) (driver.Mem, error) {
+	b.handle, err = create(c, &resource{kind: "buffer", bytes: int64(b.size)}, func(own driver.Context) (driver.Mem, error) {
 		b.mem, err = own.NewBuffer(flags, uint64(max(b.size, 1)), host) // OpenCL has no empty buffers
 		return b.mem, err
 	})
@@ -156,25 +122,25 @@ func (b *Buffer[T]) Sub(offset, n int) (*Buffer[T], error) {
 	if err := b.checkRange(offset, n); err != nil {
 		return nil, err
 	}
-	c := b.handle.context
-	sub := &Buffer[T]{memory{size: n * sizeOf[T]()}, cmp.Or(b.whole, b), b.offset + offset}
-	start := sub.offset * sizeOf[T]()
+	c, start := b.handle.context, b.offset+offset*sizeOf[T]()
 	for _, d := range c.devices {
 		if start%max(d.SubBufferAlign, 1) != 0 {
 			return nil, errorf(ErrMisaligned, "on %s a sub-buffer starts at a multiple of %d bytes, not at %d", d, d.SubBufferAlign, start)
 		}
 	}
-	uses := []*handle{b.handle, sub.whole.handle}
-	err := useAll(c, uses)
-	if err != nil {
+	if err := b.handle.use(); err != nil {
 		return nil, err
 	}
-	defer doneAll(uses)
-	if sub.mem, err = sub.whole.mem.Sub(uint64(start), uint64(sub.size)); err != nil {
+	defer b.handle.done()
+	if n == 0 {
+		return newBuffer[T](c, ReadWrite, 0, nil)
+	}
+	whole, size := cmp.Or(b.handle.whole, b.handle.resource), n*sizeOf[T]()
+	mem, err := whole.object.(driver.Mem).Sub(uint64(start), uint64(size))
+	if err != nil {
 		return nil, fromDriver(err)
 	}
-	sub.handle = c.newHandle("buffer", sub.mem)
-	return sub, nil
+	return &Buffer[T]{memory{c.newHandle(&resource{kind: "buffer", object: mem, whole: whole}), mem, size}, start}, nil
 }
 
 func span(bytes int) [3]uint64 { return [3]uint64{uint64(bytes), 1, 1} }
@@ -221,49 +187,4 @@ func (m *memory) fill(pattern []byte) Command {
 		return transfer(core.CommandWriteBuffer, driver.End{Host: bytes.Repeat(pattern, m.size/len(pattern))}, m.end(), span(m.size), m.handle)
 	}
 	return transfer(core.CommandFillBuffer, driver.End{Host: pattern}, m.end(), span(m.size), m.handle)
-}
-
-// Map calls use with the buffer's elements, which on the CPU device are not
-// copied. It comes after the earlier commands of an in-order queue. With
-// [WriteOnly] the elements start out undefined. use must not keep the slice.
-func (b *Buffer[T]) Map(ctx context.Context, q *Queue, access Access, use func([]T) error) error {
-	return b.mapped(ctx, q, access, func(data []byte) error {
-		return use(unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), b.Len()))
-	})
-}
-
-func (m *memory) mapped(ctx context.Context, q *Queue, access Access, use func([]byte) error) (err error) {
-	if _, err := access.memFlags(nil); err != nil {
-		return err
-	}
-	uses := []*handle{q.handle, m.handle}
-	if err := useAll(q.Context(), uses); err != nil {
-		return err
-	}
-	defer doneAll(uses)
-	if m.size == 0 {
-		return use(nil)
-	}
-	own := q.own()
-	flags := [...]core.MapFlags{core.MapRead | core.MapWrite, core.MapRead, core.MapWriteInvalidate}[access]
-	data, mapping, err := own.Map(m.mem, flags, uint64(m.size))
-	if err != nil {
-		return fromDriver(err)
-	}
-	unmap := func() (driver.Event, error) {
-		return own.Enqueue(&driver.Command{Type: core.CommandUnmapMemObject, From: driver.End{Host: data}, To: m.end()}, driver.Order{After: []driver.Event{mapping}})
-	}
-	if err := (Event{last: mapping}).Wait(ctx); err != nil {
-		_, failure := unmap()
-		return errors.Join(err, fromDriver(failure))
-	}
-	defer func() {
-		// Cancelling this would lose what was written.
-		e, failure := unmap()
-		if failure == nil {
-			failure = e.Wait(context.WithoutCancel(ctx))
-		}
-		err = cmp.Or(err, fromDriver(failure))
-	}()
-	return use(data)
 }

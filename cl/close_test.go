@@ -94,3 +94,16 @@ func TestCollectorReleasesOnlyWhatIsForgotten(t *testing.T) {
 		equal(f, got[0], 42)
 	})
 }
+
+func TestSubBuffersOutliveTheWhole(t *testing.T) {
+	onEachDevice(t, func(f fixture) {
+		step := f.device.SubBufferAlign / 4
+		whole := bufferOf(f, count(3*step)...)
+		part := must(whole.Sub(step, 2*step))(f)
+		check(f, whole.Close())
+		equal(f, must(part.Sub(0, 0))(f).Len(), 0)
+		last := must(part.Sub(step, 1))(f)
+		check(f, part.Close())
+		equal(f, contents(f, last), []int32{int32(2 * step)})
+	})
+}

@@ -3,8 +3,6 @@ package cl
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -52,8 +50,8 @@ func NewContext(devices ...*Device) (*Context, error) {
 	if err != nil {
 		return nil, fromDriver(err)
 	}
-	c.self = handle{c.family.adopt("context", made), c}
-	runtime.AddCleanup(c, (*family).close, c.family)
+	c.self = handle{c.family.adopt(&resource{kind: "context", object: made}), c}
+	runtime.AddCleanup(c, collected((*family).close), c.family)
 	c.clearing = sync.OnceValues(func() (*Queue, error) { return c.NewQueue(c.devices[0], 0) })
 	if c.queue, err = c.NewQueue(c.devices[0], 0); err != nil {
 		c.family.close()
@@ -74,39 +72,21 @@ func (c *Context) Devices() []*Device { return slices.Clone(c.devices) }
 // Queue returns the context's own queue, an in-order one on its first device.
 func (c *Context) Queue() *Queue { return c.queue }
 
-// SetOutput sends what kernels on Trefoil's devices print to w instead of
-// standard output. Vendors' drivers always print to standard output.
-func (c *Context) SetOutput(w io.Writer) {
-	c.output.mu.Lock()
-	defer c.output.mu.Unlock()
-	c.output.to = w
-}
-
-type output struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (o *output) Write(text []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.to == nil {
-		return os.Stdout.Write(text)
-	}
-	return o.to.Write(text)
-}
-
-// create makes a handle for what the driver makes, if the context is open.
-func create[T driver.Object](c *Context, kind string, newObject func(driver.Context) (T, error)) (*handle, error) {
+// create makes a handle for a new resource and what the driver makes, if the context is open.
+func create[T driver.Object](c *Context, r *resource, newObject func(driver.Context) (T, error)) (*handle, error) {
 	if err := c.self.use(); err != nil {
 		return nil, err
 	}
 	defer c.self.done()
+	if r.bytes > 0 {
+		unmanaged.collectIfGrown()
+	}
 	object, err := newObject(c.self.object.(driver.Context))
 	if err != nil {
 		return nil, fromDriver(err)
 	}
-	return c.newHandle(kind, object), nil
+	r.object = object
+	return c.newHandle(r), nil
 }
 
 // deviceIndex finds a device in the context, or else the nearest that it is a part of.

@@ -187,31 +187,6 @@ func describeDevice(p *Platform, d driver.Device) *Device {
 
 func (d *Device) String() string { return d.Name }
 
-// The PCI vendor IDs of GPUs.
-const (
-	vendorAMD    = 0x1002
-	vendorNVIDIA = 0x10de
-)
-
-// FLOPS estimates the peak single-precision operations a second. OpenCL does
-// not say how wide a compute unit is, so the figure serves only to rank devices.
-func (d *Device) FLOPS() float64 {
-	lanes := 8 // Intel's execution units, and the least of the others
-	switch {
-	case d.Type != GPU:
-		lanes = 2 * max(1, d.driver.FloatLanes()) // two FMA units a core
-	case d.VendorID == vendorNVIDIA:
-		lanes = 128
-	case d.VendorID == vendorAMD:
-		lanes = 64
-	}
-	clock := d.ClockMHz
-	if clock == 0 {
-		clock = 1000
-	}
-	return 2e6 * float64(clock) * float64(lanes*d.ComputeUnits)
-}
-
 // Partition divides a device into parts with the given numbers of compute units.
 func (d *Device) Partition(units ...int) ([]*Device, error) {
 	found, err := d.driver.Partition(units)

@@ -38,6 +38,7 @@ const (
 	ErrInvalidBinary           Code = -42 // CL_INVALID_BINARY
 	ErrInvalidKernelName       Code = -46 // CL_INVALID_KERNEL_NAME
 	ErrInvalidWorkGroupSize    Code = -54 // CL_INVALID_WORK_GROUP_SIZE
+	ErrInvalidOperation        Code = -59 // CL_INVALID_OPERATION
 	ErrInvalidBufferSize       Code = -61 // CL_INVALID_BUFFER_SIZE
 )
 

@@ -1,6 +1,8 @@
 package cl
 
 import (
+	"fmt"
+
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 )
@@ -45,6 +47,27 @@ const (
 	Float16 ChannelType = 0x10dd
 	Float32 ChannelType = 0x10de
 )
+
+var (
+	orderNames = map[ChannelOrder]string{
+		R: "R", A: "A", RG: "RG", RGBA: "RGBA", BGRA: "BGRA", ARGB: "ARGB", Intensity: "Intensity", Luminance: "Luminance",
+	}
+	typeNames = map[ChannelType]string{
+		Snorm8: "Snorm8", Snorm16: "Snorm16", Unorm8: "Unorm8", Unorm16: "Unorm16", Int8: "Int8", Int16: "Int16", Int32: "Int32",
+		Uint8: "Uint8", Uint16: "Uint16", Uint32: "Uint32", Float16: "Float16", Float32: "Float32",
+	}
+)
+
+func nameIn[T ~uint32](names map[T]string, value T) string {
+	if name, ok := names[value]; ok {
+		return name
+	}
+	return fmt.Sprintf("%#x", uint32(value))
+}
+
+func (o ChannelOrder) String() string { return nameIn(orderNames, o) }
+
+func (t ChannelType) String() string { return nameIn(typeNames, t) }
 
 func (f Format) core() core.ImageFormat {
 	return core.ImageFormat{Order: core.ChannelOrder(f.Order), Type: core.ChannelType(f.Type)}

@@ -16,7 +16,7 @@ import (
 // kind: Width and Height make an image2d_t, Width and Layers an image1d_array_t.
 type ImageConfig struct {
 	Width, Height, Depth, Layers int
-	Format                       Format // RGBA and Unorm8 if zero
+	Format                       Format // RGBA for a zero Order, and Unorm8 for a zero Type
 	Access                       Access
 	Buffer                       AnyBuffer // holds the pixels of an image1d_buffer_t
 }
@@ -69,7 +69,7 @@ func (c *Context) NewImage(config ImageConfig) (*Image, error) {
 }
 
 func (c *Context) newImage(config ImageConfig, host []byte) (*Image, error) {
-	config.Format = cmp.Or(config.Format, Format{RGBA, Unorm8})
+	config.Format = Format{cmp.Or(config.Format.Order, RGBA), cmp.Or(config.Format.Type, Unorm8)}
 	kind, extent := config.shape()
 	if kind == ir.NoImage {
 		return nil, errorf(ErrInvalidValue, "no kind of image has width %d, height %d, depth %d and %d layers",
@@ -77,13 +77,14 @@ func (c *Context) newImage(config ImageConfig, host []byte) (*Image, error) {
 	}
 	pixelSize, err := config.Format.core().PixelSize()
 	if err != nil {
-		return nil, fromDriver(err)
+		return nil, errorf(Code(core.CodeOf(err)), "%v is no image format", config.Format)
 	}
 	flags, err := config.Access.memFlags(host)
 	if err != nil {
 		return nil, err
 	}
 	var buffer driver.Mem
+	r := &resource{kind: "image", bytes: int64(extent[0]*extent[1]*extent[2]) * int64(pixelSize)}
 	if config.Buffer != nil {
 		b := config.Buffer.storage()
 		if b == nil {
@@ -93,13 +94,13 @@ func (c *Context) newImage(config ImageConfig, host []byte) (*Image, error) {
 			return nil, err
 		}
 		defer b.handle.done()
-		buffer = b.mem
+		buffer, r.whole, r.bytes = b.mem, b.handle.resource, 0
 	}
 	desc := core.ImageDesc{
 		Kind: kind, Width: uint64(config.Width), Height: uint64(config.Height), Depth: uint64(config.Depth), ArraySize: uint64(config.Layers),
 	}
 	m := &Image{config: config, extent: extent, pixelSize: int(pixelSize)}
-	m.handle, err = create(c, "image", func(own driver.Context) (driver.Mem, error) {
+	m.handle, err = create(c, r, func(own driver.Context) (driver.Mem, error) {
 		m.mem, err = own.NewImage(flags, config.Format.core(), desc, buffer, host)
 		return m.mem, err
 	})

@@ -72,6 +72,8 @@ func TestImageTransfers(t *testing.T) {
 		f.fails(b.Copy(a, cl.Region{}, [3]int{1}), cl.ErrInvalidValue, "outside")
 		checkError(f, errorOf(a.Picture(f.Context(), f.q)), cl.ErrImageFormatNotSupported, "use Read")
 		checkError(f, errorOf(f.c.NewImage(cl.ImageConfig{Width: 2, Depth: 2})), cl.ErrInvalidValue, "no kind of image")
+		checkError(f, errorOf(f.c.NewImage(cl.ImageConfig{Width: 2, Format: cl.Format{Order: cl.BGRA, Type: cl.Float32}})), nil, "{BGRA Float32} is no")
+		checkError(f, errorOf(f.c.NewImageFrom(cl.ReadOnly, image.Black)), nil, "larger than any device allows")
 	})
 }
 

@@ -3,6 +3,7 @@ package cl
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 
 	"github.com/trefoil/trefoil/internal/portable"
@@ -18,19 +19,24 @@ type BuildOption struct {
 func Flags(text string) BuildOption { return BuildOption{text: text} }
 
 // Define defines a macro. A float keeps its precision and type, so float32(2)
-// is 2e+00f; a bool is 1 or 0; anything else is as [fmt.Print] shows it.
+// is 2e+00f; an integer is its number, even if it has a String method; a bool is
+// 1 or 0; anything else is as [fmt.Print] shows it.
 func Define(name string, value any) BuildOption {
 	text := fmt.Sprint(value)
-	switch v := value.(type) {
-	case bool:
+	switch v := reflect.ValueOf(value); {
+	case v.Kind() == reflect.Bool:
 		text = "0"
-		if v {
+		if v.Bool() {
 			text = "1"
 		}
-	case float32:
-		text = floatLiteral(float64(v), 32, "f")
-	case float64:
-		text = floatLiteral(v, 64, "")
+	case v.CanInt():
+		text = strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		text = strconv.FormatUint(v.Uint(), 10)
+	case v.Kind() == reflect.Float32:
+		text = floatLiteral(v.Float(), 32, "f")
+	case v.Kind() == reflect.Float64:
+		text = floatLiteral(v.Float(), 64, "")
 	}
 	return Flags("-D " + portable.QuoteOption(name+"="+text))
 }

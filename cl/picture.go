@@ -6,6 +6,9 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/core"
 )
 
 // NewImageFrom makes a 2D image that starts as a copy of src. Its format is
@@ -14,6 +17,9 @@ func (c *Context) NewImageFrom(access Access, src image.Image) (*Image, error) {
 	bounds := src.Bounds()
 	if bounds.Empty() {
 		return nil, errorf(ErrInvalidValue, "an image cannot be empty")
+	}
+	if !slices.ContainsFunc(c.devices, func(d *Device) bool { return bounds.Dx() <= d.MaxImage2D[0] && bounds.Dy() <= d.MaxImage2D[1] }) {
+		return nil, errorf(Code(core.InvalidImageSize), "an image of %v pixels is larger than any device allows", bounds.Size())
 	}
 	config := ImageConfig{Width: bounds.Dx(), Height: bounds.Dy(), Access: access}
 	switch src.(type) {

@@ -1,9 +1,7 @@
 package cl
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
@@ -70,42 +68,4 @@ func (p *Platform) devices(types core.DeviceType) ([]*Device, error) {
 		devices = append(devices, canonical(&known.devices, d, func() *Device { return describeDevice(p, d) }))
 	}
 	return devices, fromDriver(err)
-}
-
-// Filter says whether a device is wanted.
-type Filter func(*Device) bool
-
-// OfType accepts devices of one type.
-func OfType(t DeviceType) Filter { return func(d *Device) bool { return d.Type == t } }
-
-// WithExtension accepts devices that have an extension, such as "cl_khr_fp64".
-func WithExtension(name string) Filter {
-	return func(d *Device) bool { return slices.Contains(d.Extensions, name) }
-}
-
-// Devices returns the devices of all platforms that pass all the filters. If
-// there is none, the error is [ErrDeviceNotFound], and says which drivers failed.
-func Devices(filters ...Filter) ([]*Device, error) {
-	platforms, problems := Platforms()
-	var devices []*Device
-	for _, p := range platforms {
-		found, err := p.Devices()
-		devices, problems = append(devices, found...), errors.Join(problems, err)
-	}
-	for _, wanted := range filters {
-		devices = slices.DeleteFunc(devices, func(d *Device) bool { return !wanted(d) })
-	}
-	if len(devices) == 0 {
-		return nil, errors.Join(errorf(ErrDeviceNotFound, "no device is suitable"), problems)
-	}
-	return devices, nil
-}
-
-// Fastest returns the first of [Devices] with the most [Device.FLOPS].
-func Fastest(filters ...Filter) (*Device, error) {
-	devices, err := Devices(filters...)
-	if err != nil {
-		return nil, err
-	}
-	return slices.MaxFunc(devices, func(a, b *Device) int { return cmp.Compare(a.FLOPS(), b.FLOPS()) }), nil
 }

@@ -26,6 +26,9 @@ func (p *Pool) Do(ctx context.Context, task func(*Queue) error) error {
 	if cap(p.idle) == 0 {
 		return errorf(ErrInvalidValue, "the pool has no queues")
 	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	select {
 	case q := <-p.idle:
 		defer func() { p.idle <- q }()

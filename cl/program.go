@@ -66,7 +66,7 @@ func (c *Context) build(src driver.Source, options []BuildOption) (*Program, err
 		src.Options, background = strings.TrimSpace(src.Options+" "+o.text), background || o.background
 	}
 	b := &build{done: make(chan struct{})}
-	p := &Program{handle: c.newHandle("program", b), build: b, kernels: map[string]*Kernel{}}
+	p := &Program{handle: c.newHandle(&resource{kind: "program", object: b}), build: b, kernels: map[string]*Kernel{}}
 	uses := []*handle{&c.self, p.handle}
 	if err := useAll(c, uses); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/trefoil/trefoil/cl"
 )
@@ -20,6 +21,7 @@ func files(namesAndTexts ...string) fstest.MapFS {
 }
 
 func TestBuildWithHeadersAndOptions(t *testing.T) {
+	type metres float32
 	fsys := files(
 		"kernels/main.cl", `#include "near.h"
 			#include <far.h>
@@ -27,15 +29,16 @@ func TestBuildWithHeadersAndOptions(t *testing.T) {
 			#include "near.h"
 			*/
 			#warning look here
-			kernel void k(global float *out) { out[0] = near() + FAR, out[1] = HALF / 2, out[2] = ON, out[3] = __FAST_RELAXED_MATH__; }`,
+			kernel void k(global float *out) { out[0] = near() + FAR, out[1] = HALF / 2, out[2] = ON * MONTH, out[3] = __FAST_RELAXED_MATH__; }`,
 		"kernels/near.h", "#include \"../lib/far.h\"\nfloat near(void) { return 100; }",
 		"lib/far.h", "#pragma once\nenum { FAR = 20 };\n")
 	onEachDevice(t, func(f fixture) {
 		p := must(f.c.BuildFS(fsys, "kernels/main.cl",
-			cl.IncludeDir("lib"), cl.Define("HALF", float32(1)), cl.Define("ON", true), cl.FastMath(), cl.Standard("1.2")))(f)
+			cl.IncludeDir("lib"), cl.Define("HALF", metres(1)), cl.Define("ON", true), cl.Define("MONTH", time.March),
+			cl.FastMath(), cl.Standard("1.2")))(f)
 		out := make([]float32, 4)
 		f.run(p.Call("k", cl.Global(1), out))
-		equal(f, out, []float32{120, 0.5, 1, 1})
+		equal(f, out, []float32{120, 0.5, 3, 1})
 		equal(f, must(p.KernelNames())(f), []string{"k"})
 		if log := p.Log(f.device); f.ours() && !strings.Contains(log, "look here") {
 			f.Errorf("the log lacks the warning: %q", log)

@@ -27,7 +27,7 @@ func (c *Context) NewQueue(d *Device, flags QueueFlags) (*Queue, error) {
 	if _, err := c.deviceIndex(d); err != nil {
 		return nil, err
 	}
-	h, err := create(c, "queue", func(own driver.Context) (driver.Queue, error) {
+	h, err := create(c, &resource{kind: "queue"}, func(own driver.Context) (driver.Queue, error) {
 		return own.NewQueue(d.driver, core.QueueProperties(flags))
 	})
 	if err != nil {
@@ -72,8 +72,8 @@ func (q *Queue) Run(ctx context.Context, commands ...Command) error {
 }
 
 // Start enqueues a command, to run after some events of the same context. If
-// one of those fails, so does the command. A failure while it runs is reported
-// by its event and by [Queue.Finish], but does not stop later commands.
+// one of those fails, so does the command. A failure is reported by its event
+// and by [Queue.Finish], but does not stop later commands.
 func (q *Queue) Start(command Command, after ...Event) (Event, error) {
 	if command.err != nil {
 		return Event{}, command.err
@@ -100,6 +100,9 @@ func (q *Queue) start(c *Command, order driver.Order) (Event, error) {
 		return Event{}, err
 	}
 	defer doneAll(c.uses)
+	if err := checkAcquired(c.uses); err != nil {
+		return Event{}, err
+	}
 
 	switch {
 	case c.transfer != nil:

@@ -100,6 +100,8 @@ func TestFailedEventsFailTheirDependents(t *testing.T) {
 			checkError(f, e.Wait(f.Context()), cl.ErrDependencyFailed, "")
 			checkError(f, e.Err(), cl.ErrDependencyFailed, "")
 		}
+		checkError(f, f.q.Finish(f.Context()), cl.ErrDependencyFailed, "")
+		check(f, f.q.Finish(f.Context()))
 		equal(f, contents(f, b), []int32{1})
 	})
 }
@@ -114,7 +116,11 @@ func TestWaitingEndsWithItsContext(t *testing.T) {
 		checkError(f, blocked.Wait(ctx), context.DeadlineExceeded, "")
 		checkError(f, f.q.Finish(ctx), context.DeadlineExceeded, "")
 		checkError(f, f.q.Run(ctx, cl.Command{}), context.DeadlineExceeded, "")
+		for range 20 { // a select chooses at random
+			checkError(f, cl.NewPool(f.q).Do(ctx, nil), context.DeadlineExceeded, "")
+		}
 		open(nil)
+		checkError(f, bufferOf[int32](f, 1).Map(ctx, f.q, cl.ReadOnly, nil), context.DeadlineExceeded, "")
 		<-blocked.Done()
 		if f.ours() {
 			checkError(f, blocked.Err(), context.Canceled, "cancelled")

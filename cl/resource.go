@@ -16,7 +16,11 @@ type resource struct {
 	object driver.Object
 	family *family
 	closed atomic.Bool
-	users  atomic.Int64 // the calls under way, and one until it is closed
+	users  atomic.Int64 // the calls under way, the views of it, and one until it is closed
+
+	whole  *resource   // of which this is a view, or nil
+	bytes  int64       // of memory that it has to itself
+	withGL atomic.Bool // it stands for a GL object that is not acquired
 }
 
 // family is the open resources of one context.
@@ -25,10 +29,15 @@ type family struct {
 	members map[*resource]struct{} // nil once the context is closed
 }
 
-// adopt makes a resource, which starts out closed if the context is.
-func (f *family) adopt(kind string, object driver.Object) *resource {
-	r := &resource{kind: kind, object: object, family: f}
+// adopt opens a new resource, which starts out closed if the context is. Its
+// whole, if any, must be in use.
+func (f *family) adopt(r *resource) *resource {
+	r.family = f
 	r.users.Store(1)
+	if r.whole != nil {
+		r.whole.users.Add(1)
+	}
+	unmanaged.add(r.bytes)
 	f.mu.Lock()
 	open := f.members != nil
 	if open {
@@ -65,9 +74,14 @@ func (r *resource) use() error {
 }
 
 func (r *resource) done() {
-	if r.users.Add(-1) == 0 {
-		r.object.Release()
-		r.object = nil
+	if r.users.Add(-1) != 0 {
+		return
+	}
+	r.object.Release()
+	r.object = nil
+	unmanaged.add(-r.bytes)
+	if r.whole != nil {
+		r.whole.done()
 	}
 }
 
@@ -88,9 +102,9 @@ type handle struct {
 	context *Context
 }
 
-func (c *Context) newHandle(kind string, object driver.Object) *handle {
-	h := &handle{c.family.adopt(kind, object), c}
-	runtime.AddCleanup(h, (*resource).close, h.resource)
+func (c *Context) newHandle(r *resource) *handle {
+	h := &handle{c.family.adopt(r), c}
+	runtime.AddCleanup(h, collected((*resource).close), r)
 	return h
 }
 

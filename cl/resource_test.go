@@ -2,6 +2,7 @@ package cl
 
 import (
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 )
@@ -30,5 +31,25 @@ func TestForgottenContextIsReleased(t *testing.T) {
 				t.Fatalf("the %s was not released", r.kind)
 			}
 		}
+	}
+}
+
+func TestForgottenBuffersMakeTheCollectorRun(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	c, err := NewContext()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const size, limit = 64 << 20, 100
+	first, err := NewBuffer[byte](c, ReadWrite, size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	forgotten := first.handle.resource
+	for n := 0; !forgotten.closed.Load(); n++ {
+		if _, err := NewBuffer[byte](c, ReadWrite, size); err != nil || n == limit {
+			t.Fatalf("the first buffer is still open after %d more; error %v", n, err)
+		}
+		time.Sleep(time.Duration(n) * time.Millisecond)
 	}
 }

@@ -40,7 +40,7 @@ func (c *Context) NewSampler(config SamplerConfig) (*Sampler, error) {
 	if config.Linear {
 		filter = core.FilterLinear
 	}
-	h, err := create(c, "sampler", func(own driver.Context) (driver.Object, error) {
+	h, err := create(c, &resource{kind: "sampler"}, func(own driver.Context) (driver.Object, error) {
 		return own.NewSampler(config.Normalized, core.AddressClampToEdge+core.Addressing(config.Addressing), filter)
 	})
 	if err != nil {

@@ -1,24 +1,33 @@
 // Package gl lets kernels work on OpenGL buffers, textures and renderbuffers.
 //
 // It takes GL's own names for objects, so it suits any GL binding, and works
-// with any [cl.Context]. It needs Linux, and a GLX or EGL context of OpenGL 4.5
-// or later. Call it on the thread where that context is current (see
-// [runtime.LockOSThread]). GL's state is left as it was.
+// with any [cl.Context]. It needs Linux, and a GLX or EGL context whose
+// driver has OpenGL 4.5. Call it on the thread where that context is current
+// (see [runtime.LockOSThread]). GL's state is left as it was.
 //
 // A kernel sees a copy of the GL object: [Acquire] makes it, and [Release] gives
-// it back unless it is [cl.ReadOnly].
+// it back unless it is [cl.ReadOnly]. At other times a command on it fails with
+// [cl.ErrInvalidOperation].
 package gl
 
 import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/cl"
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/glshare"
 	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// The codes of cl_khr_gl_sharing that a program is most likely to act on.
+const (
+	ErrNoContext     cl.Code = -1000 // no suitable GL context is current on this thread
+	ErrInvalidObject cl.Code = -60   // the GL object is missing, mapped, or has changed its shape
 )
 
 // Object is a [*Buffer] or an [*Image].
@@ -26,18 +35,26 @@ type Object interface{ shared() *link }
 
 // link ties a GL object to its copy.
 type link struct {
-	object   *glshare.Object
-	access   cl.Access
-	acquired bool
-	// visit calls use with the copy's bytes, to read or to replace them.
-	visit func(ctx context.Context, q *cl.Queue, access cl.Access, use func([]byte) error) error
+	object *glshare.Object
+	access cl.Access
+	withGL *atomic.Bool // it is not acquired
+	visit  visitor
+}
+
+// visitor calls use with the copy's bytes, to read or to replace them.
+type visitor func(ctx context.Context, q *cl.Queue, access cl.Access, use func([]byte) error) error
+
+func newLink(object *glshare.Object, access cl.Access, shared any, visit visitor) link {
+	withGL := driver.WithGL(shared)
+	withGL.Store(true)
+	return link{object, access, withGL, visit}
 }
 
 func (l *link) shared() *link { return l }
 
 // Buffer is a shared GL buffer.
 type Buffer[T any] struct {
-	CL *cl.Buffer[T] // for kernels, between Acquire and Release; closing it ends the sharing
+	CL *cl.Buffer[T] // for kernels, between Acquire and Release
 	link
 }
 
@@ -46,6 +63,12 @@ type Image struct {
 	CL *cl.Image // as for a Buffer
 	link
 }
+
+// Close ends the sharing, and closes CL. The GL buffer remains.
+func (b *Buffer[T]) Close() error { return b.CL.Close() }
+
+// Close ends the sharing, and closes CL. The GL object remains.
+func (m *Image) Close() error { return m.CL.Close() }
 
 // coded makes an error of glshare's match its [cl.Code].
 func coded(err error) error {
@@ -84,7 +107,7 @@ func NewBuffer[T any](c *cl.Context, access cl.Access, name uint32) (*Buffer[T],
 			return use(unsafe.Slice((*byte)(unsafe.Pointer(&data[0])), object.Size))
 		})
 	}
-	return &Buffer[T]{buffer, link{object: object, access: access, visit: visit}}, nil
+	return &Buffer[T]{buffer, newLink(object, access, buffer, visit)}, nil
 }
 
 // NewTexture shares one level of a texture. target is such as GL_TEXTURE_2D, or
@@ -127,20 +150,20 @@ func newImage(c *cl.Context, access cl.Access, source glshare.Source) (*Image, e
 		}
 		return q.Run(ctx, image.Write(pixels, cl.Region{}))
 	}
-	return &Image{image, link{object: object, access: access, visit: visit}}, nil
+	return &Image{image, newLink(object, access, image, visit)}, nil
 }
 
 // Acquire gives kernels what GL's earlier commands have left in the objects.
 func Acquire(ctx context.Context, q *cl.Queue, objects ...Object) error {
 	for _, o := range objects {
 		l := o.shared()
-		if l.acquired {
+		if !l.withGL.Swap(false) {
 			continue
 		}
 		if err := l.visit(ctx, q, cl.WriteOnly, func(data []byte) error { return coded(l.object.Read(data)) }); err != nil {
+			l.withGL.Store(true)
 			return err
 		}
-		l.acquired = true
 	}
 	return nil
 }
@@ -152,7 +175,7 @@ func Release(ctx context.Context, q *cl.Queue, objects ...Object) error {
 	}
 	for _, o := range objects {
 		l := o.shared()
-		if !l.acquired {
+		if l.withGL.Load() {
 			return coded(core.Errorf(core.InvalidOperation, "GL object %d is released without being acquired", l.object.Name))
 		}
 		if l.access != cl.ReadOnly {
@@ -160,7 +183,7 @@ func Release(ctx context.Context, q *cl.Queue, objects ...Object) error {
 				return err
 			}
 		}
-		l.acquired = false
+		l.withGL.Store(true)
 	}
 	return nil
 }

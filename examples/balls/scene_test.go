@@ -41,10 +41,26 @@ func TestSharing(t *testing.T) {
 		if inside.R != 255 || inside.G > 70 || outside.R > 30 || corner != (color.RGBA{0, 255, 0, 255}) {
 			t.Errorf("%s: the ball is %v, the background %v and the corner %v", device, inside, outside, corner)
 		}
-		if err := gl.Release(ctx, q, picture); !errors.Is(err, cl.Code(-59)) {
+		if err := gl.Release(ctx, q, picture); !errors.Is(err, cl.ErrInvalidOperation) {
 			t.Errorf("a second release gave %v", err)
 		}
-		if _, err := gl.NewTexture(c, cl.ReadOnly, 0x0de1, 0, 999); !errors.Is(err, cl.Code(-60)) {
+		part, err := s.vertices.CL.Sub(0, 1)
+		check(err)
+		for _, command := range []cl.Command{s.genVertices, part.Fill(vertex{}), picture.CL.Fill([4]float64{}, cl.Region{})} {
+			if err := q.Run(ctx, command); !errors.Is(err, cl.ErrInvalidOperation) {
+				t.Errorf("a command on what is not acquired gave %v", err)
+			}
+		}
+		elsewhere := make(chan error)
+		go func() { elsewhere <- gl.Acquire(ctx, q, picture) }()
+		if err := <-elsewhere; !errors.Is(err, gl.ErrNoContext) {
+			t.Errorf("acquiring on another thread gave %v", err)
+		}
+		check(errors.Join(picture.Close(), s.vertices.Close()))
+		if err := gl.Acquire(ctx, q, picture); !errors.Is(err, cl.ErrClosed) {
+			t.Errorf("acquiring a closed image gave %v", err)
+		}
+		if _, err := gl.NewTexture(c, cl.ReadOnly, 0x0de1, 0, 999); !errors.Is(err, gl.ErrInvalidObject) {
 			t.Errorf("sharing a missing texture gave %v", err)
 		}
 	}

@@ -28,6 +28,9 @@ var codeNames = [...]string{
 
 // CodeName returns the name of an error code, such as CL_INVALID_VALUE.
 func CodeName(code core.Code) string {
+	if code == -1000 {
+		return "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"
+	}
 	if i := -int64(code); i > 0 && i < int64(len(codeNames)) && codeNames[i] != "" {
 		return "CL_" + codeNames[i]
 	}

@@ -42,10 +42,6 @@ func Finders() []Finder {
 	return slices.Clone(finders.list)
 }
 
-// ParamsOf returns the parameters of a *cl.Kernel, with the layouts that the
-// public API does not show. Package cl sets it.
-var ParamsOf func(kernel any) []ir.KernelParam
-
 // Platform is one implementation. Equal values are the same platform.
 type Platform interface {
 	Text(query uint32) string
@@ -136,7 +132,7 @@ type Kernel interface {
 // Order is when a command runs.
 type Order struct {
 	After   []Event
-	Awaited bool // the caller's next step, and its only use of the event, is Wait
+	Awaited bool // the caller's next step, and its only use of the event, is Wait; not with After
 }
 
 // Queue starts commands. It keeps their host memory alive until they finish.

@@ -84,7 +84,7 @@ func (c *Context) do(unreachable core.Code, work func() error) error {
 	case c.system.current.call() == c.handle:
 		return work()
 	case c.deputy == nil:
-		return core.Errorf(unreachable, "the shared GL context is not current on this thread")
+		return core.Errorf(InvalidSharegroup, "the shared GL context is not current on this thread")
 	case currentSystem() != nil:
 		c.finish.call() // this thread's context may be of the same share group
 	}

@@ -19,7 +19,7 @@ func (c *deviceContext) Release() { c.release(clReleaseContext) }
 
 func (c *deviceContext) NewQueue(d driver.Device, properties core.QueueProperties) (driver.Queue, error) {
 	o, err := c.create(clCreateCommandQueue, c.id, d.(device).id, uintptr(properties))
-	return &queue{object: o, device: d.(device)}, err
+	return &queue{object: o, device: d.(device), localMemory: d.Number(opencl.DeviceLocalMemSize)}, err
 }
 
 func (c *deviceContext) NewBuffer(flags core.MemFlags, size uint64, host []byte) (driver.Mem, error) {

@@ -150,6 +150,16 @@ func (*kernel) Arg(_ int, o driver.Object) (driver.Arg, error) {
 	return driver.Arg{Word: uint64(idOf(o))}, nil
 }
 
+// localArgs returns the bytes of local memory that the arguments ask for.
+func (k *kernel) localArgs(args []driver.Arg) (size uint64) {
+	for i := range args {
+		if k.params[i].Kind == ir.ParamLocal {
+			size += min(args[i].Word, 1<<48) // so that the sum cannot wrap
+		}
+	}
+	return size
+}
+
 func (k *kernel) setArgs(args []driver.Arg) error {
 	for i := range args {
 		p, arg := &k.params[i], &args[i]

@@ -2,6 +2,7 @@ package icdhost
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -13,7 +14,8 @@ import (
 
 type queue struct {
 	object
-	device device
+	device      device
+	localMemory uint64
 
 	mu      sync.Mutex
 	pending []*event // oldest first
@@ -70,7 +72,9 @@ func (q *queue) start(f function, host *driver.Command, after []driver.Event, ar
 	for _, e := range after {
 		// What a driver does with an event that has failed is not specified.
 		if err := e.Err(); err != nil {
-			return failedEvent(core.Errorf(core.ExecStatusErrorForEventsInWaitList, "an event in the wait list failed: %w", err)), nil
+			skipped := failedEvent(core.Errorf(core.ExecStatusErrorForEventsInWaitList, "an event in the wait list failed: %w", err))
+			q.follow(skipped)
+			return skipped, nil
 		}
 		*waits = append(*waits, e.(*event).id)
 	}
@@ -86,15 +90,22 @@ func (q *queue) start(f function, host *driver.Command, after []driver.Event, ar
 
 func (q *queue) track(id uintptr, host *driver.Command) (driver.Event, error) {
 	e := newEvent(object{q.library, id}, host)
+	q.follow(e)
+	return e, q.call(clFlush, q.id)
+}
+
+func (q *queue) follow(e *event) {
 	q.retire(false)
 	q.mu.Lock()
+	defer q.mu.Unlock()
 	q.pending = append(q.pending, e)
-	q.mu.Unlock()
-	return e, q.call(clFlush, q.id)
 }
 
 func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order driver.Order) (driver.Event, error) {
 	own := k.(*kernel)
+	if size := own.localArgs(args); size > q.localMemory { // PoCL would abort
+		return nil, core.Errorf(core.OutOfResources, "kernel %s needs %d bytes of local memory, and the device has %d", own.name, size, q.localMemory)
+	}
 	own.mu.Lock()
 	defer own.mu.Unlock()
 	if err := own.setArgs(args); err != nil {
@@ -106,8 +117,12 @@ func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order
 			local = nil
 		}
 	}
-	return q.start(clEnqueueNDRangeKernel, nil, order.After,
+	e, err := q.start(clEnqueueNDRangeKernel, nil, order.After,
 		own.id, uintptr(r.Dims), uintptr(first(r.Offset[:])), uintptr(first(r.Global[:])), uintptr(first(local)))
+	if err != nil {
+		return nil, fmt.Errorf("kernel %s, with global size %v and local size %v: %w", own.name, r.Global[:r.Dims], r.Local[:r.Dims], err)
+	}
+	return e, nil
 }
 
 func (q *queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, driver.Event, error) {

@@ -17,7 +17,7 @@ func (c deviceContext) Release() { release(c.core.Header()) }
 
 func (c deviceContext) NewQueue(d driver.Device, properties core.QueueProperties) (driver.Queue, error) {
 	q, err := c.core.NewQueue(d.(device).core, properties)
-	return queue{q}, err
+	return &queue{core: q}, err
 }
 
 func (c deviceContext) NewBuffer(flags core.MemFlags, size uint64, host []byte) (driver.Mem, error) {

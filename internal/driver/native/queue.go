@@ -1,24 +1,59 @@
 package native
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
+	"sync"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/hostmem"
 )
 
-type queue struct{ core *core.Queue }
+type queue struct {
+	core *core.Queue
 
-func (q queue) Release() { release(q.core.Header()) }
+	// Core's Finish leaves out commands that failed with their wait lists, as clFinish must.
+	mu      sync.Mutex
+	waiting []*core.Event // unfinished commands that have one, oldest first
+	failure error
+}
 
-func (q queue) Finish() error { return q.core.Finish() }
+func (q *queue) Release() { release(q.core.Header()) }
 
-func (q queue) Cancel() { q.core.CancelAll() }
+func (q *queue) Finish() error {
+	err := q.core.Finish()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting = slices.DeleteFunc(q.waiting, q.ended)
+	err, q.failure = cmp.Or(err, q.failure), nil
+	return err
+}
+
+// ended notes the failure of a finished command's wait list. The caller holds the lock.
+func (q *queue) ended(e *core.Event) bool {
+	finished := e.Finished()
+	if finished && q.failure == nil && core.CodeOf(e.Err()) == core.ExecStatusErrorForEventsInWaitList {
+		q.failure = e.Err()
+	}
+	return finished
+}
+
+func (q *queue) follow(e *core.Event) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.waiting) > 0 && q.ended(q.waiting[0]) {
+		q.waiting[0], q.waiting = nil, q.waiting[1:]
+	}
+	q.waiting = append(q.waiting, e)
+}
+
+func (q *queue) Cancel() { q.core.CancelAll() }
 
 func inOrder(q *core.Queue) bool { return q.Properties()&core.QueueOutOfOrder == 0 }
 
-func (q queue) options(order driver.Order) core.Enqueue {
+func (q *queue) options(order driver.Order) core.Enqueue {
 	opts := core.Enqueue{Event: true, Awaited: order.Awaited && inOrder(q.core)} // see event.Wait
 	for _, e := range order.After {
 		opts.After = append(opts.After, e.(event).core)
@@ -28,33 +63,37 @@ func (q queue) options(order driver.Order) core.Enqueue {
 
 // started wraps a new event. Its outcome is ordinary Go memory, which outlives
 // the reference that is given up here.
-func started(e *core.Event, err error) (driver.Event, error) {
+func (q *queue) started(order driver.Order, e *core.Event, err error) (driver.Event, error) {
 	if err != nil {
 		return nil, err
+	}
+	if len(order.After) > 0 {
+		q.follow(e)
 	}
 	release(e.Header())
 	return event{e}, nil
 }
 
-func (q queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order driver.Order) (driver.Event, error) {
+func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order driver.Order) (driver.Event, error) {
 	e, err := q.core.Launch(k.(kernel).core, args, r, q.options(order))
 	if err == nil && order.Awaited {
 		return awaited{event{e}}, nil
 	}
-	return started(e, err)
+	return q.started(order, e, err)
 }
 
-func (q queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, driver.Event, error) {
+func (q *queue) Map(m driver.Mem, flags core.MapFlags, size uint64) ([]byte, driver.Event, error) {
 	data, e, err := q.core.MapBuffer(coreMem(m), flags, 0, size, q.options(driver.Order{}))
-	mapped, err := started(e, err)
+	mapped, err := q.started(driver.Order{}, e, err)
 	return data, mapped, err
 }
 
-func (q queue) Enqueue(c *driver.Command, order driver.Order) (driver.Event, error) {
-	return started(q.enqueue(c, q.options(order)))
+func (q *queue) Enqueue(c *driver.Command, order driver.Order) (driver.Event, error) {
+	e, err := q.enqueue(c, q.options(order))
+	return q.started(order, e, err)
 }
 
-func (q queue) enqueue(c *driver.Command, opts core.Enqueue) (*core.Event, error) {
+func (q *queue) enqueue(c *driver.Command, opts core.Enqueue) (*core.Event, error) {
 	from, to := coreMem(c.From.Mem), coreMem(c.To.Mem)
 	switch c.Type {
 	case core.CommandMarker:
