@@ -149,6 +149,11 @@ func (k *Kernel) bind(c *Command, block unsafe.Pointer, index int, value any) (e
 		if data == nil || *(**handle)(data) == nil {
 			return fmt.Errorf("the %v is nil, or was not made by a context", b.goType)
 		}
+		if p.Kind == ir.ParamImage {
+			if err := (*Image)(data).suits(p); err != nil {
+				return err
+			}
+		}
 		return k.setObject(c, index, *(**handle)(data))
 	}
 	return err

@@ -2,6 +2,8 @@ package cl
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"unsafe"
@@ -116,6 +118,18 @@ func (m *Image) Config() ImageConfig { return m.config }
 // Close releases the image.
 func (m *Image) Close() error {
 	m.handle.close()
+	return nil
+}
+
+// suits checks an image against a parameter, which vendors' drivers may not.
+func (m *Image) suits(p *ir.KernelParam) error {
+	switch kind, _ := m.config.shape(); {
+	case p.Image != ir.NoImage && p.Image != kind:
+		return fmt.Errorf("an image of width %d, height %d, depth %d and %d layers is no %s",
+			m.config.Width, m.config.Height, m.config.Depth, m.config.Layers, p.TypeName)
+	case p.Access == ir.ReadOnly && m.config.Access == WriteOnly, p.Access == ir.WriteOnly && m.config.Access == ReadOnly:
+		return errors.New("the image's Access forbids the kernel's")
+	}
 	return nil
 }
 

@@ -102,6 +102,9 @@ func TestSamplers(t *testing.T) {
 			f.fails(p.Call("look", cl.Global(1), m, s, c.x, got), cl.ErrClosed, "argument s: the sampler is closed")
 		}
 		f.fails(p.Call("look", cl.Global(1), got, nil, 0, got), nil, "it needs a *cl.Image")
+		row, hidden := must(f.c.NewImage(cl.ImageConfig{Width: 2}))(f), must(f.c.NewImage(cl.ImageConfig{Width: 2, Height: 1, Access: cl.WriteOnly}))(f)
+		f.fails(p.Call("look", cl.Global(1), row, nil, 0, got), nil, "is no image2d_t")
+		f.fails(p.Call("look", cl.Global(1), hidden, nil, 0, got), nil, "Access forbids")
 		checkError(f, errorOf(f.c.NewSampler(cl.SamplerConfig{Addressing: cl.Repeat})), cl.ErrInvalidValue, "normalized")
 	})
 }

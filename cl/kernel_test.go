@@ -74,6 +74,7 @@ func TestKindsOfArgument(t *testing.T) {
 		f.run(p.Call("reverse", cl.Global(8).Local(4), x, cl.Local[int32](4)))
 		f.fails(p.Call("reverse", cl.Global(8).Local(4), x, cl.Local[int32](1<<28)), cl.ErrOutOfResources, "local memory")
 		f.fails(p.Call("reverse", cl.Global(8).Local(3), x, cl.Local[int32](4)), cl.ErrInvalidWorkGroupSize, "local size [3")
+		check(f, f.q.Finish(f.Context())) // refusals leave nothing behind
 		equal(f, x, []int32{3, 2, 1, 0, 7, 6, 5, 4})
 		f.run(p.Call("affine", cl.Global(2), 10, cl.Named("x", x), cl.Named("shift", []cl.Raw{1, 1, 0, 0})))
 		equal(f, x[:3], []int32{287, 277, 1})

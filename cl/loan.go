@@ -149,8 +149,9 @@ func (q *Queue) launchBetweenCopies(c *Command, args []driver.Arg, plan []lent, 
 		}
 	}
 	if err == nil {
-		step(own.Launch(c.kernel.driver, args, c.items, order))
-		e.more.launch = e.last
+		if step(own.Launch(c.kernel.driver, args, c.items, order)); err == nil {
+			e.more.launch = e.last
+		}
 	}
 	for _, m := range plan {
 		if m.copied && m.written && err == nil {
@@ -158,7 +159,9 @@ func (q *Queue) launchBetweenCopies(c *Command, args []driver.Arg, plan []lent, 
 		}
 	}
 	if err != nil {
-		e.cancelSteps()
+		if e.more.launch != nil { // copies in are harmless, and cancelling them would fail the next Finish
+			e.cancelSteps()
+		}
 		return Event{}, fromDriver(err)
 	}
 	return e, nil
