@@ -32,6 +32,12 @@ func launchers(t testing.TB) map[string]func() {
 		"slices":      func() { run(never, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, xs, ys)) },
 		"cancellable": func() { run(cancellable, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, x, y)) },
 		"named":       func() { run(never, p.Call("k", one, float32(n), n, [4]float32{}, cl.Named("y", y), cl.Named("x", x))) },
+		"started": func() {
+			e, err := c.Queue().Start(p.Call("k", one, float32(n), n, [4]float32{}, x, y))
+			if n++; err != nil || e.Wait(never) != nil {
+				t.Fatal(err, e.Err())
+			}
+		},
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"flag"
 	"fmt"
 	"image"
+	"image/color"
 	colours "image/color/palette"
-	"image/draw"
 	"image/gif"
 	"image/png"
 	"log"
@@ -128,10 +128,7 @@ func record(ctx context.Context) error {
 			return err
 		}
 		if animated {
-			picture := snapshot()
-			frame := image.NewPaletted(picture.Rect, colours.Plan9)
-			draw.Draw(frame, frame.Rect, picture, image.Point{}, draw.Src)
-			film.Image, film.Delay = append(film.Image, frame), append(film.Delay, 2)
+			film.Image, film.Delay = append(film.Image, paletted(snapshot())), append(film.Delay, 2)
 		}
 	}
 	log.Printf("%.1f frames a second", float64(*frames)/time.Since(began).Seconds())
@@ -145,4 +142,19 @@ func record(ctx context.Context) error {
 		return err
 	}
 	return os.WriteFile(*out, file.Bytes(), 0o666)
+}
+
+// paletted searches the palette once for each colour; package draw would for each pixel.
+func paletted(picture *image.RGBA) *image.Paletted {
+	frame, nearest := image.NewPaletted(picture.Rect, colours.Plan9), map[[4]byte]uint8{}
+	for i := range frame.Pix {
+		pixel := [4]byte(picture.Pix[4*i:])
+		index, known := nearest[pixel]
+		if !known {
+			index = uint8(frame.Palette.Index(color.RGBA{pixel[0], pixel[1], pixel[2], pixel[3]}))
+			nearest[pixel] = index
+		}
+		frame.Pix[i] = index
+	}
+	return frame
 }
