@@ -19,11 +19,7 @@ func (k *kernel) improve(v *variant, ran time.Duration) <-chan struct{} {
 	}
 	if step := k.nextImprovement(v); step != nil {
 		k.improved = make(chan struct{})
-		go func() {
-			for step != nil {
-				step = step()
-			}
-		}()
+		go step.runAll()
 	}
 	return k.improved
 }
@@ -31,18 +27,26 @@ func (k *kernel) improve(v *variant, ran time.Duration) <-chan struct{} {
 // improvement compiles something without the kernel's lock, and returns what to do next, or nil.
 type improvement func() improvement
 
-func (k *kernel) nextImprovement(v *variant) improvement {
-	// then finishes an improvement, under the lock.
-	then := func(install func() *variant) improvement {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		next := k.nextImprovement(install())
-		if next == nil {
-			close(k.improved)
-			k.improved = nil
-		}
-		return next
+func (step improvement) runAll() {
+	for step != nil {
+		step = step()
 	}
+}
+
+// then finishes an improvement, under the lock.
+func (k *kernel) then(install func() *variant) improvement {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	next := k.nextImprovement(install())
+	if next == nil {
+		close(k.improved)
+		k.improved = nil
+	}
+	return next
+}
+
+// nextImprovement follows every launch, so it allocates only if it finds one.
+func (k *kernel) nextImprovement(v *variant) improvement {
 	if v.hasSteady || len(k.history.steady) == 0 {
 		strategies := v.untried
 		if len(strategies) == 0 || !k.history.affords(len(strategies)) {
@@ -51,20 +55,22 @@ func (k *kernel) nextImprovement(v *variant) improvement {
 		v.untried = nil
 		return func() improvement {
 			rivals := k.loadStrategies(v.Variant, strategies)
-			return then(func() *variant {
+			return k.then(func() *variant {
 				v.trial = newTrial(v.code, rivals)
 				return v
 			})
 		}
 	}
+	if !k.history.affords(1) {
+		return nil
+	}
 	want := v.Variant
-	want.Known = slices.Concat(v.Known, k.history.steady)
-	if k.find(want) != nil || !k.history.affords(1) {
+	if want.Known = slices.Concat(v.Known, k.history.steady); k.find(want) != nil {
 		return nil
 	}
 	return func() improvement {
 		codes := k.loadStrategies(want, []spmd.Strategy{want.Strategy})
-		return then(func() *variant {
+		return k.then(func() *variant {
 			if len(codes) == 0 {
 				k.history.steady = nil
 				return v
