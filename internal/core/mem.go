@@ -178,6 +178,11 @@ func (m *Mem) checkHostAccess(read, write bool) error {
 // command on a device that works in host memory.
 func (m *Mem) Host() []byte { return m.store.host[m.base : m.base+m.Size : m.base+m.Size] }
 
+// Overlaps reports whether two objects are views of some of the same bytes. The other may be nil.
+func (m *Mem) Overlaps(other *Mem) bool {
+	return other != nil && m.store == other.store && m.base < other.base+other.Size && other.base < m.base+m.Size
+}
+
 // On returns where the object lies in a device's memory, during a launch there.
 func (m *Mem) On(a Allocator) (DeviceMemory, uint64) {
 	return m.store.copies[placeAmong(m.store.allocators, a)], m.base

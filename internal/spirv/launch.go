@@ -45,6 +45,7 @@ type Variant struct {
 	// width, or Shader.Items times that.
 	Regrouped bool
 	Wide      bool // ids or sizes need more than 32 bits
+	Distinct  bool // no two buffer arguments overlap
 	// Facts has, by parameter: the size of a local argument, the bits of a
 	// sampler, the ImageFact of an image, or FourTimes. Others are zero.
 	Facts []uint64
@@ -52,7 +53,9 @@ type Variant struct {
 
 // AppendKey appends bytes that tell a kernel's variants apart.
 func (v *Variant) AppendKey(key []byte) []byte {
-	key = strconv.AppendBool(strconv.AppendBool(key, v.Regrouped), v.Wide)
+	for _, holds := range [...]bool{v.Regrouped, v.Wide, v.Distinct} {
+		key = strconv.AppendBool(key, holds)
+	}
 	for _, n := range v.Local {
 		key = binary.AppendUvarint(key, uint64(n))
 	}
@@ -113,13 +116,17 @@ type Device struct {
 func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	defer catch(&err)
 	s = &Shader{Items: 1}
-	options := opt.Options{InlineAll: true}
+	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct}
 	p := opt.Passes{Module: k.m, Func: k.f}
 	p.Run("specialise", func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })
 	p.Run("quadruple", func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })
 	p.Func = opt.Refine(k.m, p.Func, options)
+	if p.Run("carry", func(f *ir.Func) *ir.Func { return carry(f, options) }) {
+		p.Promote()
+		p.Clean(options)
+	}
 	if p.Run("align", func(f *ir.Func) *ir.Func { return align(f, v.Facts) }) {
-		p.Run("widen", widen)
+		p.Run("widen", func(f *ir.Func) *ir.Func { return widen(f, options) })
 		p.Hoist(options)
 	}
 	f := opt.Sweep(p.Func)

@@ -27,7 +27,7 @@ func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	variant := Variant{Local: [3]uint32{128, 1, 1}, Regrouped: k.Ungrouped, Facts: make([]uint64, 3)}
+	variant := Variant{Local: [3]uint32{128, 1, 1}, Regrouped: k.Ungrouped, Distinct: true, Facts: make([]uint64, 3)}
 	if k.Strides[2] {
 		variant.Facts[2] = FourTimes
 	}
@@ -73,11 +73,27 @@ func TestWideLoads(t *testing.T) {
 		"float s = 0; for (int k = 1; k < n; k++) s += in[i*n + k]; out[i] = s;": {0, 1},
 		"out[get_local_id(0)] = dot(vload4(0, in + i*n), 2.0f);":                 {1, 0},
 		"out[get_local_id(0)] = dot(vload4(0, in + i), 2.0f);":                   {0, 4},
+		"for (int k = 0; k < n; k++) out[i] += in[i*n + k];":                     {1, 1},
+		"for (int k = 0; k < n; k++) out[k*n + get_local_id(0)] = in[i*n + k];":  {1, 0},
 	} {
 		_, s := shaderOf(t, body)
 		got := [2]int{count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 16), count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 4)}
 		if got != want {
 			t.Errorf("%s: %v wide and narrow loads, want %v", body, got, want)
+		}
+	}
+}
+
+func TestSumsInMemoryLeaveTheirLoop(t *testing.T) {
+	// In each, the loop is unrolled four times for its scan of in.
+	for body, stores := range map[string]int{
+		"for (int k = 0; k < n; k++) out[i] += in[k];":                           1,
+		"for (int k = 0; k < n; k++) out[i] += in[k] * out[k];":                  4,
+		"for (int k = 0; k < n; k++) ((volatile global float *)out)[i] = in[k];": 4,
+	} {
+		if _, s := shaderOf(t, "i += get_local_id(0); "+body); count(t, s, spv.OpStore, spv.MemoryAccessAligned, 4)+
+			count(t, s, spv.OpStore, spv.MemoryAccessAligned|spv.MemoryAccessVolatile, 4) != stores {
+			t.Errorf("%s: want %d stores", body, stores)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"maps"
 	"math/bits"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -17,6 +18,8 @@ const (
 	maxQuadrupledBody = 40
 	// NVIDIA's driver unrolls loops with fixed bounds whole: 128 trips of 25 instructions took it 150 ms.
 	maxDriverUnrolling = 1000
+	// maxOpenQuads bounds the loads that a store is compared with.
+	maxOpenQuads = 32
 )
 
 // isBufferAccess reports whether v is an ordinary load or store of device memory.
@@ -27,13 +30,6 @@ func isBufferAccess(f *ir.Func, v ir.Value) bool {
 	}
 	root := f.At(opt.Root(f, in.Args[0]))
 	return root.Op == ir.OpArg && f.Kernel.Params[root.Imm].Kind == ir.ParamBuffer
-}
-
-func accessedType(f *ir.Func, v ir.Value) ir.Type {
-	if in := f.At(v); in.Op == ir.OpStore {
-		return f.TypeOf(in.Args[1])
-	}
-	return f.TypeOf(v)
 }
 
 // findStrides marks the integer parameters on which these passes may depend.
@@ -63,7 +59,7 @@ func findStrides(f *ir.Func) []bool {
 			for _, load := range l.scans {
 				trace(f.At(load).Args[0])
 			}
-		} else if t := accessedType(f, v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(t.Size(), maxChunkSize) && t.Len() != 3 {
+		} else if t := opt.AccessType(f, v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(t.Size(), maxChunkSize) && t.Len() != 3 {
 			trace(f.At(v).Args[0])
 		}
 	}
@@ -135,7 +131,7 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 			l.test = v
 		case op == ir.OpPtrAdd && f.TypeOf(v) == ir.PtrPrivate:
 			return l, false // unrolling it whole may free an array
-		case op.IsPure() || op == ir.OpLoad && l.test != ir.None:
+		case op.IsPure() || (op == ir.OpLoad || op == ir.OpStore) && l.test != ir.None:
 			l.size++
 		default:
 			return l, false
@@ -334,7 +330,7 @@ func (a *aligner) split(v ir.Value, depth int) term {
 
 // widen makes one load of the words of an aligned 16 bytes that a straight run
 // of code reads. Buffers are padded, so the words not asked for exist.
-func widen(f *ir.Func) *ir.Func {
+func widen(f *ir.Func, options opt.Options) *ir.Func {
 	type quad struct {
 		base   ir.Value
 		offset int64
@@ -351,6 +347,12 @@ func widen(f *ir.Func) *ir.Func {
 			} else if in.Imm >= maxChunkSize && offset == q.offset {
 				leaders[v], open[q] = v, v
 			}
+		case in.Op == ir.OpStore && in.Flags&ir.FlagVolatile == 0 && len(open) <= maxOpenQuads:
+			// A leader is only the first word of its quad, so a store near it counts as one to it.
+			root := opt.Root(f, in.Args[0])
+			maps.DeleteFunc(open, func(q quad, leader ir.Value) bool {
+				return opt.Root(f, q.base) == root || opt.MayOverlap(f, leader, v, options)
+			})
 		case !in.Op.IsPure() && in.Op != ir.OpLoad && in.Op != ir.OpNop:
 			clear(open)
 		}

@@ -120,6 +120,18 @@ func TestKernelsAgreeWithTheCPU(t *testing.T) {
 	}
 }
 
+func TestArgumentsThatOverlap(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global uint *sum, global const uint *terms, int n) { for (int k = 0; k < n; k++) *sum += terms[k]; }`))
+	agree(r, "sums", func(q *cl.Queue) []uint32 {
+		x := randomWords(128, 5)
+		b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
+		first, second := must(b.Sub(0, 64)), must(b.Sub(64, 64))
+		r.run(q, p.Call("k", cl.Global(1), second, first, 64), p.Call("k", cl.Global(1), second, b, 128), b.Read(x, 0))
+		return x
+	})
+}
+
 func TestLargeArguments(t *testing.T) {
 	r := newRig(t)
 	p := must(r.Build(`typedef struct { uint words[200]; } Big;

@@ -32,7 +32,7 @@ type launch struct {
 
 // plan divides the launch into parts.
 func (l *launch) plan() error {
-	variant := spirv.Variant{Facts: l.k.facts(l.Args)}
+	variant := spirv.Variant{Facts: l.k.facts(l.Args), Distinct: l.hasDistinctBuffers()}
 	extent := uint64(0)
 	for dim := range l.Global {
 		extent = max(extent, l.Offset[dim]+l.Global[dim])
@@ -59,6 +59,15 @@ func (l *launch) plan() error {
 		l.parts = append(l.parts, p)
 	}
 	return nil
+}
+
+func (l *launch) hasDistinctBuffers() bool {
+	for i, arg := range l.Args {
+		if arg.Mem != nil && slices.ContainsFunc(l.Args[:i], func(other core.Arg) bool { return arg.Mem.Overlaps(other.Mem) }) {
+			return false
+		}
+	}
+	return true
 }
 
 const (

@@ -62,6 +62,32 @@ KERNEL(long_loop)
     out[ITEM] = sum;
 }
 
+// Stores that leave their loop.
+
+KERNEL(sums_in_memory)
+{
+    global uint *sum = out + 2 * ITEM;
+    for (int round = 0; round < n; round++) {
+        sum[1] += round;
+        for (int k = 0; k < n; k++) {
+            sum[0] = 3 * sum[0] + in[ITEM * n % 4096 + k];
+            if (sum[0] % 61 == 0)
+                return;
+            if (sum[0] % 13 == 0)
+                goto next;
+        }
+        sum[1] ^= sum[0];
+    next:;
+    }
+}
+
+KERNEL(sum_among_its_terms)
+{
+    global uint *row = out + 16 * ITEM;
+    for (int k = 0; k < (n & 12); k++)
+        row[2] += row[k] + in[k];
+}
+
 KERNEL(ids)
 {
     ulong sum = get_work_dim();
