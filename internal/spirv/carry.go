@@ -24,10 +24,11 @@ func carry(f *ir.Func, options opt.Options) *ir.Func {
 		case in.Op == ir.OpLoop:
 			outer := len(open)
 			for _, store := range steadyStores(f, v, options) {
-				address, align := f.At(store).Args[0], int(f.At(store).Imm)
+				address, align, t := f.At(store).Args[0], int(f.At(store).Imm), opt.AccessType(f, store)
 				if !slices.ContainsFunc(open, func(c carried) bool { return f.At(c.store).Args[0] == address }) {
-					open, changed = append(open, carried{v, store, opt.NewVariable(r.Builder)}), true
-					r.Store(open[len(open)-1].variable, r.Load(opt.AccessType(f, store), r.Get(address), align, 0), 1, 0)
+					variable := r.NewSlot(ir.Slot{Size: int64(t.Size()), Align: 1})
+					r.Store(variable, r.Load(t, r.Get(address), align, 0), 1, 0)
+					open, changed = append(open, carried{v, store, variable}), true
 				}
 			}
 			r.Copy(v)

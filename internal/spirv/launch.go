@@ -15,7 +15,9 @@ type Kernel struct {
 	// Ungrouped says that nothing it does depends on its work-groups, so that any will do.
 	Ungrouped bool
 	// Strides marks the integer parameters for which FourTimes is worth knowing.
-	Strides       []bool
+	Strides []bool
+	// Bounds marks those for which Exactly is, if they are small.
+	Bounds        []bool
 	PrivateMemory int64
 
 	m *ir.Module
@@ -27,7 +29,7 @@ func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
 	defer catch(&err)
 	m = opt.Prepare(m, kernel, opt.Options{InlineAll: true})
 	f := opt.Sweep(m.Funcs[kernel])
-	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), m: m, f: f}
+	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m, f: f}
 	for v := range f.Len() {
 		if in := f.At(v); in.Op == ir.OpSlotAddr {
 			k.PrivateMemory += f.Slots[in.Imm].Size
@@ -47,7 +49,7 @@ type Variant struct {
 	Wide      bool // ids or sizes need more than 32 bits
 	Distinct  bool // no two buffer arguments overlap
 	// Facts has, by parameter: the size of a local argument, the bits of a
-	// sampler, the ImageFact of an image, or FourTimes. Others are zero.
+	// sampler, the ImageFact of an image, or FourTimes or Exactly. Others are zero.
 	Facts []uint64
 }
 
@@ -64,12 +66,6 @@ func (v *Variant) AppendKey(key []byte) []byte {
 	}
 	return key
 }
-
-// FourTimes is the fact that an integer is a multiple of four.
-const FourTimes = 1
-
-// ImageFact returns the fact of an image's format.
-func ImageFact(order, channelType uint32) uint64 { return uint64(order) | uint64(channelType)<<32 }
 
 // InputKind says what the host must put in the block.
 type InputKind uint8
@@ -131,10 +127,11 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	}
 	f := opt.Sweep(p.Func)
 	if v.Regrouped {
+		together := false
 		if !opt.Debugging("no-coarsen") {
-			s.Items = coarsening(f)
+			s.Items, together = coarsening(f)
 		}
-		p.Stage("regroup", func() { f = opt.Sweep(regroup(f, v.Local, s.Items)) })
+		p.Stage("regroup", func() { f = opt.Sweep(regroup(f, v.Local, s.Items, together)) })
 	}
 	out := spv.NewModule(d.Version)
 	addKernel(out, k.m, f, s.layOut(k.m, f, &d, &v))
@@ -156,6 +153,10 @@ func specialise(f *ir.Func, d *Device, variant *Variant) *ir.Func {
 				x = r.Int(ir.I64, 0)
 			case q == ir.SubgroupSize:
 				x = r.Int(ir.I64, int64(d.SubgroupSize))
+			}
+		case ir.OpArg:
+			if fact := variant.Facts[in.Imm]; f.Kernel.Params[in.Imm].Kind == ir.ParamValue && fact >= Exactly(0) {
+				x = r.Const(in.Type, fact-Exactly(0))
 			}
 		case ir.OpSamplerBits:
 			if sampler := f.At(in.Args[0]); sampler.Op == ir.OpArg {

@@ -122,10 +122,19 @@ const (
 	maxCoarsenedSize = 200
 )
 
-// coarsening returns how many work-items an invocation should take on. Several
-// pay when each reads too little to keep memory busy, or when they can share
-// the loads of a loop.
-func coarsening(f *ir.Func) int {
+// coarsening returns how many work-items an invocation should take on, and
+// whether at once. Even one by one, short ones save a tenth of their time in
+// the starting of groups.
+func coarsening(f *ir.Func) (items int, together bool) {
+	if items = lockstepItems(f); items > 1 || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpLoop }) {
+		return items, items > 1
+	}
+	return maxItems, false
+}
+
+// lockstepItems returns how many work-items should run as one. Several pay when
+// each reads too little to keep memory busy, or when they can share the loads of a loop.
+func lockstepItems(f *ir.Func) int {
 	s := findLockstep(f)
 	size, ownBytes, sharesLoads, loopEnd := 0, 0, false, ir.None
 	for v := range f.Len() {
@@ -167,12 +176,12 @@ func scatters(f *ir.Func, s *lockstep, v ir.Value, depth int) bool {
 }
 
 // regroup makes a kernel that does not observe its groups fit those of
-// Variant.Regrouped. With several items, their instructions are interleaved,
+// Variant.Regrouped. The instructions of items that run together are interleaved,
 // which is one of the orders in which work-items may run:
 //
 //	if all the items are in range, and pass the kernel's own bounds checks { all at once }
 //	else { one by one }
-func regroup(f *ir.Func, local [3]uint32, items int) *ir.Func {
+func regroup(f *ir.Func, local [3]uint32, items int, together bool) *ir.Func {
 	b := ir.NewBuilder(f.Shell())
 	query := func(q ir.Query, dim int) ir.Value { return b.Resize(b.WorkItem(q, dim), ir.I32, false) }
 	width, span := int64(local[0]), query(ir.EnqueuedLocalSize, 0)
@@ -211,13 +220,15 @@ func regroup(f *ir.Func, local [3]uint32, items int) *ir.Func {
 		return b.Finish()
 	}
 
-	j := jammer{Builder: b, f: f, lockstep: findLockstep(f)}
-	j.bail = b.If(b.Compare(ir.OpLtU, b.BinaryInt(ir.OpAdd, first, int64(items-1)*width), limit))
-	for i := range int64(items) {
-		j.items = append(j.items, item(b.BinaryInt(ir.OpAdd, first, i*width), all))
+	if together {
+		j := jammer{Builder: b, f: f, lockstep: findLockstep(f)}
+		j.bail = b.If(b.Compare(ir.OpLtU, b.BinaryInt(ir.OpAdd, first, int64(items-1)*width), limit))
+		for i := range int64(items) {
+			j.items = append(j.items, item(b.BinaryInt(ir.OpAdd, first, i*width), all))
+		}
+		j.region(1, f.Len())
+		b.End()
 	}
-	j.region(1, f.Len())
-	b.End()
 
 	each := b.Loop(ir.UnrollNever, first)
 	item(b.Param(each, 0), b.Block()).Range(1, f.Len())

@@ -12,6 +12,8 @@ import (
 
 // These test the shape of shaders. The tests of the Vulkan device and of package compiler run them.
 
+var testDevice = Device{Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, 128, 32}
+
 // shaderOf compiles a body for a launch in which n is a multiple of four, if that is worth knowing.
 func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	t.Helper()
@@ -31,7 +33,7 @@ func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	if k.Strides[2] {
 		variant.Facts[2] = FourTimes
 	}
-	s, err := k.Shader(Device{Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, 128, 32}, variant)
+	s, err := k.Shader(testDevice, variant)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,19 +53,37 @@ func count(t *testing.T, s *Shader, wanted uint32, ending ...uint32) (n int) {
 }
 
 func TestItemsAnInvocation(t *testing.T) {
-	for body, want := range map[string]int{
-		"if (i < n) out[i] += in[i];":                                                     4,
-		"((global float4 *)out)[i] = ((global float4 *)in)[i];":                           2,
-		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[k + i]; out[i] = s;":   4,
-		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[i*n + k]; out[i] = s;": 1,
-		"while (out[i] < in[0]) out[i] *= 2;":                                             1,
-		"if (in[i] < 0) return; out[i] = 1; if (in[i] < 1) return; out[i + n] = 2;":       1,
-		"out[i] = atomic_inc((global int *)out);":                                         1,
-		"out[i] = get_local_id(0);":                                                       1,
+	// Items that run together have a store each, beside that for running them one by one.
+	for body, want := range map[string]struct{ items, stores int }{
+		"if (i < n) out[i] += in[i];":                                                     {4, 5},
+		"((global float4 *)out)[i] = ((global float4 *)in)[i];":                           {2, 3},
+		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[k + i]; out[i] = s;":   {4, 5},
+		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[i*n + k]; out[i] = s;": {1, 1},
+		"while (out[i] < in[0]) out[i] *= 2;":                                             {1, 1},
+		"if (in[i] < 0) return; out[i] = 1; if (in[i] < 1) return; out[i + n] = 2;":       {4, 2},
+		"out[i] = atomic_inc((global int *)out);":                                         {4, 1},
+		"out[i] = get_local_id(0);":                                                       {1, 1},
 	} {
-		if _, s := shaderOf(t, body); s.Items != want {
-			t.Errorf("%s: %d items, want %d", body, s.Items, want)
+		_, s := shaderOf(t, body)
+		if stores := bufferStores(t, s); s.Items != want.items || stores != want.stores {
+			t.Errorf("%s: %d items and %d stores, want %v", body, s.Items, stores, want)
 		}
+	}
+}
+
+func bufferStores(t *testing.T, s *Shader) int {
+	return count(t, s, spv.OpStore, spv.MemoryAccessAligned, 4) + count(t, s, spv.OpStore, spv.MemoryAccessAligned, 16) +
+		count(t, s, spv.OpStore, spv.MemoryAccessAligned|spv.MemoryAccessVolatile, 4)
+}
+
+func TestKnownBoundsUnrollLoops(t *testing.T) {
+	k, _ := shaderOf(t, "float s = 0; for (int k = -n; k <= n; k++) s += in[i + k]; out[get_local_id(0)] = s;")
+	s, err := k.Shader(testDevice, Variant{Local: [3]uint32{128, 1, 1}, Facts: []uint64{0, 0, Exactly(2)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if loops, loads := count(t, s, spv.OpLoopMerge), count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 4); !k.Bounds[2] || loops != 0 || loads != 5 {
+		t.Errorf("bounds are %v, with %d loops and %d loads", k.Bounds, loops, loads)
 	}
 }
 
@@ -91,16 +111,15 @@ func TestSumsInMemoryLeaveTheirLoop(t *testing.T) {
 		"for (int k = 0; k < n; k++) out[i] += in[k] * out[k];":                  4,
 		"for (int k = 0; k < n; k++) ((volatile global float *)out)[i] = in[k];": 4,
 	} {
-		if _, s := shaderOf(t, "i += get_local_id(0); "+body); count(t, s, spv.OpStore, spv.MemoryAccessAligned, 4)+
-			count(t, s, spv.OpStore, spv.MemoryAccessAligned|spv.MemoryAccessVolatile, 4) != stores {
+		if _, s := shaderOf(t, "i += get_local_id(0); "+body); bufferStores(t, s) != stores {
 			t.Errorf("%s: want %d stores", body, stores)
 		}
 	}
 }
 
 func TestArgumentsThatChangeNothingMakeNoVariant(t *testing.T) {
-	if k, _ := shaderOf(t, "if (i < n) out[i * n] = in[i + n];"); k.Strides[2] {
-		t.Error("n counts as a stride")
+	if k, _ := shaderOf(t, "if (i < n) out[i * n] = in[i + n];"); k.Strides[2] || k.Bounds[2] {
+		t.Error("n counts as a stride or a bound")
 	}
 }
 

@@ -32,40 +32,6 @@ func isBufferAccess(f *ir.Func, v ir.Value) bool {
 	return root.Op == ir.OpArg && f.Kernel.Params[root.Imm].Kind == ir.ParamBuffer
 }
 
-// findStrides marks the integer parameters on which these passes may depend.
-func findStrides(f *ir.Func) []bool {
-	strides, seen, exits := make([]bool, len(f.Params)), make([]bool, f.Len()), opt.Exits(f)
-	var trace func(v ir.Value)
-	trace = func(v ir.Value) {
-		if seen[v] {
-			return
-		}
-		seen[v] = true
-		switch in := f.At(v); in.Op {
-		case ir.OpArg:
-			strides[in.Imm] = in.Type.IsInt() && !in.Type.IsVector()
-		case ir.OpParam:
-			opt.EachSource(f, exits, v, trace)
-		case ir.OpPtrAdd, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpSExt, ir.OpZExt, ir.OpTrunc:
-			for _, a := range f.Operands(v) {
-				trace(a)
-			}
-		}
-	}
-	for v := range f.Len() {
-		if l, ok := findCountedLoop(f, exits, v); ok && len(l.scans) > 0 {
-			trace(l.counter)
-			trace(l.limit)
-			for _, load := range l.scans {
-				trace(f.At(load).Args[0])
-			}
-		} else if t := opt.AccessType(f, v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(t.Size(), maxChunkSize) && t.Len() != 3 {
-			trace(f.At(v).Args[0])
-		}
-	}
-	return strides
-}
-
 // lowZeros returns, for each integer and pointer, how many of its low bits are sure to be clear.
 func lowZeros(f *ir.Func, facts []uint64) []uint8 {
 	const all, bufferLog = 63, 4
@@ -212,8 +178,8 @@ func (l *countedLoop) stepOf(f *ir.Func, v ir.Value, depth int) (step int64, kno
 }
 
 // quadruple does four or eight trips at a time of the counted loops whose bounds
-// are multiples of that, and so need only one test. It is for loops that scan
-// memory, and for long ones that the driver would otherwise unroll too far.
+// are multiples of that, and so need only one test. It is for loops whose bound
+// the driver cannot see, and for long ones that it would otherwise unroll too far.
 func quadruple(f *ir.Func, facts []uint64) *ir.Func {
 	r, exits, zeros := ir.NewRewriter(f), opt.Exits(f), lowZeros(f, facts)
 	changed := false
@@ -225,7 +191,7 @@ func quadruple(f *ir.Func, facts []uint64) *ir.Func {
 		log := min(zeros[l.limit], zeros[f.Operands(v)[f.At(l.counter).Imm]], quadLog+1)
 		trips, fixed := f.ConstInt(l.limit)
 		long := fixed && trips*int64(l.size) > maxDriverUnrolling && f.At(v).Imm == ir.UnrollDefault
-		if log < quadLog || !long && (fixed || len(l.scans) == 0) {
+		if log < quadLog || fixed && !long {
 			return false
 		}
 		changed = true

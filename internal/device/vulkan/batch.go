@@ -40,9 +40,7 @@ func (d *device) NewBatch(timed bool) (core.Batch, error) {
 		s.giveBack()
 		return nil, err
 	}
-	if d.batches.Add(1); b.timed {
-		vk.CmdResetQueryPool(s.commands, s.stamps, 0, stampsEach*core.MaxBatch)
-	}
+	d.batches.Add(1)
 	return b, nil
 }
 
@@ -73,6 +71,9 @@ func (b *batch) beginLaunch() {
 	// A lone launch does without, which saves an H200 0.6 of its 13 µs.
 	if b.launches > 0 || b.d.batches.Load() > 1 {
 		b.barrier(workStages, workAccess)
+	}
+	if b.timed {
+		vk.ResetQueryPool(b.d.handle, b.stamps, uint32(stampsEach*b.launches), stampsEach)
 	}
 	b.stamp(0)
 }

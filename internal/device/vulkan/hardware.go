@@ -106,7 +106,7 @@ func (h *hardware) wantedFeatures() *vk.PhysicalDeviceFeatures2 {
 	wanted := &features{
 		v11: vk.PhysicalDeviceVulkan11Features{StorageBuffer16BitAccess: has.v11.StorageBuffer16BitAccess},
 		v12: vk.PhysicalDeviceVulkan12Features{
-			BufferDeviceAddress: vk.True, TimelineSemaphore: vk.True,
+			BufferDeviceAddress: vk.True, TimelineSemaphore: vk.True, HostQueryReset: vk.True,
 			StorageBuffer8BitAccess: has.v12.StorageBuffer8BitAccess, ShaderInt8: has.v12.ShaderInt8,
 			ShaderBufferInt64Atomics: has.v12.ShaderBufferInt64Atomics, ShaderSharedInt64Atomics: has.v12.ShaderSharedInt64Atomics,
 			ShaderSubgroupExtendedTypes: has.v12.ShaderSubgroupExtendedTypes,

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -104,7 +103,7 @@ type kernel struct {
 
 	mu        sync.Mutex
 	pipelines map[string]*pipeline
-	patterns  []uint64 // the sets of Strides that have been multiples of four
+	history
 }
 
 type pipeline struct {
@@ -117,40 +116,6 @@ func (k *kernel) Info() core.KernelInfo {
 		MaxGroupSize: k.d.info.MaxGroupSize, GroupMultiple: uint64(k.d.target.SubgroupSize), SubgroupSize: uint64(k.d.info.SubgroupSize),
 		LocalMemory: k.localMemory, PrivateMemory: uint64(k.PrivateMemory),
 	}
-}
-
-// maxPatterns bounds the compiling that changing arguments can cause.
-const maxPatterns = 3
-
-// facts returns what a shader may take for granted about some arguments.
-func (k *kernel) facts(args []core.Arg) []uint64 {
-	facts, pattern := make([]uint64, len(args)), uint64(0)
-	for i := range args {
-		switch arg := &args[i]; k.params[i].Kind {
-		case ir.ParamLocal, ir.ParamSampler:
-			facts[i] = arg.Word
-		case ir.ParamImage:
-			facts[i] = spirv.ImageFact(uint32(arg.Mem.Image.Format.Order), uint32(arg.Mem.Image.Format.Type))
-		case ir.ParamValue:
-			if k.Strides[i] && arg.Word%4 == 0 {
-				pattern |= 1 << i
-			}
-		}
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if !slices.Contains(k.patterns, pattern) {
-		if len(k.patterns) == maxPatterns {
-			return facts
-		}
-		k.patterns = append(k.patterns, pattern)
-	}
-	for i := range facts {
-		if pattern>>i&1 != 0 {
-			facts[i] = spirv.FourTimes
-		}
-	}
-	return facts
 }
 
 // pipelineFor returns a variant's pipeline, compiling it the first time.

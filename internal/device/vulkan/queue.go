@@ -20,6 +20,7 @@ type queue struct {
 
 	mu        sync.Mutex
 	submitted uint64
+	fence     vk.Fence
 	lost      atomic.Bool
 }
 
@@ -27,6 +28,10 @@ func (q *queue) open(device vk.Device, h *hardware) error {
 	// A software driver needs the processor itself.
 	q.device, q.polls = device, !h.isSoftware()
 	vk.GetDeviceQueue(device, uint32(h.family), 0, &q.handle)
+	err := vk.CreateFence(device, &vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo, Flags: vk.FenceCreateSignaledBit}, &q.fence).Err()
+	if err != nil {
+		return err
+	}
 	return vk.CreateSemaphore(device, &vk.SemaphoreCreateInfo{
 		SType: vk.StructureTypeSemaphoreCreateInfo,
 		PNext: unsafe.Pointer(&vk.SemaphoreTypeCreateInfo{SType: vk.StructureTypeSemaphoreTypeCreateInfo, SemaphoreType: vk.SemaphoreTypeTimeline}),
@@ -74,8 +79,24 @@ func (q *queue) wait(number uint64) vk.Result {
 	return result
 }
 
+// napTime is how long to sleep before asking whether the device is still there.
+const napTime = 100 * time.Millisecond
+
+// sleep waits a while for a submission to end. After a fault NVIDIA's driver (580)
+// only lets waits for a semaphore time out, so after a nap it also looks at a fence behind all the work.
 func (q *queue) sleep(number uint64) vk.Result {
-	return vk.WaitSemaphores(q.device, &vk.SemaphoreWaitInfo{
+	result := vk.WaitSemaphores(q.device, &vk.SemaphoreWaitInfo{
 		SType: vk.StructureTypeSemaphoreWaitInfo, SemaphoreCount: 1, PSemaphores: &q.timeline, PValues: &number,
-	}, math.MaxUint64)
+	}, uint64(napTime))
+	if result != vk.Timeout {
+		return result
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if result = vk.WaitForFences(q.device, 1, &q.fence, vk.True, uint64(time.Microsecond)); result == vk.Success {
+		if result = vk.ResetFences(q.device, 1, &q.fence); result == vk.Success {
+			result = vk.QueueSubmit(q.handle, 0, nil, q.fence)
+		}
+	}
+	return min(result, vk.Success)
 }

@@ -81,6 +81,12 @@ KERNEL(sums_in_memory)
     }
 }
 
+KERNEL(vector_in_memory)
+{
+    for (int k = 0; k < n; k++)
+        ((global ushort8 *)out)[ITEM] += ((global ushort8 *)in)[k];
+}
+
 KERNEL(sum_among_its_terms)
 {
     global uint *row = out + 16 * ITEM;

@@ -33,6 +33,7 @@ const (
 	ErrorOutOfDeviceMemory                                  = -2
 	ErrorOutOfHostMemory                                    = -1
 	ErrorTooManyObjects                                     = -10
+	FenceCreateSignaledBit                                  = 1 << 0
 	FormatR32G32B32A32Sfloat                                = 109
 	ImageAspectColorBit                                     = 1 << 0
 	ImageLayoutGeneral                                      = 1
@@ -105,6 +106,7 @@ const (
 	StructureTypeWriteDescriptorSet                         = 35
 	SubgroupFeatureShuffleBit                               = 1 << 4
 	Success                                                 = 0
+	Timeout                                                 = 2
 	True                                                    = 1
 	WholeSize                                               = 1<<64 - 1
 )
@@ -1040,7 +1042,6 @@ var commands = [...]command{
 	{name: "vkCmdFillBuffer"},
 	{name: "vkCmdPipelineBarrier"},
 	{name: "vkCmdPushConstants"},
-	{name: "vkCmdResetQueryPool"},
 	{name: "vkCmdUpdateBuffer"},
 	{name: "vkCmdWriteTimestamp"},
 	{name: "vkCreateBuffer"},
@@ -1087,6 +1088,8 @@ var commands = [...]command{
 	{name: "vkMapMemory"},
 	{name: "vkQueueSubmit"},
 	{name: "vkResetCommandPool"},
+	{name: "vkResetFences"},
+	{name: "vkResetQueryPool"},
 	{name: "vkUpdateDescriptorSets"},
 	{name: "vkWaitForFences"},
 	{name: "vkWaitSemaphores"},
@@ -1150,228 +1153,233 @@ func CmdPushConstants(commandBuffer CommandBuffer, layout PipelineLayout, stageF
 	purego.SyscallN(commands[12].address, uintptr(commandBuffer), uintptr(layout), uintptr(stageFlags), uintptr(offset), uintptr(size), uintptr(pValues))
 }
 
-func CmdResetQueryPool(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
-	purego.SyscallN(commands[13].address, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
-}
-
 func CmdUpdateBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset uint64, dataSize uint64, pData unsafe.Pointer) {
-	purego.SyscallN(commands[14].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(pData))
+	purego.SyscallN(commands[13].address, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(pData))
 }
 
 func CmdWriteTimestamp(commandBuffer CommandBuffer, pipelineStage uint32, queryPool QueryPool, query uint32) {
-	purego.SyscallN(commands[15].address, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
+	purego.SyscallN(commands[14].address, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
 }
 
 func CreateBuffer(device Device, pCreateInfo *BufferCreateInfo, pBuffer *Buffer) Result {
-	r, _, _ := purego.SyscallN(commands[16].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pBuffer)))
+	r, _, _ := purego.SyscallN(commands[15].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pBuffer)))
 	return Result(r)
 }
 
 func CreateCommandPool(device Device, pCreateInfo *CommandPoolCreateInfo, pCommandPool *CommandPool) Result {
-	r, _, _ := purego.SyscallN(commands[17].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pCommandPool)))
+	r, _, _ := purego.SyscallN(commands[16].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pCommandPool)))
 	return Result(r)
 }
 
 func CreateComputePipelines(device Device, pipelineCache PipelineCache, createInfoCount uint32, pCreateInfos *ComputePipelineCreateInfo, pPipelines *Pipeline) Result {
-	r, _, _ := purego.SyscallN(commands[18].address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), 0, uintptr(unsafe.Pointer(pPipelines)))
+	r, _, _ := purego.SyscallN(commands[17].address, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), 0, uintptr(unsafe.Pointer(pPipelines)))
 	return Result(r)
 }
 
 func CreateDescriptorPool(device Device, pCreateInfo *DescriptorPoolCreateInfo, pDescriptorPool *DescriptorPool) Result {
-	r, _, _ := purego.SyscallN(commands[19].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDescriptorPool)))
+	r, _, _ := purego.SyscallN(commands[18].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDescriptorPool)))
 	return Result(r)
 }
 
 func CreateDescriptorSetLayout(device Device, pCreateInfo *DescriptorSetLayoutCreateInfo, pSetLayout *DescriptorSetLayout) Result {
-	r, _, _ := purego.SyscallN(commands[20].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSetLayout)))
+	r, _, _ := purego.SyscallN(commands[19].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSetLayout)))
 	return Result(r)
 }
 
 func CreateDevice(physicalDevice PhysicalDevice, pCreateInfo *DeviceCreateInfo, pDevice *Device) Result {
-	r, _, _ := purego.SyscallN(commands[21].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDevice)))
+	r, _, _ := purego.SyscallN(commands[20].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pDevice)))
 	return Result(r)
 }
 
 func CreateFence(device Device, pCreateInfo *FenceCreateInfo, pFence *Fence) Result {
-	r, _, _ := purego.SyscallN(commands[22].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pFence)))
+	r, _, _ := purego.SyscallN(commands[21].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pFence)))
 	return Result(r)
 }
 
 func CreateImage(device Device, pCreateInfo *ImageCreateInfo, pImage *Image) Result {
-	r, _, _ := purego.SyscallN(commands[23].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pImage)))
+	r, _, _ := purego.SyscallN(commands[22].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pImage)))
 	return Result(r)
 }
 
 func CreateImageView(device Device, pCreateInfo *ImageViewCreateInfo, pView *ImageView) Result {
-	r, _, _ := purego.SyscallN(commands[24].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pView)))
+	r, _, _ := purego.SyscallN(commands[23].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pView)))
 	return Result(r)
 }
 
 func CreateInstance(pCreateInfo *InstanceCreateInfo, pInstance *Instance) Result {
-	r, _, _ := purego.SyscallN(commands[25].address, uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pInstance)))
+	r, _, _ := purego.SyscallN(commands[24].address, uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pInstance)))
 	return Result(r)
 }
 
 func CreatePipelineLayout(device Device, pCreateInfo *PipelineLayoutCreateInfo, pPipelineLayout *PipelineLayout) Result {
-	r, _, _ := purego.SyscallN(commands[26].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pPipelineLayout)))
+	r, _, _ := purego.SyscallN(commands[25].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pPipelineLayout)))
 	return Result(r)
 }
 
 func CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pQueryPool *QueryPool) Result {
-	r, _, _ := purego.SyscallN(commands[27].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pQueryPool)))
+	r, _, _ := purego.SyscallN(commands[26].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pQueryPool)))
 	return Result(r)
 }
 
 func CreateSampler(device Device, pCreateInfo *SamplerCreateInfo, pSampler *Sampler) Result {
-	r, _, _ := purego.SyscallN(commands[28].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSampler)))
+	r, _, _ := purego.SyscallN(commands[27].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSampler)))
 	return Result(r)
 }
 
 func CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pSemaphore *Semaphore) Result {
-	r, _, _ := purego.SyscallN(commands[29].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSemaphore)))
+	r, _, _ := purego.SyscallN(commands[28].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSemaphore)))
 	return Result(r)
 }
 
 func CreateShaderModule(device Device, pCreateInfo *ShaderModuleCreateInfo, pShaderModule *ShaderModule) Result {
-	r, _, _ := purego.SyscallN(commands[30].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pShaderModule)))
+	r, _, _ := purego.SyscallN(commands[29].address, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pShaderModule)))
 	return Result(r)
 }
 
 func DestroyBuffer(device Device, buffer Buffer) {
-	purego.SyscallN(commands[31].address, uintptr(device), uintptr(buffer), 0)
+	purego.SyscallN(commands[30].address, uintptr(device), uintptr(buffer), 0)
 }
 
 func DestroyCommandPool(device Device, commandPool CommandPool) {
-	purego.SyscallN(commands[32].address, uintptr(device), uintptr(commandPool), 0)
+	purego.SyscallN(commands[31].address, uintptr(device), uintptr(commandPool), 0)
 }
 
 func DestroyDescriptorPool(device Device, descriptorPool DescriptorPool) {
-	purego.SyscallN(commands[33].address, uintptr(device), uintptr(descriptorPool), 0)
+	purego.SyscallN(commands[32].address, uintptr(device), uintptr(descriptorPool), 0)
 }
 
 func DestroyDescriptorSetLayout(device Device, descriptorSetLayout DescriptorSetLayout) {
-	purego.SyscallN(commands[34].address, uintptr(device), uintptr(descriptorSetLayout), 0)
+	purego.SyscallN(commands[33].address, uintptr(device), uintptr(descriptorSetLayout), 0)
 }
 
 func DestroyFence(device Device, fence Fence) {
-	purego.SyscallN(commands[35].address, uintptr(device), uintptr(fence), 0)
+	purego.SyscallN(commands[34].address, uintptr(device), uintptr(fence), 0)
 }
 
 func DestroyImage(device Device, image Image) {
-	purego.SyscallN(commands[36].address, uintptr(device), uintptr(image), 0)
+	purego.SyscallN(commands[35].address, uintptr(device), uintptr(image), 0)
 }
 
 func DestroyImageView(device Device, imageView ImageView) {
-	purego.SyscallN(commands[37].address, uintptr(device), uintptr(imageView), 0)
+	purego.SyscallN(commands[36].address, uintptr(device), uintptr(imageView), 0)
 }
 
 func DestroyPipeline(device Device, pipeline Pipeline) {
-	purego.SyscallN(commands[38].address, uintptr(device), uintptr(pipeline), 0)
+	purego.SyscallN(commands[37].address, uintptr(device), uintptr(pipeline), 0)
 }
 
 func DestroyPipelineLayout(device Device, pipelineLayout PipelineLayout) {
-	purego.SyscallN(commands[39].address, uintptr(device), uintptr(pipelineLayout), 0)
+	purego.SyscallN(commands[38].address, uintptr(device), uintptr(pipelineLayout), 0)
 }
 
 func DestroySampler(device Device, sampler Sampler) {
-	purego.SyscallN(commands[40].address, uintptr(device), uintptr(sampler), 0)
+	purego.SyscallN(commands[39].address, uintptr(device), uintptr(sampler), 0)
 }
 
 func DestroyShaderModule(device Device, shaderModule ShaderModule) {
-	purego.SyscallN(commands[41].address, uintptr(device), uintptr(shaderModule), 0)
+	purego.SyscallN(commands[40].address, uintptr(device), uintptr(shaderModule), 0)
 }
 
 func EndCommandBuffer(commandBuffer CommandBuffer) Result {
-	r, _, _ := purego.SyscallN(commands[42].address, uintptr(commandBuffer))
+	r, _, _ := purego.SyscallN(commands[41].address, uintptr(commandBuffer))
 	return Result(r)
 }
 
 func EnumerateDeviceExtensionProperties(physicalDevice PhysicalDevice, pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) Result {
-	r, _, _ := purego.SyscallN(commands[43].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	r, _, _ := purego.SyscallN(commands[42].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
 	return Result(r)
 }
 
 func EnumeratePhysicalDevices(instance Instance, pPhysicalDeviceCount *uint32, pPhysicalDevices *PhysicalDevice) Result {
-	r, _, _ := purego.SyscallN(commands[44].address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
+	r, _, _ := purego.SyscallN(commands[43].address, uintptr(instance), uintptr(unsafe.Pointer(pPhysicalDeviceCount)), uintptr(unsafe.Pointer(pPhysicalDevices)))
 	return Result(r)
 }
 
 func FreeMemory(device Device, memory DeviceMemory) {
-	purego.SyscallN(commands[45].address, uintptr(device), uintptr(memory), 0)
+	purego.SyscallN(commands[44].address, uintptr(device), uintptr(memory), 0)
 }
 
 func GetBufferDeviceAddress(device Device, pInfo *BufferDeviceAddressInfo) uint64 {
-	r, _, _ := purego.SyscallN(commands[46].address, uintptr(device), uintptr(unsafe.Pointer(pInfo)))
+	r, _, _ := purego.SyscallN(commands[45].address, uintptr(device), uintptr(unsafe.Pointer(pInfo)))
 	return uint64(r)
 }
 
 func GetBufferMemoryRequirements(device Device, buffer Buffer, pMemoryRequirements *MemoryRequirements) {
-	purego.SyscallN(commands[47].address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
+	purego.SyscallN(commands[46].address, uintptr(device), uintptr(buffer), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 func GetDeviceQueue(device Device, queueFamilyIndex uint32, queueIndex uint32, pQueue *Queue) {
-	purego.SyscallN(commands[48].address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
+	purego.SyscallN(commands[47].address, uintptr(device), uintptr(queueFamilyIndex), uintptr(queueIndex), uintptr(unsafe.Pointer(pQueue)))
 }
 
 func GetImageMemoryRequirements(device Device, image Image, pMemoryRequirements *MemoryRequirements) {
-	purego.SyscallN(commands[49].address, uintptr(device), uintptr(image), uintptr(unsafe.Pointer(pMemoryRequirements)))
+	purego.SyscallN(commands[48].address, uintptr(device), uintptr(image), uintptr(unsafe.Pointer(pMemoryRequirements)))
 }
 
 func GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
-	purego.SyscallN(commands[50].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
+	purego.SyscallN(commands[49].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pFeatures)))
 }
 
 func GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
-	purego.SyscallN(commands[51].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
+	purego.SyscallN(commands[50].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
 func GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
-	purego.SyscallN(commands[52].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	purego.SyscallN(commands[51].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
-	purego.SyscallN(commands[53].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
+	purego.SyscallN(commands[52].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pProperties)))
 }
 
 func GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
-	purego.SyscallN(commands[54].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
+	purego.SyscallN(commands[53].address, uintptr(physicalDevice), uintptr(unsafe.Pointer(pQueueFamilyPropertyCount)), uintptr(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
 func GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) Result {
-	r, _, _ := purego.SyscallN(commands[55].address, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
+	r, _, _ := purego.SyscallN(commands[54].address, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(pData), uintptr(stride), uintptr(flags))
 	return Result(r)
 }
 
 func GetSemaphoreCounterValue(device Device, semaphore Semaphore, pValue *uint64) Result {
-	r, _, _ := purego.SyscallN(commands[56].address, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pValue)))
+	r, _, _ := purego.SyscallN(commands[55].address, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pValue)))
 	return Result(r)
 }
 
 func MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) Result {
-	r, _, _ := purego.SyscallN(commands[57].address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
+	r, _, _ := purego.SyscallN(commands[56].address, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
 	return Result(r)
 }
 
 func QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) Result {
-	r, _, _ := purego.SyscallN(commands[58].address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
+	r, _, _ := purego.SyscallN(commands[57].address, uintptr(queue), uintptr(submitCount), uintptr(unsafe.Pointer(pSubmits)), uintptr(fence))
 	return Result(r)
 }
 
 func ResetCommandPool(device Device, commandPool CommandPool, flags uint32) Result {
-	r, _, _ := purego.SyscallN(commands[59].address, uintptr(device), uintptr(commandPool), uintptr(flags))
+	r, _, _ := purego.SyscallN(commands[58].address, uintptr(device), uintptr(commandPool), uintptr(flags))
 	return Result(r)
 }
 
+func ResetFences(device Device, fenceCount uint32, pFences *Fence) Result {
+	r, _, _ := purego.SyscallN(commands[59].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)))
+	return Result(r)
+}
+
+func ResetQueryPool(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32) {
+	purego.SyscallN(commands[60].address, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount))
+}
+
 func UpdateDescriptorSets(device Device, descriptorWriteCount uint32, pDescriptorWrites *WriteDescriptorSet, descriptorCopyCount uint32, pDescriptorCopies *CopyDescriptorSet) {
-	purego.SyscallN(commands[60].address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
+	purego.SyscallN(commands[61].address, uintptr(device), uintptr(descriptorWriteCount), uintptr(unsafe.Pointer(pDescriptorWrites)), uintptr(descriptorCopyCount), uintptr(unsafe.Pointer(pDescriptorCopies)))
 }
 
 func WaitForFences(device Device, fenceCount uint32, pFences *Fence, waitAll uint32, timeout uint64) Result {
-	r, _, _ := purego.SyscallN(commands[61].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
+	r, _, _ := purego.SyscallN(commands[62].address, uintptr(device), uintptr(fenceCount), uintptr(unsafe.Pointer(pFences)), uintptr(waitAll), uintptr(timeout))
 	return Result(r)
 }
 
 func WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) Result {
-	r, _, _ := purego.SyscallN(commands[62].address, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
+	r, _, _ := purego.SyscallN(commands[63].address, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
 	return Result(r)
 }
