@@ -364,9 +364,10 @@ func (q *Queue) runner() {
 		}
 		graph.Lock()
 		q.runReady(nil)
-		seen, othersBusy := q.activity.Load(), q.busy
+		// A waiter that is running kernels on the processor wants every core.
+		seen, lingers := q.activity.Load(), !q.busy || q.batches.device != nil
 		graph.Unlock()
-		if !othersBusy && spin(runnerLinger, func() bool { return q.activity.Load() != seen }) {
+		if lingers && spin(runnerLinger, func() bool { return q.activity.Load() != seen }) {
 			continue
 		}
 		graph.Lock()

@@ -19,6 +19,10 @@ func carry(f *ir.Func, options opt.Options) *ir.Func {
 	type carried struct{ loop, store, variable ir.Value }
 	var open []carried
 	r, changed := ir.NewRewriter(f), false
+	writeBack := func(c carried) {
+		store := f.At(c.store)
+		r.Store(r.Get(store.Args[0]), r.Load(opt.AccessType(f, c.store), c.variable, 1, 0), int(store.Imm), 0)
+	}
 	r.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case in.Op == ir.OpLoop:
@@ -32,6 +36,9 @@ func carry(f *ir.Func, options opt.Options) *ir.Func {
 				}
 			}
 			r.Copy(v)
+			for i := outer; i < len(open) && r.Reachable(); i++ {
+				writeBack(open[i])
+			}
 			open = open[:outer]
 			return true
 		case in.Op == ir.OpLoad || in.Op == ir.OpStore:
@@ -44,8 +51,8 @@ func carry(f *ir.Func, options opt.Options) *ir.Func {
 			return i >= 0
 		case in.Op.IsTerminator():
 			for _, c := range open {
-				if store := f.At(c.store); leaves(in, c.loop) {
-					r.Store(r.Get(store.Args[0]), r.Load(opt.AccessType(f, c.store), c.variable, 1, 0), int(store.Imm), 0)
+				if leaves(in, c.loop) && in.Link != c.loop {
+					writeBack(c)
 				}
 			}
 		}

@@ -52,7 +52,12 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 		}
 	case ir.OpRint:
 		if t == ir.F64 {
-			return l.nearestEven(x)
+			return l.withSignOf(l.nearestEven(l.Unary(ir.OpFAbs, x)), x)
+		}
+	case ir.OpFTrunc, ir.OpFloor, ir.OpCeil:
+		// Mesa's software driver loses the sign of a double that rounds to zero.
+		if t == ir.F64 {
+			return l.withSignOf(l.Unary(in.Op, x), x)
 		}
 	case ir.OpRsqrt:
 		if t == ir.F64 {
@@ -164,16 +169,19 @@ func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
-// nearestEven rounds a double, which Mesa's software driver may leave as it is.
-func (l *lowerer) nearestEven(x ir.Value) ir.Value {
-	half, size := l.Float(ir.F64, 0.5), l.Unary(ir.OpFAbs, x)
-	below := l.Unary(ir.OpFloor, size)
+// nearestEven rounds a positive double, which Mesa's software driver may leave as it is.
+func (l *lowerer) nearestEven(size ir.Value) ir.Value {
+	half, below := l.Float(ir.F64, 0.5), l.Unary(ir.OpFloor, size)
 	excess, halved := l.Binary(ir.OpFSub, size, below), l.mul(below, half)
 	odd := l.Compare(ir.OpFNe, l.Unary(ir.OpFloor, halved), halved)
 	up := l.Binary(ir.OpOr, l.Compare(ir.OpFLt, half, excess), l.Binary(ir.OpAnd, odd, l.Compare(ir.OpFEq, excess, half)))
-	rounded := l.Convert(ir.OpBitcast, ir.I64, l.Select(up, l.add(below, l.Float(ir.F64, 1)), below))
-	sign := l.Binary(ir.OpAnd, l.Convert(ir.OpBitcast, ir.I64, x), l.Const(ir.I64, ir.I64.SignBit()))
-	return l.Convert(ir.OpBitcast, ir.F64, l.Binary(ir.OpOr, rounded, sign))
+	return l.Select(up, l.add(below, l.Float(ir.F64, 1)), below)
+}
+
+// withSignOf makes a double negative if another is.
+func (l *lowerer) withSignOf(x, model ir.Value) ir.Value {
+	sign := l.Binary(ir.OpAnd, l.bitsOf(model), l.Const(ir.I64, ir.I64.SignBit()))
+	return l.Convert(ir.OpBitcast, ir.F64, l.Binary(ir.OpOr, l.bitsOf(x), sign))
 }
 
 // quotient keeps a float divisor within 2^126, beyond which Vulkan promises nothing.

@@ -13,7 +13,7 @@ import (
 type batch struct {
 	*stream
 	launches int
-	err      error // after which nothing is recorded or waited for
+	err      error // after which nothing is submitted or waited for
 
 	timed bool
 	began uint64 // on the host's clock, before anything of it could run
@@ -27,21 +27,18 @@ func (d *device) NewBatch(timed bool) (core.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &batch{stream: s, timed: timed && d.tickBits > 0}
-	if b.timed && s.stamps == 0 {
-		var stamps vk.QueryPool
-		if err = failure("making a query pool", vk.CreateQueryPool(d.handle, &vk.QueryPoolCreateInfo{
+	if timed = timed && d.tickBits > 0; timed && s.stamps == 0 {
+		var stamps vk.QueryPool // a failure may leave anything in it
+		if result := vk.CreateQueryPool(d.handle, &vk.QueryPoolCreateInfo{
 			SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: stampsEach * core.MaxBatch,
-		}, &stamps)); err == nil {
-			s.stamps = stamps
+		}, &stamps); result != vk.Success {
+			s.giveBack()
+			return nil, failure("making a query pool", result)
 		}
-	}
-	if err = cmp.Or(err, s.begin()); err != nil {
-		s.giveBack()
-		return nil, err
+		s.stamps = stamps
 	}
 	d.batches.Add(1)
-	return b, nil
+	return &batch{stream: s, timed: timed}, nil
 }
 
 func (k *kernel) Run(l *core.Launch) error {
@@ -59,7 +56,7 @@ func (b *batch) Add(code core.KernelCode, from *core.Launch) error {
 	l := launch{Launch: from, k: code.(*kernel), step: from.Local}
 	err := cmp.Or(b.err, l.plan())
 	if err == nil {
-		err = l.record(b)
+		err = l.addTo(b)
 	}
 	if err != nil {
 		return fmt.Errorf("kernel %s: %w", l.k.name, err)
@@ -68,9 +65,9 @@ func (b *batch) Add(code core.KernelCode, from *core.Launch) error {
 }
 
 func (b *batch) beginLaunch() {
-	// A lone launch does without, which saves an H200 0.6 of its 13 µs.
+	// A lone launch does without, which saves an H200 0.6 µs.
 	if b.launches > 0 || b.d.batches.Load() > 1 {
-		b.barrier(workStages, workAccess)
+		b.script.steps = append(b.script.steps, step{kind: barrierStep})
 	}
 	if b.timed {
 		vk.ResetQueryPool(b.d.handle, b.stamps, uint32(stampsEach*b.launches), stampsEach)
@@ -85,17 +82,14 @@ func (b *batch) endLaunch() {
 
 func (b *batch) stamp(which int) {
 	if b.timed {
-		vk.CmdWriteTimestamp(b.commands, vk.PipelineStageBottomOfPipeBit, b.stamps, uint32(stampsEach*b.launches+which))
+		b.script.steps = append(b.script.steps, step{kind: timestampStep, query: uint32(stampsEach*b.launches + which)})
 	}
 }
 
-// drain runs what has been recorded so far.
+// drain runs what has been added so far.
 func (b *batch) drain() error {
 	if b.Submit(); b.err == nil {
 		b.err = b.wait()
-	}
-	if b.err == nil {
-		b.err = b.begin()
 	}
 	return b.err
 }
@@ -104,7 +98,7 @@ func (b *batch) Submit() {
 	if b.timed && b.began == 0 {
 		b.began = core.Now()
 	}
-	if b.err == nil {
+	if b.err = cmp.Or(b.err, b.recordScript()); b.err == nil {
 		b.err = b.submit()
 	}
 }

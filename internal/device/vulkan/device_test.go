@@ -20,6 +20,8 @@ import (
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
 )
 
+var backends []core.Backend
+
 // TestMain lists each device three times, for the rare paths.
 func TestMain(m *testing.M) {
 	core.Register(core.Provider{Name: "vulkan", Types: core.DeviceGPU, Find: func() (all []core.Backend, err error) {
@@ -28,6 +30,7 @@ func TestMain(m *testing.M) {
 			found, problem := vulkan.Find(config)
 			all, err = append(all, found...), errors.Join(err, problem)
 		}
+		backends = all
 		return all, err
 	}})
 	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify"); err != nil {
@@ -246,6 +249,38 @@ func TestLaunchesInABatchKeepTheirOrderAndArguments(t *testing.T) {
 		r.run(q, append(commands, b.Read(x, 0))...)
 		return x
 	})
+}
+
+func TestRepeatedLaunchesSeeNewArguments(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global int *x, int n) { x[get_global_id(0)] = 2 * x[get_global_id(0)] + n; }`))
+	agree(r, "x", func(q *cl.Queue) []int32 {
+		x := make([]int32, 600)
+		b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
+		for _, launch := range [][2]int{{8, 1}, {8, 1}, {8, 1}, {8, 3}, {8, 3}, {9, 3}, {600, 3}, {600, 3}} {
+			r.run(q, p.Call("k", cl.Global(launch[0]), b, launch[1]))
+		}
+		r.run(q, b.Read(x, 0), p.Call("k", cl.Global(600), b, 3), b.Read(x, 0))
+		return x
+	})
+}
+
+func TestALostDeviceFailsEveryCommand(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global int *x) { *x += 1; }`))
+	x, q := []int32{0}, r.gpus[0]
+	b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
+	r.run(q, p.Call("k", cl.Global(1), b))
+	vulkan.SetLost(backends[0], true)
+	defer vulkan.SetLost(backends[0], false)
+	for _, command := range []cl.Command{p.Call("k", cl.Global(1), b), b.Fill(1), b.Read(x, 0)} {
+		if err := q.Run(t.Context(), command); err == nil || !strings.Contains(err.Error(), "device is lost") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if r.run(r.cpu, p.Call("k", cl.Global(1), x)); x[0] != 1 {
+		t.Errorf("the CPU gives %v", x)
+	}
 }
 
 func TestTimesFollowEachOther(t *testing.T) {

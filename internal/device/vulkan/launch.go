@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/printf"
 	"github.com/trefoil/trefoil/internal/spirv"
@@ -107,8 +106,8 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 // maxBlockSize is the most that one command can write, and more than any kernel's arguments.
 const maxBlockSize = 64 << 10
 
-// record adds the planned launch to a batch.
-func (l *launch) record(b *batch) (err error) {
+// addTo adds the planned launch to a batch.
+func (l *launch) addTo(b *batch) (err error) {
 	d := l.k.d
 	prints, indirect := false, false
 	for _, p := range l.parts {
@@ -176,13 +175,16 @@ func (l *launch) dispatchAll(b *batch) error {
 			if l.Cancelled.Load() {
 				return core.ErrCancelled
 			}
-			d := p
+			var first, groups [3]uint64
 			for i := range at {
-				d.first[i], d.groups[i] = p.first[i]+at[i], min(p.groups[i]-at[i], most[i])
+				first[i], groups[i] = p.first[i]+at[i], min(p.groups[i]-at[i], most[i])
 			}
-			l.dispatch(b.stream, d)
+			block := b.script.dispatch(p.pipeline, groups)
+			for _, in := range p.Inputs {
+				l.fill(block[in.Offset:][:in.Size], in, first)
+			}
 			for dim = 0; dim < len(at); dim++ {
-				if at[dim] += d.groups[dim]; at[dim] < p.groups[dim] {
+				if at[dim] += groups[dim]; at[dim] < p.groups[dim] {
 					break
 				}
 				at[dim] = 0
@@ -191,29 +193,6 @@ func (l *launch) dispatchAll(b *batch) error {
 	}
 	b.endLaunch()
 	return nil
-}
-
-// dispatch records as much of a part as Vulkan takes at once.
-func (l *launch) dispatch(s *stream, d part) {
-	s.inputs = append(s.inputs[:0], make([]byte, d.BlockSize)...)
-	for _, in := range d.Inputs {
-		l.fill(s.inputs[in.Offset:][:in.Size], in, d.first)
-	}
-	pushed := s.inputs
-	if d.Indirect {
-		s.barrier(workStages, workAccess)
-		vk.CmdUpdateBuffer(s.commands, s.block.slab.handle, s.block.start, uint64(len(s.inputs)), unsafe.Pointer(&s.inputs[0]))
-		s.barrier(workStages, workAccess)
-		pushed = binary.LittleEndian.AppendUint64(nil, s.block.deviceAddress())
-	}
-	if s.bound != d.handle {
-		s.bound = d.handle
-		vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, d.handle)
-	}
-	if len(pushed) > 0 {
-		vk.CmdPushConstants(s.commands, s.d.layout, vk.ShaderStageComputeBit, 0, uint32(len(pushed)), unsafe.Pointer(&pushed[0]))
-	}
-	vk.CmdDispatch(s.commands, uint32(d.groups[0]), uint32(d.groups[1]), uint32(d.groups[2]))
 }
 
 // fill writes an input, for a dispatch that starts at some group.

@@ -38,21 +38,32 @@ func (q *queue) open(device vk.Device, h *hardware) error {
 	}, &q.timeline).Err()
 }
 
-// submit starts a command buffer, and sets its number.
-func (q *queue) submit(commands *vk.CommandBuffer, number *uint64) vk.Result {
+// submission is one command buffer's way through the queue, kept so that no launch allocates it.
+type submission struct {
+	number, ended uint64 // its own, and the last that it has seen to end
+	info          vk.SubmitInfo
+	signal        vk.TimelineSemaphoreSubmitInfo
+}
+
+func (s *submission) describe(q *queue, commands *vk.CommandBuffer) {
+	s.signal = vk.TimelineSemaphoreSubmitInfo{
+		SType: vk.StructureTypeTimelineSemaphoreSubmitInfo, SignalSemaphoreValueCount: 1, PSignalSemaphoreValues: &s.number,
+	}
+	s.info = vk.SubmitInfo{
+		SType: vk.StructureTypeSubmitInfo, PNext: unsafe.Pointer(&s.signal),
+		CommandBufferCount: 1, PCommandBuffers: commands, SignalSemaphoreCount: 1, PSignalSemaphores: &q.timeline,
+	}
+}
+
+func (q *queue) submit(s *submission) vk.Result {
 	if q.lost.Load() {
 		return vk.ErrorDeviceLost
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.submitted++
-	*number = q.submitted
-	return vk.QueueSubmit(q.handle, 1, &vk.SubmitInfo{
-		SType: vk.StructureTypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: commands, SignalSemaphoreCount: 1, PSignalSemaphores: &q.timeline,
-		PNext: unsafe.Pointer(&vk.TimelineSemaphoreSubmitInfo{
-			SType: vk.StructureTypeTimelineSemaphoreSubmitInfo, SignalSemaphoreValueCount: 1, PSignalSemaphoreValues: number,
-		}),
-	}, 0)
+	s.number = q.submitted
+	return vk.QueueSubmit(q.handle, 1, &s.info, 0)
 }
 
 // pollingTime is how long to look for the end of work before sleeping. Waking
@@ -60,19 +71,18 @@ func (q *queue) submit(commands *vk.CommandBuffer, number *uint64) vk.Result {
 const pollingTime = 20 * time.Millisecond
 
 // wait returns when a submission has ended, and so shows its writes to later ones.
-func (q *queue) wait(number uint64) vk.Result {
-	ended := new(uint64)
-	result := vk.GetSemaphoreCounterValue(q.device, q.timeline, ended)
-	for start := time.Now(); result == vk.Success && *ended < number; {
+func (q *queue) wait(s *submission) vk.Result {
+	result := vk.GetSemaphoreCounterValue(q.device, q.timeline, &s.ended)
+	for start := time.Now(); result == vk.Success && s.ended < s.number; {
 		if !q.polls || time.Since(start) > pollingTime {
-			result = q.sleep(number)
+			result = q.sleep(s.number)
 		}
 		if result == vk.Success {
-			result = vk.GetSemaphoreCounterValue(q.device, q.timeline, ended)
+			result = vk.GetSemaphoreCounterValue(q.device, q.timeline, &s.ended)
 		}
 	}
 	// A driver may end the waits on a lost device by counting to the top.
-	if result == vk.ErrorDeviceLost || *ended == math.MaxUint64 {
+	if result == vk.ErrorDeviceLost || s.ended == math.MaxUint64 {
 		q.lost.Store(true)
 		return vk.ErrorDeviceLost
 	}

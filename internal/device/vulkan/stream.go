@@ -8,14 +8,14 @@ type stream struct {
 	d        *device
 	pool     vk.CommandPool
 	commands vk.CommandBuffer
-	bound    vk.Pipeline
-	number   uint64 // of its last submission
+	submission
+
+	script, recorded script // the next commands of a batch, and those that the command buffer holds
 
 	// These are made when first needed.
 	staging buffer
 	stamps  vk.QueryPool
 	block   *allocation // for arguments that do not fit the push constants
-	inputs  []byte
 }
 
 func (d *device) takeStream() (*stream, error) {
@@ -61,6 +61,7 @@ func (d *device) newStream() (*stream, error) {
 		vk.DestroyCommandPool(d.handle, s.pool)
 		return nil, failure("making a command buffer", result)
 	}
+	s.describe(&d.queue, &s.commands)
 	return s, nil
 }
 
@@ -76,36 +77,34 @@ func (s *stream) barrier(stages, access uint32) {
 		1, &vk.MemoryBarrier{SType: vk.StructureTypeMemoryBarrier, SrcAccessMask: workWrites, DstAccessMask: access}, 0, nil, 0, nil)
 }
 
-var submittedOnce = vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo, Flags: vk.CommandBufferUsageOneTimeSubmitBit}
-
-// begin starts recording. The stream's earlier commands must have ended.
-func (s *stream) begin() error {
-	s.bound = 0
+// record replaces the stream's commands, which must have ended.
+func (s *stream) record(write func()) error {
+	s.recorded.clear()
 	result := vk.ResetCommandPool(s.d.handle, s.pool, 0)
 	if result == vk.Success {
-		result = vk.BeginCommandBuffer(s.commands, &submittedOnce)
+		result = vk.BeginCommandBuffer(s.commands, &vk.CommandBufferBeginInfo{SType: vk.StructureTypeCommandBufferBeginInfo})
+	}
+	if result == vk.Success {
+		write()
+		result = vk.EndCommandBuffer(s.commands)
 	}
 	return failure("recording commands", result)
 }
 
 func (s *stream) submit() error {
-	result := vk.EndCommandBuffer(s.commands)
-	if result == vk.Success {
-		result = s.d.queue.submit(&s.commands, &s.number)
-	}
-	return failure("submitting commands", result)
+	return failure("submitting commands", s.d.queue.submit(&s.submission))
 }
 
-func (s *stream) wait() error { return failure("running commands", s.d.queue.wait(s.number)) }
+func (s *stream) wait() error { return failure("running commands", s.d.queue.wait(&s.submission)) }
 
 // run records commands and waits for them.
-func (s *stream) run(record func()) error {
-	if err := s.begin(); err != nil {
-		return err
+func (s *stream) run(write func()) error {
+	err := s.record(write)
+	if err == nil {
+		err = s.submit()
 	}
-	record()
-	if err := s.submit(); err != nil {
-		return err
+	if err == nil {
+		err = s.wait()
 	}
-	return s.wait()
+	return err
 }

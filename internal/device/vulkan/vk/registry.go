@@ -19,7 +19,6 @@ const (
 	BufferUsageTransferDstBit                               = 1 << 1
 	BufferUsageTransferSrcBit                               = 1 << 0
 	BufferUsageUniformBufferBit                             = 1 << 4
-	CommandBufferUsageOneTimeSubmitBit                      = 1 << 0
 	CommandPoolCreateTransientBit                           = 1 << 0
 	DescriptorTypeSampledImage                              = 2
 	DescriptorTypeSampler                                   = 0
