@@ -120,6 +120,10 @@ func (e *emitter) construct(c ir.Value) {
 	e.branch(first)
 	e.label(first)
 	e.receive(c+1, f.Body(c))
+	if e.fr.LoopsLeak && f.Op(c) == ir.OpLoop {
+		// A second exit, which is never taken, makes the driver copy values as they leave.
+		e.selection(e.op(spv.OpIEqual, ir.Bool, e.builtIn(ir.NumGroups, 0), e.Uint(0)), func() { e.branch(l.merge) }, nil)
+	}
 	e.loops = append(e.loops, l)
 	inside()
 	e.loops = e.loops[:len(e.loops)-1]

@@ -117,10 +117,7 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	p.Run("specialise", func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })
 	p.Run("quadruple", func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })
 	p.Func = opt.Refine(k.m, p.Func, options)
-	if p.Run("carry", func(f *ir.Func) *ir.Func { return carry(f, options) }) {
-		p.Promote()
-		p.Clean(options)
-	}
+	p.Sink(options)
 	if p.Run("align", func(f *ir.Func) *ir.Func { return align(f, v.Facts) }) {
 		p.Run("widen", func(f *ir.Func) *ir.Func { return widen(f, options) })
 		p.Hoist(options)

@@ -22,6 +22,9 @@ type Target struct {
 	// ZeroDivisorsUndefined is for Mesa's software driver, which makes nonsense of
 	// a division by what it can see to be zero.
 	ZeroDivisorsUndefined bool
+	// LoopsLeak is for the same driver, in which a work-item that has left a loop
+	// by its only exit sees what the others go on to load there.
+	LoopsLeak bool
 	// KeepsSpecials says that infinities, NaN and signed zeros can be asked for.
 	KeepsSpecials bool
 }

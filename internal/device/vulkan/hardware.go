@@ -130,6 +130,7 @@ func (h *hardware) target() spirv.Device {
 			Storage8: f.v12.StorageBuffer8BitAccess != 0, Storage16: f.v11.StorageBuffer16BitAccess != 0,
 			NoFences:              p.DriverID == vk.DriverIDMesaLlvmpipe,
 			ZeroDivisorsUndefined: p.DriverID == vk.DriverIDMesaLlvmpipe,
+			LoopsLeak:             p.DriverID == vk.DriverIDMesaLlvmpipe,
 			KeepsSpecials: p.ShaderSignedZeroInfNanPreserveFloat32 != 0 &&
 				(p.ShaderSignedZeroInfNanPreserveFloat64 != 0 || f.Features.ShaderFloat64 == 0),
 		},
