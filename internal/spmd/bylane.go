@@ -127,7 +127,7 @@ func (z *vectoriser) atomic(v ir.Value) {
 		}
 		return
 	}
-	if z.of[ptr].scalar() && in.Type == ir.I32 && kind >= ir.AtomicAdd {
+	if z.of[ptr].scalar() && kind >= ir.AtomicAdd {
 		z.note(v, "atomic is combined across lanes")
 		for part := range z.parts() {
 			z.define(v, part, z.ifAny(z.allDims(), part, func() []ir.Value { return []ir.Value{z.combinedAtomic(v, part)} })[0])
@@ -193,31 +193,34 @@ func (z *vectoriser) scalarAtomic(v, ptr, x, expected ir.Value) ir.Value {
 // gives each lane what it would have seen had they gone in order.
 func (z *vectoriser) combinedAtomic(v ir.Value, part int) ir.Value {
 	in, n := z.src.At(v), z.c.Lanes
-	op := ir.AtomicKind(in.Imm).Op()
-	identity := z.Int(z.wideType(ir.I32), map[ir.Op]int64{ir.OpAnd: -1, ir.OpMinU: -1, ir.OpMinS: 1<<31 - 1, ir.OpMaxS: -1 << 31}[op])
-	shifted := func(x ir.Value, by int) ir.Value {
-		return z.shuffle(x, identity, func(i int) int { return (i - by + 2*n) % (2 * n) })
-	}
+	op, t := ir.AtomicKind(in.Imm).Op(), in.Type
+	identity := z.Const(z.wideType(t), map[ir.Op]uint64{ir.OpAnd: t.Mask(), ir.OpMinU: t.Mask(), ir.OpMinS: t.SignBit() - 1, ir.OpMaxS: t.SignBit()}[op])
 	prefix := z.Select(z.mask[part], z.vector(in.Args[1], part), identity)
 	for by := 1; by < n; by *= 2 {
-		prefix = z.Binary(op, prefix, shifted(prefix, by))
+		prefix = z.Binary(op, prefix, z.shiftLanes(prefix, identity, by))
 	}
 	total := z.Extract(prefix, n-1)
 	if op == ir.OpAdd && z.of[in.Args[1]].scalar() {
-		total = z.Binary(ir.OpMul, z.first(in.Args[1], part), z.Unary(ir.OpPopcount, z.Convert(ir.OpMaskBits, ir.I32, z.mask[part])))
+		running := z.Unary(ir.OpPopcount, z.Convert(ir.OpMaskBits, ir.I32, z.mask[part]))
+		total = z.Binary(ir.OpMul, z.first(in.Args[1], part), z.Resize(running, t, false))
 	}
 	old := z.scalarAtomic(v, z.first(in.Args[0], part), total, ir.None)
-	return z.Binary(op, z.splat(old), shifted(prefix, 1))
+	return z.Binary(op, z.splat(old), z.shiftLanes(prefix, identity, 1))
+}
+
+// shiftLanes moves the lanes of x up, and fills the first from the last of another vector.
+func (z *vectoriser) shiftLanes(x, fill ir.Value, by int) ir.Value {
+	n, words, fillWords := z.c.Lanes, z.toWords(x), z.toWords(fill)
+	for i := range words {
+		words[i] = z.shuffle(words[i], fillWords[i], func(lane int) int { return (lane - by + 2*n) % (2 * n) })
+	}
+	return z.fromWords(words, z.TypeOf(x).Elem())
 }
 
 // combinedExchange stores the last lane's value, and gives each lane its predecessor's.
 func (z *vectoriser) combinedExchange(v ir.Value, part int) ir.Value {
-	in, n := z.src.At(v), z.c.Lanes
+	in := z.src.At(v)
 	x := z.vector(in.Args[1], part)
-	old := z.toWords(z.splat(z.scalarAtomic(v, z.first(in.Args[0], part), z.Extract(x, n-1), ir.None)))
-	words := z.toWords(x)
-	for i := range words {
-		words[i] = z.shuffle(words[i], old[i], func(lane int) int { return (lane + 2*n - 1) % (2 * n) })
-	}
-	return z.fromWords(words, in.Type)
+	old := z.scalarAtomic(v, z.first(in.Args[0], part), z.Extract(x, z.c.Lanes-1), ir.None)
+	return z.shiftLanes(x, z.splat(old), 1)
 }

@@ -13,6 +13,9 @@ type Traits struct {
 
 	Barriers, Subgroups, Printf bool
 
+	// MayWait says that a work-item has the means to wait for one of another group.
+	MayWait bool
+
 	// Tallies has a bit for each of the first parameters that is a buffer to
 	// which the kernel only adds, by 32-bit atomics whose results it ignores.
 	// It cannot see when the sums arrive, so each thread may keep its own.
@@ -28,6 +31,10 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 			t.Barriers = true
 		case ir.OpSubgroupBarrier, ir.OpSubgroupShuffle:
 			t.Subgroups = true
+		case ir.OpAtomic, ir.OpFence:
+			t.MayWait = true
+		case ir.OpLoad:
+			t.MayWait = t.MayWait || in.Flags&ir.FlagVolatile != 0
 		case ir.OpPrintfBuffer:
 			t.Printf = true
 		case ir.OpWorkItem:

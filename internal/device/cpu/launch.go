@@ -34,7 +34,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 		pool.returnThread(t)
 	}()
 	l.Launch, l.kernel = from, k
-	l.job.threads, l.job.cancelled = from.Units, &from.Cancelled
+	l.job.threads, l.job.cancelled, l.job.inOrder = from.Units, &from.Cancelled, k.MayWait
 	l.header = spmd.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
 		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),

@@ -10,59 +10,49 @@ import (
 )
 
 const (
-	// soloTime is how long a job must take for helpers to be worth calling:
-	// waking one costs the caller several microseconds.
-	soloTime = 20 * time.Microsecond
+	// soloTime is how long a job must take for helpers to be worth calling. After a
+	// pause they are asleep, and waking them costs the caller up to 40 µs.
+	soloTime           = 10 * time.Microsecond
+	soloTimeAfterPause = 60 * time.Microsecond
 	// workerLinger is how long a worker spins for another job before it parks.
 	workerLinger = 100 * time.Microsecond
-	// A thread takes one of this many parts of its fair share of what is left,
-	// so pieces shrink toward the end and uneven work evens out.
-	piecesPerShare = 4
-	// minPieceTime keeps the last pieces from being all overhead.
-	minPieceTime = 4 * time.Microsecond
-	// maxPieceTime bounds how long a cancelled job goes on.
-	maxPieceTime = 5 * time.Millisecond
+	// For the first workerGrip of that it does not yield, which might move it to another core.
+	workerGrip = 20 * time.Microsecond
 )
 
-// task is work in numbered units.
-type task interface {
-	// enter readies a thread for run.
-	enter(t *thread) error
-	run(t *thread, first, stop uint64) error
-	// leave follows a thread's last run.
-	leave(t *thread)
-}
-
-// job is a task being shared out. Units are taken in order, so a work-group
-// that waits for an earlier one is sure to see it run.
-type job struct {
-	task      task
-	units     uint64
-	threads   int
-	unitTime  float64 // expected, in nanoseconds; 0 if unknown
-	cancelled *atomic.Bool
-
-	next    atomic.Uint64
-	helpers atomic.Int32 // now at work
-	vacant  int          // places for helpers; guarded by pool.mu
-	failure atomic.Pointer[error]
-	left    chan struct{} // poked by a helper that leaves
-}
-
-// pool is a device's worker threads. The goroutine that runs a job works on it too.
+// pool is a device's worker threads. The goroutine that runs a job works on it
+// too. Workers find jobs without a lock, for which they would all queue at once.
 type pool struct {
+	notices [maxNotices]notice
+	bell    bell          // rung for each job
+	lastEnd atomic.Uint64 // of a job, on core.Now's clock
+	unborn  atomic.Int32  // workers not yet started
+
 	mu      sync.Mutex
-	wake    sync.Cond
-	jobs    []*job
-	posted  atomic.Uint64
-	unborn  int // workers not yet started
-	parked  int
 	threads []*thread // idle
 }
 
+// maxNotices is how many jobs can have helpers at once. With more, the cores are busy anyway.
+const maxNotices = 8
+
+// notice is a place to post a job.
+type notice struct {
+	job   atomic.Pointer[job]
+	seats atomic.Int32  // vacant, less those that are being tried; far below zero if closed
+	all   int32         // the seats that the job was posted with
+	left  chan struct{} // poked by a helper that leaves
+	_     [104]byte
+}
+
+const closed = -1 << 30
+
 func newPool(threads int) *pool {
-	p := &pool{unborn: threads - 1}
-	p.wake.L = &p.mu
+	p := &pool{}
+	p.unborn.Store(int32(threads - 1))
+	for i := range p.notices {
+		p.notices[i].left = make(chan struct{}, 1)
+		p.notices[i].seats.Store(closed)
+	}
 	return p
 }
 
@@ -95,149 +85,108 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 		err = j.task.run(t, 0, 1)
 		return float64(core.Now() - start), err
 	}
-	j.next.Store(0)
 	j.failure.Store(nil)
-	start, done, shared := time.Now(), uint64(0), false
-	expected := time.Duration(j.unitTime * float64(j.units))
+	start, longTime := core.Now(), soloTime
+	if start > p.lastEnd.Load()+uint64(workerLinger) {
+		longTime = soloTimeAfterPause
+	}
 	unitTime = j.unitTime
-	for elapsed := time.Duration(0); ; {
-		if !shared && j.threads > 1 && (j.unitTime == 0 || max(expected, elapsed) > soloTime) {
-			p.post(j)
-			shared = true
-		}
-		n := j.runPiece(t, unitTime)
+	isLong := time.Duration(unitTime*float64(j.units)) > longTime
+	if j.inOrder || !isLong {
+		j.divide(1)
+	} else {
+		j.divide(int(min(uint64(j.threads), j.units)))
+	}
+	var posted *notice
+	if isLong || unitTime == 0 {
+		posted = p.post(j)
+		start = core.Now()
+	}
+	var at cursor
+	var elapsed time.Duration
+	for done := uint64(0); ; {
+		n := j.runPiece(t, &at, unitTime)
 		if n == 0 {
 			break
 		}
-		done, elapsed = done+n, time.Since(start)
-		unitTime = float64(elapsed) / float64(done)
+		done, elapsed = done+n, time.Duration(core.Now()-start)
+		if unitTime = float64(elapsed) / float64(done); posted == nil && elapsed > longTime && done < j.units {
+			posted = p.post(j)
+		}
 	}
-	if shared {
-		p.withdraw(j)
+	if posted != nil {
+		posted.withdraw()
+		elapsed = time.Duration(core.Now() - start)
 	}
+	p.lastEnd.Store(start + uint64(elapsed))
 	if failure := j.failure.Load(); failure != nil {
 		return 0, *failure
 	}
 	return unitTime, nil
 }
 
-// runPiece takes some units and runs them. It returns how many: 0 at the end.
-func (j *job) runPiece(t *thread, unitTime float64) uint64 {
-	for j.failure.Load() == nil {
-		first := j.next.Load()
-		if first == j.units {
-			break
+// post calls for helpers, if the job can use any.
+func (p *pool) post(j *job) *notice {
+	seats := int32(min(uint64(j.threads), j.units)) - 1
+	for i := 0; i < maxNotices && seats > 0; i++ {
+		n := &p.notices[i]
+		if !n.job.CompareAndSwap(nil, j) {
+			continue
 		}
-		if j.cancelled.Load() {
-			j.fail(core.ErrCancelled)
-			break
+		n.all = seats
+		n.seats.Add(seats - closed)
+		p.bell.ring(int(seats))
+		for ; seats > 0 && p.unborn.Load() > 0; seats-- {
+			if home := p.unborn.Add(-1); home >= 0 {
+				go p.work(int(home) + 1)
+			}
 		}
-		n := uint64(1)
-		if unitTime > 0 {
-			n = (j.units - first) / uint64(j.threads*piecesPerShare)
-			n = min(max(n, uint64(float64(minPieceTime)/unitTime)), uint64(float64(maxPieceTime)/unitTime))
-			n = min(max(n, 1), j.units-first)
-		}
-		if j.next.CompareAndSwap(first, first+n) {
-			j.fail(j.task.run(t, first, first+n))
-			return n
-		}
-	}
-	return 0
-}
-
-func (j *job) fail(err error) {
-	if err != nil {
-		failure := err // so that only a failure allocates
-		j.failure.CompareAndSwap(nil, &failure)
-	}
-}
-
-func (p *pool) post(j *job) {
-	if j.left == nil {
-		j.left = make(chan struct{}, 1)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	j.vacant = int(min(uint64(j.threads), j.units)) - 1
-	p.jobs = append(p.jobs, j)
-	p.posted.Add(1)
-	for i := range j.vacant {
-		if i < p.parked {
-			p.wake.Signal()
-		} else if p.unborn > 0 {
-			p.unborn--
-			go p.work()
-		}
-	}
-}
-
-// withdraw closes a job to new helpers, and waits for those that it has.
-func (p *pool) withdraw(j *job) {
-	p.mu.Lock()
-	for i, other := range p.jobs {
-		if other == j {
-			p.jobs = append(p.jobs[:i], p.jobs[i+1:]...)
-			break
-		}
-	}
-	p.mu.Unlock()
-	for start := time.Now(); j.helpers.Load() > 0; {
-		if time.Since(start) > workerLinger {
-			<-j.left
-		}
-	}
-}
-
-func (p *pool) work() {
-	t := &thread{}
-	for {
-		j := p.awaitJob()
-		left := j.left
-		j.fail(j.help(t))
-		j.helpers.Add(-1)
-		select {
-		case left <- struct{}{}:
-		default:
-		}
-		t.trim()
-	}
-}
-
-func (j *job) help(t *thread) error {
-	if err := j.task.enter(t); err != nil {
-		return err
-	}
-	defer j.task.leave(t)
-	start, done, unitTime := time.Now(), uint64(0), j.unitTime
-	for n := j.runPiece(t, unitTime); n > 0; n = j.runPiece(t, unitTime) {
-		done += n
-		unitTime = float64(time.Since(start)) / float64(done)
+		return n
 	}
 	return nil
 }
 
-func (p *pool) awaitJob() *job {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// withdraw closes a job to new helpers, and waits for those that it has.
+func (n *notice) withdraw() {
+	n.seats.Add(closed - n.all)
+	for start := time.Now(); n.seats.Load() != closed; {
+		if time.Since(start) > workerLinger {
+			<-n.left
+		}
+	}
+	n.job.Store(nil)
+}
+
+func (p *pool) work(home int) {
+	t := &thread{}
 	for {
-		for _, j := range p.jobs {
-			if j.vacant > 0 && j.next.Load() < j.units {
-				j.vacant--
-				j.helpers.Add(1)
-				return j
+		seen := p.bell.rings.Load()
+		for i := range p.notices {
+			p.notices[i].answer(t, home)
+		}
+		t.trim()
+		for start := time.Now(); p.bell.rings.Load() == seen; {
+			if idle := time.Since(start); idle > workerLinger {
+				p.bell.sleep(seen)
+			} else if idle > workerGrip {
+				runtime.Gosched()
 			}
 		}
-		seen := p.posted.Load()
-		p.mu.Unlock()
-		for start := time.Now(); p.posted.Load() == seen && time.Since(start) < workerLinger; {
-			runtime.Gosched()
-		}
-		p.mu.Lock()
-		if p.posted.Load() == seen {
-			p.parked++
-			p.wake.Wait()
-			p.parked--
-		}
+	}
+}
+
+// answer helps with the notice's job, if there is one with a vacant seat.
+func (n *notice) answer(t *thread, home int) {
+	if n.seats.Load() <= 0 {
+		return
+	}
+	if n.seats.Add(-1) >= 0 {
+		j := n.job.Load()
+		j.fail(j.help(t, cursor{home: home}))
+	}
+	n.seats.Add(1)
+	select {
+	case n.left <- struct{}{}:
+	default:
 	}
 }

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"testing"
@@ -14,8 +15,8 @@ type bench struct {
 	kernel *core.Kernel
 }
 
-func newBench(t *testing.T, config Config, source string) bench {
-	config.InstructionSet, config.Threads = BestInstructionSet(), 3
+func newBench(t testing.TB, config Config, source string) bench {
+	config.InstructionSet, config.Threads = BestInstructionSet(), cmp.Or(config.Threads, 3)
 	device := core.NewDevice(New(config))
 	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
 	program := must(context.NewProgram(core.Source{Name: "k.cl", Text: source}))
@@ -137,5 +138,25 @@ func TestContendedAtomicsLoseNothing(t *testing.T) {
 	// Every value that went in has come out, but for the last.
 	if want := uint32(items * (items + 1) / 2); word(0)+word(1) != want || word(5)+word(3) != want {
 		t.Errorf("the sums are %d and %d, want %d", word(0)+word(1), word(5)+word(3), want)
+	}
+}
+
+func TestCombinedLongAtomicsGiveEachItsTurn(t *testing.T) {
+	const items = 1000
+	b := newBench(t, Config{}, `kernel void k(global long *shared, global int *out) {
+		int i = get_global_id(0);
+		if (i % 3 == 0) out[atom_add(shared, 0x180000000L) / 0x180000000L] += 1;
+		atom_min(shared + 1, -((long)i << 33));
+		atom_xor(shared + 2, 1L << i % 64);
+	}`)
+	shared, out := b.ints(6), b.ints(items)
+	clear(shared.Host())
+	clear(out.Host())
+	b.start(items, shared, out)
+	b.check(t, out, func(i int) int { return min(max((items+2)/3-i, 0), 1) })
+	for i, want := range []int64{(items + 2) / 3 * 0x180000000, -(items - 1) << 33, -1 << (items % 64)} {
+		if got := int64(binary.LittleEndian.Uint64(shared.Host()[8*i:])); got != want {
+			t.Errorf("counter %d is %#x, want %#x", i, got, want)
+		}
 	}
 }
