@@ -12,6 +12,8 @@ const (
 	maxInlinedSize = 1_000_000
 	// hopelessSize is more than constant arguments could fold back to maxInlinedSize.
 	hopelessSize = 4 * maxInlinedSize
+	// A function past settledSize is taken not to fold. Finding out could take two seconds.
+	settledSize = maxInlinedSize / 10
 	// maxCallDepth bounds how often inlining copies the same code.
 	maxCallDepth = 256
 )
@@ -44,7 +46,7 @@ func NewInlineLimits(m *ir.Module, order []int) InlineLimits {
 
 // Foresee is told of a function that will be inlined on every path to it.
 func (l InlineLimits) Foresee(index int, f *ir.Func) {
-	if l.paths[index]*int64(f.Len()) > hopelessSize {
+	if size := l.paths[index] * int64(f.Len()); size > hopelessSize || size > maxInlinedSize && f.Len() > settledSize {
 		l.refuse()
 	}
 }
