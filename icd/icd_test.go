@@ -34,7 +34,7 @@ func TestDriver(t *testing.T) {
 	library, client := filepath.Join(dir, "libtrefoil.so"), filepath.Join(dir, "client")
 	run(t, nil, "make", "-f", "icd/icd.mk", "icd", "ICD_OUT="+dir)
 	run(t, nil, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", client,
-		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/guest.c", "-lOpenCL", "-lpthread", "-lm")
+		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/guest.c", "icd/testdata/shared.c", "-lOpenCL", "-lpthread", "-lm")
 	env := []string{"OCL_ICD_VENDORS=" + library}
 
 	for name := range strings.FieldsSeq(run(t, nil, client)) {
@@ -80,8 +80,8 @@ func TestDriver(t *testing.T) {
 
 	// The front answers for whatever the driver lacks, so a misspelt name would go unnoticed.
 	t.Run("entry_points", func(t *testing.T) {
-		leftToFront := regexp.MustCompile(`EGL|GLsync|SVM|EXT$|^GetExtensionFunction|` +
-			`^(CreatePipe|CreateProgramWithIL|SetDefaultDeviceCommandQueue|SetKernelExecInfo|SetProgram.*)$`)
+		leftToFront := regexp.MustCompile(`EGL|GLsync|EXT$|^GetExtensionFunction|` +
+			`^(CreatePipe|CreateProgramWithIL|SetDefaultDeviceCommandQueue|SetProgram.*)$`)
 		defined := exports(t, filepath.Join(dir, "libtrefoil-driver.so"))
 		for line := range strings.Lines(run(t, nil, "cat", filepath.Join(dir, "icd", "entries.h"))) {
 			name := strings.Split(line, ", ")[1]

@@ -77,7 +77,8 @@ func memInfo(m *core.Mem, name uint32) []byte {
 	case C.CL_MEM_OFFSET:
 		return long(m.Offset)
 	case C.CL_MEM_USES_SVM_POINTER:
-		return boolean(false)
+		_, _, err := m.Context.FindShared(hostmem.Address(m.Host()), m.Size)
+		return boolean(err == nil)
 	case C.CL_MEM_PROPERTIES:
 		return encode(handleOf(m).properties()...)
 	}

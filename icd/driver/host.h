@@ -27,6 +27,11 @@ static inline void notify_error(uintptr_t f, const void *message, uintptr_t data
     ((void (*)(const char *, const void *, size_t, void *))f)(message, NULL, 0, (void *)data);
 }
 
+static inline void notify_free(uintptr_t f, uintptr_t queue, cl_uint n, void *pointers, uintptr_t data)
+{
+    ((void (*)(cl_command_queue, cl_uint, void **, void *))f)((cl_command_queue)queue, n, pointers, (void *)data);
+}
+
 static inline void run_native_kernel(uintptr_t f, void *arguments) { ((void (*)(void *))f)(arguments); }
 
 static inline size_t write_stdout(const void *text, size_t size)

@@ -68,13 +68,8 @@ CASE(property_lists)
 CASE(absent_features)
 {
     open_device();
-    cl_device_svm_capabilities svm;
-    OK(clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, NULL));
-    WANT(svm, 0);
-    WANT(clSVMAlloc(context, 0, 64, 0), NULL);
-    WANT(clEnqueueSVMUnmap(queue, &svm, 0, NULL, NULL), CL_INVALID_OPERATION);
     REFUSED(clCreatePipe(context, 0, 4, 4, NULL, &error), CL_INVALID_OPERATION);
-    REFUSED(clCreateProgramWithIL(context, &svm, sizeof svm, &error), CL_INVALID_OPERATION);
+    REFUSED(clCreateProgramWithIL(context, "IL", 2, &error), CL_INVALID_OPERATION);
     WANT(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
     WANT(clGetExtensionFunctionAddressForPlatform(platform, "clNoSuchFunctionKHR"), NULL);
 }

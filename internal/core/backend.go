@@ -72,12 +72,13 @@ type Launch struct {
 	Args      []Arg
 	Units     int       // compute units to use: fewer than all on a sub-device
 	Output    io.Writer // for printf
+	Shared    uint64    // the most bytes in an allocation of shared memory, which any kernel may reach
 	Cancelled atomic.Bool
 }
 
 // Arg is a kernel argument. The parameter's kind says which field counts.
 type Arg struct {
-	Word  uint64 // a value of up to 8 bytes, a local size, or a sampler's bits
+	Word  uint64 // a value of up to 8 bytes, a local size, a sampler's bits, or an offset into shared memory
 	Bytes []byte // a longer value; never changed
 	Mem   *Mem   // nil for a null pointer
 	set   bool

@@ -146,13 +146,17 @@ const (
 	MigrateContentUndefined MigrateFlags = 1 << 1
 )
 
+func (f MigrateFlags) check(objects int) error {
+	if objects == 0 || f&^(MigrateToHost|MigrateContentUndefined) != 0 {
+		return Errorf(InvalidValue, "migration needs memory objects and known flags")
+	}
+	return nil
+}
+
 // Migrate moves memory objects to the queue's device, or to the host.
 func (q *Queue) Migrate(mems []*Mem, flags MigrateFlags, opts Enqueue) (*Event, error) {
-	if err := q.checkMems(mems...); err != nil {
+	if err := firstError(q.checkMems(mems...), flags.check(len(mems))); err != nil {
 		return nil, err
-	}
-	if len(mems) == 0 || flags&^(MigrateToHost|MigrateContentUndefined) != 0 {
-		return nil, Errorf(InvalidValue, "migration needs memory objects and known flags")
 	}
 	to, move := q.place, (*storage).fetch
 	if flags&MigrateToHost != 0 {

@@ -14,6 +14,7 @@ type Context struct {
 
 	opts        ContextOptions
 	allocators  []Allocator // of the devices with memory of their own
+	shared      sharedMemory
 	destructors destructors
 
 	// graph guards the state of all the context's events and queues.

@@ -47,6 +47,12 @@ const (
 	CommandMigrateMemObjects
 	CommandFillBuffer
 	CommandFillImage
+	commandFreeShared
+	commandCopyShared
+	commandFillShared
+	commandMapShared
+	commandUnmapShared
+	commandMigrateShared
 )
 
 // ErrCancelled is the cause of the failure of a command that was cancelled.

@@ -29,6 +29,9 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 		if !args[i].set {
 			return nil, k.argError(InvalidKernelArgs, i, "it has not been set")
 		}
+		if m := args[i].Mem; m != nil && m.byAddress && !q.Device.SharesMemory() {
+			return nil, k.argError(InvalidOperation, i, "%w", q.Device.checkSharesMemory())
+		}
 	}
 	info := code.Info()
 	if err := k.completeRange(&r, q.Device, info); err != nil {
@@ -41,7 +44,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 	e.Type = t
 	if min(r.Global[0], r.Global[1], r.Global[2]) > 0 {
 		e.kernel, e.code = k, code
-		e.launch = Launch{NDRange: r, Args: args, Units: q.Device.ComputeUnits, Output: q.Context.opts.Output}
+		e.launch = Launch{NDRange: r, Args: args, Units: q.Device.ComputeUnits, Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load()}
 	}
 	return q.submit(e, opts)
 }

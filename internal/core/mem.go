@@ -68,6 +68,7 @@ type Mem struct {
 
 	store       *storage
 	base        uint64 // within store
+	byAddress   bool   // an allocation of shared virtual memory
 	destructors destructors
 
 	mu       sync.Mutex
@@ -85,6 +86,9 @@ func (c *Context) NewBuffer(flags MemFlags, size uint64, host []byte) (*Mem, err
 	}
 	if err := checkHostPtr(flags, host, size); err != nil {
 		return nil, err
+	}
+	if m, offset := c.shared.find(hostmem.Address(host)); m != nil && offset < m.Size && size > m.Size-offset {
+		return nil, Errorf(InvalidBufferSize, "a buffer of %d bytes is larger than the shared memory that it is made from", size)
 	}
 	m, err := c.newMem(flags, size, host)
 	if err == nil && flags&MemCopyHostPtr != 0 {

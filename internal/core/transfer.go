@@ -74,6 +74,10 @@ func (q *Queue) CopyBuffer(from, to *Mem, fromOffset, toOffset, size uint64, opt
 
 // FillBuffer repeats a pattern, which it copies at once, over part of a buffer.
 func (q *Queue) FillBuffer(m *Mem, pattern []byte, offset, size uint64, opts Enqueue) (*Event, error) {
+	return q.fill(CommandFillBuffer, m, pattern, offset, size, opts)
+}
+
+func (q *Queue) fill(t CommandType, m *Mem, pattern []byte, offset, size uint64, opts Enqueue) (*Event, error) {
 	if err := q.checkBufferRange(m, offset, size); err != nil {
 		return nil, err
 	}
@@ -83,7 +87,7 @@ func (q *Queue) FillBuffer(m *Mem, pattern []byte, offset, size uint64, opts Enq
 			"a pattern of %d bytes must be a power of two up to %d that divides offset %d and size %d", n, maxPatternSize, offset, size)
 	}
 	pattern = slices.Clone(pattern)
-	return q.submitWork(CommandFillBuffer, opts, func() error {
+	return q.submitWork(t, opts, func() error {
 		if size == 0 {
 			return nil
 		}

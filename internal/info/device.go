@@ -95,6 +95,8 @@ func execution(d *core.Device, name uint32) any {
 		return HasFeature(d, "work_group_collective_functions")
 	case opencl.DeviceExecutionCapabilities:
 		return uint64(opencl.ExecKernel | when(d.Type == core.DeviceCPU, opencl.ExecNativeKernel))
+	case opencl.DeviceSVMCapabilities:
+		return uint64(when(d.SharesMemory(), opencl.DeviceSVMCoarseGrainBuffer))
 	case opencl.DeviceQueueOnHostProperties:
 		return uint64(core.QueueOutOfOrder | core.QueueProfiling)
 	case opencl.DeviceProfilingTimerResolution:
@@ -225,12 +227,12 @@ func partition(d *core.Device, name uint32) any {
 	return nil
 }
 
-// absentFeatures answers for what no device has: shared virtual memory, pipes,
+// absentFeatures answers for what no device has: pipes,
 // queues on the device, intermediate languages, built-in kernels, half arithmetic,
 // affinity domains and 2D images made from buffers.
 func absentFeatures(_ *core.Device, name uint32) any {
 	switch name {
-	case opencl.DeviceSVMCapabilities, opencl.DeviceDeviceEnqueueCapabilities, opencl.DeviceQueueOnDeviceProperties,
+	case opencl.DeviceDeviceEnqueueCapabilities, opencl.DeviceQueueOnDeviceProperties,
 		opencl.DeviceHalfFPConfig, opencl.DevicePartitionAffinityDomain:
 		return uint64(0)
 	case opencl.DevicePipeSupport, opencl.DeviceMaxPipeArgs, opencl.DevicePipeMaxActiveReservations, opencl.DevicePipeMaxPacketSize,

@@ -113,6 +113,7 @@ const (
 	DeviceQueueOnHostProperties               = 0x102A
 	DeviceReferenceCount                      = 0x1047
 	DeviceSVMCapabilities                     = 0x1053
+	DeviceSVMCoarseGrainBuffer                = 1 << 0
 	DeviceSingleFPConfig                      = 0x101B
 	DeviceSubGroupIndependentForwardProgress  = 0x105D
 	DeviceType                                = 0x1000

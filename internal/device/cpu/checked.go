@@ -106,7 +106,7 @@ func memoryOf(arg core.Arg) check.Memory {
 		return check.Memory{Size: arg.Word}
 	}
 	return check.Memory{
-		Size: arg.Mem.Size, Address: uint64(hostmem.Address(arg.Mem.Host())) % core.BaseAlign,
+		Size: arg.Mem.Size - arg.Word, Address: (uint64(hostmem.Address(arg.Mem.Host())) + arg.Word) % core.BaseAlign,
 		ReadOnly: arg.Mem.Flags&core.MemReadOnly != 0, WriteOnly: arg.Mem.Flags&core.MemWriteOnly != 0,
 	}
 }

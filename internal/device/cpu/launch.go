@@ -84,7 +84,7 @@ func (l *launch) packArguments() {
 			word = uint64(ir.AlignUp(l.localSize, spmd.BlockAlign))
 			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), spmd.BlockAlign)
 		case arg.Mem != nil:
-			word = uint64(hostmem.Address(arg.Mem.Host()))
+			word += uint64(hostmem.Address(arg.Mem.Host()))
 		}
 		if param.Kind == ir.ParamImage {
 			*(*ir.ImageDescriptor)(unsafe.Pointer(&to[0])) = arg.Mem.Image.Descriptor(word)

@@ -65,7 +65,7 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
 		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
 	}
-	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer, true
+	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer && l.Shared <= spmd.SmallBuffer, true
 	var footprint uint64
 	for i := range l.Args {
 		arg, param := &l.Args[i], &k.Kernel.Params[i]
@@ -78,7 +78,7 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		}
 		if arg.Mem != nil {
 			footprint += arg.Mem.Size
-			if k.Tallies>>i&1 != 0 && l.isWorthOwning(arg.Mem) {
+			if k.Tallies>>i&1 != 0 && arg.Word == 0 && l.isWorthOwning(arg.Mem) {
 				v.OwnTallies |= 1 << i
 			}
 			v.SmallBuffers = v.SmallBuffers && arg.Mem.Size <= spmd.SmallBuffer
