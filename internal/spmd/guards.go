@@ -96,13 +96,102 @@ func (s *shapes) followsIDs(v ir.Value, depth int) bool {
 func (z *vectoriser) passGuard(c ir.Value) ir.Value {
 	cond, expected := z.src.At(c).Args[0], z.guards[c]
 	z.note(c, "branch is the same for all lanes of most vectors")
-	z.BreakIf(z.Not(z.holdsForAll(cond, expected)), z.restart)
+	z.If(z.Not(z.holdsForAll(cond, expected)))
+	if z.allRunning() && z.endsWork(c, !expected) {
+		z.BreakIf(z.surelyHolds(cond, !expected), z.tileDone)
+	}
+	z.Break(z.restart)
+	z.End()
 	return z.Truth(expected)
+}
+
+// endsWork reports whether a work-item that goes one way at an if writes nothing more.
+func (z *vectoriser) endsWork(c ir.Value, way bool) bool {
+	f, arm := z.src, c
+	if !way {
+		arm = f.Else(c)
+	}
+	exit := bareArm(f, arm)
+	return exit != ir.None && !writesWithin(f, f.End(f.At(exit).Link), f.End(z.loops[c]))
+}
+
+// surelyHolds returns a scalar test that passes only if a condition has a value in the whole tile.
+func (z *vectoriser) surelyHolds(cond ir.Value, value bool) ir.Value {
+	if in := z.src.At(cond); in.Op == ir.OpAnd || in.Op == ir.OpOr {
+		op := ir.OpOr
+		if (in.Op == ir.OpAnd) == value {
+			op = ir.OpAnd
+		}
+		return z.Binary(op, z.surelyHolds(in.Args[0], value), z.surelyHolds(in.Args[1], value))
+	}
+	if z.of[cond].scalar() {
+		return z.holdsForAll(cond, value)
+	}
+	if holds := z.holdsAtEnds(cond, value); holds != ir.None {
+		return holds
+	}
+	return z.Truth(false)
+}
+
+// holdsAtEnds tests a comparison of a strided value with a bound by its least
+// and greatest lanes. For any other condition it returns None.
+func (z *vectoriser) holdsAtEnds(cond ir.Value, expected bool) ir.Value {
+	in, side := z.src.At(cond), 0
+	if in.Op < ir.OpLtS || in.Op > ir.OpLeU {
+		return ir.None
+	}
+	if z.of[in.Args[0]].scalar() {
+		side = 1
+	}
+	moving, bound := in.Args[side], in.Args[1-side]
+	if z.of[moving].kind != affine || !z.of[bound].scalar() {
+		return ir.None
+	}
+	// Parts side by side share a base, and so a test.
+	type stretch struct {
+		base, bound ir.Value
+		low, high   int64
+	}
+	var stretches []stretch
+	for part := range z.owners(z.of[cond].dims) {
+		l := z.get(moving, part)
+		last := l.delta + int64(z.c.Lanes-1)*z.of[moving].stride
+		s := stretch{l.base, z.first(bound, part), min(l.delta, last), max(l.delta, last)}
+		if n := len(stretches) - 1; n >= 0 && stretches[n].base == s.base && stretches[n].bound == s.bound {
+			s.low, s.high, stretches = min(s.low, stretches[n].low), max(s.high, stretches[n].high), stretches[:n]
+		}
+		if max(-s.low, s.high) > SmallID {
+			return ir.None
+		}
+		stretches = append(stretches, s)
+	}
+	holds, ordered := z.Truth(true), ir.OpLeS
+	if in.Op >= ir.OpLtU {
+		ordered = ir.OpLeU
+	}
+	for _, s := range stretches {
+		low, high := z.plus(s.base, s.low), z.plus(s.base, s.high)
+		operands := [2]ir.Value{s.bound, s.bound}
+		if operands[side] = low; expected == (side == 0) {
+			operands[side] = high
+		}
+		test := z.Compare(in.Op, operands[0], operands[1])
+		if !expected {
+			test = z.Not(test)
+		}
+		holds = z.Binary(ir.OpAnd, holds, z.Binary(ir.OpAnd, test, z.Compare(ordered, low, high))) // else it has wrapped
+	}
+	return holds
 }
 
 func (z *vectoriser) holdsForAll(cond ir.Value, expected bool) ir.Value {
 	if in := z.src.At(cond); in.Op == ir.OpAnd && expected || in.Op == ir.OpOr && !expected {
 		return z.Binary(ir.OpAnd, z.holdsForAll(in.Args[0], expected), z.holdsForAll(in.Args[1], expected))
+	}
+	if !z.of[cond].scalar() && z.allRunning() {
+		if holds := z.holdsAtEnds(cond, expected); holds != ir.None {
+			return holds
+		}
 	}
 	holds, dims := ir.None, z.of[cond].dims
 	for part := range z.owners(dims) {

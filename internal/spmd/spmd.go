@@ -152,6 +152,7 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 		p.Run("specialise", c.specialise)
 	}
 	p.Func = opt.Refine(p.Module, p.Func, c.opts)
+	p.Shorten()
 	p.Module = c.lowered
 	p.Run("words", func(f *ir.Func) *ir.Func { return toWords(f, isKernel) })
 	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })

@@ -164,7 +164,7 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		z.version, z.noting, region.noted = z.plan.general, false, true
 	}
 	oneTile := func() {
-		finished := z.Block()
+		z.tileDone = z.Block()
 		if region.fast != nil {
 			z.restart = z.Block()
 			if !alwaysFits {
@@ -174,7 +174,7 @@ func (z *vectoriser) eachItem(c ir.Value) {
 				z.BreakIf(z.Not(atLeast(y, height)), z.restart)
 			}
 			run(region.fast, inRow(z.Int(ir.I32, z.c.rowLimit())))
-			z.Break(finished)
+			z.Break(z.tileDone)
 			z.End()
 		}
 		if z.Reachable() {

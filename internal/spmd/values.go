@@ -44,6 +44,7 @@ type vectoriser struct {
 	constructs []*construct
 	skip       ir.Label // where to go when no lane is running
 	restart    ir.Label // where to go when a guard fails
+	tileDone   ir.Label
 	uses       []int32
 	writeOnly  []bool // by argument: worth streaming
 	unmasking  bool   // inside one of the two copies of maskedSequence

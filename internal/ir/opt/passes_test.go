@@ -33,6 +33,7 @@ func apply(t *testing.T, m *ir.Module, names []string) string {
 		"clean":      func() { p.Clean(opts) },
 		"hoist":      func() { p.Hoist(opts) },
 		"sink":       func() { p.Sink(opts) },
+		"shorten":    p.Shorten,
 		"sweep":      func() { p.Run("sweep", Sweep) },
 		"unroll":     func() { p.Run("unroll", unroll) },
 		"rotate":     func() { p.Run("rotate", rotate) },

@@ -71,9 +71,9 @@ func (s *selector) vectorOp(v ir.Value) pair {
 			return eachHalf(t, func(h int) reg { return s.blend(s.compareInts(less, t, s.pair(x)[h], s.pair(y)[h]), t, a[h], b[h]) })
 		}
 	case ir.OpMulHiS:
-		return pair{s.mulHi(opVPMULDQ, s.reg(x), s.reg(y))}
+		return pair{s.mulHi(opVPMULDQ, x, y)}
 	case ir.OpMulHiU:
-		return pair{s.mulHi(opVPMULUDQ, s.reg(x), s.reg(y))}
+		return pair{s.mulHi(opVPMULUDQ, x, y)}
 	case ir.OpMulWideU:
 		return s.lanewise(opVPMULUDQ, 0, x, y)
 	case ir.OpFNeg:
@@ -115,9 +115,14 @@ func (s *selector) shift(op ir.Op, t ir.Type, x reg, n int32) reg {
 	return s.vectorImm([...]machine.Op{opVPSLLDI, opVPSRADI, opVPSRLDI, opVPROLDI}[op-ir.OpShl]+wide(t), n, x)
 }
 
-func (s *selector) mulHi(op machine.Op, x, y reg) reg {
-	even := s.vector(op, x, y)
-	odd := s.vector(op, s.vectorImm(opVPSRLQI, 32, x), s.vectorImm(opVPSRLQI, 32, y))
+func (s *selector) mulHi(op machine.Op, x, y ir.Value) reg {
+	oddLanes := func(v ir.Value) reg {
+		if s.Op(v) == ir.OpConst || s.Op(v) == ir.OpSplat {
+			return s.reg(v)
+		}
+		return s.vectorImm(opVPSRLQI, 32, s.reg(v))
+	}
+	even, odd := s.vector(op, s.reg(x), s.reg(y)), s.vector(op, oddLanes(x), oddLanes(y))
 	if s.AVX512 {
 		return s.shuffle(even, odd, func(i int) int { return i | 1 + i%2*s.lanes() })
 	}
