@@ -142,6 +142,7 @@ func TestRefusals(t *testing.T) {
 		{good, "-pod-pushconstant", "kernel 'k': it needs 132 bytes of push constants"},
 		{"kernel void k(global double *a) { *a = 1; }", "-fp64=0", "double"},
 		{`kernel void k() { printf("a"); }`, "", "printf"},
+		{"kernel void k(global uint *a) { *a = get_sub_group_id(); }", "-cl-std=CL3.0", "need -spv-version=1.3"},
 		{"int f(int n) { return f(n); } kernel void k() { f(1); }", "", "recursion"},
 		{"int f(void);", "", "no kernel"},
 	} {

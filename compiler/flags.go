@@ -228,6 +228,10 @@ func (s *settings) language() options.Target {
 		t.Extensions = append(t.Extensions, "cl_khr_3d_image_writes")
 		t.Features = append(t.Features, "__opencl_c_3d_image_writes", "__opencl_c_read_write_images")
 	}
+	if s.Version >= spv.Version(1, 3) {
+		t.Extensions = append(t.Extensions, "cl_khr_subgroups", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative")
+		t.Features = append(t.Features, "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions")
+	}
 	if s.features != nil {
 		t.Features = slices.DeleteFunc(t.Features, func(name string) bool { return !slices.Contains(s.features, name) })
 	}

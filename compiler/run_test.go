@@ -105,7 +105,7 @@ var layouts = []string{
 func TestOnVulkan(t *testing.T) {
 	vktest.Validate(t)
 	h := newHost(t)
-	for name, test := range map[string]func(*testing.T, *host){"layouts": testLayouts, "images": testImages, "random": testRandomKernels} {
+	for name, test := range map[string]func(*testing.T, *host){"layouts": testLayouts, "images": testImages, "groups": testGroups, "random": testRandomKernels} {
 		t.Run(name, func(t *testing.T) {
 			h.t = t
 			test(t, h)
@@ -140,6 +140,19 @@ func testLayouts(t *testing.T, h *host) {
 	}
 	if len(seen) != 8 {
 		t.Errorf("the layouts used only %v", seen)
+	}
+}
+
+func testGroups(t *testing.T, h *host) {
+	text := string(must(os.ReadFile("testdata/groups.cl")))
+	m := compileValid(t, text, "-cl-std=CL3.0 -spv-version=1.3")
+	for name, size := range map[string]uint32{"sub_groups": 21, "work_groups": 48} {
+		launch := hostRange{dims: 1, global: [3]uint32{2 * size, 1, 1}, local: [3]uint32{size, 1, 1}}
+		got, want := randomArgs(8*int(size), 8*int(size)), randomArgs(8*int(size), 8*int(size))
+		h.run(m, name, launch, got)
+		if onCPU(t, text, "-cl-std=CL3.0", name, launch, want); !sameData(got, want) || sameData(want, randomArgs(8*int(size), 8*int(size))) {
+			t.Errorf("%s gives\n%x, and the CPU\n%x", name, got[0].data, want[0].data)
+		}
 	}
 }
 

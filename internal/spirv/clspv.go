@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
@@ -38,7 +39,8 @@ type Options struct {
 // IsNative reports whether a built-in should stay a declaration in a module for Compile.
 func (o *Options) IsNative(symbol string) bool {
 	_, found, permitted := nativeMaths(symbol)
-	return permitted || found && o.NativeMaths || isImageFunction(symbol)
+	_, isQuery := subgroupQueries[builtInName(symbol)]
+	return permitted || found && o.NativeMaths || isImageFunction(symbol) || isQuery && strings.HasSuffix(symbol, "()")
 }
 
 // entry is a kernel of a module for clspv's hosts.
@@ -296,8 +298,6 @@ func (c *clspvModule) answer(e *entry, l *lowerer, q ir.Query, dim int) ir.Value
 		if !specialised {
 			return l.Int(ir.I32, 3)
 		}
-	case ir.SubgroupSize:
-		unsupported(e.f, "sub-groups work only on Trefoil's own devices")
 	}
 	return own
 }

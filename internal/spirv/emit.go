@@ -224,13 +224,18 @@ func (e *emitter) builtIn(q ir.Query, dim int) spv.ID {
 	default:
 		return e.specConstant(e.fr.specIDs[q]+uint32(dim), 0)
 	}
-	vector, key := e.typeOf(ir.I32.Vec(3)), variableKey{variant: name}
+	return e.Define(&e.prologue, spv.OpCompositeExtract, e.typeOf(ir.I32), e.loadBuiltIn(name, e.typeOf(ir.I32.Vec(3))), uint32(dim))
+}
+
+// loadBuiltIn returns the value of one of Vulkan's built-in variables, which is loaded once.
+func (e *emitter) loadBuiltIn(name uint32, t spv.ID) spv.ID {
+	key := variableKey{variant: name}
 	if e.variables[key] == 0 {
-		variable := e.globalVariable(spv.StorageClassInput, vector)
+		variable := e.globalVariable(spv.StorageClassInput, t)
 		e.Decorate(variable, spv.DecorationBuiltIn, name)
-		e.variables[key] = e.Define(&e.prologue, spv.OpLoad, vector, variable)
+		e.variables[key] = e.Define(&e.prologue, spv.OpLoad, t, variable)
 	}
-	return e.Define(&e.prologue, spv.OpCompositeExtract, e.typeOf(ir.I32), e.variables[key], uint32(dim))
+	return e.variables[key]
 }
 
 // instruction writes anything but control flow, and returns its result.
@@ -254,14 +259,14 @@ func (e *emitter) instruction(v ir.Value) spv.ID {
 		}
 		e.body.Add(spv.OpControlBarrier, e.Uint(spv.ScopeWorkgroup), e.Uint(spv.ScopeWorkgroup), e.Uint(semantics))
 	case ir.OpSubgroupBarrier:
-		e.Require(spv.CapabilityGroupNonUniform)
+		e.requireSubgroups(spv.CapabilityGroupNonUniform)
 		e.body.Add(spv.OpControlBarrier, e.Uint(spv.ScopeSubgroup), e.Uint(spv.ScopeWorkgroup), e.Uint(ordered|localMemory|globalMemory))
 	case ir.OpFence:
 		if !e.fr.NoFences {
 			e.body.Add(spv.OpMemoryBarrier, e.Uint(spv.ScopeDevice), e.Uint(ordered|localMemory|globalMemory))
 		}
 	case ir.OpSubgroupShuffle:
-		e.Require(spv.CapabilityGroupNonUniformShuffle)
+		e.requireSubgroups(spv.CapabilityGroupNonUniformShuffle)
 		return e.op(spv.OpGroupNonUniformShuffle, in.Type, e.Uint(spv.ScopeSubgroup), e.value(in.Args[0]), e.value(in.Args[1]))
 	case ir.OpBuild:
 		return e.op(spv.OpCompositeConstruct, in.Type, e.values(e.f.Operands(v))...)

@@ -14,8 +14,8 @@ import (
 // ID names a result. It is a plain word, since operands mix ids and literals.
 type ID = uint32
 
-// Magic is the first word of a module.
-const Magic = 0x07230203
+// magic is the first word of a module.
+const magic = 0x07230203
 
 const (
 	headerWords = 5
@@ -134,7 +134,7 @@ func (m *Module) Decorate(id ID, decoration ...uint32) {
 
 // Words returns the finished module.
 func (m *Module) Words() []uint32 {
-	head := Section{Magic, m.Version, 0, m.lastID + 1, 0}
+	head := Section{magic, m.Version, 0, m.lastID + 1, 0}
 	for _, c := range m.capabilities {
 		head.Add(OpCapability, c)
 	}
@@ -179,7 +179,7 @@ func Bytes(words []uint32) []byte {
 
 // Walk calls visit on each instruction of a module, which may be malformed.
 func Walk(words []uint32, visit func(op uint32, operands []uint32)) error {
-	if len(words) < headerWords || words[0] != Magic {
+	if len(words) < headerWords || words[0] != magic {
 		return errors.New("not a SPIR-V module")
 	}
 	for words = words[headerWords:]; len(words) > 0; {

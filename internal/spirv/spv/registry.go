@@ -9,10 +9,14 @@ const (
 	BuiltInGlobalInvocationId                           = 28
 	BuiltInLocalInvocationId                            = 27
 	BuiltInNumWorkgroups                                = 24
+	BuiltInSubgroupId                                   = 40
+	BuiltInSubgroupLocalInvocationId                    = 41
+	BuiltInSubgroupSize                                 = 36
 	BuiltInWorkgroupId                                  = 26
 	BuiltInWorkgroupSize                                = 25
 	CapabilityFloat64                                   = 10
 	CapabilityGroupNonUniform                           = 61
+	CapabilityGroupNonUniformArithmetic                 = 63
 	CapabilityGroupNonUniformShuffle                    = 65
 	CapabilityImage1D                                   = 44
 	CapabilityImageBuffer                               = 47
@@ -77,6 +81,7 @@ const (
 	GLSLTrunc                                           = 3
 	GLSLUMax                                            = 41
 	GLSLUMin                                            = 38
+	GroupOperationReduce                                = 0
 	ImageFormatUnknown                                  = 0
 	ImageOperandsLod                                    = 0x0002
 	LoopControlDontUnroll                               = 0x0002
@@ -141,6 +146,7 @@ const (
 	OpFUnordNotEqual                                    = 183
 	OpFunction                                          = 54
 	OpFunctionEnd                                       = 56
+	OpGroupNonUniformIAdd                               = 349
 	OpGroupNonUniformShuffle                            = 345
 	OpIAdd                                              = 128
 	OpIEqual                                            = 170
