@@ -383,6 +383,8 @@ func (b *Builder) foldConvert(in *Inst) Value {
 		switch {
 		case extended || inner.Op == OpTrunc:
 			return b.Resize(source, t, inner.Op == OpSExt)
+		case inner.Type.Elem() == I64 && t.Elem() == I32 && (inner.Op == OpShrU || inner.Op == OpShrS):
+			return b.highProduct(inner, t)
 		case inner.Type.Elem() == I64 && t.Elem() == I32:
 			return b.truncOperands(inner, t)
 		}
@@ -428,6 +430,20 @@ func (b *Builder) truncOperands(wide Inst, t Type) Value {
 	for _, a := range wide.Args[:2] {
 		if op := b.Op(a); op == OpZExt || op == OpSExt || op == OpConst {
 			return b.Binary(wide.Op, b.Convert(OpTrunc, t, wide.Args[0]), b.Convert(OpTrunc, t, wide.Args[1]))
+		}
+	}
+	return None
+}
+
+// highProduct finds the top half of a product of two 32-bit numbers, as random number generators write it.
+func (b *Builder) highProduct(shift Inst, t Type) Value {
+	product := b.Insts[shift.Args[0]]
+	if product.Op != OpMul || !b.IsConst(shift.Args[1], 32) {
+		return None
+	}
+	for _, kind := range [...][2]Op{{OpZExt, OpMulHiU}, {OpSExt, OpMulHiS}} {
+		if x, y := product.Args[0], product.Args[1]; b.fits(x, kind[0], t) && b.fits(y, kind[0], t) {
+			return b.Binary(kind[1], b.Convert(OpTrunc, t, x), b.Convert(OpTrunc, t, y))
 		}
 	}
 	return None

@@ -19,6 +19,7 @@ var (
 		"global const uchar *p = (global const uchar *)order + $t % (4 * n - 2);\nh += p[0] + 3 * p[1] + 5 * p[2];",
 		"global const uchar *p = (global const uchar *)steps + $t % (4 * n + 56);\nh += p[0] + 3 * p[3] + 5 * p[1] + 7 * (char)p[6] + 9 * p[8] + 11 * p[7];",
 		"global const ushort *p = (global const ushort *)order + $t % (2 * n - 1);\nh += p[0] + 3 * p[1];",
+		"uint a = $t, b = $t;\nh += (uint)((ulong)a * b >> 32) ^ (uint)((ulong)a * 0xd2511f53u >> 32) ^ (uint)((long)(int)a * (int)b >> 32) ^ (uint)((long)(int)a * -7 >> 32);",
 		// The product wraps before it is extended.
 		"h += *(global const int *)((global const char *)order + 4u * ((uint)($t % n) + (n > 0 ? 0x40000000u : 0u)));",
 		"for (uint trips = $t % 5, k = 0; k < trips; k++) {\nown[gid] += order[(gid + k) % n];\nif (own[gid] % 7 == 0) break;\n}",
