@@ -33,7 +33,7 @@ type sample struct {
 }
 
 // inlineCommand tells a command from the names and fragments that are also set as code.
-var inlineCommand = regexp.MustCompile(`^(\w+=\S+ )*(make$|(trefoil|go|make|sudo|apt|git|taskset|clinfo|clpeak|hashcat|mpicc|mpirun|(\.|build|bench|test)/\S+) )`)
+var inlineCommand = regexp.MustCompile(`^(\w+=\S+ )*(make(\n|$)|(trefoil|go|make|sudo|apt|git|taskset|clinfo|clpeak|hashcat|mpicc|mpirun|(\.|build|bench|test)/\S+) )`)
 
 func parsePage(source []byte) (p page) {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithParserOptions(parser.WithAutoHeadingID()))
