@@ -167,6 +167,11 @@ func (r *BuildRecord) fail(code Code, err error) error {
 }
 
 func (p *Program) compile(d *Device, opts *options.Options, headers map[string]string, separate bool, r *BuildRecord) (*unit, error) {
+	if opts.ExactDivideSqrt && !d.ExactDivideSqrt {
+		err := fmt.Errorf("%s cannot honour -cl-fp32-correctly-rounded-divide-sqrt", d.Name)
+		r.Log = "error: " + err.Error() + "\n"
+		return nil, err
+	}
 	m, log, err := clc.Compile(clc.Input{
 		Name: p.Source.Name, Source: p.Source.Text, FS: p.Source.FS, Headers: headers,
 		Options: opts, Target: d.Target(), Separate: separate,

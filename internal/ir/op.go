@@ -149,6 +149,7 @@ const (
 	OpMaskBits      // an i32 with a bit a lane
 	OpMulWideU      // the i64 product of the low halves of two i64
 	OpRsqrtEstimate // 1/sqrt(a) to at least 11 bits
+	OpPrefetch      // a hint that the memory at a, if there is any, will soon be read
 	numOps
 )
 
@@ -309,6 +310,7 @@ var ops = [numOps]struct {
 	OpMaskBits:      {"maskbits", 1, sigSpecial, pure},
 	OpMulWideU:      {"mulwideu", 2, sigInt, abelian},
 	OpRsqrtEstimate: {"rsqrtestimate", 1, sigFloat, computes},
+	OpPrefetch:      {"prefetch", 1, sigSpecial, writes},
 }
 
 // OpNamed returns the operation with the name that the text form uses.

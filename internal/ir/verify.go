@@ -302,6 +302,8 @@ func (c *verifier) specialTypes(v Value) bool {
 		return address && len(args) == 4 && isOffset(arg[1]) && arg[3] == arg[2].With(Bool)
 	case OpLoadQuads:
 		return address && t.Size() == 16*len(args)
+	case OpPrefetch:
+		return address && t == Void
 	case OpStoreQuad:
 		return address && in.Imm < uint64(arg[1].Size()/16)
 	case OpShuffle:

@@ -101,7 +101,7 @@ func (z *vectoriser) load(v ir.Value) {
 		z.define(v, 0, z.read(variable, plain(in.Type)))
 		return
 	}
-	if z.clusters[v] != nil {
+	if z.prefetch(v); z.clusters[v] != nil {
 		z.loadCluster(v)
 		return
 	}

@@ -22,6 +22,7 @@ const (
 	DoubleTiles                   // tiles have twice the parts that the estimates prefer
 	HalfTiles
 	QuarterTiles
+	Prefetch      // loads along the lanes also fetch what later tiles will want
 	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
@@ -33,7 +34,7 @@ const (
 func (s Strategy) String() string {
 	return [...]string{
 		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
-		"scatter-by-lane", "serial-constructs", "serial-kernel",
+		"prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel",
 	}[s]
 }
 

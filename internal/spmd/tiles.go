@@ -159,7 +159,7 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		z.ids[dim] = outer
 	}
 	run := func(v *version, mask partValues) {
-		z.version, z.mask, z.noting = v, mask, !region.noted
+		z.version, z.mask, z.noting, z.prefetched = v, mask, !region.noted, nil
 		z.maskedRegion(func() { z.construct(c) })
 		z.version, z.noting, region.noted = z.plan.general, false, true
 	}

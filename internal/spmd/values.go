@@ -46,8 +46,9 @@ type vectoriser struct {
 	restart    ir.Label // where to go when a guard fails
 	tileDone   ir.Label
 	uses       []int32
-	writeOnly  []bool // by argument: worth streaming
-	unmasking  bool   // inside one of the two copies of maskedSequence
+	writeOnly  []bool         // by argument: worth streaming
+	unmasking  bool           // inside one of the two copies of maskedSequence
+	prefetched map[lanes]bool // cache lines, as a base and a delta
 	streamed   bool
 	noting     bool
 }

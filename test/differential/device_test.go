@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -35,7 +36,11 @@ func newDevice(t testing.TB, name, options string, backend core.Backend) *device
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &device{name: name, options: kernelgen.Options + " " + options, queue: queue}
+	options = kernelgen.Options + " " + options
+	if !d.ExactDivideSqrt { // lavapipe divides exactly, though Vulkan does not promise it
+		options = strings.Replace(options, "-cl-fp32-correctly-rounded-divide-sqrt", "", 1)
+	}
+	return &device{name: name, options: options, queue: queue}
 }
 
 // place copies an argument's data to the start or the end of its arena, so

@@ -46,6 +46,7 @@ type Options struct {
 	Races             bool // -trefoil-check=races
 
 	SinglePrecisionConstant bool // -cl-single-precision-constant
+	ExactDivideSqrt         bool // -cl-fp32-correctly-rounded-divide-sqrt
 	DenormsAreZero          bool // -cl-denorms-are-zero
 	NoSignedZeros           bool // -cl-no-signed-zeros
 	UnsafeMath              bool // -cl-unsafe-math-optimizations
@@ -154,7 +155,9 @@ func (o *Options) setCompileFlag(word string) error {
 		o.SinglePrecisionConstant = true
 	case "-cl-uniform-work-group-size":
 		o.UniformWorkGroupSize = true
-	case "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
+	case "-cl-fp32-correctly-rounded-divide-sqrt":
+		o.ExactDivideSqrt = true
+	case "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
 		// These permit or ask for nothing that is not done anyway.
 	default:
 		if !o.setSharedFlag(word) && !strings.HasPrefix(word, "-Wno-") {

@@ -78,6 +78,8 @@ func (s *selector) memory(v ir.Value) pair {
 		if order, ok := s.ConstBits(ptr); !ok || order == ir.OrderSeqCst {
 			s.emit(inst{Op: opMFENCE, Dst: rax})
 		}
+	case ir.OpPrefetch:
+		s.emit(inst{Op: opPREFETCHT0, Mem: s.address(ptr)})
 	case ir.OpCall:
 		s.emit(inst{Op: machine.OpCall, Imm: int32(in.Imm)})
 	case ir.OpSubgroupBarrier: // lanes are always in step

@@ -90,7 +90,7 @@ func (s *selector) survey() {
 		case in.Type.IsBool() && in.Type.IsVector():
 			s.inverted[v] = s.selectsInverted(v)
 		}
-		if in.Op.Writes() || in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
+		if in.Op.Writes() && in.Op != ir.OpPrefetch || in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
 			now.stretch++
 		}
 	}
