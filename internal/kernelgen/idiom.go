@@ -31,6 +31,8 @@ var (
 		// Sixteen long chains that do not meet.
 		"uint16 w = as_uint16(vload16(0, steps + gid));\n" +
 			strings.Repeat("w = (w ^ w >> 7) * 2654435761u + 1;\n", 3) + "h += w.s0 ^ w.s1 ^ w.s2 ^ w.s3 ^ w.s4 ^ w.s5 ^ w.s6 ^ w.s7;\nown[gid] = w.s8 + w.s9 + w.sa + w.sb + w.sc + w.sd + w.se + w.sf;",
+		"uint16 w = as_uint16(vload16(0, steps + gid)), u = w + 1, t = $t;\nfor (uint k = $t % 4; k > 0; k--) {\nw = w * u + t;\nu ^= w >> 3;\nt += u;\n}\n" +
+			"uint8 e = (w + u + t).lo ^ w.hi ^ t.hi;\nh += e.s0 ^ e.s1 ^ e.s2 ^ e.s3 ^ e.s4 ^ e.s5 ^ e.s6 ^ e.s7;",
 		"float a = (int)$t, b = (int)$t;\nh += hash_float(fma(a, b, steps[gid])) ^ hash_float(fma(steps[gid + 1], a, b));",
 		"float a = steps[gid], b = steps[$t % 16];\nh += hash_float(a < b ? a : b) ^ 3 * hash_float(a < b ? b : a);",
 		"own[gid] += $t;\nmem_fence(CLK_GLOBAL_MEM_FENCE);",

@@ -52,30 +52,19 @@ func orderChains(f *ir.Func, start, stop ir.Value, batch int) []ir.Value {
 	if int(stop-start) <= batch*minChain {
 		return nil
 	}
-	// Instructions that feed each other form a set, named by its first.
-	leader, size := make([]ir.Value, stop-start), make([]int, stop-start)
-	find := func(i ir.Value) ir.Value {
-		for leader[i] != i {
-			leader[i] = leader[leader[i]]
-			i = leader[i]
-		}
-		return i
-	}
+	sets, size := newChainSets(f, start, stop), make([]int, stop-start)
 	var order []ir.Value
 	for v := start; v < stop; v++ {
-		if leader[v-start] = v - start; f.Op(v).IsFloating() || f.Op(v) == ir.OpNop {
+		if f.Op(v).IsFloating() || f.Op(v) == ir.OpNop {
 			continue
 		}
 		order = append(order, v)
 		for _, a := range f.Operands(v) {
-			if a >= start && !f.Op(a).IsFloating() {
-				x, y := find(a-start), find(v-start)
-				leader[max(x, y)] = min(x, y)
-			}
+			sets.join(v, a)
 		}
 	}
 	for _, v := range order {
-		size[find(v-start)]++
+		size[sets.of(v)]++
 	}
 	batchOf, chains := make([]int, stop-start), 0
 	for i, n := range size {
@@ -86,6 +75,108 @@ func orderChains(f *ir.Func, start, stop ir.Value, batch int) []ir.Value {
 	if chains <= batch {
 		return nil
 	}
-	slices.SortStableFunc(order, func(a, b ir.Value) int { return batchOf[find(a-start)] - batchOf[find(b-start)] })
+	slices.SortStableFunc(order, func(a, b ir.Value) int { return batchOf[sets.of(a)] - batchOf[sets.of(b)] })
 	return order
+}
+
+// chainSets divides a range of instructions into those that feed each other. A set is named by the place of its first.
+type chainSets struct {
+	f      *ir.Func
+	start  ir.Value
+	leader []ir.Value
+}
+
+func newChainSets(f *ir.Func, start, stop ir.Value) chainSets {
+	s := chainSets{f, start, make([]ir.Value, stop-start)}
+	for i := range s.leader {
+		s.leader[i] = ir.Value(i)
+	}
+	return s
+}
+
+func (s chainSets) of(v ir.Value) ir.Value {
+	i := v - s.start
+	for ; s.leader[i] != i; i = s.leader[i] {
+		s.leader[i] = s.leader[s.leader[i]]
+	}
+	return i
+}
+
+func (s chainSets) join(user, operand ir.Value) {
+	if operand >= s.start && !s.f.Op(operand).IsFloating() {
+		x, y := s.of(user), s.of(operand)
+		s.leader[max(x, y)] = min(x, y)
+	}
+}
+
+// splitLoops is batchChains for a loop that only computes, and carries more
+// values than there are registers. Each batch gets a copy of the loop.
+func splitLoops(f *ir.Func, registers int) *ir.Func {
+	batches := map[ir.Value][]int{}
+	for v := range f.Len() {
+		if f.Op(v) == ir.OpLoop && f.NumParams(v) > registers {
+			if batchOf := batchesOfLoop(f, v, registers); slices.Max(batchOf) > 1 {
+				batches[v] = batchOf
+			}
+		}
+	}
+	if len(batches) == 0 {
+		return f
+	}
+	r := ir.NewRewriter(f)
+	r.Drop = make([]bool, f.Len())
+	r.Visit = func(loop ir.Value) bool {
+		batchOf := batches[loop]
+		for batch := 1; batchOf != nil && batch <= slices.Max(batchOf); batch++ {
+			for i, own := range batchOf {
+				r.Drop[loop+ir.Value(i)] = own != 0 && own != batch
+			}
+			r.Copy(loop)
+		}
+		return batchOf != nil
+	}
+	return r.Run()
+}
+
+// batchesOfLoop numbers the instructions and results of a loop by batch, from 1.
+// Those that steer it, which every batch needs, have 0.
+func batchesOfLoop(f *ir.Func, loop ir.Value, registers int) []int {
+	stop := f.Next(loop)
+	sets, batchOf := newChainSets(f, loop, stop), make([]int, stop-loop)
+	for v := loop + 1; v < stop; v++ {
+		switch in := f.At(v); {
+		case in.Op == ir.OpLoop || in.Op.Reads() || in.Op.Writes() || in.Op == ir.OpReturn || in.Op.IsExit() && in.Link < loop:
+			return batchOf
+		case in.Op.IsExit():
+			sets.join(loop, v)
+			for i, a := range f.Operands(v) {
+				sets.join(f.Receiver(v, i), a)
+			}
+		case in.Op.IsPure() || in.Op == ir.OpParam || in.Op == ir.OpResult:
+			for _, a := range f.Operands(v) {
+				sets.join(v, a)
+			}
+		default:
+			sets.join(loop, v)
+			for _, a := range f.Operands(v) {
+				sets.join(loop, a)
+			}
+		}
+	}
+	carried := make([]int, stop-loop) // by set
+	for p := loop + 1; p < f.Body(loop); p++ {
+		carried[sets.of(p)]++
+	}
+	batch, chains, values := 1, 0, 0
+	for v := loop + 1; v < stop; v++ {
+		set := sets.of(v)
+		if set == v-loop && carried[set] > 0 {
+			if chains, values = chains+1, values+carried[set]; chains > 1 && (chains > registers/2 || values > registers) {
+				batch, chains, values = batch+1, 1, carried[set]
+			}
+			batchOf[set] = batch
+		}
+		batchOf[v-loop] = batchOf[set]
+	}
+	return batchOf
 }

@@ -159,6 +159,7 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 	p.Clean(c.opts)
 	p.Hoist(c.opts)
 	p.Sink(c.opts)
+	p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers) })
 	p.Run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
 }
 

@@ -105,8 +105,17 @@ func (c *compiler) isWhollySerial(f *ir.Func) bool {
 // findSerial returns the constructs that the variant's strategy makes serial,
 // and notes the strategies that would choose others.
 func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool {
+	if c.Subgroups {
+		return nil
+	}
 	filled := float64(min(c.group[c.laneDim], int64(c.Lanes))) / float64(c.Lanes)
-	ratio := func(construct ir.Value) float64 { return v.serialRatio(construct, v.f.End(construct)) * filled }
+	outermost, ratios := v.outermostTargets(), map[ir.Value]float64{}
+	ratio := func(construct ir.Value) float64 {
+		if ratios[construct] == 0 {
+			ratios[construct] = v.serialRatio(construct, v.f.End(construct)) * filled
+		}
+		return ratios[construct]
+	}
 	choose := func(s Strategy) map[ir.Value]bool {
 		serial := map[ir.Value]bool{}
 		loopLimit, regionLimit := s.limits()
@@ -119,43 +128,42 @@ func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool 
 				if v.flow[x]&masked == 0 || v.f.Op(x) != ir.OpLoop && (s != SerialConstructs || x%2 == 0) {
 					continue
 				}
-				if whole := v.enclosingAllExits(x); ratio(whole) < loopLimit {
+				whole := x // grown until control leaves it only at its end
+				for outermost[whole] < whole {
+					whole = outermost[whole]
+				}
+				if ratio(whole) < loopLimit {
 					serial[whole], x = true, v.f.End(whole)
 				}
 			}
 		}
 		return serial
 	}
-	if c.Subgroups {
-		return nil
-	}
-	chosen := choose(c.Strategy)
-	if c.group == [3]int64{1, 1, 1} {
-		return chosen
-	}
-	tried := []map[ir.Value]bool{chosen}
-nextRival:
+	tried := []map[ir.Value]bool{choose(c.Strategy)}
 	for _, rival := range [...]Strategy{SerialLoops, SerialRegions, OnlyVectors} {
 		serial := choose(rival)
-		for _, other := range tried {
-			if maps.Equal(serial, other) {
-				continue nextRival
-			}
+		if c.group != [3]int64{1, 1, 1} && !slices.ContainsFunc(tried, func(other map[ir.Value]bool) bool { return maps.Equal(serial, other) }) {
+			tried = append(tried, serial)
+			c.tries(rival)
 		}
-		tried = append(tried, serial)
-		c.tries(rival)
 	}
-	return chosen
+	return tried[0]
 }
 
-// enclosingAllExits returns the smallest construct around c that control leaves only at its end.
-func (s *shapes) enclosingAllExits(c ir.Value) ir.Value {
-	for v := c; v < s.f.End(c); v++ {
-		if in := s.f.At(v); in.Op.IsExit() && in.Link < c {
-			c, v = in.Link, in.Link
+// outermostTargets returns, for each construct, the outermost that an exit inside it names; or else itself.
+func (s *shapes) outermostTargets() []ir.Value {
+	targets := make([]ir.Value, s.f.Len())
+	for v := range s.f.Len() {
+		switch in := s.f.At(v); {
+		case in.Op.Opens():
+			targets[v] = v
+		case in.Op.IsExit():
+			targets[s.parents[v]] = min(targets[s.parents[v]], in.Link)
+		case in.Op == ir.OpEnd:
+			targets[s.parents[v]] = min(targets[s.parents[v]], targets[in.Link])
 		}
 	}
-	return c
+	return targets
 }
 
 // serialRatio estimates the time of some instructions as scalar code over that as

@@ -50,6 +50,7 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "counter", body: "a[x] = atomic_inc((global int *)b);", note: "combined across lanes"},
 		{name: "fused", body: "a[x] = b[x] * c[x] + 1;", inIR: "fma"},
 		{name: "one chain", body: "float s = b[x]; for (int i = 0; i < n; i++) s = s * s + 0.25f; a[x] = s;", vectors: 4},
+		{name: "wide chains", body: "float16 u = vload16(0, b), w = b[x]; for (int i = 0; i < n; i++) { u = w * u + w; w = u * w + u; } vstore16(w, x, a);"},
 		{name: "maths", body: "a[x] = exp(b[x]) * log(c[x]);", absent: gathers, spills: true},
 	} {
 		for _, set := range []InstructionSet{AVX2, AVX512} {
