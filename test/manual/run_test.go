@@ -24,7 +24,6 @@ type reader struct {
 	dir  string
 	env  []string
 	done map[string]bool
-	used map[standIn]bool
 }
 
 func newReader(t *testing.T) *reader {
@@ -33,7 +32,7 @@ func newReader(t *testing.T) *reader {
 		t.Fatal(err)
 	}
 	home := t.TempDir()
-	r := &reader{dir: checkout, env: os.Environ(), done: map[string]bool{}, used: map[standIn]bool{}}
+	r := &reader{dir: checkout, env: os.Environ(), done: map[string]bool{}}
 	r.env = append(r.env, strings.Split(r.run(t, `for v in GOCACHE GOMODCACHE GOENV GOPATH; do echo $v=$(go env $v); done`), "\n")...)
 	r.env = append(r.env,
 		"HOME="+home, "XDG_CACHE_HOME="+home, "XDG_DATA_HOME="+home, "XDG_CONFIG_HOME="+home,
@@ -87,7 +86,7 @@ func (r *reader) commands(t *testing.T, s sample) {
 	for line := range strings.Lines(strings.ReplaceAll(s.text, "\\\n", "")) {
 		if command := oneLine(shellComment.ReplaceAllString(line, "")); !r.done[command] {
 			r.done[command] = true
-			if output, err := r.try(t, rewrite(command, r.used)); err != nil {
+			if output, err := r.try(t, rewrite(command)); err != nil {
 				t.Errorf("line %d: %s: %v\n%s", s.line, command, err, output)
 			}
 		}
@@ -164,16 +163,8 @@ func (r *reader) follow(t *testing.T, path string) {
 }
 
 func TestSamples(t *testing.T) {
-	r, left := newReader(t), len(pages(t))
+	r := newReader(t)
 	for _, path := range pages(t) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			r.follow(t, path)
-			left--
-		})
-	}
-	for _, s := range standIns {
-		if left == 0 && !r.used[s] {
-			t.Errorf("no command needs the stand-in for %s (%s)", s.pattern, s.why)
-		}
+		t.Run(filepath.Base(path), func(t *testing.T) { r.follow(t, path) })
 	}
 }

@@ -39,12 +39,10 @@ var standIns = []standIn{
 	},
 }
 
-// rewrite applies the stand-ins to a command, and marks those that matched.
-func rewrite(command string, used map[standIn]bool) string {
+// rewrite applies the stand-ins to a command.
+func rewrite(command string) string {
 	for _, s := range standIns {
-		if pattern := regexp.MustCompile(s.pattern); pattern.MatchString(command) {
-			command, used[s] = pattern.ReplaceAllString(command, s.replacement), true
-		}
+		command = regexp.MustCompile(s.pattern).ReplaceAllString(command, s.replacement)
 	}
 	return command
 }
