@@ -7,6 +7,7 @@ type location struct {
 	root         ir.Value // the pointer that the address is computed from
 	base         ir.Value // the address, less a constant
 	offset, size int64
+	spaces       spaceSet
 }
 
 // Root returns the pointer that an address is an offset from.
@@ -29,7 +30,7 @@ func SplitOffset(f *ir.Func, ptr ir.Value) (base ir.Value, offset int64) {
 
 func locate(f *ir.Func, ptr ir.Value, t ir.Type) location {
 	base, offset := SplitOffset(f, ptr)
-	return location{Root(f, base), base, offset, int64(t.Size())}
+	return location{Root(f, base), base, offset, int64(t.Size()), spacesOf(f, base)}
 }
 
 // spaceSet has a bit for each address space but the generic one.
@@ -48,7 +49,12 @@ func spacesOf(f *ir.Func, ptr ir.Value) spaceSet {
 	case f.TypeOf(root) == ir.PtrGeneric:
 		return writableSpaces
 	default:
-		return 1 << f.TypeOf(root).Space() & writableSpaces
+		// A back end may carve one space out of another, so every cast on the way counts.
+		spaces := spaceSet(1) << f.TypeOf(root).Space()
+		for ; ptr != root; ptr = f.At(ptr).Args[0] {
+			spaces |= 1 << f.TypeOf(ptr).Space()
+		}
+		return spaces & writableSpaces
 	}
 }
 
@@ -85,7 +91,7 @@ func (a aliasing) overlap(x, y location) bool {
 	if x.base == y.base {
 		return x.offset < y.offset+y.size && y.offset < x.offset+x.size
 	}
-	if spacesOf(a.f, x.root)&spacesOf(a.f, y.root) == 0 {
+	if x.spaces&y.spaces == 0 {
 		return false
 	}
 	p, q := a.f.At(x.root), a.f.At(y.root)

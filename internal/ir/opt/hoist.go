@@ -151,6 +151,6 @@ func (h *hoister) mayChange(loop *openLoop, load ir.Value) bool {
 		}
 	}
 	at := locate(f, f.At(load).Args[0], f.TypeOf(load))
-	return spacesOf(f, at.root)&loop.clobbered != 0 ||
+	return at.spaces&loop.clobbered != 0 ||
 		slices.ContainsFunc(loop.stores, func(store location) bool { return h.aliasing.overlap(at, store) })
 }

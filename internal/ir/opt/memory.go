@@ -95,7 +95,7 @@ func (t *memoryTracker) stillHolds(fact memoryFact, at location) bool {
 	if !t.Visible(fact.access) {
 		return false
 	}
-	spaces := spacesOf(t.Func, at.root)
+	spaces := at.spaces
 	for space, when := range t.clobbered {
 		if spaces&(1<<space) != 0 && when > fact.access {
 			return false

@@ -109,7 +109,7 @@ func findCells(f *ir.Func, loop ir.Value, a aliasing) (cells []cell) {
 nextStore:
 	for _, store := range stores {
 		c, at, t := cell{store: store}, place(store), AccessType(f, store)
-		if t.Bits() < 32 || t.IsVector() || spacesOf(f, at.root)&clobbered != 0 {
+		if t.Bits() < 32 || t.IsVector() || at.spaces&clobbered != 0 {
 			continue
 		}
 		for _, access := range accesses {
