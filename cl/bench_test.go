@@ -13,7 +13,7 @@ import (
 )
 
 // launchers returns, by name, functions that launch one work-item and wait for
-// it, with arguments that change each time.
+// it. But for "ready", each first makes a command with new arguments.
 func launchers(t testing.TB) map[string]func() {
 	c := must(cl.NewContext())(t)
 	t.Cleanup(func() { check(t, c.Close()) })
@@ -27,7 +27,9 @@ func launchers(t testing.TB) map[string]func() {
 		}
 	}
 	never, cancellable, one := context.Background(), t.Context(), cl.Global(1)
+	ready := p.Call("k", one, float32(1), 2, [4]float32{}, x, y)
 	return map[string]func(){
+		"ready":       func() { run(never, ready) },
 		"buffers":     func() { run(never, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, x, y)) },
 		"slices":      func() { run(never, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, xs, ys)) },
 		"cancellable": func() { run(cancellable, p.Call("k", one, float32(n), n, [4]float32{1: float32(n)}, x, y)) },

@@ -81,6 +81,11 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 	}
 	defer j.task.leave(t)
 	if j.units == 1 {
+		// Reading the clock twice would be a twentieth of a tiny launch, so few of those are timed.
+		const tiny, timedOneIn = 1000, 32
+		if t.tinyJobs++; j.unitTime > 0 && j.unitTime < tiny && t.tinyJobs%timedOneIn != 0 {
+			return j.unitTime, j.task.run(t, 0, 1)
+		}
 		start := core.Now()
 		err = j.task.run(t, 0, 1)
 		return float64(core.Now() - start), err

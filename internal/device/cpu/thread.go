@@ -24,6 +24,7 @@ type thread struct {
 	round   round
 	launch  launch // of the goroutine that has taken the thread
 
+	tinyJobs       uint
 	nextFaultCheck uint64 // on core.Now's clock
 }
 
