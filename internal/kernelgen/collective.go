@@ -14,7 +14,7 @@ func (g *generator) collective(s *scope) *node {
 		return nil
 	case kind == 0 || s.shared:
 		return text(localBarrier)
-	case kind == 2 && g.dialect == Extended && !g.returnsEarly:
+	case kind == 2 && g.dialect >= Extended && !g.returnsEarly:
 		return g.groupFunction(*s)
 	case kind == 3:
 		// Back ends visit only the work-items that have something to do.

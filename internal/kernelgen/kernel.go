@@ -15,10 +15,12 @@ const (
 	// Portable kernels suit any OpenCL 3.0 device that has doubles, denormals
 	// and correctly rounded division.
 	Portable Dialect = iota
-	// Extended kernels may also have non-uniform work-groups, work-items that
-	// return while others go on to a barrier, a buffer passed twice, and
+	// Extended kernels may also have non-uniform work-groups, a buffer passed twice, and
 	// work-group and sub-group functions. No result depends on the size of sub-groups, if it is even.
 	Extended
+	// Lax kernels may also have work-items that return while others go on to a
+	// barrier. OpenCL leaves that undefined, and only the CPU device defines it.
+	Lax
 )
 
 // Kernel is a generated case that can still be shrunk.
@@ -65,7 +67,7 @@ func Generate(seed uint64, dialect Dialect) *Kernel {
 	g.launch.Seed, g.declarations, g.prologue = seed, list(), list()
 	g.hasGroups = g.percent(70)
 	g.hasBarriers = g.hasGroups && g.percent(70)
-	g.returnsEarly = dialect == Extended && g.percent(15)
+	g.returnsEarly = dialect >= Extended && g.percent(15) && dialect == Lax
 	g.builtinPercent = pick(g.random, 0, 10, 30)
 	g.chooseLaunch()
 	g.chooseTypes()
@@ -115,7 +117,7 @@ func (g *generator) chooseLaunch() {
 	c := &g.launch
 	c.Local = pick(g.random, shapes...)
 	c.Global = slices.Clone(c.Local)
-	ragged := g.dialect == Extended && g.percent(20)
+	ragged := g.dialect >= Extended && g.percent(20)
 	if !g.hasGroups && g.percent(60) {
 		ragged, c.Local = g.percent(70), nil
 	}

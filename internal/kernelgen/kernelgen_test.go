@@ -10,8 +10,8 @@ import (
 
 func TestSeedDecidesTheCase(t *testing.T) {
 	for seed := range uint64(50) {
-		c := Generate(seed, Extended).Case()
-		again, err := Parse(Generate(seed, Extended).Case().String())
+		c := Generate(seed, Lax).Case()
+		again, err := Parse(Generate(seed, Lax).Case().String())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -24,7 +24,7 @@ func TestSeedDecidesTheCase(t *testing.T) {
 func TestKernelsCoverTheLanguage(t *testing.T) {
 	var all strings.Builder
 	for seed := range uint64(200) {
-		all.WriteString(Generate(seed, Extended).Case().String())
+		all.WriteString(Generate(seed, Lax).Case().String())
 	}
 	for _, feature := range []string{
 		"break;", "continue;", "return;", "goto", "switch", "do {", "barrier(", "local float", "noinline", "union",
@@ -50,7 +50,7 @@ func TestPortableGroupsAreUniform(t *testing.T) {
 func TestShrinkKeepsOnlyWhatMatters(t *testing.T) {
 	const culprit = "atomic_inc(&tickets[0])"
 	for seed := uint64(0); ; seed++ {
-		k := Generate(seed, Extended)
+		k := Generate(seed, Lax)
 		if !strings.Contains(k.Case().Source, culprit) || k.fixedLocalSize || k.launch.Local == nil {
 			continue
 		}

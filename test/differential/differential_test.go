@@ -78,13 +78,13 @@ func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, 
 	t.Errorf("seed %d on %s: %v\n%s", c.Seed, name, failure, shown)
 }
 
-func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t), *kernels) }
+func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t), kernelgen.Lax, *kernels) }
 
-func runRandomKernels(t *testing.T, devices subjects, count uint64) {
+func runRandomKernels(t *testing.T, devices subjects, dialect kernelgen.Dialect, count uint64) {
 	oracle, failures := newDevice(t, "reference", "", reference{}), 0
 	seed := *first
 	for ; seed < *first+count && failures < *maxFailures; seed++ {
-		kernel := kernelgen.Generate(seed, kernelgen.Extended)
+		kernel := kernelgen.Generate(seed, dialect)
 		if subject, err := check(kernel.Case(), oracle, devices.forSeed(seed)...); err != nil {
 			failures++
 			report(t, subject.name, kernel, err, func(c kernelgen.Case) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/device/vulkan"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
+	"github.com/trefoil/trefoil/internal/kernelgen"
 )
 
 // lavapipe returns Mesa's software driver, which unlike a GPU keeps denormals
@@ -31,5 +32,5 @@ func TestVulkan(t *testing.T) {
 		lavapipe(t, "vulkan-cramped", vulkan.Config{Cramped: true}),
 	}
 	t.Run("regressions", func(t *testing.T) { runRegressions(t, family) })
-	t.Run("random", func(t *testing.T) { runRandomKernels(t, subjects{family}, *kernels) })
+	t.Run("random", func(t *testing.T) { runRandomKernels(t, subjects{family}, kernelgen.Extended, *kernels) })
 }
