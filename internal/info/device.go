@@ -88,7 +88,7 @@ func execution(d *core.Device, name uint32) any {
 	case opencl.DeviceMaxNumSubGroups:
 		return uint32(SubgroupCount(d.MaxGroupSize, uint64(when(HasFeature(d, "subgroups"), d.SubgroupSize))))
 	case opencl.DeviceSubGroupIndependentForwardProgress:
-		return false
+		return slices.Contains(d.Extensions, "cl_khr_subgroups")
 	case opencl.DeviceNonUniformWorkGroupSupport:
 		return true
 	case opencl.DeviceWorkGroupCollectiveFunctionsSupport:

@@ -25,7 +25,7 @@ const eachItem = ir.UnrollFully + 1
 // The map gives the strides that values loaded from those arrays had.
 func (c *compiler) splitAtBarriers(f *ir.Func) (*ir.Func, map[ir.Value]int64) {
 	r := ir.NewRewriter(f)
-	if !c.Barriers {
+	if !c.Barriers || c.Turns {
 		r.Loop(eachItem)
 		r.Range(1, f.Terminator(f.Len()))
 		r.End()

@@ -12,25 +12,25 @@ func (z *vectoriser) componentAddress(start int64, i int) ir.Value {
 }
 
 // putValue stores a scalar or a vector of any type, for takeValue.
-func (z *vectoriser) putValue(ptr, x ir.Value) {
-	t := z.TypeOf(x)
-	z.Store(ptr, z.Convert(ir.OpZExt, t.With(stored(t.Elem())), x), 1, 0)
+func putValue(b *ir.Builder, ptr, x ir.Value) {
+	t := b.TypeOf(x)
+	b.Store(ptr, b.Convert(ir.OpZExt, t.With(stored(t.Elem())), x), 1, 0)
 }
 
-func (z *vectoriser) takeValue(ptr ir.Value, t ir.Type) ir.Value {
-	x := z.Load(t.With(stored(t.Elem())), ptr, 1, 0)
+func takeValue(b *ir.Builder, ptr ir.Value, t ir.Type) ir.Value {
+	x := b.Load(t.With(stored(t.Elem())), ptr, 1, 0)
 	if t.IsBool() {
-		return z.CompareInt(ir.OpNe, x, 0)
+		return b.CompareInt(ir.OpNe, x, 0)
 	}
 	return x
 }
 
 func (z *vectoriser) putComponent(start int64, i int, x ir.Value) {
-	z.putValue(z.componentAddress(start, i), x)
+	putValue(z.Builder, z.componentAddress(start, i), x)
 }
 
 func (z *vectoriser) takeComponent(start int64, i int, t ir.Type) ir.Value {
-	return z.takeValue(z.componentAddress(start, i), z.wideType(t))
+	return takeValue(z.Builder, z.componentAddress(start, i), z.wideType(t))
 }
 
 // component returns the lanes of one component of a call's result, or of what is returned.

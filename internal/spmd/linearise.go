@@ -38,6 +38,8 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 		switch in.Op {
 		case ir.OpBlock, ir.OpIf, ir.OpLoop:
 			switch {
+			case in.Op == ir.OpLoop && in.Imm == eachItem && z.c.Turns:
+				z.oneSubgroup(v)
 			case in.Op == ir.OpLoop && in.Imm == eachItem:
 				z.eachItem(v)
 			case z.serial[v]:
@@ -64,6 +66,8 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 			z.call(v)
 		case ir.OpFence, ir.OpSubgroupBarrier:
 			z.fence(v)
+		case ir.OpBarrier:
+			z.pause(atBarrier)
 		case ir.OpSubgroupShuffle:
 			z.shuffleSubgroup(v)
 		case ir.OpBuild, ir.OpSplat: // only a return uses these
@@ -148,15 +152,15 @@ func (z *vectoriser) read(variable ir.Value, t ir.Type) ir.Value { return z.Load
 func (z *vectoriser) write(variable, x ir.Value) { z.Store(variable, x, 1, 0) }
 
 // newVariable is called where the variable's life begins, so that promotion carries it no further out.
-func (z *vectoriser) newVariable(initial ir.Value) ir.Value {
-	variable := opt.NewVariable(z.Builder)
-	z.write(variable, initial)
+func newVariable(b *ir.Builder, initial ir.Value) ir.Value {
+	variable := opt.NewVariable(b)
+	b.Store(variable, initial, 1, 0)
 	return variable
 }
 
 func (z *vectoriser) newMasks(initial partValues) (variables partValues) {
 	for part := range z.parts() {
-		variables[part] = z.newVariable(initial[part])
+		variables[part] = newVariable(z.Builder, initial[part])
 	}
 	return variables
 }
@@ -184,7 +188,7 @@ func (z *vectoriser) newMeeting(first, stop ir.Value) meeting {
 	m := meeting{mask: z.newMasks(z.everyPart(z.Const(z.maskType(), 0))), values: make([]partValues, stop-first)}
 	for v := first; v < stop; v++ {
 		for part := range z.owners(z.of[v].dims) {
-			m.values[v-first][part] = z.newVariable(z.Undef(z.formType(v)))
+			m.values[v-first][part] = newVariable(z.Builder, z.Undef(z.formType(v)))
 		}
 	}
 	return m
@@ -404,6 +408,9 @@ func (z *vectoriser) loop(c ir.Value, k *construct) []ir.Value {
 		params++
 		return z.Param(k.label, params-1)
 	})
+	if z.waiting != nil && z.waiting[c] {
+		z.pause(whileWaiting)
+	}
 	if z.flow[c] != 0 {
 		z.readMasks(k.entryMask)
 	}

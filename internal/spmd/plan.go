@@ -55,6 +55,10 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 	if serial = c.findSerial(p.general, loops); len(serial) > 0 {
 		p.general = c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1})
 	}
+	c.Vectors = 1
+	if c.Turns {
+		return p
+	}
 	guards, unguarded := map[ir.Value]bool{}, analyseFor(tile{2, 2}, nil)
 	for _, each := range loops {
 		unguarded.findGuards(each, guards)

@@ -23,7 +23,7 @@ type slotPlace struct {
 }
 
 // placeSlots gives each work-item's private variables a place in the scratch
-// memory: for a whole group if they may have to outlive a barrier, and else
+// memory: for a whole group if they may have to outlive a pause, and else
 // for one tile. It needs the addresses that narrowOffsets leaves.
 func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 	places := surveySlots(f)
@@ -41,7 +41,7 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 	switch {
 	case isKernel && c.whollySerial:
 		index, copies = r.Int(ir.I32, 0), 1
-	case isKernel && c.Barriers:
+	case isKernel && (c.Barriers || c.Turns):
 		index, copies = c.placeInGroup(r.Builder), c.paddedGroupSize()
 	}
 	for v := range f.Len() {

@@ -36,7 +36,7 @@ func (z *vectoriser) serialConstruct(c ir.Value) {
 		running = z.Binary(ir.OpOr, running, z.Binary(ir.OpShl, bits, first))
 		for _, v := range inputsOf(f, c) {
 			if !z.of[v].uniform() {
-				z.putValue(element(v, first), z.vector(v, part))
+				putValue(z.Builder, element(v, first), z.vector(v, part))
 			}
 		}
 	}
@@ -45,12 +45,12 @@ func (z *vectoriser) serialConstruct(c ir.Value) {
 			if z.of[v].uniform() {
 				return z.first(v, 0)
 			}
-			return z.takeValue(element(v, lane), plain(f.TypeOf(v)))
-		}, func(result, x ir.Value) { z.putValue(element(result, lane), x) })
+			return takeValue(z.Builder, element(v, lane), plain(f.TypeOf(v)))
+		}, func(result, x ir.Value) { putValue(z.Builder, element(result, lane), x) })
 	})
 	for v := f.End(c) + 1; v < f.Next(c); v++ {
 		for part := range z.owners(z.of[v].dims) {
-			z.define(v, part, z.takeValue(element(v, z.Int(ir.I64, int64(part)*n)), z.wideType(f.TypeOf(v))))
+			z.define(v, part, takeValue(z.Builder, element(v, z.Int(ir.I64, int64(part)*n)), z.wideType(f.TypeOf(v))))
 		}
 	}
 }

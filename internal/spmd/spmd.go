@@ -118,6 +118,9 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 		Target: t, Variant: v, Traits: TraitsOf(m, kernel), kernel: m.Funcs[kernel].Kernel,
 		globals: globals, opts: opt.Options{DistinctBuffers: v.DistinctBuffers}, frames: make([]frame, len(m.Funcs)),
 	}
+	if v.Strategy == ShortTurns && !c.Flat {
+		c.Turns, c.Subgroups = true, true
+	}
 	c.args = LayOutArgs(c.kernel)
 	c.Module = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	c.lowered = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
@@ -176,6 +179,10 @@ func (c *compiler) vectoriseKernel(p *opt.Passes) {
 	})
 	p.Module = c.Module
 	p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseGroups(f, hints) })
+	if c.Turns {
+		p.Promote()
+		p.Run("turns", c.takeTurns)
+	}
 }
 
 // allocate reserves scratch memory, and returns its offset from the block.
@@ -185,13 +192,13 @@ func (c *compiler) allocate(size, align int64) int64 {
 }
 
 // arrangeGroup packs a group into one dimension if none of its own would fill
-// half a vector, or if vectors along the first would not be its sub-groups.
+// half a vector, if vectors along the first would not be its sub-groups, or if those take turns.
 func (c *compiler) arrangeGroup() {
 	for d, n := range c.Local {
 		c.group[d] = int64(n)
 	}
 	size, lanes := c.group[0]*c.group[1]*c.group[2], int64(c.Lanes)
-	if !c.Flat && (slices.Max(c.group[:]) < lanes/2 || c.Subgroups && c.group[0]%lanes != 0) {
+	if !c.Flat && (c.Turns || slices.Max(c.group[:]) < lanes/2 || c.Subgroups && c.group[0]%lanes != 0) {
 		c.group = [3]int64{size, 1, 1}
 	}
 }

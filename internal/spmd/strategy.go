@@ -29,18 +29,19 @@ const (
 
 	SerialConstructs
 	SerialKernel
+	ShortTurns // sub-groups take turns at every step of every loop
 )
 
 func (s Strategy) String() string {
 	return [...]string{
 		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
-		"prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel",
+		"prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 
 // DebuggedStrategy returns the strategy that TREFOIL_DEBUG names, or else the usual one.
 func DebuggedStrategy() Strategy {
-	for s := range SerialKernel + 1 {
+	for s := range ShortTurns + 1 {
 		if opt.Debugging(s.String()) {
 			return s
 		}

@@ -51,7 +51,7 @@ func (c *compiler) vectoriseGroups(f *ir.Func, hints map[ir.Value]int64) *ir.Fun
 			z.maskedRegion(func() { z.sequence(1, f.Len()) })
 			return
 		}
-		z.count(z.box[dim], 1, func(id ir.Value) {
+		count(z.Builder, z.box[dim], 1, func(id ir.Value) {
 			facts[ir.GroupID][dim] = id
 			facts[ir.GlobalID][dim] = z.Binary(ir.OpAdd, facts[ir.GlobalOffset][dim], z.Binary(ir.OpMul, id, facts[ir.EnqueuedLocalSize][dim]))
 			groups(dim - 1)
@@ -101,23 +101,23 @@ func (z *vectoriser) loadArguments() {
 type span struct{ begin, end ir.Value }
 
 // count emits a loop over a span that is not empty.
-func (z *vectoriser) count(s span, step int64, body func(id ir.Value)) {
-	if length, ok := z.ConstInt(z.Binary(ir.OpSub, s.end, s.begin)); ok && length <= step {
+func count(b *ir.Builder, s span, step int64, body func(id ir.Value)) {
+	if length, ok := b.ConstInt(b.Binary(ir.OpSub, s.end, s.begin)); ok && length <= step {
 		body(s.begin)
 		return
 	}
-	loop := z.Loop(ir.UnrollNever, s.begin)
-	if z.Reachable() {
-		id := z.Param(loop, 0)
+	loop := b.Loop(ir.UnrollNever, s.begin)
+	if b.Reachable() {
+		id := b.Param(loop, 0)
 		body(id)
-		if z.TypeOf(id) == ir.I32 {
-			z.BreakIf(z.Compare(ir.OpLeS, s.end, z.plus(id, step)), loop)
+		if b.TypeOf(id) == ir.I32 {
+			b.BreakIf(b.Compare(ir.OpLeS, s.end, b.BinaryInt(ir.OpAdd, id, step)), loop)
 		} else { // the next id may wrap
-			z.BreakIf(z.CompareInt(ir.OpLeU, z.Binary(ir.OpSub, s.end, id), step), loop)
+			b.BreakIf(b.CompareInt(ir.OpLeU, b.Binary(ir.OpSub, s.end, id), step), loop)
 		}
-		z.Continue(loop, z.plus(id, step))
+		b.Continue(loop, b.BinaryInt(ir.OpAdd, id, step))
 	}
-	z.End()
+	b.End()
 }
 
 // eachItem emits the loops over the work-items of a group, or of a flat
@@ -152,7 +152,7 @@ func (z *vectoriser) eachItem(c ir.Value) {
 	}
 	over := func(dim int, s span, step int64, body func()) {
 		outer := z.ids[dim]
-		z.count(s, step, func(id ir.Value) {
+		count(z.Builder, s, step, func(id ir.Value) {
 			z.ids[dim] = id
 			body()
 		})

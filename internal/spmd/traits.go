@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
@@ -12,6 +14,9 @@ type Traits struct {
 	Flat bool
 
 	Barriers, Subgroups, Printf bool
+
+	// Turns says that a sub-group may wait for another of its group, so they must take turns.
+	Turns bool
 
 	// MayWait says that a work-item has the means to wait for one of another group.
 	MayWait bool
@@ -45,9 +50,22 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 			t.Flat = t.Flat && in.Type != ir.PtrLocal
 		}
 	})
+	t.Turns = t.MayWait && opt.SeesSubgroups(m, kernel) && hasWaitingLoop(m, kernel)
+	t.Subgroups = t.Subgroups || t.Turns
 	t.Flat = t.Flat && !t.Barriers && !t.Subgroups
 	t.Tallies = findTallies(m.Funcs[kernel])
 	return t
+}
+
+func hasWaitingLoop(m *ir.Module, kernel int) bool {
+	polls := make([]bool, len(m.Funcs))
+	for _, index := range m.Reach(kernel) {
+		waiting := opt.WaitingLoops(m.Funcs[index], polls)
+		if polls[index] = waiting[ir.None]; slices.Contains(waiting[1:], true) {
+			return true
+		}
+	}
+	return false
 }
 
 func findTallies(f *ir.Func) uint64 {

@@ -47,6 +47,7 @@ type vectoriser struct {
 	tileDone   ir.Label
 	uses       []int32
 	writeOnly  []bool         // by argument: worth streaming
+	waiting    []bool         // by loop: it is a place to pause
 	unmasking  bool           // inside one of the two copies of maskedSequence
 	prefetched map[lanes]bool // cache lines, as a base and a delta
 	streamed   bool

@@ -183,7 +183,7 @@ func (o *Options) setSharedFlag(word string) bool {
 	case "-cl-denorms-are-zero":
 		o.DenormsAreZero = true
 	case "-g", "-cl-no-subgroup-ifp":
-		// Line numbers are always kept, and sub-groups are never promised independent forward progress.
+		// Line numbers are always kept, and only kernels that may need independent forward progress pay for it.
 	default:
 		return false
 	}

@@ -52,7 +52,7 @@ func describe(config Config) *core.DeviceInfo {
 			"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
 			"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
 			"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
-			"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative",
+			"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroups",
 		},
 		Features: []string{
 			"__opencl_c_3d_image_writes", "__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst",

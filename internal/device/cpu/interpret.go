@@ -24,7 +24,7 @@ func (l *launch) interpret(t *thread) error {
 	task := &interpretedTask{groups: l.header.NumGroups, Launch: interp.Launch{
 		Module: k.module, Kernel: k.index, GlobalAddr: k.globalAddresses(), LocalSize: l.localSize,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		SubgroupSize: Interpreter.lanes(), PrintfBuffer: l.header.PrintfBuffer,
+		SubgroupSize: Interpreter.lanes(), Turns: k.Turns, PrintfBuffer: l.header.PrintfBuffer,
 	}}
 	for i, param := range k.Kernel.Params {
 		arg := t.block.Bytes[k.args.Offsets[i]:]

@@ -17,10 +17,14 @@ type bench struct {
 
 func newBench(t testing.TB, config Config, source string) bench {
 	config.InstructionSet, config.Threads = BestInstructionSet(), cmp.Or(config.Threads, 3)
+	return newBenchOn(t, config, source, "")
+}
+
+func newBenchOn(t testing.TB, config Config, source, options string) bench {
 	device := core.NewDevice(New(config))
 	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
 	program := must(context.NewProgram(core.Source{Name: "k.cl", Text: source}))
-	if err := program.Build(nil, ""); err != nil {
+	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}
 	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k"))}

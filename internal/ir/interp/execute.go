@@ -103,7 +103,7 @@ func (in *instruction) topAligned(bits uint64) int64 { return int64(bits << (in.
 
 func (in *instruction) shiftCount(bits uint64) uint64 { return bits & uint64(63-in.c) & 63 }
 
-// execute runs a work-item until it finishes or must wait.
+// execute runs a work-item until it finishes or must wait, or its turn is over.
 func (m *Machine) execute(it *workItem) state {
 	code, r, pc := m.code, it.registers, it.pc
 	for {
@@ -199,7 +199,12 @@ func (m *Machine) execute(it *workItem) state {
 		case opFence:
 			m.fence.Add(1) // Go has no fence but a sequentially consistent update
 		case opJump:
-			pc = int32(in.imm)
+			if pc = int32(in.imm); m.turns {
+				if m.jumps++; m.jumps > turnLength {
+					it.pc = pc
+					return runnable
+				}
+			}
 		case opJumpUnless:
 			if a == 0 {
 				pc = int32(in.imm)

@@ -37,6 +37,7 @@ type Launch struct {
 	Dims                  int
 	Global, Local, Offset [3]uint64
 	SubgroupSize          int
+	Turns                 bool // sub-groups may wait for each other, so none may run for ever
 	PrintfBuffer          uint64
 }
 
@@ -48,6 +49,9 @@ const (
 	// maxStateBytes bounds the registers and private memory of a group: Go ends
 	// the process if an allocation fails.
 	maxStateBytes = 1 << 31
+
+	// turnLength is how many jumps a sub-group makes before the next has its turn.
+	turnLength = 1000
 
 	// minAlign suits the widest vector, to which a local parameter may point.
 	minAlign = 128
@@ -63,6 +67,8 @@ type Machine struct {
 	items          []workItem
 	running        *workItem
 	size, firstID  [3]uint64 // the group's local size, and its first global id
+	turns          bool
+	jumps          int // in this turn
 	fence          atomic.Uint32
 }
 
@@ -106,7 +112,7 @@ func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
 
 	// Only work-items that wait for each other need to exist at once.
 	batch, subgroup := 1, max(l.SubgroupSize, 1)
-	if m.hasBarrier {
+	if m.turns = l.Turns; m.hasBarrier || l.Turns {
 		batch = count
 	} else if m.hasSubgroupOps {
 		batch = min(subgroup, count)
@@ -247,8 +253,11 @@ func (m *Machine) start(it *workItem, localID [3]uint64) {
 // runTogether runs work-items to their end, from barrier to barrier.
 func (m *Machine) runTogether(items []workItem, subgroup int) {
 	for waiting := true; waiting; {
-		for first := 0; first < len(items); first += subgroup {
-			m.runSubgroup(items[first:min(first+subgroup, len(items))])
+		for paused := true; paused; {
+			paused = false
+			for members := range slices.Chunk(items, subgroup) {
+				paused = m.runSubgroup(members) || paused
+			}
 		}
 		waiting = false
 		for i := range items {
@@ -260,23 +269,25 @@ func (m *Machine) runTogether(items []workItem, subgroup int) {
 }
 
 // runSubgroup runs a sub-group until each member has finished or awaits the
-// work-group. Of those that await the sub-group, the hindmost go on together,
-// so that they meet the others wherever their paths join.
-func (m *Machine) runSubgroup(items []workItem) {
-	for {
+// work-group, or its turn is over. Of those that await the sub-group, the hindmost
+// go on together, so that they meet the others wherever their paths join.
+func (m *Machine) runSubgroup(items []workItem) (paused bool) {
+	for m.jumps = 0; ; {
 		var hindmost *workItem
 		for i := range items {
 			it := &items[i]
 			if it.state == runnable {
 				m.running = it
-				it.state = m.execute(it)
+				if it.state = m.execute(it); it.state == runnable {
+					return true
+				}
 			}
 			if it.state == awaitsSubgroup && (hindmost == nil || it.compare(hindmost) < 0) {
 				hindmost = it
 			}
 		}
 		if hindmost == nil {
-			return
+			return false
 		}
 		in := &m.code[hindmost.pc-1]
 		for i := range items {

@@ -16,12 +16,14 @@ type inliner struct {
 	InlineLimits
 	m     *ir.Module
 	all   bool
+	turns bool    // sub-groups may have to pause where they wait, which they cannot in a call
 	calls []int32 // by function: call sites
 	bound []bool  // by function: it depends on its launch, so must be inlined
 }
 
 func newInliner(m *ir.Module, order []int, all bool) *inliner {
 	in := &inliner{InlineLimits: NewInlineLimits(m, order), m: m, all: all, calls: make([]int32, len(m.Funcs)), bound: make([]bool, len(m.Funcs))}
+	in.turns = SeesSubgroups(m, order[len(order)-1])
 	for _, index := range order {
 		f := m.Funcs[index]
 		for v := range f.Len() {
@@ -35,6 +37,7 @@ func newInliner(m *ir.Module, order []int, all bool) *inliner {
 
 func (in *inliner) finished(index int) {
 	f := in.m.Funcs[index]
+	in.bound[index] = in.turns && WaitingLoops(f, nil)[ir.None]
 	for v := range f.Len() {
 		switch inst := f.At(v); inst.Op {
 		case ir.OpWorkItem, ir.OpPrintfBuffer, ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpSubgroupShuffle, ir.OpInSpace:
