@@ -80,6 +80,7 @@ type Event struct {
 	times      [Queued + 1]uint64
 	order      uint64 // among the queue's commands
 	blockers   int
+	followsAll bool // it waits for every earlier command of its queue
 	passable   bool // it is in a batch, and blocks no command of its own queue
 	dependents []dependent
 	callbacks  []callback

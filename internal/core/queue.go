@@ -213,9 +213,11 @@ func (q *Queue) link(e *Event, after []*Event, inOrder bool) {
 	if q.barrier != nil {
 		e.waitFor(q.barrier, false)
 	}
-	if len(after) == 0 && (e.Type == CommandMarker || e.Type == CommandBarrier) {
-		for other := q.newest; other != nil && other != q.barrier && !inOrder; other = other.prev {
-			e.waitFor(other, false)
+	if e.followsAll = len(after) == 0 && (e.Type == CommandMarker || e.Type == CommandBarrier); e.followsAll && !inOrder {
+		for other := q.newest; other != nil; other = other.prev {
+			if e.waitFor(other, false); other.followsAll {
+				break
+			}
 		}
 	}
 	if inOrder || e.Type == CommandBarrier {

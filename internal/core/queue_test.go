@@ -94,6 +94,34 @@ func TestOutOfOrderCommandsPassABlockedOneButNotABarrier(t *testing.T) {
 	}
 }
 
+func TestAMarkerWaitsForWhatABarrierWithAWaitListLetsBy(t *testing.T) {
+	c, queues := newQueues(QueueOutOfOrder, hostBackend{})
+	q, first, second, j := queues[0], sure(c.NewUserEvent()), sure(c.NewUserEvent()), &journal{}
+	j.add(q, "b", second)
+	sure(q.Barrier(Enqueue{After: []*Event{first}}))
+	j.add(q, "c", sure(q.Marker(Enqueue{Event: true})))
+	free := j.add(q, "a")
+	err := firstError(first.SetUserStatus(Complete), free.Wait(), j.add(q, "a").Wait(), j.add(q, "a").Wait(), second.SetUserStatus(Complete), q.Finish())
+	if err != nil || j.entries != "aaabc" {
+		t.Errorf("ran %q with %v, want aaabc", j.entries, err)
+	}
+}
+
+func TestMarkersWaitOnlyAsFarBackAsTheLastOne(t *testing.T) {
+	c, queues := newQueues(QueueOutOfOrder, hostBackend{})
+	q, gate := queues[0], sure(c.NewUserEvent())
+	blocked := sure(q.Marker(Enqueue{After: []*Event{gate}, Event: true}))
+	for range 100 {
+		sure(q.Marker(Enqueue{}))
+	}
+	if n := len(blocked.dependents); n != 1 {
+		t.Errorf("%d markers wait for the first command itself", n)
+	}
+	if err := firstError(gate.SetUserStatus(Complete), q.Finish()); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAFailureReachesOnlyWhatWaitsForIt(t *testing.T) {
 	c, queues := newQueues(0, hostBackend{}, hostBackend{})
 	gate, j := sure(c.NewUserEvent()), &journal{}
