@@ -175,6 +175,17 @@ func TestABufferLivesUntilItsCommandEnds(t *testing.T) {
 	}
 }
 
+func TestEmptyTransfersNeedNoDeviceMemory(t *testing.T) {
+	c, queues := newQueues(0, &ownMemory{})
+	q, m := queues[0], sure(c.NewBuffer(0, 8, nil))
+	sure(q.WriteBuffer(m, 4, []byte{}, Enqueue{}))
+	sure(q.ReadBuffer(m, 4, []byte{}, Enqueue{}))
+	sure(q.FillBuffer(m, []byte{1}, 4, 0, Enqueue{}))
+	if err := q.Finish(); err != nil {
+		t.Error(err)
+	}
+}
+
 // Random transfers on three devices must behave as if there were one memory.
 func TestResidency(t *testing.T) {
 	const size = 256

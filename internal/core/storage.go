@@ -128,7 +128,7 @@ func (s *storage) fetch(p place, offset, size uint64) error {
 	})
 }
 
-// claim readies a place to overwrite a range, whose other copies go stale.
+// claim readies a place to overwrite a range, whose other copies go stale. An empty range allocates nothing.
 func (s *storage) claim(p place, offset, size uint64) error {
 	return s.update(offset, size, func(_ uint64, e *extent) error {
 		err := s.allocate(p)
@@ -162,7 +162,7 @@ func (s *storage) read(offset uint64, to []byte) error {
 
 // write copies into a range at a place.
 func (s *storage) write(p place, offset uint64, from []byte) error {
-	if err := s.claim(p, offset, uint64(len(from))); err != nil {
+	if err := s.claim(p, offset, uint64(len(from))); err != nil || len(from) == 0 {
 		return err
 	}
 	if p != onHost {
@@ -193,7 +193,7 @@ func (s *storage) readInto(to *storage, toOffset, offset, size uint64) error {
 
 // fill repeats a pattern over a range at a place.
 func (s *storage) fill(p place, offset, size uint64, pattern []byte) error {
-	if err := s.claim(p, offset, size); err != nil {
+	if err := s.claim(p, offset, size); err != nil || size == 0 {
 		return err
 	}
 	if p != onHost {

@@ -87,12 +87,7 @@ func (q *Queue) fill(t CommandType, m *Mem, pattern []byte, offset, size uint64,
 			"a pattern of %d bytes must be a power of two up to %d that divides offset %d and size %d", n, maxPatternSize, offset, size)
 	}
 	pattern = slices.Clone(pattern)
-	return q.submitWork(t, opts, func() error {
-		if size == 0 {
-			return nil
-		}
-		return m.store.fill(q.place, m.base+offset, size, pattern)
-	}, m)
+	return q.submitWork(t, opts, func() error { return m.store.fill(q.place, m.base+offset, size, pattern) }, m)
 }
 
 // ReadBufferRect copies a region of bytes, rows and slices out of a buffer.
