@@ -61,7 +61,7 @@ func chooseBinding(p *ir.KernelParam, t reflect.Type) (*binding, error) {
 		wanted = "a *cl.Buffer or a slice"
 		if t == nil {
 			return &binding{kind: bindNull}, nil
-		} else if b, ok := sample.(AnyBuffer); ok && b.ownType() == t {
+		} else if b, ok := sample.(AnyBuffer); ok && startsWithMemory(t) {
 			return elementBinding(p, t, bindObject, b.element())
 		} else if t.Kind() == reflect.Slice {
 			return elementBinding(p, t, bindSlice, t.Elem())
@@ -81,6 +81,11 @@ func chooseBinding(p *ir.KernelParam, t reflect.Type) (*binding, error) {
 		}
 	}
 	return nil, fmt.Errorf("it needs %s, not %v", wanted, t)
+}
+
+// startsWithMemory tells a *Buffer from a type that has its methods by embedding one.
+func startsWithMemory(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem().Field(0).Type == reflect.TypeFor[memory]()
 }
 
 func valueBinding(p *ir.KernelParam, t reflect.Type) (*binding, error) {

@@ -27,7 +27,6 @@ type AnyBuffer interface {
 
 	storage() *memory
 	element() reflect.Type
-	ownType() reflect.Type
 }
 
 // Pointer is what suits a kernel's pointer to T, in the methods that
@@ -49,8 +48,6 @@ func (b *Buffer[T]) storage() *memory {
 }
 
 func (*Buffer[T]) element() reflect.Type { return reflect.TypeFor[T]() }
-
-func (*Buffer[T]) ownType() reflect.Type { return reflect.TypeFor[*Buffer[T]]() }
 
 func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
 

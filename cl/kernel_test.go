@@ -117,6 +117,8 @@ func TestWrongArgumentsAreNamed(t *testing.T) {
 			{"affine", "x", "it needs a *cl.Buffer or a slice, not *int32", []any{1, 2, &ints[0]}},
 			{"affine", "x", "is nil", []any{1, 2, (*cl.Buffer[int32])(nil)}},
 			{"affine", "x", "it needs a *cl.Buffer or a slice", []any{1, 2, struct{ *cl.Buffer[int32] }{foreign}}},
+			{"affine", "x", "it needs a *cl.Buffer or a slice", []any{1, 2, &struct{ *cl.Buffer[int32] }{foreign}}},
+			{"affine", "x", "it needs a *cl.Buffer or a slice", []any{1, 2, struct{ cl.AnyBuffer }{foreign}}},
 			{"affine", "x", "the buffer belongs to another context", []any{1, 2, foreign}},
 			{"affine", "y", "no such parameter", []any{1, 2, cl.Named("y", ints)}},
 			{"affine", "scale", "given twice", []any{1, 2, cl.Named("scale", 1)}},
