@@ -1,7 +1,9 @@
 package cl
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/driver"
@@ -20,6 +22,9 @@ const (
 type Queue struct {
 	handle *handle
 	device *Device
+
+	mu       sync.Mutex
+	cutShort []chan error // for the outcomes that calls of Finish did not stay for
 }
 
 // NewQueue makes a queue on one of the context's devices.
@@ -33,7 +38,7 @@ func (c *Context) NewQueue(d *Device, flags QueueFlags) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Queue{h, d}, nil
+	return &Queue{handle: h, device: d}, nil
 }
 
 // Context returns the queue's context.
@@ -127,7 +132,8 @@ func (q *Queue) started(e driver.Event, err error) (Event, error) {
 
 // Finish waits for the commands started so far, and returns the first failure
 // of any command since the last Finish. If ctx ends first, Finish cancels them
-// all and returns at once; call it again to wait until they have stopped.
+// all and returns at once; call it again to wait until they have stopped,
+// and to learn of their failure.
 func (q *Queue) Finish(ctx context.Context) error {
 	if err := q.handle.use(); err != nil {
 		return err
@@ -135,23 +141,41 @@ func (q *Queue) Finish(ctx context.Context) error {
 	defer q.handle.done()
 	own := q.own()
 	if ctx.Done() == nil {
-		return fromDriver(own.Finish())
+		return finishAfter(q.takeCutShort(), own)
 	}
-	finished := make(chan error, 1)
 	if ctx.Err() == nil {
 		if err := q.handle.use(); err != nil {
 			return err
 		}
+		earlier, finished := q.takeCutShort(), make(chan error, 1)
 		go func() {
 			defer q.handle.done()
-			finished <- own.Finish()
+			finished <- finishAfter(earlier, own)
 		}()
+		select {
+		case err := <-finished:
+			return err
+		case <-ctx.Done():
+		}
+		q.mu.Lock()
+		q.cutShort = append(q.cutShort, finished)
+		q.mu.Unlock()
 	}
-	select {
-	case err := <-finished:
-		return fromDriver(err)
-	case <-ctx.Done():
-		own.Cancel()
-		return context.Cause(ctx)
+	own.Cancel()
+	return context.Cause(ctx)
+}
+
+func (q *Queue) takeCutShort() (outcomes []chan error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	outcomes, q.cutShort = q.cutShort, nil
+	return outcomes
+}
+
+// finishAfter is the driver's Finish, with the failures that earlier calls took from it.
+func finishAfter(earlier []chan error, own driver.Queue) (err error) {
+	for _, outcome := range earlier {
+		err = cmp.Or(err, <-outcome)
 	}
+	return cmp.Or(err, fromDriver(own.Finish()))
 }

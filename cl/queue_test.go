@@ -131,6 +131,27 @@ func TestWaitingEndsWithItsContext(t *testing.T) {
 	})
 }
 
+func TestAFinishThatIsCutShortLosesNoFailure(t *testing.T) {
+	f := onCPU(t)
+	b := bufferOf[int32](f, 1)
+	stray := must(f.c.Build("kernel void k(global int *p) { p[1] = 1; }", cl.Checked()))(f).Call("k", cl.Global(1), b)
+	failure := must(f.q.Start(stray))(f).Wait(f.Context())
+	checkError(f, failure, nil, "")
+
+	gate, open := f.gate()
+	blocked := must(f.q.Start(b.Fill(3), gate))(f)
+	for range 2 {
+		ctx, cancel := context.WithTimeout(f.Context(), 5*time.Millisecond)
+		checkError(f, f.q.Finish(ctx), context.DeadlineExceeded, "")
+		cancel()
+	}
+	open(nil)
+	<-blocked.Done()
+	time.Sleep(5 * time.Millisecond) // for what still waits on behalf of those calls
+	checkError(f, f.q.Finish(f.Context()), nil, failure.Error())
+	check(f, f.q.Finish(f.Context()))
+}
+
 func TestContextStopsARunningLaunch(t *testing.T) {
 	f := onCPU(t)
 	p := must(f.c.Build(`kernel void endless(global uint *items) { atomic_inc(items); }`))(f)
