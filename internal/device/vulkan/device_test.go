@@ -246,7 +246,14 @@ func TestLaunchesInABatchKeepTheirOrderAndArguments(t *testing.T) {
 				commands = append(commands, p.Call("large", cl.Global(8), b, struct{ Words [100]uint32 }{[100]uint32{99: uint32(i)}}))
 			}
 		}
-		r.run(q, append(commands, b.Read(x, 0))...)
+		// Run would wait for each launch, so that none shared a batch.
+		gate, open, err := r.NewUserEvent()
+		r.check(err)
+		for _, command := range append(commands, b.Read(x, 0)) {
+			must(q.Start(command, gate))
+		}
+		open(nil)
+		r.check(q.Finish(t.Context()))
 		return x
 	})
 }
