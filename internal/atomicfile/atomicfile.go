@@ -28,6 +28,13 @@ func replace(path string, data []byte) error {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if target, err := os.Readlink(path); err == nil { // a link to a file that is yet to be made
+			if !filepath.IsAbs(target) {
+				dir, _ := filepath.Split(path)
+				target = dir + target // not Join, which would resolve ".." before the links in dir
+			}
+			return replace(target, data)
+		}
 	case err != nil:
 		return err
 	case !old.Mode().IsRegular():
@@ -39,7 +46,8 @@ func replace(path string, data []byte) error {
 			return err
 		}
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".trefoil-"+rand.Text())
+	dir, _ := filepath.Split(path)
+	temporary := dir + ".trefoil-" + rand.Text()
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

@@ -33,6 +33,15 @@ func TestKeepsLinksAndPermissions(t *testing.T) {
 	checkAlone(t, path, "new", 2)
 }
 
+func TestFollowsALinkToAFileThatIsNotThereYet(t *testing.T) {
+	dir := t.TempDir()
+	link := filepath.Join(dir, "link")
+	if err := errors.Join(os.Symlink("file", link), Write(link, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	checkAlone(t, filepath.Join(dir, "file"), "new", 2)
+}
+
 func TestFailureHalfwayKeepsTheOldFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	var limit syscall.Rlimit
