@@ -7,7 +7,6 @@ package main
 import "C"
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
@@ -123,7 +122,7 @@ func icdEnqueueNativeKernel(queue handle, function uintptr, args unsafe.Pointer,
 	c := newCommand(queue, 0, waits, waitList, event)
 	require(function != 0, core.InvalidValue, "the function is null")
 	require((args == nil) == (size == 0), core.InvalidValue, "the arguments must be null exactly when their size is 0")
-	block, at := slices.Clone(hostBytes(args, size)), list(n, places, core.InvalidValue)
+	block, at := copied(hostBytes(args, size)), list(n, places, core.InvalidValue)
 	mems := mapped(list(n, buffers, core.InvalidValue), handle.transferMem)
 	for i, m := range mems {
 		require(m.Image == nil, core.InvalidMemObject, "a native kernel takes buffers, not images")

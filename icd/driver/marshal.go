@@ -25,6 +25,16 @@ func hostBytes(p unsafe.Pointer, size uint64) []byte {
 	return unsafe.Slice((*byte)(p), min(size, unbounded))
 }
 
+// maxCopied bounds the caller's memory that goes to the Go heap, where running
+// out ends the process. A length past it is a mistake, such as (size_t)-1.
+const maxCopied = 1 << 31
+
+// copied returns a copy of the caller's memory.
+func copied(bytes []byte) []byte {
+	require(len(bytes) < maxCopied, core.OutOfHostMemory, "a length is 2 GiB or more")
+	return slices.Clone(bytes)
+}
+
 // given returns what a required pointer argument points at.
 func given[T any](p *T) T {
 	require(p != nil, core.InvalidValue, "a required pointer is null")

@@ -30,7 +30,7 @@ func icdCreateProgramWithSource(context handle, n uint32, pieces **C.char, lengt
 		if lengths == nil || unsafe.Slice(lengths, n)[i] == 0 {
 			source.WriteString(givenString(piece))
 		} else {
-			source.Write(givenBytes(unsafe.Pointer(piece), unsafe.Slice(lengths, n)[i]))
+			source.Write(copied(givenBytes(unsafe.Pointer(piece), unsafe.Slice(lengths, n)[i])))
 		}
 	}
 	return publish(c.NewProgram(core.Source{Name: sourceName, Text: source.String()}))
@@ -43,7 +43,7 @@ func icdCreateProgramWithBinary(context handle, n uint32, devices *handle, lengt
 	c, targets, sizes := context.context(), deviceList(n, devices), list(n, lengths, core.InvalidValue)
 	var copies [][]byte // core may keep parts of them
 	for i, binary := range list(n, binaries, core.InvalidValue) {
-		copies = append(copies, append([]byte(nil), hostBytes(binary, sizes[i])...))
+		copies = append(copies, copied(hostBytes(binary, sizes[i])))
 	}
 	p, outcomes, err := c.NewProgramFromBinaries(targets, copies)
 	storeList(mapped(outcomes, func(err error) int32 { return int32(core.CodeOf(err)) }), n, statuses, nil)

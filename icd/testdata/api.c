@@ -35,6 +35,30 @@ CASE(bad_handles)
     check_computes();
 }
 
+CASE(absurd_lengths)
+{
+    open_device();
+    const char *text = "kernel void k(void) {}";
+    size_t length = -1;
+    REFUSED(clCreateProgramWithSource(context, 1, &text, &length, &error), CL_OUT_OF_HOST_MEMORY);
+    REFUSED(clCreateProgramWithBinary(context, 1, &device, &length, (const unsigned char **)&text, NULL, &error), CL_OUT_OF_HOST_MEMORY);
+    WANT(clEnqueueNativeKernel(queue, free, &length, length, 0, NULL, NULL, 0, NULL, NULL), CL_OUT_OF_HOST_MEMORY);
+    check_computes();
+}
+
+/* The command runs on a thread of the driver's, since nobody waits for it. */
+CASE(stray_pointer_in_a_queued_command)
+{
+    open_device();
+    int word = 0;
+    cl_event event;
+    OK(clEnqueueReadBuffer(queue, buffer_of(&word, sizeof word), CL_FALSE, 0, sizeof word, (void *)0x10000, 0, NULL, &event));
+    cl_int status = CL_QUEUED;
+    while (status > CL_COMPLETE) OK(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    WANT(status, CL_OUT_OF_RESOURCES);
+    check_computes();
+}
+
 CASE(owner_outlives_its_last_release)
 {
     open_device();

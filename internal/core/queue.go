@@ -2,6 +2,7 @@ package core
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 )
@@ -351,6 +352,7 @@ func (q *Queue) helpUntil(goal *Event) {
 }
 
 func (q *Queue) runner() {
+	debug.SetPanicOnFault(true) // a C caller's stray pointer fails its command, as on the caller's own thread
 	graph := &q.Context.graph
 	for {
 		// Wait for a lull, in which no waiter is taking the commands.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/trefoil/trefoil/cl"
@@ -206,6 +207,20 @@ func TestTransfers(t *testing.T) {
 		r.run(q, b.Fill([4]uint64{1, 2, 3, 4}), b.Read(out, 0))
 		return out
 	})
+}
+
+func TestAStrayPointerFailsItsTransfer(t *testing.T) {
+	const size = 16 << 20 // several goroutines copy it
+	r := newRig(t)
+	stray := must(syscall.Mmap(-1, 0, size, syscall.PROT_NONE, syscall.MAP_PRIVATE|syscall.MAP_ANON))
+	defer func() { r.check(syscall.Munmap(stray)) }()
+	b := must(cl.NewBuffer[byte](r.Context, cl.ReadWrite, size))
+	for _, command := range []cl.Command{b.Write(stray, 0), b.Read(stray, 0)} {
+		if err := r.gpus[0].Run(t.Context(), command); !errors.Is(err, cl.ErrOutOfResources) {
+			t.Errorf("got %v", err)
+		}
+	}
+	r.run(r.gpus[0], b.Fill(1))
 }
 
 func TestBuffersMoveAmongDevicesThatWorkAtOnce(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -44,7 +45,14 @@ func (d *device) inPieces(host []byte, move func(s *stream, offset uint64, piece
 	copiers := max(min(runtime.GOMAXPROCS(0), maxCopiers, len(host)/minPiece), 1)
 	size := min((len(host)+copiers-1)/copiers, maxPiece)
 	var next atomic.Int64
-	work := func(s *stream) error {
+	work := func(s *stream) (err error) {
+		// A C caller's pointer may be a stray one, and core catches panics only on its own goroutine.
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+		defer func() {
+			if problem := recover(); problem != nil {
+				err = core.Errorf(core.OutOfResources, "copying host memory: %v", problem)
+			}
+		}()
 		for {
 			start := int(next.Add(int64(size))) - size
 			if start >= len(host) {
