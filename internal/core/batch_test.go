@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func behindAGate(t *testing.T, enqueue func(d *batcher, q, other *Queue)) (*batc
 	gate := sure(c.NewUserEvent())
 	sure(queues[0].Marker(Enqueue{After: []*Event{gate}}))
 	enqueue(d, queues[0], queues[1])
-	if err := firstError(gate.SetUserStatus(Complete), queues[1].Finish()); err != nil {
+	if err := cmp.Or(gate.SetUserStatus(Complete), queues[1].Finish()); err != nil {
 		t.Fatal(err)
 	}
 	return d, queues[0].Finish()

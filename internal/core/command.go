@@ -1,6 +1,10 @@
 package core
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"cmp"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
 
 // eachResource visits the objects that a command needs until its work is
 // done, while visit returns true.
@@ -155,7 +159,7 @@ func (f MigrateFlags) check(objects int) error {
 
 // Migrate moves memory objects to the queue's device, or to the host.
 func (q *Queue) Migrate(mems []*Mem, flags MigrateFlags, opts Enqueue) (*Event, error) {
-	if err := firstError(q.checkMems(mems...), flags.check(len(mems))); err != nil {
+	if err := cmp.Or(q.checkMems(mems...), flags.check(len(mems))); err != nil {
 		return nil, err
 	}
 	to, move := q.place, (*storage).fetch

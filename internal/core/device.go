@@ -1,12 +1,6 @@
 package core
 
-import (
-	"fmt"
-	"os"
-	"slices"
-	"strings"
-	"sync"
-)
+import "slices"
 
 // Version is Trefoil's version.
 const Version = "0.1.0"
@@ -108,74 +102,4 @@ func (d *Device) Partition(counts []int) ([]*Device, error) {
 		parts = append(parts, part)
 	}
 	return parts, nil
-}
-
-// Provider finds the devices of one family.
-type Provider struct {
-	Name  string     // as TREFOIL_DEVICES spells it
-	Types DeviceType // that it may find; it is not started for others
-	Find  func() ([]Backend, error)
-}
-
-type family struct {
-	Provider
-	devices func() ([]*Device, error)
-}
-
-var families struct {
-	sync.Mutex
-	byName map[string]*family
-}
-
-// defaultFamilies is the order of devices when TREFOIL_DEVICES is not set.
-var defaultFamilies = []string{"cpu", "vulkan"}
-
-// Register adds a family of devices. Find is called once, when they are first wanted.
-func Register(p Provider) {
-	families.Lock()
-	defer families.Unlock()
-	if families.byName == nil {
-		families.byName = map[string]*family{}
-	}
-	families.byName[p.Name] = &family{p, sync.OnceValues(func() (devices []*Device, err error) {
-		defer contain(&err, DeviceNotAvailable, "looking for devices")
-		backends, err := p.Find()
-		for _, b := range backends {
-			devices = append(devices, NewDevice(b))
-		}
-		return devices, err
-	})}
-}
-
-// Devices returns the root devices of the given types. The error says why a
-// family found none, and may come with the devices of the others.
-func Devices(types DeviceType) ([]*Device, error) {
-	names := defaultFamilies
-	if setting := os.Getenv("TREFOIL_DEVICES"); setting != "" {
-		names = strings.Split(strings.ReplaceAll(setting, " ", ""), ",")
-	}
-	var found []*Device
-	var problem error
-	for i, name := range names {
-		if !slices.Contains(defaultFamilies, name) {
-			return nil, Errorf(DeviceNotFound, "TREFOIL_DEVICES: %q is none of %s", name, strings.Join(defaultFamilies, ", "))
-		}
-		families.Lock()
-		f := families.byName[name]
-		families.Unlock()
-		wantDefault := types&DeviceDefault != 0 && len(found) == 0
-		if f == nil || slices.Index(names, name) != i || f.Types&types == 0 && !wantDefault {
-			continue
-		}
-		devices, err := f.devices()
-		if err != nil && problem == nil {
-			problem = &Error{DeviceNotFound, fmt.Errorf("%s: %w", name, err)}
-		}
-		for j, d := range devices {
-			if d.Type&types != 0 || wantDefault && j == 0 {
-				found = append(found, d)
-			}
-		}
-	}
-	return found, problem
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"sync"
@@ -132,7 +133,7 @@ func (c *Context) NewProgramFromBinaries(devices []*Device, binaries [][]byte) (
 			units[i], statuses[i] = decodeUnit(data)
 		}
 	}
-	if err := firstError(statuses...); err != nil {
+	if err := cmp.Or(statuses...); err != nil {
 		return nil, statuses, err
 	}
 	if p, err = c.newProgram(devices); err != nil {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -89,7 +90,7 @@ func TestOutOfOrderCommandsPassABlockedOneButNotABarrier(t *testing.T) {
 	free := j.add(q, "a")
 	sure(q.Barrier(Enqueue{}))
 	j.add(q, "c")
-	if err := firstError(free.Wait(), gate.SetUserStatus(Complete), q.Finish()); err != nil || j.entries != "abc" {
+	if err := cmp.Or(free.Wait(), gate.SetUserStatus(Complete), q.Finish()); err != nil || j.entries != "abc" {
 		t.Errorf("ran %q with %v, want abc", j.entries, err)
 	}
 }
@@ -101,7 +102,7 @@ func TestAMarkerWaitsForWhatABarrierWithAWaitListLetsBy(t *testing.T) {
 	sure(q.Barrier(Enqueue{After: []*Event{first}}))
 	j.add(q, "c", sure(q.Marker(Enqueue{Event: true})))
 	free := j.add(q, "a")
-	err := firstError(first.SetUserStatus(Complete), free.Wait(), j.add(q, "a").Wait(), j.add(q, "a").Wait(), second.SetUserStatus(Complete), q.Finish())
+	err := cmp.Or(first.SetUserStatus(Complete), free.Wait(), j.add(q, "a").Wait(), j.add(q, "a").Wait(), second.SetUserStatus(Complete), q.Finish())
 	if err != nil || j.entries != "aaabc" {
 		t.Errorf("ran %q with %v, want aaabc", j.entries, err)
 	}
@@ -117,7 +118,7 @@ func TestMarkersWaitOnlyAsFarBackAsTheLastOne(t *testing.T) {
 	if n := len(blocked.dependents); n != 1 {
 		t.Errorf("%d markers wait for the first command itself", n)
 	}
-	if err := firstError(gate.SetUserStatus(Complete), q.Finish()); err != nil {
+	if err := cmp.Or(gate.SetUserStatus(Complete), q.Finish()); err != nil {
 		t.Error(err)
 	}
 }
@@ -128,7 +129,7 @@ func TestAFailureReachesOnlyWhatWaitsForIt(t *testing.T) {
 	first := j.add(queues[0], "x", gate)
 	second := j.add(queues[1], "y", first)
 	j.add(queues[0], "a")
-	if err := firstError(gate.SetUserStatus(-100), queues[0].Finish(), queues[1].Finish()); err != nil || j.entries != "a" {
+	if err := cmp.Or(gate.SetUserStatus(-100), queues[0].Finish(), queues[1].Finish()); err != nil || j.entries != "a" {
 		t.Errorf("ran %q with %v, want a", j.entries, err)
 	}
 	if got := Code(second.Status()); got != ExecStatusErrorForEventsInWaitList {
@@ -167,7 +168,7 @@ func TestABufferLivesUntilItsCommandEnds(t *testing.T) {
 	if err := m.Release(); err != nil || len(destroyed) != 0 {
 		t.Fatalf("destroyed too soon, or %v", err)
 	}
-	if err := firstError(gate.SetUserStatus(Complete), queues[0].Finish()); err != nil || len(destroyed) != 1 {
+	if err := cmp.Or(gate.SetUserStatus(Complete), queues[0].Finish()); err != nil || len(destroyed) != 1 {
 		t.Errorf("not destroyed, or %v", err)
 	}
 	if CodeOf(m.Release()) != InvalidMemObject {

@@ -185,7 +185,7 @@ func (q *Queue) UnmapShared(address uintptr, opts Enqueue) (*Event, error) {
 
 // MigrateShared has nothing to move. sizes may be nil.
 func (q *Queue) MigrateShared(addresses []uintptr, sizes []uint64, flags MigrateFlags, opts Enqueue) (*Event, error) {
-	if err := firstError(q.Device.checkSharesMemory(), flags.check(len(addresses))); err != nil {
+	if err := cmp.Or(q.Device.checkSharesMemory(), flags.check(len(addresses))); err != nil {
 		return nil, err
 	}
 	for i, address := range addresses {
@@ -211,7 +211,7 @@ func (q *Queue) FreeShared(addresses []uintptr, free func(), opts Enqueue) (*Eve
 			return nil
 		}
 		for _, address := range addresses {
-			err = firstError(err, q.Context.FreeShared(address))
+			err = cmp.Or(err, q.Context.FreeShared(address))
 		}
 		return err
 	})

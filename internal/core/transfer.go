@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -41,7 +42,7 @@ func (q *Queue) locate(m *Mem, origin, region [3]uint64) (box, [3]uint64, error)
 
 // ReadBuffer copies len(to) bytes out of a buffer.
 func (q *Queue) ReadBuffer(m *Mem, offset uint64, to []byte, opts Enqueue) (*Event, error) {
-	if err := firstError(q.checkBufferRange(m, offset, uint64(len(to))), m.checkHostAccess(true, false)); err != nil {
+	if err := cmp.Or(q.checkBufferRange(m, offset, uint64(len(to))), m.checkHostAccess(true, false)); err != nil {
 		return nil, err
 	}
 	return q.submitWork(CommandReadBuffer, opts, func() error { return m.store.read(m.base+offset, to) }, m)
@@ -49,7 +50,7 @@ func (q *Queue) ReadBuffer(m *Mem, offset uint64, to []byte, opts Enqueue) (*Eve
 
 // WriteBuffer copies len(from) bytes into a buffer.
 func (q *Queue) WriteBuffer(m *Mem, offset uint64, from []byte, opts Enqueue) (*Event, error) {
-	if err := firstError(q.checkBufferRange(m, offset, uint64(len(from))), m.checkHostAccess(false, true)); err != nil {
+	if err := cmp.Or(q.checkBufferRange(m, offset, uint64(len(from))), m.checkHostAccess(false, true)); err != nil {
 		return nil, err
 	}
 	return q.submitWork(CommandWriteBuffer, opts, func() error { return m.store.write(q.place, m.base+offset, from) }, m)
@@ -57,7 +58,7 @@ func (q *Queue) WriteBuffer(m *Mem, offset uint64, from []byte, opts Enqueue) (*
 
 // CopyBuffer copies bytes between buffers.
 func (q *Queue) CopyBuffer(from, to *Mem, fromOffset, toOffset, size uint64, opts Enqueue) (*Event, error) {
-	if err := firstError(q.checkBufferRange(from, fromOffset, size), q.checkBufferRange(to, toOffset, size)); err != nil {
+	if err := cmp.Or(q.checkBufferRange(from, fromOffset, size), q.checkBufferRange(to, toOffset, size)); err != nil {
 		return nil, err
 	}
 	if size == 0 {
@@ -103,7 +104,7 @@ func (q *Queue) WriteBufferRect(m *Mem, at Rect, from []byte, hostAt Rect, regio
 func (q *Queue) transferRect(t CommandType, m *Mem, at Rect, host []byte, hostAt Rect, region [3]uint64, opts Enqueue) (*Event, error) {
 	memBox, memErr := at.resolveBuffer(region, m.Size)
 	hostBox, hostErr := hostAt.resolveBuffer(region, uint64(len(host)))
-	if err := firstError(q.checkBuffers(m), memErr, hostErr); err != nil {
+	if err := cmp.Or(q.checkBuffers(m), memErr, hostErr); err != nil {
 		return nil, err
 	}
 	return q.transferBox(t, t == CommandWriteBufferRect, m, memBox, host, hostBox, region, opts)
@@ -162,7 +163,7 @@ func (q *Queue) transferBox(t CommandType, writes bool, m *Mem, memBox box, host
 func (q *Queue) CopyBufferRect(from, to *Mem, fromAt, toAt Rect, region [3]uint64, opts Enqueue) (*Event, error) {
 	fromBox, fromErr := fromAt.resolveBuffer(region, from.Size)
 	toBox, toErr := toAt.resolveBuffer(region, to.Size)
-	if err := firstError(q.checkBuffers(from, to), fromErr, toErr); err != nil {
+	if err := cmp.Or(q.checkBuffers(from, to), fromErr, toErr); err != nil {
 		return nil, err
 	}
 	if from == to && fromBox.rowPitch != toBox.rowPitch && fromBox.slicePitch != toBox.slicePitch {
@@ -178,7 +179,7 @@ func (q *Queue) CopyImage(from, to *Mem, fromOrigin, toOrigin, region [3]uint64,
 	}
 	fromBox, fromRegion, fromErr := q.locate(from, fromOrigin, region)
 	toBox, toRegion, toErr := q.locate(to, toOrigin, region)
-	if err := firstError(fromErr, toErr); err != nil {
+	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
 	if fromRegion != toRegion { // the rows of one are the layers of the other, a 1D array
@@ -211,7 +212,7 @@ func (q *Queue) CopyBufferToImage(buffer, image *Mem, offset uint64, origin, reg
 
 func (q *Queue) locatePacked(image, buffer *Mem, origin, region [3]uint64, offset uint64) (imageBox, bufferBox box, bytes [3]uint64, err error) {
 	imageBox, bytes, err = q.locate(image, origin, region)
-	if err = firstError(q.checkBuffers(buffer), err); err != nil {
+	if err = cmp.Or(q.checkBuffers(buffer), err); err != nil {
 		return
 	}
 	if image.Parent == buffer {
@@ -233,7 +234,7 @@ func (q *Queue) copyBoxes(t CommandType, from *Mem, fromBox box, to *Mem, toBox 
 		if size := region[0] * region[1] * region[2]; source.span == size && target.span == size {
 			return to.store.copyFrom(q.place, target.start, from.store, source.start, size)
 		}
-		err := firstError(from.acquire(onHost, fromBox.start, fromBox.span, false), to.acquire(onHost, toBox.start, toBox.span, true))
+		err := cmp.Or(from.acquire(onHost, fromBox.start, fromBox.span, false), to.acquire(onHost, toBox.start, toBox.span, true))
 		if err == nil {
 			copyBox(to.Host(), toBox, from.Host(), fromBox, region)
 		}
@@ -257,13 +258,4 @@ func (q *Queue) FillImage(m *Mem, colour [4]uint32, origin, region [3]uint64, op
 		copyBox(m.Host(), b, firstRow, box{}, region)
 		return nil
 	}, m)
-}
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
