@@ -43,8 +43,9 @@ CPUS ?= $(call cpu_has,avx512,avx512f avx512bw avx512dq avx512vl) $(call cpu_has
 
 test: test-go test-piglit test-vulkan test-stress test-clients
 
+# Go's cache of results cannot see what a test builds through make or the go command.
 test-go: packages
-	go test -tags tools -timeout 20m ./...
+	go test -count=1 -tags tools -timeout 20m ./...
 	go test -tags tools -race ./cl/... ./internal/core/... ./internal/ir/interp
 
 test-piglit: packages icd
