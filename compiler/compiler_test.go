@@ -152,6 +152,19 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestImageQueryBesideSubGroupQuery(t *testing.T) {
+	const source = "kernel void k(read_only image2d_t image, global int *a) { a[get_sub_group_id()] = get_image_width(image); }"
+	queries := 0
+	walk(t, compile(t, source, "-cl-std=CL3.0 -spv-version=1.3"), func(op uint32, _ []uint32) {
+		if op == spv.OpImageQuerySizeLod {
+			queries++
+		}
+	})
+	if queries != 1 {
+		t.Errorf("%d queries of the size", queries)
+	}
+}
+
 func TestInternalFlagsChangeNothing(t *testing.T) {
 	const source = "kernel void k(global int *a) { *a = VULKAN; }"
 	if !slices.Equal(compile(t, source, "").Code, compile(t, source, "-inline-entry-points --hack-undef -long-vector=1 -O3 -x cl -enable-printf=0").Code) {

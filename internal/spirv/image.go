@@ -9,7 +9,11 @@ import (
 
 // isImageFunction reports whether a built-in takes an image.
 func isImageFunction(symbol string) bool {
-	return strings.HasPrefix(symbol, "read_image") || strings.HasPrefix(symbol, "write_image") || strings.HasPrefix(symbol, "get_image_")
+	return movesPixels(symbol) || strings.HasPrefix(symbol, "get_image_")
+}
+
+func movesPixels(symbol string) bool {
+	return strings.HasPrefix(symbol, "read_image") || strings.HasPrefix(symbol, "write_image")
 }
 
 // formatQuery is a question about an image's format, which only the host can answer.
@@ -63,7 +67,7 @@ func (e *emitter) channelType(name string) spv.ID {
 // anyChannelType returns a type that the kernel reads or writes an image as, since it must suit the format.
 func (e *emitter) anyChannelType(image ir.Value) spv.ID {
 	for v := range e.f.Len() {
-		if in := e.f.At(v); in.Op == ir.OpCall && e.f.Operands(v)[0] == image && !strings.HasPrefix(e.m.Funcs[in.Imm].Name, "get_") {
+		if in := e.f.At(v); in.Op == ir.OpCall && movesPixels(e.m.Funcs[in.Imm].Name) && e.f.Operands(v)[0] == image {
 			return e.channelType(builtInName(e.m.Funcs[in.Imm].Name))
 		}
 	}
