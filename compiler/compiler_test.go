@@ -165,6 +165,16 @@ func TestImageQueryBesideSubGroupQuery(t *testing.T) {
 	}
 }
 
+func TestArgumentsLeaveRoomForImageFormats(t *testing.T) {
+	const source = "kernel void k(read_only image2d_t image, global long *a, long16 b) { *a = b.s3 + get_image_channel_order(image); }"
+	for flags, want := range map[string]compiler.ArgKind{"": compiler.PodUniform, "-max-pushconstant-size=132": compiler.PodPushConstant} {
+		k := compile(t, source, flags).Reflection.Kernels[0]
+		if got := k.Args[2].Kind; got != want || len(k.PushConstants) != 1 {
+			t.Errorf("%q: b is %s beside %v, want %s", flags, got, k.PushConstants, want)
+		}
+	}
+}
+
 func TestInternalFlagsChangeNothing(t *testing.T) {
 	const source = "kernel void k(global int *a) { *a = VULKAN; }"
 	if !slices.Equal(compile(t, source, "").Code, compile(t, source, "-inline-entry-points --hack-undef -long-vector=1 -O3 -x cl -enable-printf=0").Code) {

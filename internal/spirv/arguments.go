@@ -95,7 +95,7 @@ func (b *binder) placeKernel() {
 	push := b.add(object{class: pushConstants, space: ir.Constant, size: b.pushedSize}).object
 	b.pushBlock = push
 	pods, formats := b.findPods(), findFormatQueries(b.entry.m, b.f)
-	where := b.choosePodPlace(pods)
+	where := b.choosePodPlace(pods, len(formats))
 	position := 0
 	var locals []int
 	for i := range b.f.Params {
@@ -169,8 +169,13 @@ func cluster(pods []pod, structAlign int64) (size, align int64) {
 	return ir.AlignUp(size, align), align
 }
 
-func (b *binder) choosePodPlace(pods []pod) PodPlace {
+// choosePodPlace leaves a word of the push constants for each question about an image's format.
+func (b *binder) choosePodPlace(pods []pod, formats int) PodPlace {
 	size, align := cluster(pods, 1)
+	if formats > 0 && len(pods) > 0 {
+		last := pods[len(pods)-1]
+		size = max(size, last.offset+last.size+int64(formats)*wordSize)
+	}
 	switch {
 	case b.Pods != PodsAnywhere:
 		return b.Pods
