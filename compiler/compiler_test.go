@@ -131,6 +131,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ source, flags, want string }{
 		{good, "-enable-printf", "-enable-printf: this flag of clspv's is not supported"},
 		{good, "-frobnicate", "'-frobnicate'"},
+		{good, "-trefoil-check", "checked mode needs the CPU device"},
 		{good, "k.cl", "k.cl: not a flag"},
 		{good, "-spv-version=2", `-spv-version: "2" is not one of`},
 		{good, "-arch", "-arch needs a value"},
@@ -144,6 +145,7 @@ func TestRefusals(t *testing.T) {
 		{`kernel void k() { printf("a"); }`, "", "printf"},
 		{"kernel void k(global uint *a) { *a = get_sub_group_id(); }", "-cl-std=CL3.0", "need -spv-version=1.3"},
 		{"int f(int n) { return f(n); } kernel void k() { f(1); }", "", "recursion"},
+		{"kernel void k(global int *a) { int b[1L << 33]; b[*a] = 1; *a = b[a[1]]; }", "-arch=spirv64", "'b' has 34359738368 bytes"},
 		{"int f(void);", "", "no kernel"},
 	} {
 		if _, err := compiler.Compile(compiler.Source{Text: c.source}, strings.Fields(c.flags)...); err == nil || !strings.Contains(err.Error(), c.want) {

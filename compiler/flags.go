@@ -195,6 +195,8 @@ func (s *settings) settle() (err error) {
 		return err
 	}
 	switch {
+	case s.frontEnd.Check:
+		return errors.New("-trefoil-check: checked mode needs the CPU device")
 	case s.podPushed && s.podUniform:
 		return errors.New("-pod-pushconstant and -pod-ubo contradict each other")
 	case s.podPushed && !s.clustered:

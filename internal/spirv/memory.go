@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/spirv/spv"
@@ -57,6 +58,9 @@ func (e *emitter) storedType(c class, t ir.Type) spv.ID {
 
 // array returns the type of enough units for an object.
 func (e *emitter) array(o *object, unit spv.ID, unitSize int64) spv.ID {
+	if o.size > math.MaxInt32 {
+		unsupported(e.f, "the variable '%s' has %d bytes, and must have less than 2 GiB", o.name, o.size)
+	}
 	length := e.Uint(uint32(max((o.size+unitSize-1)/unitSize, 1)))
 	if o.lengthID != 0 {
 		step := func(op uint32, n int64) {
