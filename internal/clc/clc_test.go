@@ -148,6 +148,7 @@ func TestSmallTarget(t *testing.T) {
 	small := options.Target{AddressBits: 32}
 	linkAndVerify(t, compileSeparately(t, `
 		_Static_assert(sizeof(size_t) == 4 && sizeof(void *) == 4 && sizeof(get_global_id(0)) == 4, "");
+		_Static_assert(sizeof(event_t) == sizeof(long), "an event is stored as an i64 on every target");
 		_Static_assert(sizeof(1.0) == 4 && sizeof(sqrt(2)) == 4, "");
 		kernel void k(global float *p) { vstore2(vload2(get_global_id(0), p) * 0.5, p - p, p); }`, small))
 	for source, want := range map[string]string{

@@ -99,7 +99,7 @@ func (c *checker) signatureType(s encodedSignature, index int, width int64) *Typ
 	if kind == Void {
 		length = 1
 	}
-	if code[2] == 0 && kind <= Sampler && code[0]&atomicBit == 0 {
+	if code[2] == 0 && kind <= Event && code[0]&atomicBit == 0 {
 		return c.vector(kind, length)
 	}
 	key := signatureTypeKey{[typeCodeSize]byte{code[0], code[1], code[2]}, byte(width)}
@@ -108,11 +108,8 @@ func (c *checker) signatureType(s encodedSignature, index int, width int64) *Typ
 	}
 	var t *Type
 	switch {
-	case kind == Image || kind == Event:
-		t = c.addressWide(Type{Kind: kind})
-		if kind == Image {
-			t.Shape, t.Access = Shape(code[1]&0xf), Access(code[1]>>4)
-		}
+	case kind == Image:
+		t = c.addressWide(Type{Kind: Image, Shape: Shape(code[1] & 0xf), Access: Access(code[1] >> 4)})
 	case code[0]&atomicBit != 0:
 		t = c.atomic(basic(kind))
 	default:

@@ -15,7 +15,7 @@ var basicTypes = [...]Type{
 	{Kind: Int, size: 4, align: 4}, {Kind: UInt, size: 4, align: 4},
 	{Kind: Long, size: 8, align: 8}, {Kind: ULong, size: 8, align: 8},
 	{Kind: Half, size: 2, align: 2}, {Kind: Float, size: 4, align: 4}, {Kind: Double, size: 8, align: 8},
-	{Kind: Sampler, size: 4, align: 4},
+	{Kind: Sampler, size: 4, align: 4}, {Kind: Event, size: 8, align: 8},
 }
 
 var (
@@ -161,7 +161,7 @@ func (c *checker) languageType(name string) *Type {
 	case "sampler_t":
 		return basic(Sampler)
 	case "event_t":
-		return c.addressWide(Type{Kind: Event})
+		return basic(Event)
 	case "cl_mem_fence_flags":
 		return c.named(uintType, name)
 	}

@@ -27,7 +27,7 @@ const (
 	Float
 	Double
 	Sampler // four bytes of CLK_ bits
-	Event   // as wide as a pointer
+	Event   // eight bytes, as the library has it on every target
 	Image   // as wide as a pointer
 	Vector
 	Pointer
