@@ -217,6 +217,13 @@ func TestKernelDescription(t *testing.T) {
 	}
 }
 
+func TestEmptyStructArgumentHasALayout(t *testing.T) {
+	m := compile(t, "k.cl", "typedef struct {} Empty; kernel void k(Empty e) {}", "")
+	if diff := cmp.Diff(&ir.Layout{Name: "Empty", Align: 1}, m.Funcs[0].Kernel.Params[0].Layout); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestSeparateUnitsLink(t *testing.T) {
 	var modules []*ir.Module
 	for _, text := range []string{

@@ -90,7 +90,7 @@ func (u *unit) kernelParam(v *types.Var) ir.KernelParam {
 	case types.Sampler:
 		p.Kind = ir.ParamSampler
 	case types.Record:
-		p.Kind, p.Layout = ir.ParamStruct, u.layout(t)
+		p.Kind, p.Layout = ir.ParamStruct, u.recordLayout(t)
 	default:
 		p.Kind, p.Layout = ir.ParamValue, u.layout(t)
 	}
@@ -103,15 +103,16 @@ type layoutKey struct {
 	name   string
 }
 
-// layout describes t to the host, or returns nil if t is incomplete.
+// layout describes t to the host, or returns nil if t is incomplete or an empty record.
 func (u *unit) layout(t *types.Type) *ir.Layout {
 	if t.Kind == types.Void || t.Kind == types.Record && t.Size() == 0 && len(t.Layout.Fields) == 0 {
 		return nil
 	}
+	if t.Kind == types.Record {
+		return u.recordLayout(t)
+	}
 	l := &ir.Layout{Name: t.ArgumentName(), Size: t.Size(), Align: t.Align(), Len: 1}
 	switch t.Kind {
-	case types.Record:
-		return u.recordLayout(t.Layout, l)
 	case types.Array:
 		l.Len, l.Elem = int(max(t.Len, 0)), u.layout(t.Elem)
 		if l.Elem == nil {
@@ -127,18 +128,19 @@ func (u *unit) layout(t *types.Type) *ir.Layout {
 	return l
 }
 
-// recordLayout completes l, or returns its equal. Sharing keeps records that
-// nest many times over from costing more than their declarations.
-func (u *unit) recordLayout(record *types.Layout, l *ir.Layout) *ir.Layout {
-	key := layoutKey{record, l.Name}
+// recordLayout describes a record once. Sharing keeps records that nest many
+// times over from costing more than their declarations.
+func (u *unit) recordLayout(t *types.Type) *ir.Layout {
+	key := layoutKey{t.Layout, t.ArgumentName()}
 	if known := u.layouts[key]; known != nil {
 		return known
 	}
 	if u.layouts == nil {
 		u.layouts = map[layoutKey]*ir.Layout{}
 	}
-	u.layouts[key], l.Len, l.Union = l, 0, record.Union
-	for _, field := range record.Fields {
+	l := &ir.Layout{Name: key.name, Size: t.Size(), Align: t.Align(), Union: t.Layout.Union}
+	u.layouts[key] = l
+	for _, field := range t.Layout.Fields {
 		if inner := u.layout(field.Type); inner != nil {
 			l.Fields = append(l.Fields, ir.Field{Name: field.Name, Offset: field.Offset, Layout: inner})
 		}
