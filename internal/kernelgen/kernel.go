@@ -252,7 +252,7 @@ func (g *generator) chooseContext() {
 
 	g.edge = g.anyNumber().scalar()
 	g.addBuffer("global", "result", uintType, Arg{Kind: Buffer, Scalar: "uint", PerItem: 1})
-	if own := (Arg{Name: "own", Kind: Buffer, Scalar: "uint", PerItem: 1}); g.dialect == Extended && g.percent(20) {
+	if own := (Arg{Name: "own", Kind: Buffer, Scalar: "uint", PerItem: 1}); g.dialect >= Extended && g.percent(20) {
 		g.addParameter("global uint *own", own)
 		g.addParameter("global uint *twin", Arg{Name: "twin", Kind: Alias, Scalar: "uint"})
 		g.addContext("global uint *", "own")
