@@ -42,11 +42,11 @@ const (
 func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
 	passes := opt.Passes{Module: m, Func: f}
 	var id spv.ID
-	var refusal *UnsupportedError
+	var refusal *unsupportedError
 	passes.Stage("spirv", func() {
 		defer func() {
 			problem := recover()
-			if refusal, _ = problem.(*UnsupportedError); refusal == nil && problem != nil {
+			if refusal, _ = problem.(*unsupportedError); refusal == nil && problem != nil {
 				panic(problem)
 			}
 		}()
@@ -67,7 +67,7 @@ func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
 func catch(err *error) {
 	switch problem := recover().(type) {
 	case nil:
-	case *UnsupportedError:
+	case *unsupportedError:
 		*err = problem
 	default:
 		defer opt.Catch(err)

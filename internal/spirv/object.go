@@ -29,13 +29,13 @@ type Target struct {
 	KeepsSpecials bool
 }
 
-// UnsupportedError reports a program that Vulkan, or a layout, cannot express.
-type UnsupportedError struct{ Kernel, Reason string }
+// unsupportedError reports a program that Vulkan, or a layout, cannot express.
+type unsupportedError struct{ kernel, reason string }
 
-func (e *UnsupportedError) Error() string { return "kernel '" + e.Kernel + "': " + e.Reason }
+func (e *unsupportedError) Error() string { return "kernel '" + e.kernel + "': " + e.reason }
 
 func unsupported(f *ir.Func, format string, args ...any) {
-	panic(&UnsupportedError{f.Name, fmt.Sprintf(format, args...)})
+	panic(&unsupportedError{f.Name, fmt.Sprintf(format, args...)})
 }
 
 // class says how a shader reaches an object.

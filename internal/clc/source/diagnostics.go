@@ -28,13 +28,14 @@ type Diagnostic struct {
 	// Position is zero if the message concerns no place in the source.
 	Position Position
 	Message  string
-	// SourceLine is the text of the line at Position.
-	SourceLine string
-	// IncludedFrom lists the #include directives that lead to Position,
+
+	// sourceLine is the text of the line at Position.
+	sourceLine string
+	// includedFrom lists the #include directives that lead to Position,
 	// outermost first.
-	IncludedFrom []Position
-	// Notes holds the macro expansions behind Position, then any explanations.
-	Notes []Diagnostic
+	includedFrom []Position
+	// notes holds the macro expansions behind Position, then any explanations.
+	notes []Diagnostic
 }
 
 const (
@@ -105,8 +106,8 @@ func (d *Diagnostics) Notef(pos Pos, format string, args ...any) {
 	if !d.lastKept {
 		return
 	}
-	if last := &d.list[len(d.list)-1]; len(last.Notes) < 2*maxTrail {
-		last.Notes = append(last.Notes, d.describe(Note, pos, fmt.Sprintf(format, args...)))
+	if last := &d.list[len(d.list)-1]; len(last.notes) < 2*maxTrail {
+		last.notes = append(last.notes, d.describe(Note, pos, fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -133,8 +134,8 @@ func (d *Diagnostics) String() string {
 
 func (d *Diagnostics) add(severity Severity, pos Pos, message string) {
 	diagnostic := d.describe(severity, pos, message)
-	diagnostic.IncludedFrom = d.includeTrail(pos)
-	diagnostic.Notes = d.macroTrail(pos)
+	diagnostic.includedFrom = d.includeTrail(pos)
+	diagnostic.notes = d.macroTrail(pos)
 	d.list = append(d.list, diagnostic)
 	d.lastKept = true
 }
@@ -144,10 +145,10 @@ func (d *Diagnostics) describe(severity Severity, pos Pos, message string) Diagn
 		message = message[:maxMessage] + "..."
 	}
 	diagnostic := Diagnostic{Severity: severity, Message: printable(message)}
-	if pos = d.Files.InFile(pos); pos != NoPos {
+	if pos = d.Files.inFile(pos); pos != NoPos {
 		file, offset := d.Files.locate(pos)
 		diagnostic.Position = file.position(offset)
-		diagnostic.SourceLine = file.lineText(offset)
+		diagnostic.sourceLine = file.lineText(offset)
 	}
 	return diagnostic
 }
@@ -155,9 +156,9 @@ func (d *Diagnostics) describe(severity Severity, pos Pos, message string) Diagn
 // includeTrail returns the innermost includes around pos, outermost first.
 func (d *Diagnostics) includeTrail(pos Pos) []Position {
 	var trail []Position
-	for pos = d.Files.InFile(pos); pos != NoPos && len(trail) < maxTrail; {
+	for pos = d.Files.inFile(pos); pos != NoPos && len(trail) < maxTrail; {
 		file, _ := d.Files.locate(pos)
-		if pos = d.Files.InFile(file.IncludedAt); pos != NoPos {
+		if pos = d.Files.inFile(file.includedAt); pos != NoPos {
 			trail = append(trail, d.Files.Position(pos))
 		}
 	}
@@ -189,16 +190,16 @@ func (d Diagnostic) String() string {
 }
 
 func (d Diagnostic) write(log *strings.Builder) {
-	for _, from := range d.IncludedFrom {
+	for _, from := range d.includedFrom {
 		fmt.Fprintf(log, "In file included from %s:%d:\n", printable(from.File), from.Line)
 	}
 	if d.Position == (Position{}) {
 		fmt.Fprintf(log, "%s: %s\n", d.Severity, d.Message)
 	} else {
 		fmt.Fprintf(log, "%s: %s: %s\n", printable(d.Position.String()), d.Severity, d.Message)
-		writeExcerpt(log, d.SourceLine, d.Position.Column-1)
+		writeExcerpt(log, d.sourceLine, d.Position.Column-1)
 	}
-	for _, note := range d.Notes {
+	for _, note := range d.notes {
 		note.write(log)
 	}
 }

@@ -34,10 +34,9 @@ func (p Position) String() string {
 
 // File is one reading of a source text. A header included twice is two Files.
 type File struct {
-	Name string
-	Text string
-	// IncludedAt is the #include directive that brought the file in, or NoPos.
-	IncludedAt Pos
+	name, text string
+	// includedAt is the #include directive that brought the file in, or NoPos.
+	includedAt Pos
 
 	base       Pos
 	lineStarts []int32
@@ -51,7 +50,7 @@ type renaming struct {
 	name               string
 }
 
-// Pos returns the position of a byte offset, which may be len(f.Text).
+// Pos returns the position of a byte offset, which may be the length of the text.
 func (f *File) Pos(offset int) Pos { return f.base + Pos(offset) }
 
 // Renumber records a #line directive that ends at offset: the line after it
@@ -67,9 +66,9 @@ func (f *File) Renumber(offset, line int, name string) {
 // lineIndex returns the zero-based physical line that holds offset.
 func (f *File) lineIndex(offset int) int {
 	if f.lineStarts == nil {
-		f.lineStarts = make([]int32, 1, strings.Count(f.Text, "\n")+1)
+		f.lineStarts = make([]int32, 1, strings.Count(f.text, "\n")+1)
 		for at := 0; ; {
-			n := strings.IndexByte(f.Text[at:], '\n')
+			n := strings.IndexByte(f.text[at:], '\n')
 			if n < 0 {
 				break
 			}
@@ -87,7 +86,7 @@ func (f *File) lineIndex(offset int) int {
 
 func (f *File) position(offset int) Position {
 	index := f.lineIndex(offset)
-	p := Position{File: f.Name, Line: index + 1, Column: offset - int(f.lineStarts[index]) + 1}
+	p := Position{File: f.name, Line: index + 1, Column: offset - int(f.lineStarts[index]) + 1}
 	n := sort.Search(len(f.renamings), func(i int) bool { return f.renamings[i].physicalLine > p.Line })
 	if n > 0 {
 		r := f.renamings[n-1]
@@ -98,7 +97,7 @@ func (f *File) position(offset int) Position {
 
 // lineText returns the physical line that holds offset, without its end.
 func (f *File) lineText(offset int) string {
-	line, _, _ := strings.Cut(f.Text[f.lineStarts[f.lineIndex(offset)]:], "\n")
+	line, _, _ := strings.Cut(f.text[f.lineStarts[f.lineIndex(offset)]:], "\n")
 	return strings.TrimSuffix(line, "\r")
 }
 
@@ -128,7 +127,7 @@ type Set struct {
 
 // AddFile gives positions to the bytes of text.
 func (s *Set) AddFile(name, text string, includedAt Pos) *File {
-	f := &File{Name: name, Text: text, IncludedAt: includedAt, base: s.end + 1}
+	f := &File{name: name, text: text, includedAt: includedAt, base: s.end + 1}
 	s.end = f.Pos(len(text))
 	s.files = append(s.files, f)
 	return f
@@ -136,7 +135,7 @@ func (s *Set) AddFile(name, text string, includedAt Pos) *File {
 
 // AddExpansion records that the named macro is expanded at use.
 func (s *Set) AddExpansion(macro string, use Pos) Expansion {
-	s.expansions = append(s.expansions, expansion{macro, use, s.InFile(use)})
+	s.expansions = append(s.expansions, expansion{macro, use, s.inFile(use)})
 	return Expansion(len(s.expansions) - 1)
 }
 
@@ -147,9 +146,9 @@ func (s *Set) Expanded(e Expansion, spelling Pos) Pos {
 	return -Pos(len(s.expanded))
 }
 
-// InFile returns pos if it lies in a file, and otherwise the use of the
+// inFile returns pos if it lies in a file, and otherwise the use of the
 // outermost macro that produced it.
-func (s *Set) InFile(pos Pos) Pos {
+func (s *Set) inFile(pos Pos) Pos {
 	if pos >= 0 {
 		return pos
 	}
@@ -162,10 +161,10 @@ func (s *Set) locate(pos Pos) (*File, int) {
 	return f, int(pos - f.base)
 }
 
-// Position returns the file, line and column of s.InFile(pos), or the zero
-// Position for NoPos.
+// Position returns the file, line and column of pos, or of the use of the
+// outermost macro that produced it. For NoPos it is the zero Position.
 func (s *Set) Position(pos Pos) Position {
-	if pos = s.InFile(pos); pos == NoPos {
+	if pos = s.inFile(pos); pos == NoPos {
 		return Position{}
 	}
 	f, offset := s.locate(pos)

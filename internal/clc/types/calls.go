@@ -19,7 +19,7 @@ func (c *checker) call(n *syntax.Node) *Expr {
 	b := *c.lookup(callee.Name)
 	if callee.Kind != syntax.Ident || b.kind != unbound && b.kind != boundFunction {
 		if e := c.object(callee); !e.isBad() {
-			c.Errorf(n.Pos, "called object type '%s' is not a function", e.Type.Unqualified())
+			c.Errorf(n.Pos, "called object type '%s' is not a function", e.Type.unqualified())
 		}
 		return c.bad(n.Pos)
 	}
@@ -74,7 +74,7 @@ func (c *checker) callFunction(pos source.Pos, f *Func, arguments []*Expr) *Expr
 		return c.badf(pos, "calling '%s' with incomplete return type '%s'", f.Name, f.Result)
 	}
 	for i, argument := range arguments {
-		arguments[i] = c.assignable(argument, f.Params[i].Type.Unqualified(), passing)
+		arguments[i] = c.assignable(argument, f.Params[i].Type.unqualified(), passing)
 	}
 	c.noteCall(pos, f)
 	e := c.node(Call, pos, f.Result, nil)
@@ -198,7 +198,7 @@ func (c *checker) callEach(pos source.Pos, name string, k candidate, arguments [
 	f := c.builtin(name, k.signature)
 	for i, argument := range arguments {
 		arguments[i] = c.assignable(argument, c.parameterType(k, i), passing)
-		if scalar := f.Params[i].Type.Unqualified(); scalar.Kind == Pointer {
+		if scalar := f.Params[i].Type.unqualified(); scalar.Kind == Pointer {
 			arguments[i] = c.convert(arguments[i], scalar)
 		}
 	}
@@ -215,7 +215,7 @@ func (c *checker) explainOverloads(pos source.Pos, name string, functions *Func,
 	spell := func(typeAt func(int) *Type) string {
 		names := make([]string, len(arguments))
 		for i := range names {
-			names[i] = typeAt(i).Unqualified().String()
+			names[i] = typeAt(i).unqualified().String()
 		}
 		return name + "(" + strings.Join(names, ", ") + ")"
 	}

@@ -12,7 +12,7 @@ func (c *checker) convert(e *Expr, t *Type) *Expr {
 		return e
 	case t.Kind == Invalid:
 		return c.bad(e.Pos)
-	case Identical(from, t):
+	case identical(from, t):
 		e.Type = t
 		return e
 	case t.Kind == Vector && from.Kind != Vector:
@@ -94,7 +94,7 @@ func fitOf(e *Expr, t *Type) fit {
 		return mixesPointerAndInteger
 	case t.Kind == Sampler && from.IsInteger() && e.Op == Const || t.Kind == Event && e.isNull():
 		return byConversion
-	case Identical(from, t):
+	case identical(from, t):
 		return exact
 	}
 	return unfit
@@ -104,7 +104,7 @@ func fitOf(e *Expr, t *Type) fit {
 func (s Space) encloses(inner Space) bool { return s == inner || s == Generic && inner != Constant }
 
 func pointeeFit(from, to *Type) fit {
-	same := Identical(from, to)
+	same := identical(from, to)
 	switch {
 	case !to.Space.encloses(from.Space):
 		return changesSpace
@@ -172,7 +172,7 @@ func (c *checker) splat(e *Expr, t *Type) *Expr {
 }
 
 func (c *checker) cast(n *syntax.Node) *Expr {
-	t, operand := c.typeName(c.at(n.A)).Unqualified(), c.at(n.B)
+	t, operand := c.typeName(c.at(n.A)).unqualified(), c.at(n.B)
 	if t.Scalar().Kind == Half {
 		return c.badf(n.Pos, "casting to type '%s' is not allowed without cl_khr_fp16", t)
 	}
@@ -185,7 +185,7 @@ func (c *checker) cast(n *syntax.Node) *Expr {
 	switch from := e.Type; {
 	case from.Kind == Invalid || t.Kind == Invalid:
 		return c.bad(n.Pos)
-	case t.Kind == Void || Identical(from, t) || t.IsArithmetic() && from.IsArithmetic():
+	case t.Kind == Void || identical(from, t) || t.IsArithmetic() && from.IsArithmetic():
 	case t.Kind == Vector && from.IsArithmetic():
 		return c.splat(e, t)
 	case t.Kind == Vector && from.Kind == Vector:
@@ -214,7 +214,7 @@ func (c *checker) reinterpret(pos source.Pos, e *Expr, t *Type) *Expr {
 		return c.badf(pos, "cannot reinterpret '%s' as '%s'", e.Type, t)
 	case t.size != e.Type.size:
 		return c.badf(pos, "invalid reinterpretation: sizes of '%s' and '%s' must match", t, e.Type)
-	case Identical(t, e.Type):
+	case identical(t, e.Type):
 		return e
 	case e.Op == Const && t.Kind != Vector:
 		return c.constant(pos, t, wrap(e.Bits, t))

@@ -66,15 +66,15 @@ func (c *checker) typedef(d *syntax.Node, t *Type, a *attributes) {
 	}
 }
 
-// sameObjectType is Identical with the outermost qualifiers counted, and true after an error.
+// sameObjectType is identical with the outermost qualifiers counted, and true after an error.
 func sameObjectType(a, b *Type) bool {
-	return a.Kind == Invalid || b.Kind == Invalid || Identical(a, b) && a.Qualifiers == b.Qualifiers && a.Space == b.Space
+	return a.Kind == Invalid || b.Kind == Invalid || identical(a, b) && a.Qualifiers == b.Qualifiers && a.Space == b.Space
 }
 
 func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *attributes) {
 	linked := c.level == 0 || class == syntax.KeyExtern
 	t = c.variableType(d, t, linked || class == syntax.KeyStatic)
-	v := c.vars.add(Var{Name: c.text(d.Name), Pos: d.Pos, Type: t, Owner: c.fn})
+	v := c.vars.add(Var{Name: c.text(d.Name), Pos: d.Pos, Type: t, inFunction: c.fn != nil})
 	switch {
 	case linked:
 		v = c.linkedVariable(d, v, class)
@@ -95,7 +95,7 @@ func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *att
 	switch {
 	case t.Kind == Invalid:
 	case t.Kind == Void || t.Kind == Record && !t.isComplete() && (d.C != 0 || !v.Undefined):
-		v.Type = c.badTypef(d.Pos, "variable has incomplete type '%s'", t.Unqualified())
+		v.Type = c.badTypef(d.Pos, "variable has incomplete type '%s'", t.unqualified())
 	case d.C != 0 && v.Storage == Shared:
 		c.Errorf(d.Pos, "'__local' variable cannot have an initializer")
 	case d.C != 0 && linked && c.level > 0:
@@ -164,7 +164,7 @@ func (c *checker) linkedVariable(d *syntax.Node, v *Var, class syntax.Keyword) *
 	old := c.externals[d.Name].variable
 	switch {
 	case old == nil:
-		v.Storage, v.Owner, v.Exported, v.Undefined = Static, nil, class != syntax.KeyStatic, true
+		v.Storage, v.inFunction, v.Exported, v.Undefined = Static, false, class != syntax.KeyStatic, true
 		c.addStatic(v)
 		old = v
 	case !sameObjectType(old.Type, v.Type):
@@ -187,7 +187,7 @@ func (c *checker) linkedVariable(d *syntax.Node, v *Var, class syntax.Keyword) *
 // addStatic gives a Static or Shared variable its symbol and its place in the unit.
 func (c *checker) addStatic(v *Var) {
 	v.Index, v.Symbol = len(c.unit.Vars), v.Name
-	if v.Owner != nil || v.Name[0] == '.' {
+	if v.inFunction || v.Name[0] == '.' {
 		v.Symbol += "." + strconv.Itoa(v.Index)
 	}
 	if c.inLibrary() && !v.Exported {
@@ -198,14 +198,14 @@ func (c *checker) addStatic(v *Var) {
 
 func (c *checker) addLocal(v *Var) {
 	if c.fn != nil {
-		v.Owner, v.Index = c.fn, len(c.fn.Locals)
+		v.Index = len(c.fn.Locals)
 		c.fn.Locals = append(c.fn.Locals, v)
 	}
 }
 
 // unnamed returns a variable for a compound literal or an intermediate value.
 func (c *checker) unnamed(pos source.Pos, t *Type) *Var {
-	v := c.vars.add(Var{Name: literalName, Pos: pos, Type: t, Align: t.Align(), Used: true})
+	v := c.vars.add(Var{Name: literalName, Pos: pos, Type: t, Align: t.Align(), used: true})
 	if t.Space == Private {
 		c.addLocal(v)
 	} else {

@@ -77,22 +77,22 @@ func (c *checker) unparenthesised(n *syntax.Node) *syntax.Node {
 // rvalue loads an lvalue, or takes the address of an array's first element.
 func (c *checker) rvalue(e *Expr) *Expr {
 	switch t := e.Type; {
-	case !e.IsLvalue():
+	case !e.isLvalue():
 		return e
 	case t.Kind == Invalid:
 		return c.bad(e.Pos)
 	case t.Kind == Array:
 		return c.addressOf(e.Pos, e, t.Elem)
 	case !t.isComplete():
-		return c.badf(e.Pos, "incomplete type '%s' where a complete type is required", t.Unqualified())
+		return c.badf(e.Pos, "incomplete type '%s' where a complete type is required", t.unqualified())
 	case t.Scalar().Kind == Half:
 		return c.badf(e.Pos, "loading directly from pointer to type 'half' requires cl_khr_fp16; use vload_half")
 	case t.Kind == Atomic:
 		return c.badf(e.Pos, "an atomic object is read only with atomic_load")
 	case e.Op == Variable && e.Var.constant != nil && e.Var.constant.Op == Const:
-		return c.constant(e.Pos, t.Unqualified(), e.Var.constant.Bits)
+		return c.constant(e.Pos, t.unqualified(), e.Var.constant.Bits)
 	}
-	return c.node(Load, e.Pos, e.Type.Unqualified(), e)
+	return c.node(Load, e.Pos, e.Type.unqualified(), e)
 }
 
 func (c *checker) identifier(n *syntax.Node) *Expr {
@@ -113,7 +113,7 @@ func (c *checker) identifier(n *syntax.Node) *Expr {
 
 func (c *checker) reference(pos source.Pos, v *Var) *Expr {
 	e := c.node(Variable, pos, v.Type, nil)
-	e.Var, v.Used = v, v.Used || c.unevaluated == 0
+	e.Var, v.used = v, v.used || c.unevaluated == 0
 	return e
 }
 
@@ -169,12 +169,12 @@ func (c *checker) suffix(n *syntax.Node, x *Expr) *Expr {
 	case t.Kind == Vector:
 		return c.swizzle(n, x)
 	case t.Kind == Pointer:
-		return c.badf(n.Pos, "member reference type '%s' is a pointer; did you mean to use '->'?", t.Unqualified())
+		return c.badf(n.Pos, "member reference type '%s' is a pointer; did you mean to use '->'?", t.unqualified())
 	case t.Kind != Record:
-		return c.badf(n.Pos, "member reference base type '%s' is not a structure, union or vector", t.Unqualified())
+		return c.badf(n.Pos, "member reference base type '%s' is not a structure, union or vector", t.unqualified())
 	case !t.isComplete():
-		return c.badf(n.Pos, "incomplete definition of type '%s'", t.Unqualified())
-	case !x.IsLvalue():
+		return c.badf(n.Pos, "incomplete definition of type '%s'", t.unqualified())
+	case !x.isLvalue():
 		x = c.node(Temporary, x.Pos, c.qualified(t, 0, Private), x)
 	}
 	t, offset := c.member(x.Type, n)
@@ -228,7 +228,7 @@ func (c *checker) association(n *syntax.Node) *syntax.Node {
 	for association := range c.each(n.B) {
 		slot := &fallback
 		if association.A != 0 {
-			if t := c.typeName(c.at(association.A)); t.plain != nil || !Identical(t, control.Type) {
+			if t := c.typeName(c.at(association.A)); t.plain != nil || !identical(t, control.Type) {
 				continue
 			}
 			slot = &chosen

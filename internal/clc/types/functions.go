@@ -59,7 +59,7 @@ func (c *checker) mergeFunction(d *syntax.Node, f *Func) *Func {
 		}
 		f.nextOverload, first, old = first, f, f
 		c.unit.Funcs = append(c.unit.Funcs, f)
-	case !sameParams(old.Params, f.Params) || !Identical(old.Result, f.Result):
+	case !sameParams(old.Params, f.Params) || !identical(old.Result, f.Result):
 		if !old.hasBadType() && !f.hasBadType() {
 			c.Errorf(f.Pos, "conflicting types for '%s'", f.Name)
 			c.Notef(old.Pos, "previous declaration is here")
@@ -87,8 +87,8 @@ func (f *Func) hasBadType() bool {
 // is resolved among all the library's overloads.
 func (c *checker) libraryFunction(f *Func) *Func {
 	f = c.libraryEntry(f)
-	if f.Builtin {
-		f.Builtin = false
+	if f.builtin {
+		f.builtin = false
 		c.unit.Funcs = append(c.unit.Funcs, f)
 	}
 	return f
@@ -97,7 +97,7 @@ func (c *checker) libraryFunction(f *Func) *Func {
 // libraryEntry returns the one Func that stands for f's symbol in library mode.
 func (c *checker) libraryEntry(f *Func) *Func {
 	if old := c.librarySymbols[f.Symbol]; old != nil {
-		if !Identical(old.Result, f.Result) {
+		if !identical(old.Result, f.Result) {
 			c.Errorf(f.Pos, "conflicting types for '%s'", f.Symbol)
 		}
 		return old
@@ -105,13 +105,13 @@ func (c *checker) libraryEntry(f *Func) *Func {
 	if c.librarySymbols == nil {
 		c.librarySymbols = map[string]*Func{}
 	}
-	f.Builtin, c.librarySymbols[f.Symbol] = true, f
+	f.builtin, c.librarySymbols[f.Symbol] = true, f
 	return f
 }
 
 func (c *checker) applyFunctionAttributes(pos source.Pos, f *Func, a *attributes) {
 	f.NoInline, f.AlwaysInline = f.NoInline || a.noInline, f.AlwaysInline || a.alwaysInline
-	f.Elementwise = f.Elementwise || a.elementwise
+	f.elementwise = f.elementwise || a.elementwise
 	if a.kernel == nil {
 		return
 	}
@@ -133,7 +133,7 @@ func (c *checker) checkKernel(pos source.Pos, f *Func, params []*Var) {
 		c.Errorf(pos, "kernel functions cannot be declared static")
 	}
 	for _, p := range params {
-		switch t := p.Type.Unqualified(); {
+		switch t := p.Type.unqualified(); {
 		case t.Kind == Pointer && (t.Elem.Space == Private || t.Elem.Space == Generic):
 			c.Errorf(p.Pos, "pointer arguments to kernel functions must reside in '__global', '__constant' or '__local' address space")
 		case t.Kind == Pointer && t.Elem.Kind == Pointer && c.Options.Version < options.CL20:
@@ -180,7 +180,7 @@ func (c *checker) bindParameters(d *syntax.Node, params []*Var) {
 	}
 	for _, p := range params {
 		if !p.Type.isComplete() {
-			p.Type = c.badTypef(p.Pos, "variable has incomplete type '%s'", p.Type.Unqualified())
+			p.Type = c.badTypef(p.Pos, "variable has incomplete type '%s'", p.Type.unqualified())
 		}
 		c.addLocal(p)
 		if name := c.at(c.at(r).B).Name; name != 0 {
@@ -192,9 +192,9 @@ func (c *checker) bindParameters(d *syntax.Node, params []*Var) {
 
 // noteCall records that the function being checked calls f.
 func (c *checker) noteCall(pos source.Pos, f *Func) {
-	if c.fn != nil && c.unevaluated == 0 && f.lastCaller != c.fn && (!f.Builtin || c.inLibrary()) {
+	if c.fn != nil && c.unevaluated == 0 && f.lastCaller != c.fn && (!f.builtin || c.inLibrary()) {
 		f.lastCaller = c.fn
-		c.fn.Callees, c.fn.callSites = append(c.fn.Callees, f), append(c.fn.callSites, pos)
+		c.fn.callees, c.fn.callSites = append(c.fn.callees, f), append(c.fn.callSites, pos)
 	}
 }
 
@@ -225,13 +225,9 @@ func (c *checker) finish() {
 			}
 		}
 	}
-	isBuiltin := func(f *Func) bool { return f.Builtin }
-	c.unit.Funcs = slices.DeleteFunc(c.unit.Funcs, isBuiltin)
-	for _, f := range c.unit.Funcs {
-		f.Callees, f.callSites = slices.DeleteFunc(f.Callees, isBuiltin), nil
-	}
+	c.unit.Funcs = slices.DeleteFunc(c.unit.Funcs, func(f *Func) bool { return f.builtin })
 	for _, v := range c.unit.Vars {
-		if v.Undefined && v.Used && !c.Separate {
+		if v.Undefined && v.used && !c.Separate {
 			c.Errorf(v.Pos, "variable '%s' is used but never defined", v.Name)
 		}
 	}
@@ -239,11 +235,11 @@ func (c *checker) finish() {
 
 func (c *checker) searchCalls(f *Func, inKernel bool) {
 	f.visit = onPath
-	for i, callee := range f.Callees {
+	for i, callee := range f.callees {
 		switch {
 		case callee.visit == onPath:
 			c.Errorf(f.callSites[i], "recursive call to '%s': recursion is not supported in OpenCL C", callee.Name)
-		case callee.visit == visited || callee.Builtin:
+		case callee.visit == visited || callee.builtin:
 		case callee.Body == nil && (inKernel && !c.Separate || c.Separate && callee.Static):
 			c.Errorf(f.callSites[i], "function '%s' is called but never defined", callee.Name)
 			c.Notef(callee.Pos, "declared here")

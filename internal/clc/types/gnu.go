@@ -89,12 +89,12 @@ func (c *checker) gnuTypeCall(pos source.Pos, short string, a, b *syntax.Node) *
 		if n.Kind != syntax.TypeName {
 			return c.badTypef(n.Pos, "expected a type")
 		}
-		return c.typeName(n).Unqualified()
+		return c.typeName(n).unqualified()
 	}
 	switch short {
 	case "types_compatible_p":
 		if s, t := typeArgument(a), typeArgument(b); s.Kind != Invalid && t.Kind != Invalid {
-			return c.constant(pos, intType, boolBits(Identical(s, t)))
+			return c.constant(pos, intType, boolBits(identical(s, t)))
 		}
 		return c.bad(pos)
 	case "offsetof":
@@ -140,7 +140,7 @@ func (c *checker) shuffleVector(pos source.Pos, first syntax.Ref) *Expr {
 		return c.bad(pos)
 	}
 	var t *Type
-	if len(arguments) > 3 && arguments[0].Type.Kind == Vector && Identical(arguments[0].Type, arguments[1].Type) {
+	if len(arguments) > 3 && arguments[0].Type.Kind == Vector && identical(arguments[0].Type, arguments[1].Type) {
 		t = c.vector(arguments[0].Type.Elem.Kind, int64(len(arguments)-2))
 	}
 	if t == nil {

@@ -111,7 +111,7 @@ func held(t *Type) *Type {
 	if t.Kind == Atomic {
 		return t.Elem
 	}
-	return t.Unqualified()
+	return t.unqualified()
 }
 
 // stringFor returns the string literal that n is, bare or bracketed, if t is an array of characters.
@@ -141,7 +141,7 @@ func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 		return 1
 	}
 	in.forget(t, offset)
-	elem := t.Elem.Unqualified()
+	elem := t.Elem.unqualified()
 	for i := range len(text) {
 		in.add(offset+int64(i), in.constant(n.Pos, elem, wrap(uint64(text[i]), elem)))
 	}
@@ -218,7 +218,7 @@ func (in *initialiser) aggregate(list *syntax.Node, t *Type, offset int64) (leng
 			if value == nil && (n.Kind != syntax.String || !part.IsAggregate()) {
 				value = in.value(n)
 			}
-			if !part.IsAggregate() || value != nil && (value.isBad() || Identical(value.Type, part)) {
+			if !part.IsAggregate() || value != nil && (value.isBad() || identical(value.Type, part)) {
 				in.add(at, in.assignable(value, held(part), initialising))
 				last.advance()
 				break

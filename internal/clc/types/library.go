@@ -30,7 +30,7 @@ const (
 // Signature returns the entry of a Library for f, a function checked in library mode.
 func Signature(f *Func) (string, error) {
 	code := []byte{byte(len(f.Params))}
-	if f.Elementwise {
+	if f.elementwise {
 		code[0] |= elementwiseBit
 	}
 	for i := -1; i < len(f.Params); i++ {
@@ -43,7 +43,7 @@ func Signature(f *Func) (string, error) {
 			t = t.Elem
 			pointer = byte(t.Space) | byte(t.Qualifiers)<<4
 		}
-		if t.Kind > Vector && t.Kind != Atomic || f.Elementwise && (t.Kind < Char || t.Kind > Double) && (i >= 0 || t.Kind != Void) {
+		if t.Kind > Vector && t.Kind != Atomic || f.elementwise && (t.Kind < Char || t.Kind > Double) && (i >= 0 || t.Kind != Void) {
 			return "", fmt.Errorf("%s: a built-in cannot take or return '%s'; make it static", f.Symbol, t)
 		}
 		if t.Kind == Atomic {
@@ -152,7 +152,7 @@ func (c *checker) builtin(name string, s encodedSignature) *Func {
 	if f := c.builtins[builtinKey{name, s}]; f != nil {
 		return f
 	}
-	f := &Func{Name: name, Result: c.signatureType(s, resultIndex, 1), Params: make([]*Var, s.arity()), Builtin: true}
+	f := &Func{Name: name, Result: c.signatureType(s, resultIndex, 1), Params: make([]*Var, s.arity()), builtin: true}
 	for i := range f.Params {
 		f.Params[i] = c.vars.add(Var{Type: c.signatureType(s, i, 1)})
 	}
@@ -189,8 +189,8 @@ func (c *checker) adoptBuiltin(f *Func) {
 		if s, rest = firstSignature(rest); s.arity() != len(f.Params) {
 			continue
 		}
-		if b := c.builtin(f.Name, s); sameParams(b.Params, f.Params) && Identical(b.Result, f.Result) {
-			f.Builtin, f.Symbol = true, b.Symbol
+		if b := c.builtin(f.Name, s); sameParams(b.Params, f.Params) && identical(b.Result, f.Result) {
+			f.builtin, f.Symbol = true, b.Symbol
 			return
 		}
 	}

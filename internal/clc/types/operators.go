@@ -51,10 +51,10 @@ func (c *checker) takeAddress(pos source.Pos, x *Expr) *Expr {
 		return c.bad(pos)
 	case x.Op == Lanes || x.Op == LaneAt:
 		return c.badf(pos, "address of vector element requested")
-	case !x.IsLvalue() || x.root().Op == Temporary:
-		return c.badf(pos, "cannot take the address of an rvalue of type '%s'", x.Type.Unqualified())
+	case !x.isLvalue() || x.root().Op == Temporary:
+		return c.badf(pos, "cannot take the address of an rvalue of type '%s'", x.Type.unqualified())
 	case x.Type.Kind == Image || x.Type.Kind == Sampler:
-		return c.badf(pos, "invalid argument type '%s' to unary expression", x.Type.Unqualified())
+		return c.badf(pos, "invalid argument type '%s' to unary expression", x.Type.unqualified())
 	case x.Type.nesting() > MaxTypeNesting:
 		return c.node(Bad, pos, c.tooDeep(pos), nil)
 	case x.Op == Deref:
@@ -197,7 +197,7 @@ func (c *checker) pointerOperation(op Op, pos source.Pos, x, y *Expr) *Expr {
 // stride returns the bytes between the elements that a pointer type reaches. That of void is 1, as in GNU C.
 func (c *checker) stride(pos source.Pos, pointer *Type) uint64 {
 	if target := pointer.Elem; target.Kind != Void && !target.isComplete() {
-		c.Errorf(pos, "arithmetic on a pointer to an incomplete type '%s'", target.Unqualified())
+		c.Errorf(pos, "arithmetic on a pointer to an incomplete type '%s'", target.unqualified())
 	}
 	return uint64(pointer.Elem.Size())
 }
@@ -216,7 +216,7 @@ func (c *checker) foldedPointer(e *Expr) *Expr {
 }
 
 func (c *checker) pointerDifference(pos source.Pos, x, y *Expr) *Expr {
-	if !Identical(x.Type.Elem, y.Type.Elem) {
+	if !identical(x.Type.Elem, y.Type.Elem) {
 		return c.badf(pos, "'%s' and '%s' are not pointers to compatible types", x.Type, y.Type)
 	}
 	t := c.commonPointer(pos, x, y, "subtraction")
@@ -245,7 +245,7 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 		return c.badTypef(pos, "%s between pointers to non-overlapping address spaces ('%s' and '%s')", operation, x.Type, y.Type)
 	}
 	target := a
-	if !Identical(a, b) {
+	if !identical(a, b) {
 		if target = voidType; a.Kind != Void && b.Kind != Void {
 			c.Warnf(pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
 		}
@@ -313,7 +313,7 @@ func (c *checker) conditionalType(pos source.Pos, y, z *Expr) *Type {
 		return c.commonVector(pos, a, b)
 	case a.Kind == Pointer && (b.Kind == Pointer || b.IsInteger()) || b.Kind == Pointer && a.IsInteger():
 		return c.commonPointer(pos, y, z, "choice")
-	case Identical(a, b) && a.Kind != Image:
+	case identical(a, b) && a.Kind != Image:
 		return a
 	}
 	return c.badTypef(pos, "incompatible operand types ('%s' and '%s')", y.Type, z.Type)
@@ -323,10 +323,10 @@ func (c *checker) conditionalType(pos source.Pos, y, z *Expr) *Type {
 func (c *checker) modifiable(pos source.Pos, x *Expr) bool {
 	switch t := x.Type; {
 	case t.Kind == Invalid:
-	case !x.IsLvalue() || x.root().Op == Temporary:
+	case !x.isLvalue() || x.root().Op == Temporary:
 		c.Errorf(pos, "expression is not assignable")
 	case t.Kind == Array || t.Kind == Image || t.Kind == Sampler || !t.isComplete():
-		c.Errorf(pos, "type '%s' is not assignable", t.Unqualified())
+		c.Errorf(pos, "type '%s' is not assignable", t.unqualified())
 	case t.Kind == Atomic:
 		c.Errorf(pos, "an atomic object is written only with atomic_store or atomic_init")
 	case t.Scalar().Kind == Half:
@@ -352,7 +352,7 @@ func (c *checker) assignment(n *syntax.Node) *Expr {
 	if n.Op != token.Assign {
 		return c.update(Update, n, x, y)
 	}
-	t := x.Type.Unqualified()
+	t := x.Type.unqualified()
 	return c.pair(Assign, n.Pos, t, x, c.assignable(y, t, assigning))
 }
 
@@ -361,14 +361,14 @@ func (c *checker) increment(op Op, n *syntax.Node, x *Expr) *Expr {
 		return c.bad(n.Pos)
 	}
 	if t := x.Type; !t.isScalar() && !t.Scalar().IsInteger() {
-		return c.badf(n.Pos, "cannot increment or decrement value of type '%s'", t.Unqualified())
+		return c.badf(n.Pos, "cannot increment or decrement value of type '%s'", t.unqualified())
 	}
 	return c.update(op, n, x, c.constant(n.Pos, basic(Char), 1))
 }
 
 // update makes an Update or PostUpdate, which applies the operator of n to x and y.
 func (c *checker) update(op Op, n *syntax.Node, x, y *Expr) *Expr {
-	t := x.Type.Unqualified()
+	t := x.Type.unqualified()
 	e := c.node(op, n.Pos, t, x)
 	if y.Op != Const {
 		e.Z, y = y, c.node(Operand, y.Pos, y.Type, nil)

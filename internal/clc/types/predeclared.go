@@ -115,7 +115,7 @@ func (c *checker) qualified(t *Type, qualifiers Qualifiers, space Space) *Type {
 		return t
 	}
 	q := c.types.add(*t)
-	q.Qualifiers, q.Space, q.plain = qualifiers, space, t.Unqualified()
+	q.Qualifiers, q.Space, q.plain = qualifiers, space, t.unqualified()
 	if t.Kind == Array {
 		q.Elem = c.qualified(t.Elem, qualifiers, space)
 	}

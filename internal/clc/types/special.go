@@ -72,7 +72,7 @@ func (c *checker) printf(pos source.Pos, first syntax.Ref) *Expr {
 	// Each format gets a call of its own, so the arguments are evaluated beforehand.
 	before := c.nothing(pos)
 	for i, argument := range rest {
-		if _, literal := argument.StringLiteral(); !literal {
+		if !argument.isStringLiteral() {
 			var save *Expr
 			save, rest[i] = c.twice(argument)
 			before = c.pair(Comma, pos, save.Type, before, save)

@@ -164,7 +164,7 @@ func (c *checker) typeOf(n *syntax.Node) *Type {
 	e := c.object(n)
 	c.unevaluated--
 	// The copy that "typeof(p[0]) x" declares must not be in p's space.
-	return c.qualified(e.Type.Unqualified(), e.Type.Qualifiers, NoSpace)
+	return c.qualified(e.Type.unqualified(), e.Type.Qualifiers, NoSpace)
 }
 
 func (c *checker) typeName(n *syntax.Node) *Type {
@@ -313,7 +313,7 @@ func (c *checker) functionType(n *syntax.Node, result *Type) *Type {
 		s.params = append(s.params, v)
 	}
 	c.closeScope(outer)
-	return c.types.add(Type{Kind: Function, Elem: result.Unqualified(), signature: s})
+	return c.types.add(Type{Kind: Function, Elem: result.unqualified(), signature: s})
 }
 
 func (c *checker) parameter(n *syntax.Node) *Var {

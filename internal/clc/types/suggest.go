@@ -132,7 +132,7 @@ func (c *checker) unknownMember(whole *Type, n *syntax.Node) {
 	}
 	s := newSpeller(c.text(n.Name))
 	s.considerFields(whole.Layout)
-	c.Errorf(n.Pos, "no member named '%s' in '%s'%s", s.typo, whole.Unqualified(), s.hint())
+	c.Errorf(n.Pos, "no member named '%s' in '%s'%s", s.typo, whole.unqualified(), s.hint())
 }
 
 func (s *speller) considerFields(l *Layout) {

@@ -38,27 +38,26 @@ type Func struct {
 	Locals []*Var
 	// Labels counts the goto labels, which Stmt.Label numbers from zero.
 	Labels int
-	// Callees lists, once each, the functions of the unit that the body calls.
-	Callees []*Func
 
-	Kernel  bool
-	Static  bool // invisible to other units
-	Inline  bool // every declaration says inline and none extern: other units may define it too
-	Builtin bool // defined by the built-in library, under Symbol
+	Kernel bool
+	Static bool // invisible to other units
+	Inline bool // every declaration says inline and none extern: other units may define it too
 	// Unstructured is set if the body has a goto, or a Case or Default that is not directly in
 	// the List of its Switch's Body.
 	Unstructured bool
 	NoInline     bool
 	AlwaysInline bool
-	Elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 
 	RequiredSize [3]int // reqd_work_group_size, or zeros
 	// Attributes is the answer to CL_KERNEL_ATTRIBUTES.
 	Attributes string
 
+	builtin      bool // defined by the built-in library, under Symbol
+	elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 	overloadable bool
 	nextOverload *Func
-	callSites    []source.Pos // of the first call of each of Callees
+	callees      []*Func      // the functions of the unit that the body calls, once each
+	callSites    []source.Pos // of the first call of each of those
 	lastCaller   *Func
 	visit        visit
 }
@@ -87,13 +86,10 @@ type Var struct {
 	Storage Storage
 	// Index is the place in Func.Locals of an Automatic variable, and in Unit.Vars of any other.
 	Index int
-	// Owner is the function that declares the variable, or nil at file scope.
-	Owner *Func
 	// AddressTaken is set if an AddressOf reaches the variable or a part of it.
 	AddressTaken bool
 	Exported     bool // other units may refer to it
 	Undefined    bool // declared extern, and defined elsewhere
-	Used         bool // some expression names it
 
 	// Init initialises an Automatic variable when its Declare or Literal is reached; nil means
 	// that it has no initialiser. Items are evaluated and stored in order, and may overlap. Bytes
@@ -107,6 +103,8 @@ type Var struct {
 
 	constant    *Expr // the value of a const variable with a constant initialiser
 	initialised bool
+	used        bool // some expression names it
+	inFunction  bool // it is declared in one, without linkage
 }
 
 // Item is one value of an initialiser.
@@ -241,8 +239,7 @@ const (
 	// literal are Const, and those that must agree in type do.
 	Intrinsic
 	// Printf prints List by the format Text and is an int. Scalar arguments have had the default
-	// promotions (a float stays one without cl_khr_fp64); vectors have had none. A string literal
-	// is an argument for which StringLiteral reports true.
+	// promotions (a float stays one without cl_khr_fp64); vectors have had none.
 	Printf
 	// ToSpace is to_global, to_local or to_private: the generic pointer X if it points into the
 	// result's space, or else null.
@@ -268,8 +265,8 @@ type Expr struct {
 	Text string
 }
 
-// IsLvalue reports whether e designates an object.
-func (e *Expr) IsLvalue() bool { return e.Op >= Variable && e.Op <= LaneAt }
+// isLvalue reports whether e designates an object.
+func (e *Expr) isLvalue() bool { return e.Op >= Variable && e.Op <= LaneAt }
 
 // Lanes returns the component numbers of a Lanes or Swizzle expression, one to a byte.
 func (e *Expr) Lanes() string { return e.Text }
@@ -305,15 +302,12 @@ func (e *Expr) pointeeAlignment() int64 {
 	return e.Type.Elem.Align()
 }
 
-// StringLiteral returns the text, without the final NUL, if e points at a string literal.
-func (e *Expr) StringLiteral() (string, bool) {
+// isStringLiteral reports whether e points at a string literal.
+func (e *Expr) isStringLiteral() bool {
 	if e = e.beforePointerCasts(); e.Op == AddressOf {
 		e = e.X
 	}
-	if e.Op != Variable || e.Var.Name != stringName {
-		return "", false
-	}
-	return string(e.Var.Data[:len(e.Var.Data)-1]), true
+	return e.Op == Variable && e.Var.Name == stringName
 }
 
 func (e *Expr) beforePointerCasts() *Expr {

@@ -97,7 +97,7 @@ var shapeNames = [...]string{
 }
 
 // Type is a C type with its qualifiers. Types never change once made, and are not interned:
-// compare them with Identical.
+// compare them with identical.
 type Type struct {
 	Kind Kind
 	// Qualifiers and Space are those of an object of this type, so a pointer's target space is
@@ -192,8 +192,8 @@ func (t *Type) Scalar() *Type {
 	return t
 }
 
-// Unqualified returns t without its qualifiers and address space.
-func (t *Type) Unqualified() *Type {
+// unqualified returns t without its qualifiers and address space.
+func (t *Type) unqualified() *Type {
 	if t.plain != nil {
 		return t.plain
 	}
@@ -224,8 +224,8 @@ func (t *Type) innermost() *Type {
 	return t
 }
 
-// Identical reports whether a and b are the same type, apart from their own qualifiers and spaces.
-func Identical(a, b *Type) bool {
+// identical reports whether a and b are the same type, apart from their own qualifiers and spaces.
+func identical(a, b *Type) bool {
 	if a == b {
 		return true
 	}
@@ -238,13 +238,13 @@ func Identical(a, b *Type) bool {
 	case Vector, Atomic:
 		return a.Len == b.Len && a.Elem.Kind == b.Elem.Kind
 	case Pointer:
-		return a.Elem.Qualifiers == b.Elem.Qualifiers && a.Elem.Space == b.Elem.Space && Identical(a.Elem, b.Elem)
+		return a.Elem.Qualifiers == b.Elem.Qualifiers && a.Elem.Space == b.Elem.Space && identical(a.Elem, b.Elem)
 	case Array:
-		return (a.Len == b.Len || a.Len < 0 || b.Len < 0) && Identical(a.Elem, b.Elem)
+		return (a.Len == b.Len || a.Len < 0 || b.Len < 0) && identical(a.Elem, b.Elem)
 	case Record:
 		return a.Layout == b.Layout
 	case Function:
-		return Identical(a.Elem, b.Elem) && sameParams(a.signature.params, b.signature.params)
+		return identical(a.Elem, b.Elem) && sameParams(a.signature.params, b.signature.params)
 	}
 	return true
 }
@@ -254,7 +254,7 @@ func sameParams(a, b []*Var) bool {
 		return false
 	}
 	for i := range a {
-		if !Identical(a[i].Type, b[i].Type) {
+		if !identical(a[i].Type, b[i].Type) {
 			return false
 		}
 	}
@@ -373,7 +373,7 @@ func spellParams(params []*Var, how spelling) string {
 				text.WriteByte(' ')
 			}
 		}
-		text.WriteString(p.Type.Unqualified().spell(how, ""))
+		text.WriteString(p.Type.unqualified().spell(how, ""))
 	}
 	text.WriteByte(')')
 	return text.String()

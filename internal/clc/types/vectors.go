@@ -106,7 +106,7 @@ func (c *checker) swizzle(n *syntax.Node, x *Expr) *Expr {
 			return c.badf(n.Pos, "illegal vector component name '%s'", name)
 		}
 		if int64(lane) >= x.Type.Len {
-			return c.badf(n.Pos, "vector component access exceeds type '%s'", x.Type.Unqualified())
+			return c.badf(n.Pos, "vector component access exceeds type '%s'", x.Type.unqualified())
 		}
 		lanes = append(lanes, byte(lane))
 	}
@@ -128,7 +128,7 @@ func (c *checker) selectLanes(pos source.Pos, x *Expr, lanes string) *Expr {
 		x, lanes = x.X, string(through)
 	}
 	e := c.node(Swizzle, pos, t, x)
-	if e.Text = lanes; x.IsLvalue() {
+	if e.Text = lanes; x.isLvalue() {
 		e.Op, e.Type = Lanes, c.qualified(t, x.Type.Qualifiers, x.Type.Space)
 	}
 	return e
@@ -139,12 +139,12 @@ func (c *checker) component(pos source.Pos, x, index *Expr) *Expr {
 	if index.Op == Const {
 		lane := index.Bits % uint64(x.Type.Len)
 		if lane != index.Bits {
-			c.Warnf(index.Pos, "index %d is outside the vector type '%s'", int64(index.Bits), x.Type.Unqualified())
+			c.Warnf(index.Pos, "index %d is outside the vector type '%s'", int64(index.Bits), x.Type.unqualified())
 		}
 		return c.selectLanes(pos, x, laneNumbers[lane:lane+1])
 	}
 	index = c.convert(index, intType)
-	if x.IsLvalue() && x.Op != Lanes {
+	if x.isLvalue() && x.Op != Lanes {
 		return c.pair(LaneAt, pos, c.qualified(x.Type.Elem, x.Type.Qualifiers, x.Type.Space), x, index)
 	}
 	if x = c.rvalue(x); x.isBad() {
@@ -173,7 +173,7 @@ func (c *checker) commonVector(pos source.Pos, a, b *Type) *Type {
 		vector, other = b, a
 	}
 	switch {
-	case other.Kind == Vector && !Identical(a, b):
+	case other.Kind == Vector && !identical(a, b):
 		return c.badTypef(pos, "implicit conversions between vector types ('%s' and '%s') are not permitted", a, b)
 	case other.Kind == Vector:
 	case !other.IsArithmetic():
