@@ -48,10 +48,6 @@ func (l *lowerer) reinterpret(x ir.Value, to ir.Type) ir.Value {
 	switch from := l.b.TypeOf(x); {
 	case from == to:
 		return x
-	case from.IsPtr():
-		return l.reinterpret(l.b.Convert(ir.OpPtrToInt, ir.I64, x), to)
-	case to.IsPtr():
-		return l.b.Convert(ir.OpIntToPtr, to, l.reinterpret(x, ir.I64))
 	case from.Len() == 3 && to.Len() != 3:
 		return l.reinterpret(l.swizzle(x, "\x00\x01\x02\x03"), to)
 	case from.Len() != 3 && to.Len() == 3:

@@ -48,7 +48,7 @@ func (p *preprocessor) pragma(pos source.Pos, line []token.Token) {
 		}
 		return p.Names.Spelling(line[i])
 	}
-	pragma := token.Pragma{Before: len(p.Tokens), Pos: pos}
+	pragma := token.Pragma{Before: len(p.Tokens)}
 	switch first := word(0); {
 	case first == "once":
 		p.input.header.once = true

@@ -178,9 +178,6 @@ b NO(nounroll) c
 #pragma pack(push, N)
 #pragma pack(pop)
 #pragma pack()`, config).Pragmas
-	for i := range got {
-		got[i].Pos = 0
-	}
 	want := []token.Pragma{
 		{Kind: token.PragmaUnroll, Before: 1, Count: 8},
 		{Kind: token.PragmaUnroll, Before: 1},

@@ -142,7 +142,6 @@ type Pragma struct {
 	Kind PragmaKind
 	// Before is the index of the token that follows the pragma.
 	Before int
-	Pos    source.Pos
 	// On is true for FP_CONTRACT ON and DEFAULT.
 	On bool
 	// Count is the factor of PragmaUnroll: 0 if none was given, 1 for nounroll.
