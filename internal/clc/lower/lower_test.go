@@ -247,8 +247,9 @@ func TestSeparateUnitsLink(t *testing.T) {
 	}
 }
 
+// The checker refuses other such jumps. This one starts in the value of the same statement expression.
 func TestJumpIntoExpression(t *testing.T) {
-	_, _, err := clc.Compile(input(t, "k.cl", "kernel void k(global int *out) { goto in; *out = ({ in: ; 1; }); }", ""))
+	_, _, err := clc.Compile(input(t, "k.cl", "kernel void k(global int *out) { *out = ({ in: ; *out ? ({ goto in; 1; }) : 2; }); }", ""))
 	if err == nil || !strings.Contains(err.Error(), "statement expression") {
 		t.Errorf("got %v", err)
 	}
