@@ -37,43 +37,41 @@ type file struct {
 	text syntax.Input
 }
 
-// generate returns the content of each output by name. With an error, they hold what had none.
+// generate returns the content of each output by name.
 func generate(lib fs.FS) (map[string]string, error) {
 	paths, err := fs.Glob(lib, "*.cl")
 	if err != nil || len(paths) == 0 {
 		return nil, errors.Join(errors.New("no lib/*.cl here"), err)
 	}
-	var problems []error
-	var files []*file
-	signatures := map[string]string{}
-	for _, path := range paths {
-		f, err := read(lib, path)
-		if err == nil {
-			err = f.declare(signatures)
+	files, signatures := make([]*file, len(paths)), map[string]string{}
+	for i, path := range paths {
+		if files[i], err = read(lib, path); err == nil {
+			err = files[i].declare(signatures)
 		}
-		if problems = append(problems, err); err == nil {
-			files = append(files, f)
+		if err != nil {
+			return nil, err
 		}
 	}
 	overloads := table.Build(signatures)
 
-	var modules []*ir.Module
-	for _, f := range files {
-		m, err := f.compile(overloads)
-		if problems = append(problems, err); err == nil {
-			modules = append(modules, m)
+	modules := make([]*ir.Module, len(files))
+	for i, f := range files {
+		if modules[i], err = f.compile(overloads); err != nil {
+			return nil, err
 		}
 	}
 	whole, err := ir.Link(modules...)
 	if err != nil {
-		return nil, errors.Join(append(problems, err)...)
+		return nil, err
 	}
 	if f := whole.Recursive(); f != nil {
-		return nil, errors.Join(append(problems, fmt.Errorf("'%s' is recursive", f.Name))...)
+		return nil, fmt.Errorf("'%s' is recursive", f.Name)
 	}
 	definitions, err := split(whole)
-	outputs := map[string]string{"overloads.bin": string(overloads), "definitions.bin": string(table.Build(definitions))}
-	return outputs, errors.Join(append(problems, err)...)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"overloads.bin": string(overloads), "definitions.bin": string(table.Build(definitions))}, nil
 }
 
 func read(lib fs.FS, path string) (*file, error) {
@@ -165,7 +163,7 @@ func split(whole *ir.Module) (map[string]string, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return definitions, fmt.Errorf("%d symbols are used but not defined, such as '%s'", len(missing), missing[0])
+		return nil, fmt.Errorf("%d symbols are used but not defined, such as '%s'", len(missing), missing[0])
 	}
 	return definitions, nil
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-
-	"github.com/trefoil/trefoil/internal/clc/builtins/table"
 )
 
 func TestTablesAreUpToDate(t *testing.T) {
@@ -30,25 +28,15 @@ func library(a, b string) fstest.MapFS {
 	return fstest.MapFS{"a.cl": {Data: []byte(a)}, "b.cl": {Data: []byte(b)}}
 }
 
-func TestBrokenFileIsLeftOut(t *testing.T) {
-	outputs, err := generate(library("int good(int x) { return x; }", "int bad(int x) { return y; }"))
-	if err == nil || !strings.Contains(err.Error(), "b.cl:1:25: error") {
-		t.Errorf("error is %v", err)
-	}
-	definitions := table.Table(outputs["definitions.bin"])
-	if definitions.Lookup("good(int)") == "" || definitions.Lookup("bad(int)") != "" {
-		t.Error("want good(int) alone")
-	}
-}
-
 func TestFaultsAcrossFiles(t *testing.T) {
 	const a = "int f(int x) { return g(x); }"
 	for b, want := range map[string]string{
+		"int g(int x) { return y; }":                                            "b.cl:1:23: error",
 		"int g(int x) { return f(x); }":                                         "is recursive",
 		"int g(float x) { return 0; } int f(int x) { return 0; }":               "multiple definitions",
 		"int g(int x) { return x; } struct s { int x; }; void i(struct s x) {}": "cannot take or return",
 	} {
-		if _, err := generate(library(a, b)); err == nil || !strings.Contains(err.Error(), want) {
+		if outputs, err := generate(library(a, b)); outputs != nil || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", b, err, want)
 		}
 	}
