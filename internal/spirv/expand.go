@@ -47,7 +47,7 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 	case ir.OpFAdd:
 		// Mesa's software driver drops the addition of zero, which turns -0 into 0.
 		if l.IsConst(y, 0) {
-			negativeZero := l.Compare(ir.OpEq, l.Convert(ir.OpBitcast, t.AsInt(), x), l.Const(t.AsInt(), t.SignBit()))
+			negativeZero := l.Compare(ir.OpEq, l.bitsOf(x), l.Const(t.AsInt(), t.SignBit()))
 			return l.Select(negativeZero, y, x)
 		}
 	case ir.OpRint:
@@ -195,8 +195,8 @@ func (l *lowerer) quotient(x, y ir.Value) ir.Value {
 	if !l.p.ZeroDivisorsUndefined {
 		return q
 	}
-	bits := l.Convert(ir.OpBitcast, t.AsInt(), y)
-	infinity := l.Binary(ir.OpOr, bits, l.Convert(ir.OpBitcast, t.AsInt(), l.Float(t, math.Inf(1))))
+	bits := l.bitsOf(y)
+	infinity := l.Binary(ir.OpOr, bits, l.bitsOf(l.Float(t, math.Inf(1))))
 	return l.Select(l.CompareInt(ir.OpEq, l.BinaryInt(ir.OpShl, bits, 1), 0), l.mul(x, l.Convert(ir.OpBitcast, t, infinity)), q)
 }
 
