@@ -59,9 +59,12 @@ func (l *lowerer) value(e *types.Expr) ir.Value {
 		return b.Neg(l.value(e.X))
 	case types.Complement, types.Not:
 		return b.Not(l.value(e.X))
-	case types.Add, types.Subtract, types.Multiply, types.Divide, types.Remainder,
-		types.And, types.Or, types.Xor, types.ShiftLeft, types.ShiftRight:
-		return l.arithmetic(e, l.value(e.X), l.value(e.Y))
+	case types.Add, types.Subtract:
+		return l.arithmetic(e, l.term(e.X), l.term(e.Y), true)
+	case types.Multiply:
+		return l.arithmetic(e, l.value(e.X), l.value(e.Y), l.Options.UnsafeMath)
+	case types.Divide, types.Remainder, types.And, types.Or, types.Xor, types.ShiftLeft, types.ShiftRight:
+		return l.arithmetic(e, l.value(e.X), l.value(e.Y), false)
 	case types.Equal, types.NotEqual, types.Less, types.LessEqual, types.Greater, types.GreaterEqual:
 		return l.compare(e, l.value(e.X), l.value(e.Y))
 	case types.LogicalAnd, types.LogicalOr, types.Conditional:
@@ -154,12 +157,26 @@ func bySign(t *types.Type, signed, unsigned ir.Op) ir.Op {
 	return unsigned
 }
 
-func (l *lowerer) arithmetic(e *types.Expr, x, y ir.Value) ir.Value {
+// term evaluates an operand of a sum. Only such a product may be fused: C contracts within an
+// expression, and code that splits a number relies on an assignment to round.
+func (l *lowerer) term(e *types.Expr) ir.Value {
+	if l.b.Reachable() && e.Type.Scalar().IsFloating() {
+		switch e.Op {
+		case types.Multiply:
+			return l.arithmetic(e, l.value(e.X), l.value(e.Y), true)
+		case types.Negate:
+			return l.b.Unary(ir.OpFNeg, l.term(e.X))
+		}
+	}
+	return l.value(e)
+}
+
+func (l *lowerer) arithmetic(e *types.Expr, x, y ir.Value, fusable bool) ir.Value {
 	l.at(e.Pos)
 	if e.Type.Scalar().IsFloating() {
 		op := [...]ir.Op{types.Add: ir.OpFAdd, types.Subtract: ir.OpFSub, types.Multiply: ir.OpFMul, types.Divide: ir.OpFDiv}[e.Op]
 		flags := l.b.Math
-		if op != ir.OpFDiv && !e.NoContract && !l.Library {
+		if fusable && !e.NoContract && !l.Library {
 			flags |= ir.FlagContract
 		}
 		return l.emit(op, flags, x, y)
@@ -264,9 +281,12 @@ func (l *lowerer) toSpace(generic ir.Value, to ir.Type) ir.Value {
 }
 
 func (l *lowerer) update(e *types.Expr) ir.Value {
-	operand := ir.None
+	operand, evaluate := ir.None, l.value
+	if e.Y.Op == types.Add || e.Y.Op == types.Subtract {
+		evaluate = l.term
+	}
 	if e.Z != nil {
-		operand = l.value(e.Z)
+		operand = evaluate(e.Z)
 	}
 	m := l.object(e.X)
 	// Y holds no Update, so nothing overwrites these before they are read.

@@ -159,9 +159,34 @@ func TestMathFlags(t *testing.T) {
 		"-cl-fast-relaxed-math": ir.FlagContract | ir.FlagFinite | ir.FlagNoSignedZero | ir.FlagReassociate,
 	} {
 		var got ir.Flags
-		compile(t, "k.cl", "kernel void k(global float *p) { *p *= p[1]; }", optionText).Walk(0, func(in *ir.Inst) { got |= in.Flags })
+		compile(t, "k.cl", "kernel void k(global float *p) { *p += p[1]; }", optionText).Walk(0, func(in *ir.Inst) { got |= in.Flags })
 		if got != want {
 			t.Errorf("%q gives the flags %b, want %b", optionText, got, want)
+		}
+	}
+}
+
+func TestOnlyTermsOfASumMayFuse(t *testing.T) {
+	for _, c := range []struct {
+		body, options string
+		want          bool
+	}{
+		{"*p = a * b + c;", "", true},
+		{"*p = c - (a * b);", "", true},
+		{"*p = -(a * b) + c;", "", true},
+		{"*p -= a * b;", "", true},
+		{"*p /= a * b;", "", false},
+		{"float t = a * b; *p = t + c;", "", false},
+		{"*p = (a = a * b) + c;", "", false},
+		{"a *= b; *p = a + c;", "", false},
+		{"a *= b; *p = a + c;", "-cl-unsafe-math-optimizations", true},
+	} {
+		got, text := false, "kernel void k(global float *p, float a, float b, float c) {"+c.body+"}"
+		compile(t, "k.cl", text, c.options).Walk(0, func(in *ir.Inst) {
+			got = got || in.Op == ir.OpFMul && in.Flags&ir.FlagContract != 0
+		})
+		if got != c.want {
+			t.Errorf("%s with %q: the product may fuse: %t, want %t", c.body, c.options, got, c.want)
 		}
 	}
 }
