@@ -164,6 +164,10 @@ func (z *vectoriser) loadCluster(v ir.Value) {
 	if v != c.members[0] {
 		return
 	}
+	if z.packOf(v) != nil {
+		z.loadPacks(c)
+		return
+	}
 	if c.apart {
 		z.gatherRuns(c)
 		return
@@ -214,6 +218,10 @@ func (z *vectoriser) storeCluster(v ir.Value) {
 	dims := partDims(0)
 	for _, member := range c.members {
 		dims |= z.accessDims(member)
+	}
+	if z.packOf(v) != nil {
+		z.storePacks(c, dims)
+		return
 	}
 	if c.narrow {
 		z.storeBytes(c, dims)

@@ -14,6 +14,7 @@ const (
 	scalarCost    = 0.3
 	loopOverhead  = 1.5
 	tileOverhead  = 6
+	denseCost     = 1.5 // for a cluster that may need no shuffles
 	clusteredCost = 2.5
 	scatteredCost = 12
 	// turnsCost is for a serial construct: the end of its loop over the lanes is hard to predict.
@@ -158,6 +159,8 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 				})
 			case in.Op == ir.OpParam:
 				ready[x] = 1
+			case v.clusters[x] != nil && v.packOf(x) != nil:
+				b.work[v.accessDims(x)]++
 			case v.clusters[x] != nil:
 				b.work[v.accessDims(x)] += clusteredCost
 			case in.Op == ir.OpLoad || in.Op == ir.OpStore:

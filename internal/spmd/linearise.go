@@ -216,7 +216,11 @@ func (z *vectoriser) passed(v ir.Value) (values []ir.Value) {
 	for i, a := range z.src.Operands(v) {
 		to := z.src.Receiver(v, i)
 		for part := range z.owners(z.of[to].dims) {
-			values = append(values, z.inShapeOf(a, to, part))
+			if z.packOf(to) != nil {
+				values = append(values, z.passedPacked(v, to, part))
+			} else {
+				values = append(values, z.inShapeOf(a, to, part))
+			}
 		}
 	}
 	return values
@@ -225,7 +229,11 @@ func (z *vectoriser) passed(v ir.Value) (values []ir.Value) {
 func (z *vectoriser) receive(first, stop ir.Value, next func() ir.Value) {
 	for v := first; v < stop && z.Reachable(); v++ {
 		for part := range z.owners(z.of[v].dims) {
-			z.define(v, part, next())
+			if z.packOf(v) != nil {
+				z.definePacked(v, part, next())
+			} else {
+				z.define(v, part, next())
+			}
 		}
 	}
 }

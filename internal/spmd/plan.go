@@ -69,6 +69,9 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		key := tile{min(t.wide, 2), min(t.high, 2)}
 		if versions[key] == nil {
 			versions[key] = c.newVersion(analyseFor(key, guards), key)
+			if c.rowLimit() >= int64(c.Lanes) && !opt.Debugging("no-packs") {
+				versions[key].packs = versions[key].findPacks()
+			}
 		}
 		v := *versions[key]
 		v.tile = t
@@ -168,7 +171,7 @@ func (c *compiler) chooseLaneDim(f *ir.Func) int {
 	}
 	best, bestCost := 0, 0.0
 	for i, dim := range candidates {
-		s := analyse(f, c.tiling(dim, tile{1, 1}))
+		s := c.newVersion(analyse(f, c.tiling(dim, tile{1, 1})), tile{1, 1})
 		cost, weight := 0.0, 1.0
 		for v := range f.Len() {
 			switch in := f.At(v); {
@@ -177,7 +180,11 @@ func (c *compiler) chooseLaneDim(f *ir.Func) int {
 			case in.Op == ir.OpEnd && f.Op(in.Link) == ir.OpLoop:
 				weight /= loopWeight
 			case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && f.Op(opt.Root(f, in.Args[0])) != ir.OpSlotAddr:
-				cost += weight * s.accessCost(v)
+				if s.isDense(s.clusters[v]) {
+					cost += weight * denseCost
+				} else {
+					cost += weight * s.accessCost(v)
+				}
 			}
 		}
 		if cost *= float64(ir.AlignUp(c.group[dim], int64(c.Lanes))) / float64(c.group[dim]); i == 0 || cost < bestCost*clearlyBetter {

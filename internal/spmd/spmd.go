@@ -140,6 +140,7 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 			p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseFunction(f, index) })
 		}
 		p.Promote()
+		p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, true) })
 		c.Module.Funcs[index] = p.Func
 	}
 	c.Scratch = ir.AlignUp(c.Scratch, BlockAlign)
@@ -162,7 +163,7 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 	p.Clean(c.opts)
 	p.Hoist(c.opts)
 	p.Sink(c.opts)
-	p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers) })
+	p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, false) })
 	p.Run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
 }
 

@@ -11,13 +11,14 @@ func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
 		Builder: ir.NewSizedBuilder(&ir.Func{Name: f.Name, Params: []ir.Type{ir.PtrPrivate}}, len(f.Insts)*(parts+2)), c: c, src: f,
 		values: make([]lanes, len(f.Insts)*parts), stride: parts, components: map[ir.Value][]ir.Value{},
 		variables: make([]ir.Value, len(f.Slots)), constructs: make([]*construct, f.Len()), uses: f.UseCounts(),
+		packedVectors: map[packedKey][]ir.Value{},
 	}
 	z.block = z.Arg(0)
 	return z
 }
 
 func (c *compiler) newVersion(s *shapes, t tile) *version {
-	return &version{s, t, s.findClusters(c.opts)}
+	return &version{shapes: s, tile: t, clusters: s.findClusters(c.opts)}
 }
 
 // vectoriseGroups returns the function that runs a box of a kernel's launch.

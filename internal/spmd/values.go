@@ -27,18 +27,19 @@ type vectoriser struct {
 	c   *compiler
 	src *ir.Func
 
-	values     []lanes                 // by value and part
-	stride     int                     // of values
-	components map[ir.Value][]ir.Value // of short vectors, by part
-	result     int64                   // where the function leaves it
-	plan       *plan
-	copier     *ir.Rewriter // of serial constructs
-	variables  []ir.Value   // by old slot
-	block      ir.Value
-	args       []ir.Value
-	header     func(q ir.Query, dim int) ir.Value
-	ids        [3]ir.Value // of the first work-item of the tile
-	box        [3]span
+	values        []lanes                 // by value and part
+	stride        int                     // of values
+	components    map[ir.Value][]ir.Value // of short vectors, by part
+	packedVectors map[packedKey][]ir.Value
+	result        int64 // where the function leaves it
+	plan          *plan
+	copier        *ir.Rewriter // of serial constructs
+	variables     []ir.Value   // by old slot
+	block         ir.Value
+	args          []ir.Value
+	header        func(q ir.Query, dim int) ir.Value
+	ids           [3]ir.Value // of the first work-item of the tile
+	box           [3]span
 
 	mask       partValues // the lanes that are running; some part has one
 	constructs []*construct
@@ -62,6 +63,7 @@ type version struct {
 	*shapes
 	tile
 	clusters []*cluster // by load or store
+	packs    []*pack    // by member; nil if there are none
 }
 
 // tile is the number of parts along the lanes, and in rows.
@@ -228,6 +230,10 @@ func plain(t ir.Type) ir.Type {
 
 // compute translates a pure instruction.
 func (z *vectoriser) compute(v ir.Value) {
+	if z.packOf(v) != nil {
+		z.computePacked(v)
+		return
+	}
 	for part := range z.owners(z.of[v].dims) {
 		if l, ok := z.keepApart(v, part); ok {
 			z.set(v, part, l)
