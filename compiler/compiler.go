@@ -14,6 +14,7 @@ import (
 	"github.com/trefoil/trefoil/internal/clc"
 	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/source"
+	"github.com/trefoil/trefoil/internal/clspvflags"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/spirv"
 	"github.com/trefoil/trefoil/internal/spirv/spv"
@@ -57,11 +58,11 @@ func (e *Error) Error() string { return strings.TrimRight(e.Log, "\n") }
 // such as "-pod-ubo" or "-DN=4". If the flags are good and the program is not,
 // the error is an *Error.
 func Compile(src Source, flags ...string) (*Module, error) {
-	s, err := parseFlags(flags)
+	s, err := clspvflags.Parse(flags)
 	if err != nil {
 		return nil, err
 	}
-	m, log, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: s.frontEnd, Target: s.language()})
+	m, log, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: s.FrontEnd, Target: s.Language()})
 	failure := &Error{Log: log.Text}
 	for _, d := range log.Diagnostics {
 		failure.Diagnostics = append(failure.Diagnostics,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trefoil/trefoil/compiler"
 	"github.com/trefoil/trefoil/internal/atomicfile"
+	"github.com/trefoil/trefoil/internal/clspvflags"
 )
 
 func newCompileCommand() *cobra.Command {
@@ -77,7 +78,7 @@ func parseCompileArgs(args []string) (job compileJob, err error) {
 			job.help = true
 		case own != nil && hasValue:
 			*own = value
-		case own == nil && !compiler.TakesValue(args[i]):
+		case own == nil && !clspvflags.TakesValue(args[i]):
 			job.flags = append(job.flags, args[i])
 		case i+1 == len(args):
 			return job, fmt.Errorf("%s needs a value", args[i])

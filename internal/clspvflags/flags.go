@@ -1,4 +1,6 @@
-package compiler
+// Package clspvflags reads clspv's command line, for package compiler and the command. It
+// gives the options of the front end and of package spirv, or an error that names the flag.
+package clspvflags
 
 import (
 	"errors"
@@ -12,10 +14,10 @@ import (
 	"github.com/trefoil/trefoil/internal/spirv/spv"
 )
 
-// settings is what the flags say.
-type settings struct {
+// Settings is what the flags say.
+type Settings struct {
 	spirv.Options
-	frontEnd *options.Options
+	FrontEnd *options.Options
 	passedOn []string // to the front end
 
 	clustered, podUniform, podPushed bool
@@ -25,7 +27,7 @@ type settings struct {
 }
 
 // switchNamed returns the setting of a flag that is on or off.
-func (s *settings) switchNamed(name string) *bool {
+func (s *Settings) switchNamed(name string) *bool {
 	return map[string]*bool{
 		"cluster-pod-kernel-args":            &s.clustered,
 		"pod-ubo":                            &s.podUniform,
@@ -76,8 +78,9 @@ func TakesValue(flag string) bool {
 	return name != flag && (slices.Contains(valueFlags, name) || slices.Contains(ignoredValues, name))
 }
 
-func parseFlags(words []string) (*settings, error) {
-	s := &settings{clustered: true, workDim: true, doubles: true, images: true, passedOn: []string{"-DVULKAN=100"}}
+// Parse reads flags, a word at a time.
+func Parse(words []string) (*Settings, error) {
+	s := &Settings{clustered: true, workDim: true, doubles: true, images: true, passedOn: []string{"-DVULKAN=100"}}
 	s.Target = spirv.Target{Version: spv.Version(1, 0), AddressBits: 32, Int8: true, Int16: true, Storage8: true, Storage16: true}
 	s.MaxPushConstants, s.MaxUniformSize = 128, 64<<10
 	for i := 0; i < len(words); i++ {
@@ -95,7 +98,7 @@ func parseFlags(words []string) (*settings, error) {
 	return s, s.settle()
 }
 
-func (s *settings) set(flag, value string, hasValue bool) (err error) {
+func (s *Settings) set(flag, value string, hasValue bool) (err error) {
 	name := strings.TrimLeft(flag, "-")
 	if name == flag {
 		return errors.New("not a flag")
@@ -139,7 +142,7 @@ func byteCount(value string) (int64, error) {
 	return int64(n), nil
 }
 
-func (s *settings) setValue(name, value string) (err error) {
+func (s *Settings) setValue(name, value string) (err error) {
 	var choice int
 	switch name {
 	case "D", "U", "I":
@@ -170,7 +173,7 @@ func (s *settings) setValue(name, value string) (err error) {
 	return err
 }
 
-func (s *settings) forbidNarrow(places string, size int64, inBuffers *bool) error {
+func (s *Settings) forbidNarrow(places string, size int64, inBuffers *bool) error {
 	for place := range strings.SplitSeq(places, ",") {
 		switch choice, err := oneOf(place, "ssbo", "ubo", "pushconstant"); {
 		case err != nil:
@@ -187,15 +190,15 @@ func (s *settings) forbidNarrow(places string, size int64, inBuffers *bool) erro
 }
 
 // settle checks the flags against each other, and works out what they imply.
-func (s *settings) settle() (err error) {
+func (s *Settings) settle() (err error) {
 	if s.NativeMaths {
 		s.passedOn = append(s.passedOn, "-cl-fast-relaxed-math")
 	}
-	if s.frontEnd, err = options.ParseWords(s.passedOn); err != nil {
+	if s.FrontEnd, err = options.ParseWords(s.passedOn); err != nil {
 		return err
 	}
 	switch {
-	case s.frontEnd.Check:
+	case s.FrontEnd.Check:
 		return errors.New("-trefoil-check: checked mode needs the CPU device")
 	case s.podPushed && s.podUniform:
 		return errors.New("-pod-pushconstant and -pod-ubo contradict each other")
@@ -211,13 +214,13 @@ func (s *settings) settle() (err error) {
 		s.Pods = spirv.PodsInUniform
 	}
 	s.Unclustered, s.NoWorkDim = !s.clustered, !s.workDim
-	s.NonUniform = (s.frontEnd.Version >= options.CL20 || s.armNonUniform) && !s.uniformGroups
+	s.NonUniform = (s.FrontEnd.Version >= options.CL20 || s.armNonUniform) && !s.uniformGroups
 	s.Storage8 = s.Storage8 && s.Int8
 	return nil
 }
 
-// language returns what programs may use.
-func (s *settings) language() options.Target {
+// Language returns what programs may use.
+func (s *Settings) Language() options.Target {
 	t := options.Target{
 		AddressBits: s.AddressBits, Images: s.images,
 		Extensions: []string{
