@@ -320,6 +320,10 @@ func (g *generator) kernel() *node {
 		body = list(construct(&node{}, "if ($) {\n$}", g.idCondition(s, "<"), body))
 	}
 
+	if g.launch.Seed%wideOneIn == wideOneIn-1 {
+		body = list(g.wideArithmetic(g.context), body)
+	}
+
 	attributes := ""
 	if size := append(slices.Clone(g.launch.Local), 1, 1); g.fixedLocalSize {
 		attributes = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))\n", size[0], size[1], size[2])
