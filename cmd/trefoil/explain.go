@@ -67,7 +67,7 @@ func (f *explainFlags) explain(cmd *cobra.Command, path string, wanted []string)
 	}
 	var names, reports []string
 	for i, k := range m.Funcs {
-		if !isKernel(k) {
+		if !k.IsKernel() {
 			continue
 		}
 		if names = append(names, k.Name); len(wanted) > 0 && k.Name != wanted[0] {

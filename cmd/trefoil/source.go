@@ -67,11 +67,7 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 }
 
 func compileText(path, text string, headers fs.FS, opts *options.Options) (m *ir.Module, log string, err error) {
-	config, err := cpu.ConfigFromEnvironment()
-	if err != nil {
-		return nil, "", err
-	}
-	m, messages, err := clc.Compile(clc.Input{Name: path, Source: text, FS: headers, Options: opts, Target: cpu.New(config).Info().Target()})
+	m, messages, err := clc.Compile(clc.Input{Name: path, Source: text, FS: headers, Options: opts, Target: cpu.New(cpu.Config{}).Info().Target()})
 	return m, messages.Text, err
 }
 
@@ -83,8 +79,6 @@ func showLog(cmd *cobra.Command, log string) {
 
 func buildFailed(path string) error { return fmt.Errorf("%s did not build", path) }
 
-func isKernel(f *ir.Func) bool { return f.Kernel != nil && !f.IsDeclaration() }
-
 // kernelsForCompletion compiles a file quietly, and returns nothing if that fails.
 func kernelsForCompletion(path string, flags *buildFlags) []*ir.Func {
 	quiet := &cobra.Command{}
@@ -93,7 +87,7 @@ func kernelsForCompletion(path string, flags *buildFlags) []*ir.Func {
 	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !isKernel(f) })
+	return slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return !f.IsKernel() })
 }
 
 // completeSource completes FILE, then KERNEL, then the NAME= of its parameters.

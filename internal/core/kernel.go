@@ -35,7 +35,7 @@ func (p *Program) NewKernel(name string) (k *Kernel, err error) {
 			continue
 		}
 		built++
-		index := slices.IndexFunc(r.linked.Funcs, func(f *ir.Func) bool { return f.Name == name && isKernel(f) })
+		index := slices.IndexFunc(r.linked.Funcs, func(f *ir.Func) bool { return f.Name == name && f.IsKernel() })
 		if index < 0 {
 			lacking++
 			continue

@@ -185,7 +185,7 @@ func (p *Program) KernelNames() ([]string, error) {
 		}
 		var names []string
 		for _, f := range r.linked.Funcs {
-			if isKernel(f) {
+			if f.IsKernel() {
 				names = append(names, f.Name)
 			}
 		}
@@ -193,7 +193,5 @@ func (p *Program) KernelNames() ([]string, error) {
 	}
 	return nil, errNotBuilt()
 }
-
-func isKernel(f *ir.Func) bool { return f.Kernel != nil && !f.IsDeclaration() }
 
 func errNotBuilt() error { return Errorf(InvalidProgramExecutable, "the program has not been built") }

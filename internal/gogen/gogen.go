@@ -69,7 +69,7 @@ func %[3]s(c *cl.Context, options ...cl.BuildOption) (*%[2]s, error) {
 
 	methods, kernels := names{"Program": true}, 0
 	for _, f := range in.Module.Funcs {
-		if f.Kernel != nil && !f.IsDeclaration() {
+		if f.IsKernel() {
 			out.WriteString(g.method(program, methods.claim(exported(f.Name)), f))
 			kernels++
 		}

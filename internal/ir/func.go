@@ -88,6 +88,9 @@ type Func struct {
 // IsDeclaration reports whether the body is elsewhere.
 func (f *Func) IsDeclaration() bool { return len(f.Insts) == 0 }
 
+// IsKernel reports whether the host can launch it, and its body is here.
+func (f *Func) IsKernel() bool { return f.Kernel != nil && !f.IsDeclaration() }
+
 // Len returns one more than the last Value.
 func (f *Func) Len() Value { return Value(len(f.Insts)) }
 

@@ -26,11 +26,15 @@ func (g *generator) wideArithmetic(s scope) *node {
 			mark string
 			with func() string
 		}{
-			{"EXPR", func() string { return pick(g.random, "TERM + TERM", "VAR + TERM * TERM", "TERM - VAR", "VAR * TERM", "TERM < VAR ? VAR : TERM") }},
+			{"EXPR", func() string {
+				return pick(g.random, "TERM + TERM", "VAR + TERM * TERM", "TERM - VAR", "VAR * TERM", "TERM < VAR ? VAR : TERM")
+			}},
 			{"TERM", func() string {
 				return pick(g.random, "VAR", "VAR", "LOAD", "LOAD", "LOAD", "(TYPE)3", "(TYPE)n", "(TYPE)(gid % 5)", "(TYPE)PART", "(TYPE)wideIn[STEP]", "vloadN(STEP, wideIn)")
 			}},
-			{"LOAD", func() string { return pick(g.random, "vloadN(gid, wideIn)", "vloadN(gid + 1, wideIn)", "vloadN(STEP * n + gid, wideIn)", "vloadN(gid, wideOut)") }},
+			{"LOAD", func() string {
+				return pick(g.random, "vloadN(gid, wideIn)", "vloadN(gid + 1, wideIn)", "vloadN(STEP * n + gid, wideIn)", "vloadN(gid, wideOut)")
+			}},
 			{"VAR", variable},
 			{"PART", component},
 		} {

@@ -76,7 +76,7 @@ func Compile(m *ir.Module, called []string, options *Options) (words []uint32, e
 	defer catch(&err)
 	c := &clspvModule{Options: options, m: m, nextSpecID: 3, queryIDs: map[ir.Query]uint32{}}
 	for index, f := range m.Funcs {
-		if f.Kernel != nil && !f.IsDeclaration() {
+		if f.IsKernel() {
 			optimised := opt.Kernel(m, index, opt.Options{InlineAll: true})
 			f = opt.Sweep(normaliseVolumeSamplers(optimised, optimised.Funcs[index]))
 			c.entries = append(c.entries, &entry{m: optimised, f: f, frame: newFrame(c.Target, m, f)})

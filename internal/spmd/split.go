@@ -8,8 +8,12 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-// maxSplitWork bounds the instructions of a loop times the values that it carries.
-const maxSplitWork = 1 << 20
+const (
+	// maxSplitWork bounds the instructions of a loop times the values that it carries.
+	maxSplitWork = 1 << 20
+	// spareRegisters are for values that are used at once.
+	spareRegisters = 2
+)
 
 // splitLoops divides a loop that writes nothing, and carries more values than
 // there are registers. Each batch of its chains gets a copy of the loop, with
@@ -106,7 +110,7 @@ func (s *loopSplit) isPossible() bool {
 			return false
 		}
 	}
-	return s.carried() >= s.registers && s.carried()*int(s.stop-s.loop) <= maxSplitWork
+	return s.carried() > s.registers-spareRegisters && s.carried()*int(s.stop-s.loop) <= maxSplitWork
 }
 
 // mark sets a value, and all in the loop that it comes from.
@@ -226,7 +230,7 @@ func (s *loopSplit) formBatches() bool {
 	for _, batch := range s.batches {
 		repeated += s.cost(batch)
 	}
-	return len(s.batches) > 1 && repeated < spillCost*float64(crowd-s.registers)
+	return len(s.batches) > 1 && repeated < spillCost*float64(crowd+spareRegisters-s.registers)
 }
 
 // neededBy marks what the copy for a batch holds. The first also gives the results that are in no chain.

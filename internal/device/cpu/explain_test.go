@@ -30,9 +30,9 @@ func TestShapeOfCode(t *testing.T) {
 			absent: gathers + " diverges", vectors: 4},
 		{name: "rows by the first id", body: "a[x * n + y] = b[x * n + y];", absent: gathers},
 		{name: "float4", body: "((global float4 *)a)[x] = 2 * ((global float4 *)b)[x];", note: "side by side", absent: gathers + " shuffles"},
-		{name: "float16 sums", body: "float16 s = 0; for (int i = 0; i < n; i++) s += vload16(i * n + x, b); float4 u = s.lo.lo + s.lo.hi + s.hi.lo + s.hi.hi; a[x] = u.x + u.y + u.z + u.w;",
+		{name: "float16 sums", body: "t[lid] = 0; float16 s = 0; for (int i = 0; i < n; i++) s += vload16(i * n + x, b); float4 u = s.lo.lo + s.lo.hi + s.hi.lo + s.hi.hi; a[x] = u.x + u.y + u.z + u.w;",
 			note: "side by side", absent: gathers + " shuffles"},
-		{name: "blocked product", body: "float8 s[4] = {0}; for (int k = 0; k < n; k++) for (int r = 0; r < 4; r++) s[r] += a[(4 * y + r) * n + k] * vload8(k * n + x, b);" +
+		{name: "blocked product", body: "t[lid] = 0; float8 s[4] = {0}; for (int k = 0; k < n; k++) for (int r = 0; r < 4; r++) s[r] += a[(4 * y + r) * n + k] * vload8(k * n + x, b);" +
 			"for (int r = 0; r < 4; r++) vstore8(s[r], (4 * y + r) * n + x, c);", note: "side by side", absent: gathers + " shuffles"},
 		{name: "packed triples", body: "vstore3(vload3(x, b).zxy, x, a);", note: "strided", absent: gathers},
 		{name: "uchar4", body: "((global uchar4 *)a)[x] = ((global uchar4 *)b)[x].wzyx;", note: "contiguous", absent: gathers},

@@ -37,7 +37,7 @@ func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 	p := &program{device: d, module: m, opts: opts, segment: m.ProgramData(), kernels: make([]*kernel, len(m.Funcs))}
 	// Kernels are prepared now, so that a limit fails the build and not a launch.
 	for index, f := range m.Funcs {
-		if f.Kernel != nil && !f.IsDeclaration() {
+		if f.IsKernel() {
 			var err error
 			if p.kernels[index], err = p.prepare(index); err != nil {
 				return nil, err

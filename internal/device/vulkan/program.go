@@ -32,7 +32,7 @@ type program struct {
 func (d *device) Load(m *ir.Module, _ core.LoadOptions) (core.Executable, error) {
 	p := &program{d: d, kernels: make([]*kernel, len(m.Funcs))}
 	for index, f := range m.Funcs {
-		if f.Kernel == nil || f.IsDeclaration() {
+		if !f.IsKernel() {
 			continue
 		}
 		prepared, err := spirv.Prepare(m, index)

@@ -37,7 +37,7 @@ func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {
 	kernels := make([]*Kernel, len(m.Funcs))
 	flat := newFlattener(m)
 	for index, f := range m.Funcs {
-		if f.Kernel == nil || f.IsDeclaration() {
+		if !f.IsKernel() {
 			continue
 		}
 		k, p := &Kernel{module: m}, opt.Passes{Module: out, Func: f}
