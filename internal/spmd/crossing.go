@@ -60,11 +60,16 @@ func (s *splitter) plan() {
 			}
 		}
 		s.repeatable[v] = s.repeatable[v] && (cost[v] <= maxRepeatCost || s.of[v].kind != varying && cost[v] <= maxAffineRepeatCost)
+		if !s.repeatable[v] {
+			s.repeatable[v], cost[v] = s.isAddressing(v), 0
+		}
 	}
 
 	for v := n - 1; v > 0; v-- {
 		for i, a := range f.Operands(v) {
-			s.lastUse[a] = max(s.lastUse[a], v)
+			if s.lastUse[a] = max(s.lastUse[a], v); s.repeatable[v] {
+				s.lastUse[a] = max(s.lastUse[a], s.lastUse[v])
+			}
 			byGroup := s.groupLevel[v] && (f.Op(v) == ir.OpIf || s.of[a].uniform())
 			if s.runOf[a] != s.runOf[v] || byGroup || s.repeatable[v] && s.needed[v] {
 				s.needed[a] = true
@@ -74,6 +79,20 @@ func (s *splitter) plan() {
 			}
 		}
 	}
+}
+
+// isAddressing reports whether a value is a step from an index to an address. If the index is
+// what is kept, one array serves many accesses, which still know their root and their neighbours.
+func (s *splitter) isAddressing(v ir.Value) bool {
+	in := s.Src.At(v)
+	x, y := in.Args[0], in.Args[1]
+	switch in.Op {
+	case ir.OpPtrAdd:
+		return s.of[x].uniform() && !s.of[y].uniform() || !s.of[x].uniform() && s.Src.Op(y) == ir.OpConst
+	case ir.OpShl:
+		return in.Flags != 0 && !s.of[x].uniform() && s.Src.Op(y) == ir.OpConst
+	}
+	return false
 }
 
 func (s *splitter) findGroupLevel(parents []ir.Value) {

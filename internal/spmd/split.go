@@ -81,6 +81,7 @@ type loopSplit struct {
 type chain struct {
 	members []ir.Value
 	inputs  []ir.Value // that are in no chain
+	last    ir.Value   // member inside the loop
 	carried int        // registers
 }
 
@@ -177,12 +178,17 @@ func (s *loopSplit) findChains(exits []ir.Value) {
 		if c.members = append(c.members, v); f.Op(v) == ir.OpParam {
 			c.carried += s.width(v)
 		}
+		if v < f.End(s.loop) {
+			c.last = v
+		}
 		for _, a := range s.sources[v-s.loop] {
 			if s.depth[a-s.loop] == 0 && !slices.Contains(c.inputs, a) {
 				c.inputs = append(c.inputs, a)
 			}
 		}
 	}
+	// In the order of their work, so that loads still go up through memory.
+	slices.SortFunc(s.chains, func(a, b *chain) int { return int(a.last - b.last) })
 }
 
 // formBatches groups chains that share inputs, and reports whether splitting pays.
