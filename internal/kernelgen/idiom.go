@@ -25,6 +25,7 @@ var (
 		"for (uint trips = $t % 5, k = 0; k < trips; k++) {\nown[gid] += order[(gid + k) % n];\nif (own[gid] % 7 == 0) break;\n}",
 		// Small whole numbers give the same result fused or not.
 		"float a = $t % 99, b = $t % 99, c = $t % 99;\n{\n#pragma OPENCL FP_CONTRACT ON\nh += (int)(a * b - c) ^ (int)(a - b * c) ^ (int)(a * c + b * b);\n}",
+		"uint a = $t;\nulong b = a * 0x9e3779b97f4a7c15ul;\nh += (a >> 16 & 255) + (a >> 29 & 15) * 3 + (b >> 37 & 0xffffff) + rotate(a, 8u) * rotate(a, 16u) + hash_long(rotate(b, 24ul));",
 		"atomic_add(&tally[gid], $t);",
 		"if (gid >= 3) atomic_sub(&tally[gid - 3], $t);",
 		"atomic_inc(&tally[$t % n]);",

@@ -57,7 +57,7 @@ func newSubjects(t *testing.T) subjects {
 		add("-x4", "", cpu.Config{Vectors: 4, Strategy: spmd.Prefetch})
 		add("-partly-serial", "", cpu.Config{Strategy: spmd.SerialConstructs})
 		add("-turns", "", cpu.Config{Strategy: spmd.ShortTurns})
-		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel})
+		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel, FastBitFields: true})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
 		add("-hot", "", cpu.Config{Hot: true, Streaming: true})

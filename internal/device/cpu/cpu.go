@@ -50,6 +50,7 @@ func (s InstructionSet) lanes() int { return instructionSets[s].lanes }
 // Config says how a device runs kernels.
 type Config struct {
 	InstructionSet InstructionSet
+	FastBitFields  bool // see amd64.Target
 	Threads        int
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool
@@ -79,7 +80,7 @@ const maxThreads = 4096
 // changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
-	config := Config{InstructionSet: set, Threads: usableCores(), Strategy: spmd.DebuggedStrategy()}
+	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: usableCores(), Strategy: spmd.DebuggedStrategy()}
 	if err != nil {
 		return config, err
 	}

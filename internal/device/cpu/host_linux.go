@@ -79,6 +79,8 @@ func identify() processor {
 	for line := range strings.Lines(firstProcessor()) {
 		key, value, _ := strings.Cut(line, ":")
 		switch value = strings.TrimSpace(value); strings.TrimSpace(key) {
+		case "vendor_id":
+			p.isAMD = value == "AuthenticAMD"
 		case "model name":
 			p.name = value
 		case "cpu MHz":

@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/trefoil/trefoil/internal/core"
+import (
+	"sync"
+
+	"github.com/trefoil/trefoil/internal/core"
+)
 
 const (
 	maxGroupSize = 4096
@@ -12,13 +16,16 @@ const (
 // processor is what the machine says of itself.
 type processor struct {
 	name      string
+	isAMD     bool
 	clockMHz  int
 	cacheSize uint64 // of the last level
 	memory    uint64
 }
 
+var host = sync.OnceValue(identify)
+
 func describe(config Config) *core.DeviceInfo {
-	p := identify()
+	p := host()
 	return &core.DeviceInfo{
 		Type:         core.DeviceCPU,
 		Name:         p.name + " (" + config.InstructionSet.String() + ")",

@@ -197,5 +197,5 @@ func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Cod
 	config := k.program.device.Config
 	lanes, avx512 := config.InstructionSet.lanes(), config.InstructionSet == AVX512
 	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: lanes, Registers: 2 * lanes, MaskRegisters: avx512}, v)
-	return program, amd64.Target{AVX512: avx512, FewRegisters: config.FewRegisters}.Compile(program.Module, k.index), nil
+	return program, amd64.Target{AVX512: avx512, FastBitFields: config.FastBitFields, FewRegisters: config.FewRegisters}.Compile(program.Module, k.index), nil
 }

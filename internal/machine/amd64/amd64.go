@@ -18,6 +18,8 @@ import (
 // Target is an instruction set.
 type Target struct {
 	AVX512 bool
+	// FastBitFields says that bextr takes one cycle, as on AMD's processors. On Intel's it takes up to six.
+	FastBitFields bool
 	// FewRegisters forces spills, for tests.
 	FewRegisters bool
 }

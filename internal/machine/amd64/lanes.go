@@ -51,14 +51,18 @@ func (s *selector) pack(x reg, bytes int) reg {
 	if s.AVX512 {
 		return s.vector(opVPMOVDB+machine.Op(bytes/2), x)
 	}
-	x = s.vector(opVPSHUFB, x, s.literal(ir.I32.Vec(s.lanes()), func(i int) (word uint64) {
+	x = s.shuffleBytes(x, func(i int) int { return i%(4*bytes)/bytes*4 + i%bytes })
+	return s.shuffle(x, x, func(i int) int { return i/bytes%2*4 + i%bytes })
+}
+
+// shuffleBytes rearranges each 16 bytes of a register alike.
+func (s *selector) shuffleBytes(x reg, source func(i int) int) reg {
+	return s.vector(opVPSHUFB, x, s.literal(ir.I32.Vec(s.lanes()), func(i int) (word uint64) {
 		for b := range 4 {
-			n := (i*4 + b) % (4 * bytes)
-			word |= uint64(n/bytes*4+n%bytes) << (8 * b)
+			word |= uint64(source(i%4*4+b)) << (8 * b)
 		}
 		return word
 	}))
-	return s.shuffle(x, x, func(i int) int { return i/bytes%2*4 + i%bytes })
 }
 
 // shuffle returns the 32-bit lanes of x followed by y that source names.

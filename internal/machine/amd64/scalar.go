@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"math/bits"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/machine"
@@ -41,6 +43,9 @@ func (s *selector) scalarOp(v ir.Value) reg {
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		which := machine.Op(in.Op - ir.OpAnd)
 		switch n, ok := s.immediate(y); {
+		case in.Op == ir.OpAnd && ok && n > 0 && n&(n+1) == 0 && s.FastBitFields && s.absorbs(x, ir.OpShrU) && s.Op(s.At(x).Args[1]) == ir.OpConst:
+			field := s.At(s.At(x).Args[1]).Imm%uint64(in.Type.Bits()) | uint64(bits.Len32(uint32(n)))<<8
+			return s.general(inst{Op: opBEXTR, Size: size, Src: sources(s.reg(s.At(x).Args[0]), s.literal(ir.I32, func(int) uint64 { return field }))})
 		case in.Op == ir.OpAnd && ok && (n == 0xff || n == 0xffff):
 			return s.general(inst{Op: opMOVZXB + machine.Op(n>>15), Size: 4, Src: sources(s.reg(x))})
 		case ok:

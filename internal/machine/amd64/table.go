@@ -36,6 +36,7 @@ const (
 	opSHLX
 	opSHRX
 	opSARX
+	opBEXTR
 	opMUL1
 	opIMUL1
 	opDIV
@@ -325,6 +326,7 @@ var table = func() (t [numOps]row) {
 		opROLI:       {"rol", 0<<24 | 0xc1, inPlace, legacy | sizedW | imm8},
 		opSHLX:       {"shlx", 0x6602f7, shiftBy, vex | sizedW},
 		opSHRX:       {"shrx", 0xf202f7, shiftBy, vex | sizedW},
+		opBEXTR:      {"bextr", 0x02f7, shiftBy, vex | sizedW},
 		opSARX:       {"sarx", 0xf302f7, shiftBy, vex | sizedW},
 		opMUL1:       {"mul", 4<<24 | 0xf7, sourceIn, legacy | sizedW},
 		opIMUL1:      {"imul", 5<<24 | 0xf7, sourceIn, legacy | sizedW},

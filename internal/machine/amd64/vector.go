@@ -109,6 +109,9 @@ func (s *selector) vectorOp(v ir.Value) pair {
 }
 
 func (s *selector) shift(op ir.Op, t ir.Type, x reg, n int32) reg {
+	if size := t.Elem().Size(); op == ir.OpRotl && !s.AVX512 && n%8 == 0 {
+		return s.shuffleBytes(x, func(i int) int { return i&-size + (i-int(n)/8)&(size-1) })
+	}
 	if op == ir.OpRotl && !s.AVX512 {
 		return s.vector(opVPOR, s.shift(ir.OpShl, t, x, n), s.shift(ir.OpShrU, t, x, int32(t.Bits())-n))
 	}

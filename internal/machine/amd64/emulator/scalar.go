@@ -216,6 +216,7 @@ var scalarInstructions = map[string]execution{
 	"shl": assigning(clobbering(shiftLeft)), "shlx": assigning(flagless(shiftLeft)),
 	"shr": assigning(clobbering(shiftRight)), "shrx": assigning(flagless(shiftRight)),
 	"sar": assigning(clobbering(shiftSigned)), "sarx": assigning(flagless(shiftSigned)),
+	"bextr":  assigning(clobbering(func(a, field uint64, _ int) uint64 { return a >> uint8(field) & (1<<uint8(field>>8) - 1) })),
 	"rol":    assigning(clobbering(rotate)),
 	"lzcnt":  assigning(clobbering(leadingZeros)),
 	"tzcnt":  assigning(clobbering(func(_, b uint64, size int) uint64 { return uint64(min(8*size, bits.TrailingZeros64(b))) })),
