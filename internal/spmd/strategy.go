@@ -23,6 +23,7 @@ const (
 	HalfTiles
 	QuarterTiles
 	Prefetch      // loads along the lanes also fetch what later tiles will want
+	PrefetchSteps // or what later steps of their loop will
 	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
@@ -35,7 +36,7 @@ const (
 func (s Strategy) String() string {
 	return [...]string{
 		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
-		"prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
+		"prefetch", "prefetch-steps", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 

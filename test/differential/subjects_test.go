@@ -52,7 +52,7 @@ func newSubjects(t *testing.T) subjects {
 		if set == cpu.Interpreter {
 			continue
 		}
-		add("-x1", "", cpu.Config{Vectors: 1})
+		add("-x1", "", cpu.Config{Vectors: 1, Strategy: spmd.PrefetchSteps})
 		add("-x2", "", cpu.Config{Vectors: 2, Strategy: spmd.ScatterByLane})
 		add("-x4", "", cpu.Config{Vectors: 4, Strategy: spmd.Prefetch})
 		add("-partly-serial", "", cpu.Config{Strategy: spmd.SerialConstructs})

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// stintTime is about how long one code runs before the next has its turn:
-	// enough to warm the caches for it.
+	// stintTime is about how long one code is timed before the next has its turn.
 	stintTime = 100 * time.Microsecond
 	maxRounds = 15
 	// A rival is out when it has been this much slower in each of two rounds or more.
@@ -40,6 +39,7 @@ type round struct {
 	trial     *trial
 	number    int
 	turn      int
+	warm      bool      // the code whose turn it is has run, so what is timed gains from its prefetches and not from another's
 	unitTimes []float64 // by code, in nanoseconds
 }
 
@@ -70,12 +70,18 @@ func (t *trial) run(r *round, first, stop uint64, do func(code *machineCode, fir
 			if r.unitTimes[0] > 0 {
 				units = min(max(uint64(float64(stintTime)/r.unitTimes[0]), 1), stop-first)
 			}
+			if !r.warm {
+				units = (units + 1) / 2
+			}
 			start := time.Now()
 			if err := do(t.codes[i], first, first+units); err != nil {
 				return err
 			}
-			r.unitTimes[i] = float64(max(time.Since(start), 1)) / float64(units)
-			first += units
+			took := max(time.Since(start), 1)
+			if first, r.warm = first+units, !r.warm; r.warm {
+				continue
+			}
+			r.unitTimes[i] = float64(took) / float64(units)
 		}
 		if r.turn++; r.turn == len(t.codes) {
 			if r.number > 0 { // the first is cold, and only sizes the stints
