@@ -29,6 +29,8 @@ func (b *bell) sleep(seen uint32) {
 	b.sleepers.Add(-1)
 }
 
+func yieldThread() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
+
 //go:linkname entersyscallblock runtime.entersyscallblock
 func entersyscallblock()
 

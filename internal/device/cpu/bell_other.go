@@ -35,3 +35,5 @@ func (b *bell) sleep(seen uint32) {
 		<-next
 	}
 }
+
+func yieldThread() {}

@@ -9,9 +9,9 @@ import (
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
-// hotRatio is how many times its compile time a kernel must have run before it
-// is compiled again. So that costs at most a fraction of the time already spent.
-const hotRatio = 2
+// hotRatio is how many times its compile time a kernel must have run, on all cores together,
+// before it is compiled again. So that costs at most a fraction of the time already spent.
+const hotRatio = 4
 
 // history decides when to compile a kernel for the values of its integer
 // arguments. Sizes and counts rarely change, and as constants they let loops

@@ -8,7 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
-// improve counts time that a variant has run. As that pays for it, the kernel
+// improve counts time that a variant has run, on all cores together. As that pays for it, the kernel
 // is compiled in the background: for its steady arguments, and then by rival
 // strategies, for a trial. It returns a channel that closes when that ends, or nil.
 func (k *kernel) improve(v *variant, ran time.Duration) <-chan struct{} {
@@ -92,7 +92,7 @@ func (k *kernel) loadStrategies(v spmd.Variant, strategies []spmd.Strategy) []*m
 		rival := v
 		compiling.Go(func() {
 			defer func() { _ = recover() }()
-			codes[i], _ = k.load(rival)
+			k.program.device.pool.borrowCore(func() { codes[i], _ = k.load(rival) })
 		})
 	}
 	compiling.Wait()

@@ -67,7 +67,7 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 	// A first launch may be the only one. If a sample shows it to be long, the rest deserves better code.
 	if dim, stop, ok := n.sample(begin, end); ok {
 		// Time to come counts for less, since the gain must be made in this launch alone.
-		const discount = 4
+		const discount = 2
 		sampleEnd := end
 		sampleEnd[dim] = stop
 		took, err := n.runOver(t, begin, sampleEnd)
@@ -75,7 +75,8 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 			return err
 		}
 		left := float64(end[dim]-stop) / float64(stop-begin[dim])
-		if improved := l.kernel.improve(n.variant, time.Duration(float64(took)*left/discount)); improved != nil {
+		// The launch waits for the compiling, so more cores do not make that cheaper.
+		if improved := l.kernel.improve(n.variant, time.Duration(float64(took)*left/discount/float64(n.Units))); improved != nil {
 			<-improved
 		}
 		if err := l.chooseCode(local); err != nil {
@@ -124,7 +125,7 @@ func (n *nativeTask) divide(begin, end [3]uint64) (units uint64) {
 	return units
 }
 
-// runOver runs a box, and returns about how long that took.
+// runOver runs a box, and returns about how long that took on all cores together.
 func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, error) {
 	n.job.task, n.job.units = n, n.divide(begin, end)
 	// A few long work-items gain more from threads than from tiles.
@@ -141,7 +142,7 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 	n.job.unitTime = n.variant.itemTime.load() * unitSize
 	unitTime, err := n.kernel.program.device.pool.run(&n.job, t)
 	n.variant.itemTime.store(unitTime / unitSize)
-	return time.Duration(unitTime * float64(n.job.units) / float64(min(n.job.units, uint64(n.Units)))), err
+	return time.Duration(unitTime * float64(n.job.units)), err
 }
 
 // stackHeadroom is for the host's signal handlers, which may run on our stack.

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,19 +13,23 @@ const (
 	// pause they are asleep, and waking them costs the caller up to 40 µs.
 	soloTime           = 10 * time.Microsecond
 	soloTimeAfterPause = 60 * time.Microsecond
-	// workerLinger is how long a worker spins for another job before it parks.
-	workerLinger = 100 * time.Microsecond
-	// For the first workerGrip of that it does not yield, which might move it to another core.
-	workerGrip = 20 * time.Microsecond
+	// A thread that has run out of work spins for as long as it had worked, within these
+	// bounds, before it sleeps. Against 100 µs alone, that makes launches of 2 ms on 16 cores 5% faster.
+	minLinger = 100 * time.Microsecond
+	maxLinger = 2 * time.Millisecond
 )
+
+func linger(worked time.Duration) time.Duration { return min(max(worked, minLinger), maxLinger) }
 
 // pool is a device's worker threads. The goroutine that runs a job works on it
 // too. Workers find jobs without a lock, for which they would all queue at once.
 type pool struct {
 	notices [maxNotices]notice
 	bell    bell          // rung for each job
-	lastEnd atomic.Uint64 // of a job, on core.Now's clock
-	unborn  atomic.Int32  // workers not yet started
+	bedtime atomic.Uint64 // when the workers will be asleep, on core.Now's clock
+	lent    atomic.Int32  // cores that are compiling
+	size    int32
+	unborn  atomic.Int32 // workers not yet started
 
 	mu      sync.Mutex
 	threads []*thread // idle
@@ -47,7 +50,7 @@ type notice struct {
 const closed = -1 << 30
 
 func newPool(threads int) *pool {
-	p := &pool{}
+	p := &pool{size: int32(threads)}
 	p.unborn.Store(int32(threads - 1))
 	for i := range p.notices {
 		p.notices[i].left = make(chan struct{}, 1)
@@ -92,7 +95,7 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 	}
 	j.failure.Store(nil)
 	start, longTime := core.Now(), soloTime
-	if start > p.lastEnd.Load()+uint64(workerLinger) {
+	if start > p.bedtime.Load() {
 		longTime = soloTimeAfterPause
 	}
 	unitTime = j.unitTime
@@ -120,10 +123,10 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 		}
 	}
 	if posted != nil {
-		posted.withdraw()
+		posted.withdraw(elapsed)
 		elapsed = time.Duration(core.Now() - start)
 	}
-	p.lastEnd.Store(start + uint64(elapsed))
+	p.bedtime.Store(start + uint64(elapsed+linger(elapsed)))
 	if failure := j.failure.Load(); failure != nil {
 		return 0, *failure
 	}
@@ -152,10 +155,10 @@ func (p *pool) post(j *job) *notice {
 }
 
 // withdraw closes a job to new helpers, and waits for those that it has.
-func (n *notice) withdraw() {
+func (n *notice) withdraw(worked time.Duration) {
 	n.seats.Add(closed - n.all)
-	for start := time.Now(); n.seats.Load() != closed; {
-		if time.Since(start) > workerLinger {
+	if isEmpty := func() bool { return n.seats.Load() == closed }; !spinUntil(linger(worked), isEmpty) {
+		for !isEmpty() {
 			<-n.left
 		}
 	}
@@ -165,27 +168,34 @@ func (n *notice) withdraw() {
 func (p *pool) work(home int) {
 	t := &thread{}
 	for {
-		seen := p.bell.rings.Load()
+		seen, start := p.bell.rings.Load(), core.Now()
 		for i := range p.notices {
-			p.notices[i].answer(t, home)
+			p.answer(&p.notices[i], t, home)
 		}
 		t.trim()
-		for start := time.Now(); p.bell.rings.Load() == seen; {
-			if idle := time.Since(start); idle > workerLinger {
-				p.bell.sleep(seen)
-			} else if idle > workerGrip {
-				runtime.Gosched()
-			}
+		if !spinUntil(linger(time.Duration(core.Now()-start)), func() bool { return p.bell.rings.Load() != seen }) {
+			p.bell.sleep(seen)
 		}
 	}
 }
 
-// answer helps with the notice's job, if there is one with a vacant seat.
-func (n *notice) answer(t *thread, home int) {
+// borrowCore keeps a worker idle while other work is done. If they shared a core,
+// a launch would wait for the units that the worker held when it lost its turn.
+func (p *pool) borrowCore(work func()) {
+	p.lent.Add(1)
+	defer func() {
+		p.lent.Add(-1)
+		p.bell.ring(1)
+	}()
+	work()
+}
+
+// answer helps with the notice's job, if there is one with a vacant seat, and a core to spare.
+func (p *pool) answer(n *notice, t *thread, home int) {
 	if n.seats.Load() <= 0 {
 		return
 	}
-	if n.seats.Add(-1) >= 0 {
+	if vacant := n.seats.Add(-1); vacant >= 0 && n.all-vacant < p.size-min(p.lent.Load(), (p.size-1)/2) {
 		j := n.job.Load()
 		j.fail(j.help(t, cursor{home: home}))
 	}

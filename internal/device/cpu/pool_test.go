@@ -58,7 +58,7 @@ func BenchmarkTimeSteps(b *testing.B) {
 		int i = get_global_id(0) + 512;
 		to[i] = 0.25f * (from[i - 512] + from[i - 1] + from[i + 1] + from[i + 512]);
 	}`)
-	for _, pause := range []time.Duration{0, 10 * workerLinger} {
+	for _, pause := range []time.Duration{0, 10 * minLinger} {
 		for _, cells := range []int{1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24} {
 			b.Run(fmt.Sprintf("pause=%v/cells=%d", pause, cells), func(b *testing.B) {
 				from, to := on.ints(cells+1024), on.ints(cells+1024)
