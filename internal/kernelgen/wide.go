@@ -52,9 +52,10 @@ func (g *generator) wideArithmetic(s scope) *node {
 			switch kind := g.IntN(20); {
 			case kind < 3 && depth > 0:
 				k := g.name("k")
-				statement = text(fmt.Sprintf("for (int %s = 0; %[1]s < n %% 3 + 2; %[1]s++) {\n$}", k), block("("+k+" & 1)", depth-1))
+				head := fmt.Sprintf("for (int %s = 0; %[1]s < %s; %[1]s++)", k, pick(g.random, "n % 3 + 2", "n % 3 + 2", "(int)(gid % 3)"))
+				statement = text(head+" {\n$}", block("("+k+" & 1)", depth-1))
 			case kind < 5 && depth > 0:
-				statement = text("if ($) {\n$} else {\n$}", g.condition(s.uniformIf(g.percent(80)), 1), block(step, depth-1), block(step, depth-1))
+				statement = text("if ($) {\n$} else {\n$}", g.condition(s.uniformIf(g.percent(50)), 1), block(step, depth-1), block(step, depth-1))
 			case kind < 8:
 				statement = fill("vstoreN(EXPR, "+pick(g.random, "gid", "STEP * n + gid")+", wideOut);", step)
 			case kind == 8:

@@ -216,14 +216,18 @@ func (z *vectoriser) passed(v ir.Value) (values []ir.Value) {
 	for i, a := range z.src.Operands(v) {
 		to := z.src.Receiver(v, i)
 		for part := range z.owners(z.of[to].dims) {
-			if z.packOf(to) != nil {
-				values = append(values, z.passedPacked(v, to, part))
-			} else {
-				values = append(values, z.inShapeOf(a, to, part))
-			}
+			values = append(values, z.given(v, a, to, part))
 		}
 	}
 	return values
+}
+
+// given returns an operand of an exit or loop in its receiver's form.
+func (z *vectoriser) given(giver, operand, to ir.Value, part int) ir.Value {
+	if p := z.packOf(to); p != nil {
+		return z.inputVector(p, p.inputFrom(giver), to, part)
+	}
+	return z.inShapeOf(operand, to, part)
 }
 
 func (z *vectoriser) receive(first, stop ir.Value, next func() ir.Value) {
@@ -262,13 +266,13 @@ func (z *vectoriser) exit(v ir.Value) {
 func (z *vectoriser) arrive(exit ir.Value, m *meeting) {
 	for i, a := range z.src.Operands(exit) {
 		to := z.src.Receiver(exit, i)
-		if z.src.Op(a) == ir.OpUndef {
+		if z.src.Op(a) == ir.OpUndef && z.packOf(to) == nil {
 			continue
 		}
 		for part := range z.owners(z.of[to].dims) {
-			x, variable := z.inShapeOf(a, to, part), m.values[i][part]
+			x, variable := z.given(exit, a, to, part), m.values[i][part]
 			if z.of[to].kind > affine {
-				x = z.Select(z.maskFor(z.of[to].dims, part), x, z.read(variable, z.TypeOf(x)))
+				x = z.Select(z.maskOf(to, z.of[to].dims, part), x, z.read(variable, z.TypeOf(x)))
 			}
 			z.write(variable, x)
 		}

@@ -24,20 +24,43 @@ func (v *version) packOf(x ir.Value) *pack {
 	return v.packs[x]
 }
 
-// packed returns a pack's vectors, by member. Those of a loose pack are made when first asked for.
+// packed returns a pack's vectors, by member.
 func (z *vectoriser) packed(p *pack, part int) []ir.Value {
-	if !p.loose {
-		part = z.owner(z.of[p.members[0]].dims, part)
+	if p.loose {
+		return z.packTogether(p, part)
 	}
-	key := packedKey{p, part}
-	switch {
-	case z.packedVectors[key] != nil:
-	case p.loose:
-		z.packedVectors[key] = z.packTogether(p, part)
-	default:
+	key := packedKey{p, z.owner(z.of[p.members[0]].dims, part)}
+	if z.packedVectors[key] == nil {
 		z.packedVectors[key] = make([]ir.Value, len(p.members))
 	}
 	return z.packedVectors[key]
+}
+
+// inputVector returns what a member of a pack takes from one of its inputs.
+func (z *vectoriser) inputVector(p, input *pack, member ir.Value, part int) ir.Value {
+	key := packedKey{input, part}
+	switch {
+	case !input.loose:
+		return z.packed(input, part)[slices.Index(p.members, member)]
+	case member == slices.Min(p.members):
+		z.packedVectors[key] = z.packTogether(input, part)
+	}
+	return z.packedVectors[key][slices.Index(p.members, member)]
+}
+
+// spread returns, as vector number r of a pack, a value that all its members share.
+func (z *vectoriser) spread(x ir.Value, r, count int) ir.Value {
+	return z.shuffle(x, x, func(i int) int { return (r*z.c.Lanes + i) / count })
+}
+
+// maskOf is maskFor, with the lanes where a value or store has them.
+func (z *vectoriser) maskOf(v ir.Value, dims partDims, part int) ir.Value {
+	mask, p := z.maskFor(dims, part), z.packOf(v)
+	if p == nil || z.IsConst(mask, 1) {
+		return mask
+	}
+	words := z.spread(z.Convert(ir.OpSExt, z.wideType(ir.I32), mask), slices.Index(p.members, v), len(p.members))
+	return z.CompareInt(ir.OpLtS, words, 0)
 }
 
 func (z *vectoriser) packTogether(p *pack, part int) []ir.Value {
@@ -59,7 +82,7 @@ func (z *vectoriser) packTogether(p *pack, part int) []ir.Value {
 	case same:
 		return z.byWords(columns, func(words []ir.Value) []ir.Value {
 			for r, x := range words {
-				words[r] = z.shuffle(x, x, func(i int) int { return (r*n + i) / count })
+				words[r] = z.spread(x, r, count)
 			}
 			return words
 		})
@@ -87,7 +110,7 @@ func (z *vectoriser) byWords(vectors []ir.Value, rearrange func([]ir.Value) []ir
 func (z *vectoriser) definePacked(v ir.Value, part int, x ir.Value) {
 	p := z.packs[v]
 	vectors := z.packed(p, part)
-	if vectors[slices.Index(p.members, v)] = x; p.unpacked && !slices.Contains(vectors, ir.None) {
+	if vectors[slices.Index(p.members, v)] = x; p.unpacked && v == slices.Max(p.members) {
 		for i, column := range z.byWords(vectors, z.deinterleave) {
 			z.define(p.members[i], part, column)
 		}
@@ -100,16 +123,10 @@ func (z *vectoriser) computePacked(v ir.Value) {
 		in := z.src.Insts[v]
 		in.Type = z.formType(v)
 		for i, input := range p.inputs {
-			in.Args[i] = z.packed(input.pack, part)[slices.Index(p.members, v)]
+			in.Args[i] = z.inputVector(p, input.pack, v, part)
 		}
 		z.definePacked(v, part, z.Emit(in))
 	}
-}
-
-// passedPacked returns what an exit or loop gives to a member.
-func (z *vectoriser) passedPacked(giver, to ir.Value, part int) ir.Value {
-	p := z.packs[to]
-	return z.packed(p.inputFrom(giver), part)[slices.Index(p.members, to)]
 }
 
 // packedAddress returns where a member of a cluster has its vector.
@@ -124,7 +141,7 @@ func (z *vectoriser) loadPacks(c *cluster) {
 	for part := range z.owners(z.of[c.members[0]].dims) {
 		for _, v := range c.members {
 			z.note(v, "load"+isPacked)
-			z.definePacked(v, part, z.Load(z.formType(v), z.packedAddress(v, part), 1, 0))
+			z.definePacked(v, part, z.maskedLoad(z.src.TypeOf(v), z.packedAddress(v, part), z.maskOf(v, z.of[v].dims, part), 0))
 		}
 	}
 }
@@ -133,18 +150,28 @@ func (z *vectoriser) storePacks(c *cluster, dims partDims) {
 	for part := range z.owners(dims) {
 		for _, v := range c.members {
 			z.note(v, "store"+isPacked)
-			p := z.packs[v]
-			if v != p.members[0] {
-				continue
-			}
-			vectors := z.packed(p.inputs[0].pack, part)
-			if z.streams(v) {
-				z.storeStreaming(z.packedAddress(v, part), vectors...)
-				continue
-			}
-			for i, x := range vectors {
-				z.Store(z.packedAddress(p.members[i], part), x, 1, 0)
+			if p := z.packs[v]; v == p.members[0] {
+				z.storePack(p, dims, part)
 			}
 		}
 	}
+}
+
+func (z *vectoriser) storePack(p *pack, dims partDims, part int) {
+	vectors, streams := z.packed(p.inputs[0].pack, part), z.streams(p.members[0])
+	store := func(maskOf func(v ir.Value) ir.Value) []ir.Value {
+		for i, v := range p.members {
+			z.maskedStore(z.packedAddress(v, part), vectors[i], maskOf(v), 0)
+		}
+		return nil
+	}
+	z.either(z.maskFor(dims, part), func() []ir.Value {
+		if streams {
+			z.storeStreaming(z.packedAddress(p.members[0], part), vectors...)
+			return nil
+		}
+		return store(func(ir.Value) ir.Value { return z.Const(z.maskType(), 1) })
+	}, func() []ir.Value {
+		return store(func(v ir.Value) ir.Value { return z.maskOf(v, dims, part) })
+	})
 }

@@ -54,7 +54,7 @@ type packFinder struct {
 	packOf   []*pack
 	all      []*pack
 	users    [][]use    // by value, in order
-	straight []ir.Value // by value: where its stretch of straight code begins; None if lanes may be idle there
+	straight []ir.Value // by value: where its stretch of straight code begins; None if that is serial
 }
 
 type use struct {
@@ -63,7 +63,7 @@ type use struct {
 }
 
 // findPacks returns the pack of each value and store that is in one, or nil if
-// there are none. It is for code that starts with all lanes running.
+// there are none.
 func (v *version) findPacks() []*pack {
 	finder := packFinder{version: v}
 	for x, c := range v.clusters {
@@ -94,7 +94,7 @@ func (s *packFinder) survey() {
 		if in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
 			start = v
 		}
-		if c := s.parents[v]; c == ir.None || s.straight[c] != ir.None && s.flow[c] == 0 {
+		if c := s.parents[v]; c == ir.None || s.straight[c] != ir.None && !s.serial[c] {
 			s.straight[v] = start
 		}
 		for i, a := range f.Operands(v) {
@@ -158,7 +158,7 @@ func (s *packFinder) packFor(values []ir.Value) *pack {
 		return p
 	}
 	first := s.f.At(values[0])
-	meets := (first.Op == ir.OpParam || first.Op == ir.OpResult) && s.flow[first.Link] == 0
+	meets := (first.Op == ir.OpParam || first.Op == ir.OpResult) && !s.serial[first.Link]
 	alike := (meets || first.Op.IsLanewise() || first.Op == ir.OpSelect) && s.straight[values[0]] != ir.None &&
 		!first.Type.IsPtr() && (first.Op < ir.OpDivS || first.Op > ir.OpRemU || first.Type != ir.I64)
 	for i, v := range values {

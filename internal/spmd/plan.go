@@ -69,9 +69,6 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		key := tile{min(t.wide, 2), min(t.high, 2)}
 		if versions[key] == nil {
 			versions[key] = c.newVersion(analyseFor(key, guards), key)
-			if c.rowLimit() >= int64(c.Lanes) && !opt.Debugging("no-packs") {
-				versions[key].packs = versions[key].findPacks()
-			}
 		}
 		v := *versions[key]
 		v.tile = t

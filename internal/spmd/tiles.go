@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
@@ -18,7 +19,11 @@ func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
 }
 
 func (c *compiler) newVersion(s *shapes, t tile) *version {
-	return &version{shapes: s, tile: t, clusters: s.findClusters(c.opts)}
+	v := &version{shapes: s, tile: t, clusters: s.findClusters(c.opts)}
+	if !opt.Debugging("no-packs") {
+		v.packs = v.findPacks()
+	}
+	return v
 }
 
 // vectoriseGroups returns the function that runs a box of a kernel's launch.
