@@ -24,10 +24,10 @@ func (z *vectoriser) prefetch(load ir.Value) {
 	}
 	span, ahead, beside := address.stride*int64(z.c.Lanes), z.Int(ir.I32, 0), int64(0)
 	switch {
-	case z.c.tries(Prefetch):
-		beside = max(distance, 2*span*int64(z.wide))
 	case z.leaps(ptr, z.loops[load]) && z.c.tries(PrefetchSteps):
 		ahead = z.BinaryInt(ir.OpMul, z.stepOf(ptr, z.loops[load], maxStepDepth)(), stepsAhead)
+	case z.c.tries(OtherPrefetch) != z.c.usuallyPrefetches():
+		beside = max(distance, 2*span*int64(z.wide))
 	default:
 		return
 	}
@@ -45,6 +45,10 @@ func (z *vectoriser) prefetch(load ir.Value) {
 		}
 	}
 }
+
+// usuallyPrefetches reports whether loads come in bursts between barriers, and the next group's follow
+// on. That has gained up to 45%; a steady stream has lost 35%, and square tiles of a matrix 25%.
+func (c *compiler) usuallyPrefetches() bool { return c.Barriers && c.Local[1] == 1 }
 
 // maxStepDepth bounds the arithmetic between a loop's counter and an address.
 const maxStepDepth = 8

@@ -22,8 +22,8 @@ const (
 	DoubleTiles                   // tiles have twice the parts that the estimates prefer
 	HalfTiles
 	QuarterTiles
-	Prefetch      // loads along the lanes also fetch what later tiles will want
-	PrefetchSteps // or what later steps of their loop will
+	OtherPrefetch // loads fetch what later tiles will want if usually they would not, and the reverse
+	PrefetchSteps // loads fetch what later steps of their loop will want
 	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
@@ -36,7 +36,7 @@ const (
 func (s Strategy) String() string {
 	return [...]string{
 		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
-		"prefetch", "prefetch-steps", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
+		"other-prefetch", "prefetch-steps", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 

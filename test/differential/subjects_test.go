@@ -54,7 +54,7 @@ func newSubjects(t *testing.T) subjects {
 		}
 		add("-x1", "", cpu.Config{Vectors: 1, Strategy: spmd.PrefetchSteps})
 		add("-x2", "", cpu.Config{Vectors: 2, Strategy: spmd.ScatterByLane})
-		add("-x4", "", cpu.Config{Vectors: 4, Strategy: spmd.Prefetch})
+		add("-x4", "", cpu.Config{Vectors: 4, Strategy: spmd.OtherPrefetch})
 		add("-partly-serial", "", cpu.Config{Strategy: spmd.SerialConstructs})
 		add("-turns", "", cpu.Config{Strategy: spmd.ShortTurns})
 		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel, FastBitFields: true})

@@ -77,6 +77,7 @@ func (k *kernel) nextImprovement(v *variant) improvement {
 			}
 			better := k.add(want, codes[0])
 			better.hasSteady = true
+			better.sampled.store(v.sampled.load())
 			return better
 		})
 	}

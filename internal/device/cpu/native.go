@@ -64,7 +64,7 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 		return err
 	}
 	n := &l.native
-	// A first launch may be the only one. If a sample shows it to be long, the rest deserves better code.
+	// A first launch, or one far larger than the first, may be the only one. If a sample shows it to be long, the rest deserves better code.
 	if dim, stop, ok := n.sample(begin, end); ok {
 		// Time to come counts for less, since the gain must be made in this launch alone.
 		const discount = 2
@@ -96,9 +96,11 @@ func (n *nativeTask) sample(begin, end [3]uint64) (dim int, stop uint64, ok bool
 		// With fewer units for each, threads would often wait for the last to finish the sample.
 		minUnitsPerThread = 4
 	)
-	if n.variant.itemTime.load() != 0 {
+	size := float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
+	if size < slices*n.variant.sampled.load() {
 		return 0, 0, false
 	}
+	n.variant.sampled.store(size)
 	for _, d := range n.order {
 		if end[d]-begin[d] > 1 {
 			dim = d

@@ -14,16 +14,20 @@ import (
 const (
 	// stintTime is about how long one code is timed before the next has its turn.
 	stintTime = 100 * time.Microsecond
-	maxRounds = 15
-	// A rival is out when it has been this much slower in each of two rounds or more.
-	clearLoss = 1.2
+	// longStint needs no warming up, and is too long to repeat often.
+	longStint = time.Millisecond
+
+	// The rounds after which the medians decide, and after which a rival that seldom wins is out.
+	maxRounds, maxLongRounds, roundsOfGrace = 15, 3, 5
+	// A code is out when it has been this much slower in each of two rounds or more, or in one long one.
+	clearLoss, clearLongLoss = 1.2, 1.5
 	// A rival must be this much faster to win, or noise would choose.
 	winningRatio = 0.96
 )
 
 // trial finds the fastest of several codes for one variant, on real work. They
 // give the same results, so each thread lets them take neighbouring units in
-// turn. A round compares each with the incumbent; medians of rounds decide.
+// turn. A round compares each with the leader; medians of rounds decide.
 type trial struct {
 	layout                // that suits all the codes
 	codes  []*machineCode // the incumbent first
@@ -31,7 +35,8 @@ type trial struct {
 	out    atomic.Uint32 // a bit for each code that has lost
 
 	mu     sync.Mutex
-	ratios [][]float64 // by code: its time over the incumbent's, in each round
+	leader int
+	rounds [][]float64 // the time of a unit, by code; 0 once it is out
 }
 
 // round is a thread's progress through the codes of a trial.
@@ -40,11 +45,13 @@ type round struct {
 	number    int
 	turn      int
 	warm      bool      // the code whose turn it is has run, so what is timed gains from its prefetches and not from another's
+	short     bool      // some stint was not long
+	units     uint64    // in a stint
 	unitTimes []float64 // by code, in nanoseconds
 }
 
 func newTrial(incumbent *machineCode, rivals []*machineCode) *trial {
-	t := &trial{codes: append([]*machineCode{incumbent}, rivals...), ratios: make([][]float64, 1+len(rivals))}
+	t := &trial{codes: append([]*machineCode{incumbent}, rivals...)}
 	t.order = incumbent.order
 	for _, code := range t.codes {
 		t.scratch, t.stackSize = max(t.scratch, code.scratch), max(t.stackSize, code.stackSize)
@@ -58,64 +65,84 @@ func newTrial(incumbent *machineCode, rivals []*machineCode) *trial {
 // run does a range of units with the codes whose turn it is.
 func (t *trial) run(r *round, first, stop uint64, do func(code *machineCode, first, stop uint64) error) error {
 	if r.trial != t {
-		*r = round{trial: t, unitTimes: make([]float64, len(t.codes))}
+		*r = round{trial: t, units: 1, unitTimes: make([]float64, len(t.codes))}
 	}
 	for first < stop {
 		if winner := t.winner.Load(); winner != nil {
 			return do(winner, first, stop)
 		}
 		// Going first may help or harm, so the order turns.
-		if i := (r.turn + r.number) % len(t.codes); t.out.Load()>>i&1 == 0 {
-			units := uint64(1)
-			if r.unitTimes[0] > 0 {
-				units = min(max(uint64(float64(stintTime)/r.unitTimes[0]), 1), stop-first)
-			}
+		if i := (r.turn + r.number) % len(t.codes); t.isIn(i) {
+			units := r.units
 			if !r.warm {
 				units = (units + 1) / 2
 			}
+			units = min(units, stop-first)
 			start := time.Now()
 			if err := do(t.codes[i], first, first+units); err != nil {
 				return err
 			}
 			took := max(time.Since(start), 1)
-			if first, r.warm = first+units, !r.warm; r.warm {
+			if first, r.warm = first+units, !r.warm && took < longStint; r.warm {
 				continue
 			}
-			r.unitTimes[i] = float64(took) / float64(units)
+			r.unitTimes[i], r.short = float64(took)/float64(units), r.short || took < longStint
 		}
 		if r.turn++; r.turn == len(t.codes) {
-			if r.number > 0 { // the first is cold, and only sizes the stints
-				t.record(r.unitTimes)
+			if r.number > 0 || !r.short { // else it is cold, and only sizes the stints
+				t.record(r.unitTimes, !r.short)
 			}
-			r.turn, r.number = 0, r.number+1
+			r.units = max(uint64(float64(stintTime)/slices.Max(r.unitTimes)), 1)
+			r.turn, r.number, r.short, r.unitTimes = 0, r.number+1, false, make([]float64, len(t.codes))
 		}
 	}
 	return nil
 }
 
+func (t *trial) isIn(code int) bool { return t.out.Load()>>code&1 == 0 }
+
+// ratios returns a code's times over another's, from the least.
+func (t *trial) ratios(code, other int) (ratios []float64) {
+	for _, times := range t.rounds {
+		if times[code] > 0 && times[other] > 0 {
+			ratios = append(ratios, times[code]/times[other])
+		}
+	}
+	slices.Sort(ratios)
+	return ratios
+}
+
 // record takes the times of a round, and names the winner when it can.
-func (t *trial) record(unitTimes []float64) {
+func (t *trial) record(unitTimes []float64, long bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	best, bestRatio, undecided := t.codes[0], winningRatio, false
-	for i := 1; i < len(t.codes); i++ {
-		if t.out.Load()>>i&1 != 0 {
+	t.rounds = append(t.rounds, unitTimes)
+	rounds := len(t.rounds)
+	loses := func(code, other int) bool {
+		least := t.ratios(code, other)[0]
+		return rounds > 1 && least > clearLoss || long && least > clearLongLoss
+	}
+	for i := range t.codes {
+		if t.isIn(i) && loses(t.leader, i) {
+			t.leader = i
+		}
+	}
+	best, bestRatio, rivals := t.leader, winningRatio, 0
+	for i := range t.codes {
+		if i == t.leader || !t.isIn(i) {
 			continue
 		}
-		ratios := append(t.ratios[i], unitTimes[i]/unitTimes[0])
-		slices.Sort(ratios)
-		t.ratios[i] = ratios
-		if len(ratios) > 1 && ratios[0] > clearLoss {
+		ratios := t.ratios(i, t.leader)
+		if loses(i, t.leader) || rounds >= roundsOfGrace && ratios[rounds/4] > winningRatio {
 			t.out.Or(1 << i)
 			continue
 		}
-		undecided = undecided || len(ratios) < maxRounds
-		if median := ratios[len(ratios)/2]; median < bestRatio {
-			best, bestRatio = t.codes[i], median
+		if rivals++; ratios[rounds/2] < bestRatio {
+			best, bestRatio = i, ratios[rounds/2]
 		}
 	}
-	if !undecided {
-		t.winner.CompareAndSwap(nil, best)
+	if rivals == 0 || rounds >= maxRounds || long && rounds >= maxLongRounds {
+		t.winner.CompareAndSwap(nil, t.codes[best])
 	}
 }
 
@@ -126,8 +153,8 @@ func (t *trial) report(kernel string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	text := fmt.Sprintf("%s: %s wins;", kernel, t.winner.Load().strategy)
-	for i, ratios := range t.ratios {
-		if len(ratios) > 0 {
+	for i := 1; i < len(t.codes); i++ {
+		if ratios := t.ratios(i, 0); len(ratios) > 0 {
 			text += fmt.Sprintf(" %s %.2f", t.codes[i].strategy, ratios[len(ratios)/2])
 		}
 	}

@@ -26,6 +26,7 @@ type variant struct {
 	untried   []spmd.Strategy
 	trial     *trial
 	itemTime  atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
+	sampled   atomicFloat // the size of the last launch that was new enough to be sampled
 }
 
 // machineCode is a variant as one strategy compiles it.
