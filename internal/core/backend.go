@@ -74,6 +74,9 @@ type Launch struct {
 	Output    io.Writer // for printf
 	Shared    uint64    // the most bytes in an allocation of shared memory, which any kernel may reach
 	Cancelled atomic.Bool
+
+	// Compiling is the nanoseconds that Run spent on that. Profiling does not count them as running.
+	Compiling uint64
 }
 
 // Arg is a kernel argument. The parameter's kind says which field counts.

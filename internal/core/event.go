@@ -250,7 +250,7 @@ func (e *Event) Times() (queued, submitted, started, ended uint64, err error) {
 	if e.Status() != Complete || e.times[Queued] == 0 {
 		return 0, 0, 0, 0, Errorf(ProfilingInfoNotAvailable, "times are known for complete commands of a profiling queue")
 	}
-	return e.times[Queued], e.times[Submitted], e.times[Running], e.times[Complete], nil
+	return e.times[Queued], e.times[Submitted], e.times[Running] + e.launch.Compiling, e.times[Complete], nil
 }
 
 // advance moves the event to a status. The caller holds the graph's lock.

@@ -77,7 +77,9 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 		left := float64(end[dim]-stop) / float64(stop-begin[dim])
 		// The launch waits for the compiling, so more cores do not make that cheaper.
 		if improved := l.kernel.improve(n.variant, time.Duration(float64(took)*left/discount/float64(n.Units))); improved != nil {
+			start := core.Now()
 			<-improved
+			l.Compiling += core.Now() - start
 		}
 		if err := l.chooseCode(local); err != nil {
 			return err

@@ -137,6 +137,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		if err != nil {
 			return err
 		}
+		l.Compiling += uint64(code.compileTime)
 		v = k.add(plain, code)
 	}
 	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Hot && len(v.untried) > 0 {

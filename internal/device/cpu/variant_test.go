@@ -7,12 +7,26 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/ir"
 )
 
 type bench struct {
 	*core.Context
 	queue  *core.Queue
 	kernel *core.Kernel
+	device *watchedDevice
+}
+
+// watchedDevice remembers the last program that it loaded.
+type watchedDevice struct {
+	core.Backend
+	loaded *program
+}
+
+func (d *watchedDevice) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
+	e, err := d.Backend.Load(m, opts)
+	d.loaded, _ = e.(*program)
+	return e, err
 }
 
 func newBench(t testing.TB, config Config, source string) bench {
@@ -21,13 +35,14 @@ func newBench(t testing.TB, config Config, source string) bench {
 }
 
 func newBenchOn(t testing.TB, config Config, source, options string) bench {
-	device := core.NewDevice(New(config))
+	watched := &watchedDevice{Backend: New(config)}
+	device := core.NewDevice(watched)
 	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
 	program := must(context.NewProgram(core.Source{Name: "k.cl", Text: source}))
 	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}
-	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k"))}
+	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k")), watched}
 }
 
 func (b bench) ints(count int) *core.Mem { return must(b.NewBuffer(0, uint64(4*count), nil)) }
@@ -162,5 +177,19 @@ func TestCombinedLongAtomicsGiveEachItsTurn(t *testing.T) {
 		if got := int64(binary.LittleEndian.Uint64(shared.Host()[8*i:])); got != want {
 			t.Errorf("counter %d is %#x, want %#x", i, got, want)
 		}
+	}
+}
+
+func TestProfilingLeavesOutCompiling(t *testing.T) {
+	b := newBench(t, Config{}, "kernel void k(global int *out) { out[get_global_id(0)] = 1; }")
+	b.queue = must(b.NewQueue(b.queue.Device, core.QueueProfiling))
+	event := b.start(8, b.ints(8))
+	if err := event.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	_, submitted, started, ended, err := event.Times()
+	compiling := uint64(b.device.loaded.kernels[b.device.loaded.module.FuncNamed("k")].variants[0].code.compileTime)
+	if err != nil || started < submitted+compiling || ended < started {
+		t.Errorf("submitted at %d, started at %d and ended at %d, with %d ns of compiling; %v", submitted, started, ended, compiling, err)
 	}
 }
