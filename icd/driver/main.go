@@ -16,6 +16,7 @@ import "C"
 import (
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"unsafe"
@@ -29,9 +30,14 @@ const _ uintptr = C.sizeof_size_t - 8 // 64-bit processors only
 
 func main() {}
 
+// spareProcessors lets a worker start at once. A thread that is in a kernel, or back in
+// the host, keeps its processor until Go's monitor notices, which can take milliseconds.
+const spareProcessors = 3
+
 //export icdStart
 func icdStart(front *C.struct_roots) {
 	adoptEnvironment()
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
 	logging = os.Getenv("TREFOIL_ICD_LOG") != ""
 	roots = front
 	core.OnDestroy = func(h uintptr) { handles.remove(handle(h)) }

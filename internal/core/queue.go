@@ -79,7 +79,7 @@ func (c *Context) NewQueue(d *Device, properties QueueProperties) (*Queue, error
 	if a, ok := d.backend.(Allocator); ok {
 		q.place = placeAmong(c.allocators, a)
 	}
-	if q.batches.device, _ = d.backend.(Batcher); q.batches.device != nil && runtime.GOMAXPROCS(0) > 1 {
+	if q.batches.device, _ = d.backend.(Batcher); q.batches.device != nil && min(runtime.GOMAXPROCS(0), runtime.NumCPU()) > 1 {
 		q.patience = batchPatience
 	}
 	q.properties.Store(uint64(properties))

@@ -26,7 +26,7 @@ func linger(worked time.Duration) time.Duration { return min(max(worked, minLing
 type pool struct {
 	notices [maxNotices]notice
 	bell    bell          // rung for each job
-	bedtime atomic.Uint64 // when the workers will be asleep, on core.Now's clock
+	bedtime atomic.Uint64 // when a worker will be asleep, on core.Now's clock
 	lent    atomic.Int32  // cores that are compiling
 	size    int32
 	unborn  atomic.Int32 // workers not yet started
@@ -126,7 +126,7 @@ func (p *pool) run(j *job, t *thread) (unitTime float64, err error) {
 		posted.withdraw(elapsed)
 		elapsed = time.Duration(core.Now() - start)
 	}
-	p.bedtime.Store(start + uint64(elapsed+linger(elapsed)))
+	p.bedtime.Store(start + uint64(elapsed+minLinger))
 	if failure := j.failure.Load(); failure != nil {
 		return 0, *failure
 	}
@@ -173,7 +173,11 @@ func (p *pool) work(home int) {
 			p.answer(&p.notices[i], t, home)
 		}
 		t.trim()
-		if !spinUntil(linger(time.Duration(core.Now()-start)), func() bool { return p.bell.rings.Load() != seen }) {
+		worked := time.Duration(core.Now() - start)
+		if home == 1 { // the host's other threads and the queue's runner need a core, or they delay each other
+			worked = 0
+		}
+		if !spinUntil(linger(worked), func() bool { return p.bell.rings.Load() != seen }) {
 			p.bell.sleep(seen)
 		}
 	}

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"runtime"
 	"time"
 	_ "unsafe" // for linkname
 
@@ -17,6 +16,7 @@ const yieldInterval = 20 * time.Microsecond
 func procyield(cycles uint32)
 
 // spinUntil waits for a condition without sleeping, and reports whether it came within a limit.
+// It does not yield to goroutines, since each time that wakes another thread.
 func spinUntil(limit time.Duration, done func() bool) bool {
 	start := core.Now()
 	for yielded := start; !done(); procyield(2) {
@@ -24,7 +24,6 @@ func spinUntil(limit time.Duration, done func() bool) bool {
 		case now-start > uint64(limit):
 			return false
 		case now-yielded > uint64(yieldInterval):
-			runtime.Gosched()
 			yieldThread()
 			yielded = now
 		}

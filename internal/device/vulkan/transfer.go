@@ -42,7 +42,7 @@ func (s *stream) copy(to vk.Buffer, toOffset uint64, from vk.Buffer, fromOffset,
 
 // inPieces calls move on each piece of some host memory, with its offset and as much staging memory.
 func (d *device) inPieces(host []byte, move func(s *stream, offset uint64, piece, staged []byte) error) error {
-	copiers := max(min(runtime.GOMAXPROCS(0), maxCopiers, len(host)/minPiece), 1)
+	copiers := max(min(runtime.GOMAXPROCS(0), runtime.NumCPU(), maxCopiers, len(host)/minPiece), 1)
 	size := min((len(host)+copiers-1)/copiers, maxPiece)
 	var next atomic.Int64
 	work := func(s *stream) (err error) {
