@@ -55,6 +55,11 @@ func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 	in := newInliner(out, order, opts.InlineAll)
 	for _, index := range order {
 		if p := (Passes{out, out.Funcs[index]}); !p.Func.IsDeclaration() {
+			if index != kernel && p.Func.Kernel != nil {
+				// Only the host's arguments are known not to overlap: a caller may pass anything.
+				called := *p.Func
+				called.Kernel, p.Func = nil, &called
+			}
 			p.Run("inline", in.flatten)
 			p.Promote()
 			p.Clean(opts)
