@@ -130,7 +130,7 @@ func (z *vectoriser) load(v ir.Value) {
 		}
 	case z.isContiguous(v):
 		z.note(v, "load is contiguous")
-		values = eachPart(func(part int) ir.Value { return z.loadContiguous(v, z.first(ptr, part), part) })()
+		values = z.loadSideBySide(v, eachPart)
 	case address.kind == likely && address.stride == size:
 		z.note(v, "load is contiguous when a test at run time says so, else gathered")
 		starts, right := z.guess(ptr, dims)
@@ -169,14 +169,36 @@ func (z *vectoriser) loadContiguous(v, start ir.Value, part int) ir.Value {
 	if !isNarrow(in.Type) || z.c.MaskRegisters || z.IsConst(mask, 1) {
 		return z.maskedLoad(in.Type, start, mask, in.Flags)
 	}
-	// Idle lanes are safe to read if they share a page with a running one.
-	const pageSize = 4096
 	t := z.wideType(in.Type)
-	inPage := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
-	safe := z.Binary(ir.OpAnd, z.any(mask), z.CompareInt(ir.OpLeU, inPage, int64(pageSize-t.Size())))
-	return z.either(z.splat(safe),
+	return z.either(z.mayRead(start, int64(t.Size()), mask),
 		func() []ir.Value { return []ir.Value{z.Resize(z.Load(t, start, 1, in.Flags), ir.I32, false)} },
 		func() []ir.Value { return []ir.Value{z.gather(v, part)} })[0]
+}
+
+const pageSize = 4096
+
+// mayRead returns a mask that is full if some bytes share a page with those that a running lane reads among them.
+func (z *vectoriser) mayRead(start ir.Value, size int64, running ir.Value) ir.Value {
+	inPage := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
+	return z.splat(z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, inPage, pageSize-size)))
+}
+
+// loadSideBySide does a contiguous load. Where narrow lanes cannot be masked, parts that lie together share one test.
+func (z *vectoriser) loadSideBySide(v ir.Value, eachPart func(func(part int) ir.Value) func() []ir.Value) []ir.Value {
+	in, dims := z.src.At(v), z.of[v].dims
+	ptr, t := in.Args[0], z.wideType(in.Type)
+	together := isNarrow(t) && !z.c.MaskRegisters && !z.allRunning() && dims == across
+	first := z.get(ptr, 0)
+	for part := range z.owners(dims) {
+		l := z.get(ptr, part)
+		together = together && l.base == first.base && l.delta == first.delta+int64(part*t.Size())
+	}
+	if !together {
+		return eachPart(func(part int) ir.Value { return z.loadContiguous(v, z.first(ptr, part), part) })()
+	}
+	return z.either(z.mayRead(z.first(ptr, 0), int64(z.wide*t.Size()), z.maskFor(0, 0)),
+		eachPart(func(part int) ir.Value { return z.Load(t, z.first(ptr, part), 1, in.Flags) }),
+		eachPart(func(part int) ir.Value { return z.gather(v, part) }))
 }
 
 func (z *vectoriser) gatherFrom(t ir.Type, base, offsets, mask ir.Value) ir.Value {
