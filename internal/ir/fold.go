@@ -4,7 +4,7 @@ package ir
 // the instruction in canonical form: constants second, otherwise older
 // operands first.
 func (b *Builder) fold(in *Inst) Value {
-	if in.Op.Commutes() {
+	if in.Op.commutes() {
 		x, y := in.Args[0], in.Args[1]
 		if xConst, yConst := b.Op(x) == OpConst, b.Op(y) == OpConst; xConst && !yConst || xConst == yConst && x > y {
 			in.Args[0], in.Args[1] = y, x

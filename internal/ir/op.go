@@ -338,8 +338,7 @@ func (op Op) IsPure() bool { return ops[op].traits&pure != 0 }
 // IsLanewise reports whether the operation applies to each component alone.
 func (op Op) IsLanewise() bool { return ops[op].traits&lanewise != 0 }
 
-// Commutes reports whether the first two operands may be swapped.
-func (op Op) Commutes() bool { return ops[op].traits&commutes != 0 }
+func (op Op) commutes() bool { return ops[op].traits&commutes != 0 }
 
 // IsTerminator reports whether the operation ends a region.
 func (op Op) IsTerminator() bool { return ops[op].traits&terminator != 0 }

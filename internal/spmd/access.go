@@ -201,8 +201,8 @@ func (z *vectoriser) loadSideBySide(v ir.Value, eachPart func(func(part int) ir.
 		eachPart(func(part int) ir.Value { return z.gather(v, part) }))
 }
 
-func (z *vectoriser) gatherFrom(t ir.Type, base, offsets, mask ir.Value) ir.Value {
-	return z.Emit(ir.Inst{Op: ir.OpGather, Type: z.wideType(t), Args: [3]ir.Value{base, offsets, mask}})
+func (z *vectoriser) gatherFrom(t ir.Type, base, offsets, mask ir.Value, flags ir.Flags) ir.Value {
+	return z.Emit(ir.Inst{Op: ir.OpGather, Flags: flags & ir.FlagVolatile, Type: z.wideType(t), Args: [3]ir.Value{base, offsets, mask}})
 }
 
 // gather loads each lane from its own address. A narrow value comes as an i32.
@@ -211,15 +211,15 @@ func (z *vectoriser) gather(v ir.Value, part int) ir.Value {
 	base, offsets := z.scattered(in.Args[0], part)
 	mask := z.maskFor(z.of[v].dims, part)
 	if !isNarrow(in.Type) {
-		return z.gatherFrom(in.Type, base, offsets, mask)
+		return z.gatherFrom(in.Type, base, offsets, mask, in.Flags)
 	}
-	return z.BinaryInt(ir.OpAnd, z.gatherBytes(base, offsets, mask, in.Type.Size()), int64(in.Type.Mask()))
+	return z.BinaryInt(ir.OpAnd, z.gatherBytes(base, offsets, mask, in.Type.Size(), in.Flags), int64(in.Type.Mask()))
 }
 
 // gatherBytes loads up to four bytes for each lane, with unspecified ones above them.
-func (z *vectoriser) gatherBytes(base, offsets, mask ir.Value, size int) ir.Value {
+func (z *vectoriser) gatherBytes(base, offsets, mask ir.Value, size int, flags ir.Flags) ir.Value {
 	if size == 4 {
-		return z.gatherFrom(ir.I32, base, offsets, mask)
+		return z.gatherFrom(ir.I32, base, offsets, mask, flags)
 	}
 	// The aligned words around the bytes are in the same pages.
 	misalignment := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I64, base), 3)
@@ -230,7 +230,7 @@ func (z *vectoriser) gatherBytes(base, offsets, mask ir.Value, size int) ir.Valu
 		skipped = z.BinaryInt(ir.OpMinU, skipped, int64(4-size))
 		starts = z.Binary(ir.OpSub, offsets, z.Resize(skipped, z.TypeOf(offsets), false))
 	}
-	return z.Binary(ir.OpShrU, z.gatherFrom(ir.I32, base, starts, mask), z.BinaryInt(ir.OpShl, skipped, 3))
+	return z.Binary(ir.OpShrU, z.gatherFrom(ir.I32, base, starts, mask, flags), z.BinaryInt(ir.OpShl, skipped, 3))
 }
 
 func (z *vectoriser) store(v ir.Value) {

@@ -77,7 +77,7 @@ func (z *vectoriser) gatherRuns(c *cluster) {
 		}
 		for part := range z.owners(dims) {
 			base, offsets := z.scattered(c.base, part)
-			word := z.gatherBytes(z.PtrOffset(base, c.low+int64(start)), offsets, z.maskFor(dims, part), length)
+			word := z.gatherBytes(z.PtrOffset(base, c.low+int64(start)), offsets, z.maskFor(dims, part), length, 0)
 			for _, member := range left[:count] {
 				z.define(member, part, z.Resize(z.BinaryInt(ir.OpShrU, word, int64(8*(offsetOf(member)-start))), f.TypeOf(member), false))
 			}

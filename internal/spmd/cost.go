@@ -17,8 +17,8 @@ const (
 	denseCost     = 1.5 // for a cluster that may need no shuffles
 	clusteredCost = 2.5
 	scatteredCost = 12
-	// turnsCost is for a serial construct: the end of its loop over the lanes is hard to predict.
-	turnsCost = 30
+	// serialCost is for a serial construct: the end of its loop over the lanes is hard to predict.
+	serialCost = 30
 	// spillCost is for each value beyond the registers: a store and a load.
 	spillCost = 2
 	// idleShare is how much longer a divergent loop runs for each further part,
@@ -97,16 +97,24 @@ func (s *shapes) latency(v ir.Value) float64 {
 	return 1
 }
 
+// timing is by value. A function's regions share it, since each reads only its own part.
+type timing struct {
+	lastUse []ir.Value
+	// The cycles until a value is ready: from the loop's parameters, and from the start of the body.
+	ready, depth []float64
+}
+
 func newCostModel(t Target, v *version, each ir.Value) costModel {
 	m, f := costModel{Target: t}, v.f
-	lastUse := make([]ir.Value, f.End(each))
+	if v.timing == nil {
+		v.timing = &timing{make([]ir.Value, f.Len()), make([]float64, f.Len()), make([]float64, f.Len())}
+	}
+	lastUse, ready, depth := v.timing.lastUse, v.timing.ready, v.timing.depth
 	for x := each; x < f.End(each); x++ {
 		for _, a := range f.Operands(x) {
 			lastUse[a] = x
 		}
 	}
-	// The cycles until a value is ready: from the loop's parameters, and from the start of the body.
-	ready, depth := make([]float64, f.End(each)), make([]float64, f.End(each))
 	var measure func(loop ir.Value, weight float64)
 	measure = func(loop ir.Value, weight float64) {
 		b := bodyCost{weight: weight}
@@ -138,7 +146,7 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 			}
 			switch {
 			case v.serial[x]:
-				b.work[0] += turnsCost
+				b.work[0] += serialCost
 				x = in.Link
 			case in.Op == ir.OpLoop:
 				measure(x, weight*loopWeight)

@@ -218,7 +218,7 @@ func (z *vectoriser) holdsForAll(cond ir.Value, expected bool) ir.Value {
 func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label) {
 	f := z.src
 	c := each + 1
-	for !f.Op(c).Opens() && !f.Op(c).Writes() && c < f.End(each) {
+	for !f.Op(c).Opens() && !f.Op(c).Writes() && f.Op(c) != ir.OpSubgroupShuffle && c < f.End(each) {
 		c++
 	}
 	if z.c.Flat || f.Op(c) != ir.OpIf || bareArm(f, f.Else(c)) == ir.None || writesWithin(f, f.End(c), f.End(each)) {

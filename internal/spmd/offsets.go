@@ -27,7 +27,7 @@ const maxDisplacement = 1 << 24
 //
 // With large buffers, only private and local addresses are rewritten.
 func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
-	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers}
+	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, chains: make([]uint8, f.Len())}
 	n.Drop = opt.Dead(f)
 	n.findRoots()
 	n.Visit = n.visit
@@ -38,6 +38,7 @@ type narrower struct {
 	*ir.Rewriter
 	smallBuffers bool
 	roots        []ir.Value // by old parameter or result: the variable or argument that it always points into
+	chains       []uint8    // by old pointer: the steps that made it
 	loopStarts   []ir.Value // of the new function's open loops
 }
 
@@ -91,6 +92,8 @@ func (n *narrower) visit(v ir.Value) bool {
 		operands := n.NewOperands(v)
 		operands[0] = n.address(operands[0])
 		n.Set(v, n.EmitList(in, operands...))
+	case ir.OpPtrAdd:
+		return n.shortenChain(v)
 	case ir.OpBreak:
 		n.Break(n.Label(in.Link), n.passed(v)...)
 	case ir.OpContinue:
@@ -112,6 +115,23 @@ func (n *narrower) visit(v ir.Value) bool {
 		n.receive(f.End(v)+1, f.Next(v))
 	default:
 		return false
+	}
+	return true
+}
+
+// maxChain bounds the steps that each access has to add up again.
+const maxChain = 32
+
+// shortenChain makes one step of a long run of them, and reports whether it did.
+func (n *narrower) shortenChain(v ir.Value) bool {
+	in := n.Src.At(v)
+	if n.chains[v] = n.chains[in.Args[0]] + 1; n.chains[v] < maxChain {
+		return false
+	}
+	n.chains[v] = 0
+	n.Copy(v)
+	if root, offset := n.decompose(n.Get(v)); n.Op(root).IsFloating() && n.isSmall(n.Func, root) && !offset.wild {
+		n.Set(v, n.Convert(ir.OpPtrCast, in.Type, n.PtrAdd(root, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), offset.constant))))
 	}
 	return true
 }

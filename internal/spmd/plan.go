@@ -70,6 +70,9 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		if versions[key] == nil {
 			versions[key] = c.newVersion(analyseFor(key, guards), key)
 		}
+		if t == key {
+			return versions[key]
+		}
 		v := *versions[key]
 		v.tile = t
 		return &v

@@ -17,8 +17,8 @@ type Strategy uint8
 const (
 	Usual         Strategy = iota // what the estimates prefer
 	OnlyVectors                   // nothing is serial
-	SerialLoops                   // so are the divergent loops that might gain
-	SerialRegions                 // so is all the code between two barriers, where that might gain
+	SerialLoops                   // the divergent loops that might gain are serial
+	SerialRegions                 // all the code between two barriers is serial, where that might gain
 	DoubleTiles                   // tiles have twice the parts that the estimates prefer
 	HalfTiles
 	QuarterTiles

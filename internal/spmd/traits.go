@@ -9,17 +9,16 @@ import (
 
 // Traits are the facts about a kernel that decide how it is launched.
 type Traits struct {
-	// Flat says that the kernel cannot tell which work-group it is in, so its
-	// work-items may be taken in any batches.
+	// Flat says that the kernel cannot tell which work-group it is in, nor wait
+	// for another, so its work-items may be taken in any batches.
 	Flat bool
 
 	Barriers, Subgroups, Printf bool
 
-	// Turns says that a sub-group may wait for another of its group, so they must take turns.
-	Turns bool
-
-	// MayWait says that a work-item has the means to wait for one of another group.
+	// MayWait says that a work-item has a loop in which it may wait for another.
 	MayWait bool
+	// Turns says that the other may be in another sub-group of its group, so they must take turns.
+	Turns bool
 
 	// Tallies has a bit for each of the first parameters that is a buffer to
 	// which the kernel only adds, by 32-bit atomics whose results it ignores.
@@ -29,17 +28,15 @@ type Traits struct {
 
 // TraitsOf returns the traits of a kernel.
 func TraitsOf(m *ir.Module, kernel int) Traits {
-	t := Traits{Flat: true}
+	t, polls := Traits{Flat: true}, false
 	m.Walk(kernel, func(in *ir.Inst) {
 		switch in.Op {
 		case ir.OpBarrier:
 			t.Barriers = true
 		case ir.OpSubgroupBarrier, ir.OpSubgroupShuffle:
 			t.Subgroups = true
-		case ir.OpAtomic, ir.OpFence:
-			t.MayWait = true
-		case ir.OpLoad:
-			t.MayWait = t.MayWait || in.Flags&ir.FlagVolatile != 0
+		case ir.OpAtomic, ir.OpLoad:
+			polls = polls || in.Op == ir.OpAtomic || in.Flags&ir.FlagVolatile != 0
 		case ir.OpPrintfBuffer:
 			t.Printf = true
 		case ir.OpWorkItem:
@@ -50,9 +47,10 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 			t.Flat = t.Flat && in.Type != ir.PtrLocal
 		}
 	})
-	t.Turns = t.MayWait && opt.SeesSubgroups(m, kernel) && hasWaitingLoop(m, kernel)
+	t.MayWait = polls && hasWaitingLoop(m, kernel)
+	t.Turns = t.MayWait && opt.SeesSubgroups(m, kernel)
 	t.Subgroups = t.Subgroups || t.Turns
-	t.Flat = t.Flat && !t.Barriers && !t.Subgroups
+	t.Flat = t.Flat && !t.Barriers && !t.Subgroups && !t.MayWait
 	t.Tallies = findTallies(m.Funcs[kernel])
 	return t
 }

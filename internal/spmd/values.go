@@ -64,6 +64,7 @@ type version struct {
 	tile
 	clusters []*cluster // by load or store
 	packs    []*pack    // by member; nil if there are none
+	timing   *timing
 }
 
 // tile is the number of parts along the lanes, and in rows.

@@ -38,22 +38,25 @@ func (l *launch) runNative(t *thread) error {
 	if l.kernel.Flat {
 		return l.runBox(t, [3]uint64{}, l.Global, l.Global)
 	}
-	// The last groups of a non-uniform launch are smaller: a box for each corner.
-	for corner := range 1 << 3 {
-		var begin, end, local [3]uint64
-		for d := range local {
-			end[d], local[d] = l.Global[d]/l.Local[d], l.Local[d]
-			if corner&(1<<d) != 0 {
-				begin[d], end[d], local[d] = end[d], l.header.NumGroups[d], l.Global[d]%l.Local[d]
-			}
+	return l.runGroups(t, 2, [3]uint64{}, [3]uint64{}, [3]uint64{})
+}
+
+// runGroups divides the dimensions up to dim into boxes, since the last groups of a non-uniform launch are smaller.
+func (l *launch) runGroups(t *thread, dim int, begin, end, local [3]uint64) error {
+	if dim < 0 {
+		return l.runBox(t, begin, end, local)
+	}
+	inSlices := false // so that groups still start in order
+	for d := range dim {
+		inSlices = inSlices || l.kernel.MayWait && l.Global[d]%l.Local[d] != 0
+	}
+	for whole := l.Global[dim] / l.Local[dim]; begin[dim] < l.header.NumGroups[dim]; begin[dim] = end[dim] {
+		end[dim], local[dim] = begin[dim]+1, min(l.Local[dim], l.Global[dim]-begin[dim]*l.Local[dim])
+		if !inSlices {
+			end[dim] = max(end[dim], whole)
 		}
-		if begin[0] < end[0] && begin[1] < end[1] && begin[2] < end[2] {
-			if err := l.runBox(t, begin, end, local); err != nil {
-				return err
-			}
-		}
-		if end == l.header.NumGroups {
-			break
+		if err := l.runGroups(t, dim-1, begin, end, local); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -86,7 +86,7 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 			v.DistinctBuffers = v.DistinctBuffers && !slices.ContainsFunc(l.Args[:i], func(other core.Arg) bool { return overlap(arg.Mem, other.Mem) })
 		}
 	}
-	if !v.DistinctBuffers {
+	if !v.DistinctBuffers || l.Shared != 0 { // a pointer kept in shared memory may reach any buffer there
 		v.OwnTallies = 0
 	}
 	v.Streaming = footprint > d.info.CacheSize || d.Streaming

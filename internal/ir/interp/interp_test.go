@@ -284,7 +284,7 @@ func TestFailuresNameTheLine(t *testing.T) {
 		m.Files, m.Funcs[1].Insts[1].Pos = []string{"k.cl"}, ir.MakePos(0, 12)
 		f := newFixture(m, 1, 1)
 		f.Offset[0] = 5
-		want = "k.cl:12: kernel k: work-item (5, 0, 0): " + want
+		want = "k.cl:12: work-item (5, 0, 0): " + want
 		if err := f.run(); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -149,7 +149,7 @@ func (m *Machine) load(module *ir.Module, kernel int) error {
 	if at < 0 {
 		p, err := decode(module, kernel)
 		if err != nil {
-			return fmt.Errorf("kernel %s: %w", module.Funcs[kernel].Name, err)
+			return err
 		}
 		at = min(len(m.programs), keptPrograms-1)
 		m.programs = append(m.programs[:at], p)
@@ -165,8 +165,7 @@ func (m *Machine) load(module *ir.Module, kernel int) error {
 func (m *Machine) prepare(l *Launch, group [3]uint64, batch int) error {
 	stride, registers := ir.AlignUp(m.privateSize, m.align), int(m.numRegisters)
 	if stride+8*int64(registers) > maxStateBytes/int64(batch) {
-		return fmt.Errorf("kernel %s: %d work-items with %d bytes of private memory each are too many to interpret",
-			m.name(), batch, stride)
+		return fmt.Errorf("%d work-items with %d bytes of private memory each are too many to interpret", batch, stride)
 	}
 	m.local.resize(l.LocalSize, m.align)
 	m.private.resize(stride*int64(batch), m.align)
@@ -192,8 +191,6 @@ func (m *Machine) prepare(l *Launch, group [3]uint64, batch int) error {
 }
 
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-func (m *Machine) name() string { return m.module.Funcs[m.kernel].Name }
 
 func (m *Machine) setArguments(l *Launch, registers []uint64) {
 	for i, t := range m.module.Funcs[m.kernel].Params {
@@ -340,6 +337,5 @@ func (m *Machine) explain(problem any) error {
 		where += ": "
 	}
 	id := it.localID
-	return fmt.Errorf("%skernel %s: work-item (%d, %d, %d): %s",
-		where, m.name(), m.firstID[0]+id[0], m.firstID[1]+id[1], m.firstID[2]+id[2], what)
+	return fmt.Errorf("%swork-item (%d, %d, %d): %s", where, m.firstID[0]+id[0], m.firstID[1]+id[1], m.firstID[2]+id[2], what)
 }

@@ -51,10 +51,6 @@ func classOf(op machine.Op, o operand) machine.Class {
 		if o == dst {
 			return machine.Mask
 		}
-	case opVPMOVM2D:
-		if o != dst {
-			return machine.Mask
-		}
 	}
 	switch table[op].name[0] {
 	case 'v':

@@ -148,7 +148,7 @@ func (b *bench) run(op machine.Op, state []byte, call func(entry, arg uintptr)) 
 	copy(b.memory, state)
 	call(hostmem.Address(b.code), hostmem.Address(b.memory))
 	after := bytes.Clone(b.memory[:stateSize])
-	if slices.Contains([]string{"imul", "mul", "div", "idiv", "shl", "shr", "sar", "rol", "lzcnt", "tzcnt", "popcnt"}, table[op].name) {
+	if slices.Contains([]string{"imul", "mul", "div", "idiv", "shl", "shr", "sar", "rol", "bextr", "lzcnt", "tzcnt", "popcnt"}, table[op].name) {
 		clear(after[flagsAt:vectorsAt])
 	}
 	return after

@@ -2,8 +2,8 @@ package amd64
 
 import "github.com/trefoil/trefoil/internal/machine"
 
-// The instructions. An R suffix or none is the form with a register
-// destination, I takes an immediate, St stores, and K writes a mask register.
+// The instructions. Without a suffix is the form with a register
+// destination; I takes an immediate, St stores, and K writes a mask register.
 const (
 	opMOV machine.Op = machine.FirstTargetOp + iota
 	opMOVSt
@@ -23,7 +23,6 @@ const (
 	opIMUL
 	opCMP
 	opTEST
-	opADDI
 	opANDI
 	opORI
 	opXORI
@@ -91,8 +90,6 @@ const (
 	opVPMOVSXDQ
 	opVPMOVDB
 	opVPMOVDW
-	opVPMOVQD
-	opVPMOVM2D
 	opVMOVMSKPS
 	opVTESTPS
 	opVINSERT128
@@ -314,7 +311,6 @@ var table = func() (t [numOps]row) {
 		opIMUL:       {"imul", 0x01af, load, legacy | sizedW | commutes},
 		opCMP:        {"cmp", 0x3b, compare, legacy | sizedW},
 		opTEST:       {"test", 0x85, compare, legacy | sizedW | commutes},
-		opADDI:       {"add", 0<<24 | 0x81, inPlace, legacy | sizedW | imm32 | shrinks},
 		opANDI:       {"and", 4<<24 | 0x81, inPlace, legacy | sizedW | imm32 | shrinks},
 		opORI:        {"or", 1<<24 | 0x81, inPlace, legacy | sizedW | imm32 | shrinks},
 		opXORI:       {"xor", 6<<24 | 0x81, inPlace, legacy | sizedW | imm32 | shrinks},
@@ -382,8 +378,6 @@ var table = func() (t [numOps]row) {
 		opVPMOVSXDQ:           {"vpmovsxdq", 0x660225, load, both | memHalf},
 		opVPMOVDB:             {"vpmovdb", 0xf30231, extract, evex | merges | memQuarter},
 		opVPMOVDW:             {"vpmovdw", 0xf30233, extract, evex | merges | memHalf},
-		opVPMOVQD:             {"vpmovqd", 0xf30235, extract, evex | memHalf},
-		opVPMOVM2D:            {"vpmovm2d", 0xf30238, load, evex | regOnly},
 		opVMOVMSKPS:           {"vmovmskps", 0x0150, load, vex | regOnly},
 		opVTESTPS:             {"vtestps", 0x66020e, compare, vex},
 		opVINSERT128:          {"vinsertf128 vinsertf32x4", 0x660318, threeWay, both | imm8 | mem16},

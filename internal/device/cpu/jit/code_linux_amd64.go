@@ -17,8 +17,8 @@ const Supported = true
 // can tell our faults from the host's by two comparisons.
 const arenaSize = 1 << 30
 
-// arenaStart is read by the signal handler.
-var arenaStart uintptr //nolint:unused // the linter does not read assembly
+// arenaStart is read by the signal handler. Until there is an arena, it is where no code can be.
+var arenaStart uintptr = 1 << 63 //nolint:unused // the linter does not read assembly
 
 var arena struct {
 	sync.Mutex

@@ -63,7 +63,6 @@ func (t opTable) addMoves() {
 		t["vpmovsx"+c.narrow+c.wide] = unary(c.small, c.large, func(a uint64) uint64 { return uint64(signed(a, c.small)) })
 		t["vpmov"+c.wide+c.narrow] = unary(c.large, c.small, same)
 	}
-	t["vpmovm2d"] = laneOp{in: 4, out: 4, lane: func(s *sources, i int) uint64 { return -(s.in[0].lane(8, 0) >> i & 1) }}
 	t["vmovmskps"] = laneOp{in: 4, out: 4, writeSize: 4, lane: func(s *sources, _ int) uint64 { return s.in[0].signs(4, s.size/4) }}
 }
 
