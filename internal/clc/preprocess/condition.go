@@ -92,7 +92,7 @@ func isQuery(name string) bool {
 
 func isKnownAttribute(name string) bool {
 	switch strings.Trim(name, "_") {
-	case "aligned", "packed", "always_inline", "noinline", "overloadable", "unused",
+	case "aligned", "packed", "always_inline", "noinline", "overloadable", "unused", "ext_vector_type", "vector_size",
 		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint":
 		return true
 	}

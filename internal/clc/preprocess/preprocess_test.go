@@ -122,7 +122,7 @@ func TestConditions(t *testing.T) {
 		"(1 ? -1 : 0u) > 0", "-8 >> 1 == -4", "1 << 62 > 0", "0xffffffffffffffff > 0", "010 == 8 && 0b11 == 3 && 1ULL",
 		"(6&3|8^1) == 11", "~0 == -1", `'a' == 97 && '\377' < 0`, "2 >= 2 && 2 <= 2 && 1 != 2", "!unknown", "true && !false",
 		"defined D && defined(D) && !defined U", "VIA", "defined __LINE__", "defined(cl_khr_fp64) && !defined cl_khr_fp16",
-		`__has_include("a.h") && __has_include(<lib/x.h>) && !__has_include("sub")`, "__has_attribute(__packed__) && !__has_builtin(x)",
+		`__has_include("a.h") && __has_include(<lib/x.h>) && !__has_include("sub")`, "__has_attribute(ext_vector_type) && __has_attribute(__packed__) && !__has_builtin(x)",
 	} {
 		expect(t, "-DD", "#define VIA defined(D)\n#if "+condition+"\nyes\n#else\nno\n#endif", "yes")
 	}
