@@ -50,6 +50,13 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 			negativeZero := l.Compare(ir.OpEq, l.bitsOf(x), l.Const(t.AsInt(), t.SignBit()))
 			return l.Select(negativeZero, y, x)
 		}
+	case ir.OpFMul:
+		// It also takes any product with zero to be zero.
+		if bits, ok := l.ConstBits(y); ok && t.Float(bits) == 0 && in.Flags&ir.FlagFinite == 0 {
+			sign := l.Binary(ir.OpAnd, l.Binary(ir.OpXor, l.bitsOf(x), l.bitsOf(y)), l.Const(t.AsInt(), t.SignBit()))
+			finite := l.Compare(ir.OpFLt, l.Unary(ir.OpFAbs, x), l.Float(t, math.Inf(1)))
+			return l.Select(finite, l.Convert(ir.OpBitcast, t, sign), l.Float(t, math.NaN()))
+		}
 	case ir.OpRint:
 		if t == ir.F64 {
 			return l.withSignOf(l.nearestEven(l.Unary(ir.OpFAbs, x)), x)

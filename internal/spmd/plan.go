@@ -77,7 +77,7 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		v.tile = t
 		return &v
 	}
-	c.Tile, c.Order = [3]uint64{1, 1, 1}, [3]int{c.laneDim, c.rowDim(), 3 - c.laneDim - c.rowDim()}
+	c.Tile, c.Dims = [3]uint64{1, 1, 1}, [3]int{c.laneDim, c.rowDim(), 3 - c.laneDim - c.rowDim()}
 	for _, each := range loops {
 		r := &region{tile: tile{1, 1}, serial: serial[each]}
 		if !r.serial {
@@ -91,7 +91,7 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 			c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
 		}
 	}
-	c.Vectors = p.parts
+	c.Vectors, c.RowsFirst = p.parts, c.Flat && c.group[c.rowDim()] > 1 && unguarded.rereadsColumns()
 	return p
 }
 
@@ -151,6 +151,19 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		}
 	}
 	return chosen
+}
+
+// rereadsColumns reports whether the vectors that the loops load are the same in every
+// row, as in a matrix product. Going down the rows then finds it in the cache.
+func (s *shapes) rereadsColumns() bool {
+	var loads byDims
+	for v := range s.f.Len() {
+		in, loop := s.f.At(v), s.loops[v]
+		if in.Op == ir.OpLoad && s.f.TypeOf(in.Args[0]) == ir.PtrGlobal && loop != ir.None && s.f.At(loop).Imm != eachItem && !s.of[v].scalar() {
+			loads[s.of[v].dims]++
+		}
+	}
+	return loads[across] > 0 && loads[across|down] == 0
 }
 
 // loopWeight is how many times a loop is taken to run.

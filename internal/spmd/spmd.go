@@ -74,11 +74,13 @@ type Program struct {
 	Scratch int64
 	// Tile is how many work-items of a flat kernel run together, in each
 	// dimension. Along the lanes, boxes must begin at multiples of a vector.
-	Tile    [3]uint64
-	Order   [3]int // the dimensions: that of the lanes, that of the rows, and the last
-	Vectors int    // the most parts in a tile
-	Notes   []Note
-	Rivals  []Strategy // of the usual one: see Strategy
+	Tile [3]uint64
+	Dims [3]int // that of the lanes, that of the rows, and the last
+	// RowsFirst says that the tile to run next is the one below, not the one beside.
+	RowsFirst bool
+	Vectors   int // the most parts in a tile
+	Notes     []Note
+	Rivals    []Strategy // of the usual one: see Strategy
 }
 
 // Note says what became of an access or a branch of the source.

@@ -202,7 +202,11 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		}
 	}
 	over(3-x-y, box[3-x-y], 1, func() {
-		over(y, box[y], height, func() { over(x, box[x], width, oneTile) })
+		if z.c.RowsFirst {
+			over(x, box[x], width, func() { over(y, box[y], height, oneTile) })
+		} else {
+			over(y, box[y], height, func() { over(x, box[x], width, oneTile) })
+		}
 	})
 	z.End()
 	z.mask = z.everyPart(z.Const(z.maskType(), 1))

@@ -52,7 +52,7 @@ type round struct {
 
 func newTrial(incumbent *machineCode, rivals []*machineCode) *trial {
 	t := &trial{codes: append([]*machineCode{incumbent}, rivals...)}
-	t.order = incumbent.order
+	t.order, t.dims = incumbent.order, incumbent.dims
 	for _, code := range t.codes {
 		t.scratch, t.stackSize = max(t.scratch, code.scratch), max(t.stackSize, code.stackSize)
 		for d, step := range code.step {

@@ -45,6 +45,7 @@ type layout struct {
 	stackSize int
 	step      [3]uint64 // the size of a unit of work
 	order     [3]int    // the dimensions, from the one along which units are neighbours
+	dims      [3]int    // as in spmd.Program
 }
 
 type atomicFloat struct{ bits atomic.Uint64 }
@@ -189,7 +190,10 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 	loaded := &machineCode{Code: code, memory: memory, strategy: v.Strategy, rivals: program.Rivals, compileTime: time.Since(start)}
 	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, order: [3]int{0, 1, 2}}
 	if k.Flat {
-		loaded.step, loaded.order = program.Tile, program.Order
+		loaded.step, loaded.order, loaded.dims = program.Tile, program.Dims, program.Dims
+		if program.RowsFirst {
+			loaded.order[0], loaded.order[1] = loaded.order[1], loaded.order[0]
+		}
 	}
 	return loaded, nil
 }

@@ -193,3 +193,26 @@ func TestProfilingLeavesOutCompiling(t *testing.T) {
 		t.Errorf("submitted at %d, started at %d and ended at %d, with %d ns of compiling; %v", submitted, started, ended, compiling, err)
 	}
 }
+
+func TestAMatrixProductTakesItsTilesDownward(t *testing.T) {
+	const n = 100
+	b := newBench(t, Config{}, `kernel void k(global int *out, global int *ones, int n) {
+		int x = get_global_id(0), y = get_global_id(1), sum = 0;
+		for (int k = 0; k < n; k++) sum += (y + k) * ones[k * n + x];
+		out[y * n + x] += sum + x;
+	}`)
+	out, ones := b.ints(n*n), b.ints(n*n)
+	for i := range n * n {
+		binary.LittleEndian.PutUint32(ones.Host()[4*i:], 1)
+	}
+	args := []core.Arg{must(b.kernel.MemArg(0, out)), must(b.kernel.MemArg(1, ones)), must(b.kernel.ValueArg(2, []byte{n, 0, 0, 0}))}
+	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 2, Global: [3]uint64{n, n}}, core.Enqueue{}))
+	b.check(t, out, func(i int) int { return i/n*n + n*(n-1)/2 + i%n })
+	if k := b.device.loaded.kernels[b.device.loaded.module.FuncNamed("k")]; BestInstructionSet() != Interpreter {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if order := k.variants[0].code.order; order[0] != 1 {
+			t.Errorf("the dimensions are taken in the order %v", order)
+		}
+	}
+}
