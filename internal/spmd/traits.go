@@ -9,8 +9,8 @@ import (
 
 // Traits are the facts about a kernel that decide how it is launched.
 type Traits struct {
-	// Flat says that the kernel cannot tell which work-group it is in, nor wait
-	// for another, so its work-items may be taken in any batches.
+	// Flat says that the kernel cannot tell which work-group it is in, nor spin
+	// on another, so its work-items may be taken in any batches.
 	Flat bool
 
 	Barriers, Subgroups, Printf bool
@@ -47,23 +47,26 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 			t.Flat = t.Flat && in.Type != ir.PtrLocal
 		}
 	})
-	t.MayWait = polls && hasWaitingLoop(m, kernel)
+	spins := false
+	if polls {
+		t.MayWait, spins = findWaiting(m, kernel)
+	}
 	t.Turns = t.MayWait && opt.SeesSubgroups(m, kernel)
 	t.Subgroups = t.Subgroups || t.Turns
-	t.Flat = t.Flat && !t.Barriers && !t.Subgroups && !t.MayWait
+	t.Flat = t.Flat && !t.Barriers && !t.Subgroups && !spins
 	t.Tallies = findTallies(m.Funcs[kernel])
 	return t
 }
 
-func hasWaitingLoop(m *ir.Module, kernel int) bool {
+func findWaiting(m *ir.Module, kernel int) (mayWait, spins bool) {
 	polls := make([]bool, len(m.Funcs))
 	for _, index := range m.Reach(kernel) {
 		waiting := opt.WaitingLoops(m.Funcs[index], polls)
 		if polls[index] = waiting[ir.None]; slices.Contains(waiting[1:], true) {
-			return true
+			mayWait, spins = true, spins || opt.Spins(m.Funcs[index], polls, waiting)
 		}
 	}
-	return false
+	return mayWait, spins
 }
 
 func findTallies(f *ir.Func) uint64 {

@@ -79,3 +79,22 @@ func BenchmarkTimeSteps(b *testing.B) {
 		}
 	}
 }
+
+// Groups of one work-item share vectors, unless one may spin on another.
+func TestOnlyKernelsThatSpinKeepTheirGroupsApart(t *testing.T) {
+	for body, spins := range map[string]bool{
+		"while (atomic_or(p, 0) != i) {}":                                                       true,
+		"while (atomic_cmpxchg(p, 0, 1)) {} p[1]++; atomic_xchg(p, 0);":                         true,
+		"for (;;) { if (atomic_add(p, 0) < i) continue; break; }":                               true,
+		"bool seen = false; while (!seen) if (*(volatile global int *)p == i) seen = true;":     true,
+		"int seen[4] = {0}; for (int j = 0; !seen[n]; j++) seen[j & 3] = atomic_max(p, 0) > i;": true,
+		"for (int j = 0; j < n; j++) if (p[j] == i && atomic_xchg(p + n, 1) == 0) p[i] = j;":    false,
+		"for (int j; (j = atomic_inc(p)) < n;) p[j + 1] = i;":                                   false,
+		"for (int j = atomic_xchg(p, i); j < n; j++) p[j + 1] = i;":                             false,
+	} {
+		b := newBench(t, Config{}, "kernel void k(global int *p, int n) { int i = get_global_id(0); "+body+" }")
+		if k := b.loadedKernel(); k.Flat == spins {
+			t.Errorf("%s: flat is %v", body, k.Flat)
+		}
+	}
+}

@@ -45,6 +45,10 @@ func newBenchOn(t testing.TB, config Config, source, options string) bench {
 	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k")), watched}
 }
 
+func (b bench) loadedKernel() *kernel {
+	return b.device.loaded.kernels[b.device.loaded.module.FuncNamed("k")]
+}
+
 func (b bench) ints(count int) *core.Mem { return must(b.NewBuffer(0, uint64(4*count), nil)) }
 
 func (b bench) start(items int, args ...any) *core.Event {
@@ -188,7 +192,7 @@ func TestProfilingLeavesOutCompiling(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, submitted, started, ended, err := event.Times()
-	compiling := uint64(b.device.loaded.kernels[b.device.loaded.module.FuncNamed("k")].variants[0].code.compileTime)
+	compiling := uint64(b.loadedKernel().variants[0].code.compileTime)
 	if err != nil || started < submitted+compiling || ended < started {
 		t.Errorf("submitted at %d, started at %d and ended at %d, with %d ns of compiling; %v", submitted, started, ended, compiling, err)
 	}
@@ -208,7 +212,7 @@ func TestAMatrixProductTakesItsTilesDownward(t *testing.T) {
 	args := []core.Arg{must(b.kernel.MemArg(0, out)), must(b.kernel.MemArg(1, ones)), must(b.kernel.ValueArg(2, []byte{n, 0, 0, 0}))}
 	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 2, Global: [3]uint64{n, n}}, core.Enqueue{}))
 	b.check(t, out, func(i int) int { return i/n*n + n*(n-1)/2 + i%n })
-	if k := b.device.loaded.kernels[b.device.loaded.module.FuncNamed("k")]; BestInstructionSet() != Interpreter {
+	if k := b.loadedKernel(); BestInstructionSet() != Interpreter {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		if order := k.variants[0].code.order; order[0] != 1 {
