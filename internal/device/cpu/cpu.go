@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"sync"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/spmd"
@@ -113,8 +114,9 @@ func chosenInstructionSet() (InstructionSet, error) {
 
 type device struct {
 	Config
-	info *core.DeviceInfo
-	pool *pool
+	info     *core.DeviceInfo
+	pool     *pool
+	guessing sync.Mutex // one guess is compiled at a time
 }
 
 // New returns a CPU device.

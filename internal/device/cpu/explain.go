@@ -49,24 +49,18 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 	if local == [3]uint64{} {
 		local = k.typicalGroup()
 	}
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Strategy: config.Strategy}}
-	lanes, size := config.InstructionSet.lanes(), uint64(1)
-	for dim, n := range local {
-		n = max(n, 1)
-		if size *= min(n, maxGroupSize+1); size > maxGroupSize {
+	size := uint64(1)
+	for _, n := range local {
+		if size *= min(max(n, 1), maxGroupSize+1); size > maxGroupSize {
 			return nil, errors.New("the work-group is larger than the device allows")
 		}
-		v.Aligned[dim] = k.Flat || n%uint64(lanes) == 0
-		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
-			v.Local[dim] = largeRange
-		}
 	}
-	program, code, err := k.compile(v)
+	program, code, err := k.compile(k.typicalVariant(local))
 	if err != nil {
 		return nil, err
 	}
 	e := &Explanation{
-		InstructionSet: config.InstructionSet.String(), Lanes: lanes, Vectors: program.Vectors,
+		InstructionSet: config.InstructionSet.String(), Lanes: config.InstructionSet.lanes(), Vectors: program.Vectors,
 		Code: code.Bytes[:code.TextSize], InnerSpills: code.InnerSpills,
 	}
 	for _, index := range program.Module.Reach(kernel) {
@@ -80,18 +74,4 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 	})
 	e.Notes = slices.Compact(e.Notes)
 	return e, nil
-}
-
-// typicalGroup guesses a work-group size from the dimensions that the kernel asks about.
-func (k *kernel) typicalGroup() [3]uint64 {
-	if r := k.Kernel.RequiredSize; r[0] != 0 {
-		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
-	}
-	highest := 0
-	k.module.Walk(k.index, func(in *ir.Inst) {
-		if _, dim := in.Query(); in.Op == ir.OpWorkItem {
-			highest = max(highest, dim)
-		}
-	})
-	return [...][3]uint64{{256, 1, 1}, {16, 16, 1}, {16, 4, 4}}[highest]
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/hostmem"
@@ -24,6 +25,7 @@ type program struct {
 	memory  hostmem.Block
 	data    []byte // the segment, aligned within memory
 	kernels []*kernel
+	closed  atomic.Bool
 }
 
 func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
@@ -60,7 +62,10 @@ func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 
 func (p *program) Kernel(index int) (core.KernelCode, error) { return p.kernels[index], nil }
 
-func (p *program) Close() { p.memory.Free() }
+func (p *program) Close() {
+	p.closed.Store(true)
+	p.memory.Free()
+}
 
 // stringAt returns a string among the program's variables, for printf.
 func (p *program) stringAt(address uint64) (string, bool) {
@@ -82,6 +87,8 @@ type kernel struct {
 	args    spmd.ArgLayout
 	locals  ir.Segment
 	private int64
+
+	anticipated sync.Once
 
 	mu       sync.Mutex
 	variants []*variant // the most recently used first

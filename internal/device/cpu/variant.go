@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -133,6 +134,9 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		v = k.find(plain)
 	}
 	if v == nil {
+		v = cmp.Or(l.findWithoutStreaming(steady), l.findWithoutStreaming(plain))
+	}
+	if v == nil {
 		plain.Known = slices.Clone(plain.Known)
 		code, err := k.load(plain)
 		if err != nil {
@@ -155,6 +159,21 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		l.native.layout = v.trial.layout
 	}
 	return nil
+}
+
+// findWithoutStreaming returns a variant that differs only in that, unless the
+// launch is known to be long enough to gain from one of its own.
+func (l *launch) findWithoutStreaming(want spmd.Variant) *variant {
+	size := l.header.NumGroups
+	if l.kernel.Flat {
+		size = l.Global
+	}
+	want.Streaming = false
+	v := l.kernel.find(want)
+	if v == nil || v.itemTime.load()*float64(size[0])*float64(size[1])*float64(size[2]) > float64(v.code.compileTime) {
+		return nil
+	}
+	return v
 }
 
 // find returns a variant if the kernel has it, and makes it the most recently used.

@@ -185,7 +185,7 @@ func TestCombinedLongAtomicsGiveEachItsTurn(t *testing.T) {
 }
 
 func TestProfilingLeavesOutCompiling(t *testing.T) {
-	b := newBench(t, Config{}, "kernel void k(global int *out) { out[get_global_id(0)] = 1; }")
+	b := newBench(t, Config{Threads: 1}, "kernel void k(global int *out) { out[get_global_id(0)] = 1; }")
 	b.queue = must(b.NewQueue(b.queue.Device, core.QueueProfiling))
 	event := b.start(8, b.ints(8))
 	if err := event.Wait(); err != nil {
@@ -218,5 +218,21 @@ func TestAMatrixProductTakesItsTilesDownward(t *testing.T) {
 		if order := k.variants[0].code.order; order[0] != 1 {
 			t.Errorf("the dimensions are taken in the order %v", order)
 		}
+	}
+}
+
+func TestAGuessSparesTheFirstLaunchItsCompile(t *testing.T) {
+	for _, attribute := range []string{"", "__attribute__((reqd_work_group_size(32, 1, 1))) "} {
+		id := map[bool]string{true: "get_global_id(0)", false: "get_group_id(0) * 32 + get_local_id(0)"}[attribute == ""]
+		b := newBench(t, Config{}, "kernel "+attribute+"void k(global int *out) { int i = "+id+"; out[i] = 2 * i; }")
+		k, out := b.loadedKernel(), b.ints(96)
+		k.compileGuess()
+		b.start(96, out)
+		b.check(t, out, func(i int) int { return 2 * i })
+		k.mu.Lock()
+		if last := k.variants[len(k.variants)-1]; last.itemTime.load() == 0 {
+			t.Errorf("the launch of %s did not use the guess, %+v", id, last.Facts)
+		}
+		k.mu.Unlock()
 	}
 }

@@ -1,0 +1,74 @@
+package cpu
+
+import (
+	"slices"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+const (
+	// anticipationDelay spares a guess for the programs that launch a kernel as soon as they have it.
+	anticipationDelay = time.Millisecond
+	// maxAnticipatedSize, in instructions, bounds what is wasted on a kernel that is never launched.
+	maxAnticipatedSize = 2000
+)
+
+// Anticipate compiles the kernel while the host is still setting up, if its launch can be guessed.
+func (k *kernel) Anticipate() {
+	d := k.program.device
+	hasFormats := slices.ContainsFunc(k.Kernel.Params, func(p ir.KernelParam) bool { return p.Kind == ir.ParamImage || p.Kind == ir.ParamSampler })
+	if d.InstructionSet == Interpreter || d.Threads == 1 || hasFormats || k.Len() > maxAnticipatedSize || !k.Flat && k.Kernel.RequiredSize[0] == 0 {
+		return
+	}
+	k.anticipated.Do(func() { time.AfterFunc(anticipationDelay, k.compileGuess) })
+}
+
+func (k *kernel) compileGuess() {
+	d := k.program.device
+	d.guessing.Lock()
+	defer d.guessing.Unlock()
+	k.mu.Lock()
+	needless := k.history.seen || len(k.variants) > 0
+	k.mu.Unlock()
+	if needless || k.program.closed.Load() {
+		return
+	}
+	guess := k.typicalVariant(k.typicalGroup())
+	for _, code := range k.loadStrategies(guess, []spmd.Strategy{guess.Strategy}) {
+		k.mu.Lock()
+		if !k.history.seen {
+			k.add(guess, code)
+		}
+		k.mu.Unlock()
+	}
+}
+
+// typicalVariant is for a size of work-groups, and small buffers that do not overlap.
+func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
+	d := k.program.device
+	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors}}
+	for dim, n := range local {
+		n = max(n, 1)
+		v.Aligned[dim] = k.Flat || n%uint64(d.InstructionSet.lanes()) == 0
+		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
+			v.Local[dim] = largeRange
+		}
+	}
+	return v
+}
+
+// typicalGroup guesses a work-group size from the dimensions that the kernel asks about.
+func (k *kernel) typicalGroup() [3]uint64 {
+	if r := k.Kernel.RequiredSize; r[0] != 0 {
+		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
+	}
+	highest := 0
+	k.module.Walk(k.index, func(in *ir.Inst) {
+		if _, dim := in.Query(); in.Op == ir.OpWorkItem {
+			highest = max(highest, dim)
+		}
+	})
+	return [...][3]uint64{{256, 1, 1}, {16, 16, 1}, {16, 4, 4}}[highest]
+}
