@@ -131,7 +131,7 @@ func (n *narrower) shortenChain(v ir.Value) bool {
 	n.chains[v] = 0
 	n.Copy(v)
 	if root, offset := n.decompose(n.Get(v)); n.Op(root).IsFloating() && n.isSmall(n.Func, root) && !offset.wild {
-		n.Set(v, n.Convert(ir.OpPtrCast, in.Type, n.PtrAdd(root, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), offset.constant))))
+		n.Set(v, n.Convert(ir.OpPtrCast, in.Type, n.PtrAdd(root, n.emitSum(offset))))
 	}
 	return true
 }
@@ -147,7 +147,7 @@ func (n *narrower) passed(v ir.Value) (operands []ir.Value) {
 			operands = append(operands, n.Undef(ir.I32))
 		default:
 			_, offset := n.decompose(n.Get(a))
-			operands = append(operands, n.BinaryInt(ir.OpAdd, n.emitTerms(offset.terms), offset.constant))
+			operands = append(operands, n.emitSum(offset))
 		}
 	}
 	return operands
@@ -174,6 +174,10 @@ type sum struct {
 type term struct {
 	value  ir.Value
 	factor int64
+}
+
+func (n *narrower) emitSum(s sum) ir.Value {
+	return n.BinaryInt(ir.OpAdd, n.emitTerms(s.terms), s.constant)
 }
 
 func (n *narrower) decompose(ptr ir.Value) (root ir.Value, offset sum) {

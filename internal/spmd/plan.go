@@ -55,8 +55,8 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 	if serial = c.findSerial(p.general, loops); len(serial) > 0 {
 		p.general = c.newVersion(analyseFor(tile{1, 1}, nil), tile{1, 1})
 	}
-	c.Vectors = 1
 	if c.Turns {
+		c.Vectors = 1
 		return p
 	}
 	guards, unguarded := map[ir.Value]bool{}, analyseFor(tile{2, 2}, nil)
@@ -184,7 +184,8 @@ func (c *compiler) chooseLaneDim(f *ir.Func) int {
 	}
 	best, bestCost := 0, 0.0
 	for i, dim := range candidates {
-		s := c.newVersion(analyse(f, c.tiling(dim, tile{1, 1})), tile{1, 1})
+		s := analyse(f, c.tiling(dim, tile{1, 1}))
+		clusters := s.findClusters(c.opts)
 		cost, weight := 0.0, 1.0
 		for v := range f.Len() {
 			switch in := f.At(v); {
@@ -193,7 +194,7 @@ func (c *compiler) chooseLaneDim(f *ir.Func) int {
 			case in.Op == ir.OpEnd && f.Op(in.Link) == ir.OpLoop:
 				weight /= loopWeight
 			case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && f.Op(opt.Root(f, in.Args[0])) != ir.OpSlotAddr:
-				if s.isDense(s.clusters[v]) {
+				if s.isDense(clusters[v]) {
 					cost += weight * denseCost
 				} else {
 					cost += weight * s.accessCost(v)
