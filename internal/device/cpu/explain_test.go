@@ -46,6 +46,10 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "private array", body: "float p[300]; for (int i = 0; i < n; i++) p[i] = b[x] + i; a[x] = p[n / 2];", absent: gathers},
 		{name: "tree", body: "t[lid] = b[x]; for (int s = 128; s > 0; s >>= 1) { barrier(CLK_LOCAL_MEM_FENCE); if (lid < s) t[lid] += t[lid + s]; } a[x] = t[0];",
 			absent: gathers, inIR: "minu"},
+		{name: "neighbours across barriers", body: "local float *p = t + lid * lid % 61 * 4; float s = 0;" +
+			"for (int i = 0; i < n; i++) { t[lid] = s; barrier(CLK_LOCAL_MEM_FENCE); s += p[0] * p[1] + p[2] * p[3]; barrier(CLK_LOCAL_MEM_FENCE); } a[x] = s;",
+			note: "strided", absent: gathers, spills: true},
+		{name: "bursts between barriers", body: "t[lid] = b[lid]; barrier(CLK_LOCAL_MEM_FENCE); a[lid] = t[255 - lid];", inIR: "prefetch"},
 		{name: "ragged rows", body: "global int *start = (global int *)c; float s = 0; for (int j = start[x]; j < start[x + 1]; j++) s += b[start[j]]; a[x] = s;",
 			note: "take turns", absent: gathers},
 		{name: "ragged arithmetic", body: "float s = b[x]; while (s < n) s = s * s + 0.25f; a[x] = s;", note: "loop diverges", absent: "turns", spills: true},
