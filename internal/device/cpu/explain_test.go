@@ -7,7 +7,16 @@ import (
 	"github.com/trefoil/trefoil/internal/clc"
 	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/spmd"
 )
+
+func explain(t *testing.T, config Config, source string) *Explanation {
+	m, log, err := clc.Compile(clc.Input{Name: "k.cl", Source: source, Options: must(options.Parse("")), Target: describe(config).Target()})
+	if err != nil || builtins.Link(m, nil) != nil {
+		t.Fatal(err, log.Text)
+	}
+	return must(config.Explain(m, m.FuncNamed("k"), [3]uint64{}))
+}
 
 // A slow kernel still gives right answers, so these hold the shape of the code.
 func TestShapeOfCode(t *testing.T) {
@@ -63,14 +72,7 @@ func TestShapeOfCode(t *testing.T) {
 	} {
 		for _, set := range []InstructionSet{AVX2, AVX512} {
 			t.Run(test.name+"/"+set.String(), func(t *testing.T) {
-				config := Config{InstructionSet: set}
-				m, log, err := clc.Compile(clc.Input{
-					Name: "k.cl", Source: head + test.body + "}", Options: must(options.Parse("")), Target: describe(config).Target(),
-				})
-				if err != nil || builtins.Link(m, nil) != nil {
-					t.Fatal(err, log.Text)
-				}
-				e := must(config.Explain(m, m.FuncNamed("k"), [3]uint64{}))
+				e := explain(t, Config{InstructionSet: set}, head+test.body+"}")
 				var notes string
 				for _, n := range e.Notes {
 					notes += n.Text + "\n"
@@ -94,5 +96,39 @@ func TestShapeOfCode(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAGridStrideLoopCanPrefetchItsSteps(t *testing.T) {
+	const source = `kernel void k(global float *a, int n) { for (int i = get_global_id(0); i < n; i += get_global_size(0)) a[i] += 1; }`
+	if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.PrefetchSteps}, source); !strings.Contains(e.IR, "prefetch") {
+		t.Errorf("nothing is prefetched:\n%s", e.IR)
+	}
+}
+
+func TestATileOfBytesSharesOnePageTest(t *testing.T) {
+	const source = `kernel void k(global uchar *text, global int *out, int n) { int x = get_global_id(0); if (out[x]) out[x] = text[x] * n; }`
+	tests := func(vectors int) int {
+		return strings.Count(explain(t, Config{InstructionSet: AVX2, Vectors: vectors}, source).IR, "i32:4095")
+	}
+	if one, four := tests(1), tests(4); one == 0 || four > one {
+		t.Errorf("%d tests with one vector, and %d with four", one, four)
+	}
+}
+
+func TestFastBitFieldsShortenScalarCode(t *testing.T) {
+	const source = `kernel void k(global uint *a) { uint x = a[get_global_id(0)]; a[get_global_id(0)] = (x >> 8 & 255) * (x >> 16 & 255); }`
+	// VEX with map 0F38 and no prefix, then the opcode; with a prefix it would be a shift.
+	hasBextr := func(fast bool) bool {
+		code := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialKernel, FastBitFields: fast}, source).Code
+		for i := range len(code) - 3 {
+			if code[i] == 0xc4 && code[i+1]&31 == 2 && code[i+2]&3 == 0 && code[i+3] == 0xf7 {
+				return true
+			}
+		}
+		return false
+	}
+	if !hasBextr(true) || hasBextr(false) {
+		t.Errorf("bextr is used: %v where it is fast, %v elsewhere", hasBextr(true), hasBextr(false))
 	}
 }
