@@ -265,3 +265,17 @@ func BenchmarkCompile(b *testing.B) {
 		})
 	}
 }
+
+func TestHasAttributeAgreesWithTheChecker(t *testing.T) {
+	for attribute, known := range map[string]bool{
+		"aligned(8)": true, "__noinline__": true, "const": true, "noreturn": true, `visibility("default")`: true,
+		"_noinline": false, "__noinline": false, "____noinline____": false, "elementwise": false, "weak": false,
+	} {
+		name, _, _ := strings.Cut(attribute, "(")
+		_, log, err := clc.Compile(clc.Input{Target: fullTarget, Source: fmt.Sprintf(
+			"#if __has_attribute(%s)\n#warning has it\n#endif\n__attribute__((%s)) void f(void) {}", name, attribute)})
+		if err != nil || strings.Contains(log.Text, "has it") != known || strings.Contains(log.Text, "unknown attribute") == known {
+			t.Errorf("%s: known should be %v, but the log is:\n%s", attribute, known, log.Text)
+		}
+	}
+}

@@ -54,7 +54,8 @@ func (p *preprocessor) identifierValue(t token.Token) bool {
 		if name == "defined" {
 			return p.symbol(operand[0].Name).macro != nil
 		}
-		return name == "__has_attribute" && isKnownAttribute(p.Names.Text(operand[0].Name))
+		_, known := token.Attribute(p.Names.Text(operand[0].Name))
+		return known && name == "__has_attribute"
 	}
 	p.errorf(t.Pos, "'%s' needs a name as its operand", name)
 	return false
@@ -85,15 +86,6 @@ func (p *preprocessor) operand(bare bool) (tokens []token.Token, ok bool) {
 func isQuery(name string) bool {
 	switch name {
 	case "__has_include", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension":
-		return true
-	}
-	return false
-}
-
-func isKnownAttribute(name string) bool {
-	switch strings.Trim(name, "_") {
-	case "aligned", "packed", "always_inline", "noinline", "overloadable", "unused", "ext_vector_type", "vector_size",
-		"reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint":
 		return true
 	}
 	return false

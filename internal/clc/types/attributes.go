@@ -3,10 +3,10 @@ package types
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
+	"github.com/trefoil/trefoil/internal/clc/token"
 )
 
 const (
@@ -33,9 +33,10 @@ type kernelAttributes struct {
 
 // attribute adds an Attribute or AlignAs to a.
 func (c *checker) attribute(n *syntax.Node, a *attributes) {
-	name := c.text(n.Name)
-	if len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
-		name = name[2 : len(name)-2]
+	name, known := token.Attribute(c.text(n.Name))
+	if !known && n.Kind != syntax.AlignAs && (name != "elementwise" || !c.inLibrary()) {
+		c.Warnf(n.Pos, "unknown attribute '%s' ignored", name)
+		return
 	}
 	switch name {
 	case "", "aligned":
@@ -58,16 +59,8 @@ func (c *checker) attribute(n *syntax.Node, a *attributes) {
 		}
 	case "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
 		c.kernelAttribute(n, name, a)
-	case "endian", "nosvm", "unused", "maybe_unused", "used", "const", "pure", "nothrow", "noreturn", "deprecated",
-		"fallthrough", "may_alias", "convergent", "noduplicate", "nodebug", "hot", "cold", "flatten", "leaf", "nonnull",
-		"optnone", "visibility", "warn_unused_result", "format", "annotate", "gnu_inline", "artificial":
-		// Hints that change no result.
-	default:
-		if name == "elementwise" && c.inLibrary() {
-			a.elementwise = true
-		} else {
-			c.Warnf(n.Pos, "unknown attribute '%s' ignored", name)
-		}
+	case "elementwise":
+		a.elementwise = true
 	}
 }
 
