@@ -83,7 +83,7 @@ func runStages(in *Input, diagnostics *source.Diagnostics) *ir.Module {
 	stage = "parser or type checker"
 	unit := types.Check(
 		syntax.Input{Tokens: text.Tokens, Pragmas: text.Pragmas, Names: names, Diagnostics: diagnostics},
-		types.Config{Options: in.Options, Target: &in.Target, Library: builtins.Overloads(), Separate: in.Separate})
+		types.Config{Options: in.Options, Target: &in.Target, Library: builtins.Overloads()})
 	if diagnostics.HasErrors() {
 		return nil
 	}

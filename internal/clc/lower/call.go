@@ -31,17 +31,23 @@ func (l *lowerer) call(e *types.Expr, result ir.Value) ir.Value {
 	if result != ir.None {
 		args = append(args, result)
 	}
-	return l.invoke(e.Func, l.arguments(args, e))
+	return l.invoke(e, l.arguments(args, e))
 }
 
-func (l *lowerer) invoke(f *types.Func, args []ir.Value) ir.Value {
+func (l *lowerer) invoke(call *types.Expr, args []ir.Value) ir.Value {
+	f := call.Func
 	if !l.b.Reachable() {
 		if f.Result.Kind == types.Void || f.Result.Kind == types.Record {
 			return ir.None
 		}
 		return l.b.Undef(valueType(f.Result))
 	}
+	count := len(l.module.Funcs)
 	index := l.function(f, false)
+	if isFirstCall := index == count; isFirstCall && f.Body == nil && !f.Builtin && (f.Static || !l.Separate) {
+		l.Diagnostics.Errorf(call.Pos, "function '%s' is called but never defined", f.Name)
+		l.Diagnostics.Notef(f.Pos, "declared here")
+	}
 	return l.fromStored(l.b.Call(index, l.module.Funcs[index].Result, args...), f.Result)
 }
 
@@ -62,7 +68,7 @@ func (l *lowerer) callEach(e *types.Expr) ir.Value {
 				args = append(args, l.b.Extract(arg, lane))
 			}
 		}
-		results = append(results, l.invoke(e.Func, args))
+		results = append(results, l.invoke(e, args))
 	}
 	if e.Type.Kind == types.Void {
 		return ir.None

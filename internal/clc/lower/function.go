@@ -34,7 +34,7 @@ func (u *unit) define(d definition) {
 	l.usage.statement(d.source.Body)
 	// A node gives about one instruction.
 	d.target.Insts = slices.Grow(d.target.Insts, l.usage.nodes)
-	l.b.Math, l.b.Plain = u.mathFlags(), u.Options.OptDisable
+	l.b.Math, l.b.Plain = u.mathFlags(), u.plain
 	l.at(d.source.Pos)
 	first := len(d.target.Params) - len(d.source.Params)
 	for i, v := range d.source.Params {
@@ -78,6 +78,10 @@ func (l *lowerer) namesValue(v *types.Var) bool {
 // variable returns the memory of v.
 func (l *lowerer) variable(v *types.Var) memory {
 	m := memory{align: v.Align, flags: accessFlags(v.Type)}
+	if v.Undefined && !l.b.Reachable() {
+		m.address = l.b.Undef(space(v.Type.Space).Ptr())
+		return m
+	}
 	if v.Storage != types.Automatic {
 		m.address = l.b.GlobalAddr(l.global(v), space(v.Type.Space))
 		return m

@@ -1,9 +1,9 @@
 // Package lower translates a checked translation unit into IR.
 //
 // It takes a types.Unit that has no errors, and returns a module that passes
-// ir.Verify and holds only what the unit's roots reach. Built-ins, and functions
-// defined elsewhere, are left as declarations for ir.Link. The cost is linear in
-// the size of the tree.
+// ir.Verify and holds only what the unit's roots reach, past conditions that are
+// constant. Only that must be defined. Built-ins, and what a separate unit may
+// define, are left as declarations for ir.Link. The cost is linear in the size of the tree.
 //
 // The conventions that the module follows:
 //   - a private variable that is assigned is a slot, which the optimiser may promote;
@@ -14,6 +14,7 @@
 package lower
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/trefoil/trefoil/internal/clc/options"
@@ -28,7 +29,8 @@ type Config struct {
 	Target  *options.Target
 	// Diagnostics resolves positions, and takes any error.
 	Diagnostics *source.Diagnostics
-	// Separate keeps all that another unit could refer to, not the kernels alone.
+	// Separate keeps all that another unit could refer to, not the kernels alone,
+	// and allows functions and variables that are defined elsewhere.
 	Separate bool
 	// Library is for the built-in library. It implies Separate, and leaves out
 	// source positions and the liberty to contract.
@@ -39,6 +41,7 @@ type Config struct {
 type unit struct {
 	Config
 	module *ir.Module
+	plain  bool // nothing is folded
 
 	funcs map[string]int // by symbol
 	queue []definition
@@ -63,6 +66,8 @@ type definition struct {
 func Lower(checked *types.Unit, config Config) *ir.Module {
 	u := &unit{Config: config, module: &ir.Module{}, funcs: map[string]int{}, globals: make([]int, len(checked.Vars))}
 	u.Separate = u.Separate || u.Library
+	// Folding decides what must be defined, and that may not depend on an option.
+	u.plain = u.Options.OptDisable && definesAll(checked)
 	for _, f := range checked.Funcs {
 		if f.Body != nil && f.Kernel {
 			u.function(f, true)
@@ -86,6 +91,11 @@ func Lower(checked *types.Unit, config Config) *ir.Module {
 		return nil
 	}
 	return u.module
+}
+
+func definesAll(checked *types.Unit) bool {
+	return !slices.ContainsFunc(checked.Funcs, func(f *types.Func) bool { return f.Body == nil }) &&
+		!slices.ContainsFunc(checked.Vars, func(v *types.Var) bool { return v.Undefined })
 }
 
 // function returns the index of f in the module, as the host launches it or as
@@ -162,6 +172,9 @@ func inlining(f *types.Func) ir.Inlining {
 // global returns the index of a Static or Shared variable in the module.
 func (u *unit) global(v *types.Var) int {
 	if u.globals[v.Index] == 0 {
+		if v.Undefined && !u.Separate {
+			u.Diagnostics.Errorf(v.Pos, "variable '%s' is used but never defined", v.Name)
+		}
 		g := &ir.Global{
 			Name: v.Symbol, Space: space(v.Type.Space), Declaration: v.Undefined,
 			Size: v.Type.Size(), Align: v.Align, Init: v.Data,

@@ -272,6 +272,41 @@ func TestSeparateUnitsLink(t *testing.T) {
 	}
 }
 
+func TestDeadCodeNeedsNoDefinitions(t *testing.T) {
+	const text = `typedef struct { int x; } S;
+		int missing(void); static int own(void); S make(void); kernel void other(S s);
+		extern constant int absent; extern constant S record;
+		enum { OFF }; constant int debug = 0; constant float scale = 0.0f;
+		void trace(void) { missing(); }
+		kernel void k(global int *out, int zero) {
+			int verbose = 0;
+			if (0) missing();
+			if (1) *out = 1; else own();
+			if (OFF) trace();
+			if (debug || verbose || scale > 1) *out = absent;
+			if (zero && sizeof(int) == 2) other(make());
+			while (0) missing();
+			switch (2) { case 1: missing(); break; case 2: *out += 2; break; default: own(); }
+			S s = 0 ? record : 0 ? make() : (S){4};
+			*out += s.x + (0 && missing()) + (1 ? 8 : own());
+			return;
+			missing();
+		}`
+	for _, flags := range []string{"", "-cl-opt-disable"} {
+		for _, separate := range []bool{false, true} {
+			in := input(t, "k.cl", text, flags)
+			in.Separate = separate
+			m := compileInput(t, in)
+			if undefined := m.Undefined(); undefined != nil {
+				t.Fatalf("%q, separate %v: %v are needed", flags, separate, undefined)
+			}
+			if out, _ := launch(t, m, "k"); out[0] != 15 {
+				t.Errorf("%q, separate %v: got %d, want 15", flags, separate, out[0])
+			}
+		}
+	}
+}
+
 // The checker refuses other such jumps. This one starts in the value of the same statement expression.
 func TestJumpIntoExpression(t *testing.T) {
 	_, _, err := clc.Compile(input(t, "k.cl", "kernel void k(global int *out) { *out = ({ in: ; *out ? ({ goto in; 1; }) : 2; }); }", ""))

@@ -153,8 +153,8 @@ void f(void) {
 //- recursion
 // clang differs: it leaves recursion to the back end.
 int odd(int n);
-int even(int n) { return n == 0 || odd(n - 1); }
-int odd(int n) { return n != 0 && even(n - 1); } // error: recursive call to 'even'
+int even(int n) { return n == 0 || odd(n - 1); } // error: recursive call to 'odd'
+int odd(int n) { return n != 0 && even(n - 1); }
 int measured(int n) { return sizeof(measured(n)); }
 kernel void k(global int *p) { *p = even(*p) + measured(1); }
 
@@ -165,6 +165,23 @@ int also_missing(void);
 extern constant int absent; // error: used but never defined
 int unused(void) { return also_missing(); }
 kernel void k(global int *p) { *p = missing() + absent; } // error: 'missing' is called but never defined
+
+//- undefined symbols that a jump or a constant table reaches
+// clang differs: it leaves them to the linker.
+void entered(void), taken(void);
+static void own(void);
+extern constant int absent; // error: used but never defined
+constant int *constant table[] = {&absent};
+void helper(void) { own(); } // error: 'own' is called but never defined
+kernel void k(global int *p) {
+    if (0) taken();
+    if (*p) goto in;
+    if (0) { in: entered(); } // error: 'entered' is called but never defined
+    if (1) taken(); // error: 'taken' is called but never defined
+    taken();
+    helper();
+    *p = *table[*p];
+}
 
 //- C that OpenCL C forbids
 // clang differs: it accepts them.

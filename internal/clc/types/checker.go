@@ -12,8 +12,6 @@ type Config struct {
 	Options *options.Options
 	Target  *options.Target
 	Library Library
-	// Separate allows functions and variables that are used here and defined elsewhere.
-	Separate bool
 	// LibraryFile, if not empty, selects library mode, and prefixes the symbols of static
 	// functions and variables.
 	LibraryFile string

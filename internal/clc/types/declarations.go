@@ -205,7 +205,7 @@ func (c *checker) addLocal(v *Var) {
 
 // unnamed returns a variable for a compound literal or an intermediate value.
 func (c *checker) unnamed(pos source.Pos, t *Type) *Var {
-	v := c.vars.add(Var{Name: literalName, Pos: pos, Type: t, Align: t.Align(), used: true})
+	v := c.vars.add(Var{Name: literalName, Pos: pos, Type: t, Align: t.Align()})
 	if t.Space == Private {
 		c.addLocal(v)
 	} else {

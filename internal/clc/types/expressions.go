@@ -113,7 +113,7 @@ func (c *checker) identifier(n *syntax.Node) *Expr {
 
 func (c *checker) reference(pos source.Pos, v *Var) *Expr {
 	e := c.node(Variable, pos, v.Type, nil)
-	e.Var, v.used = v, v.used || c.unevaluated == 0
+	e.Var = v
 	return e
 }
 

@@ -87,8 +87,8 @@ func (f *Func) hasBadType() bool {
 // is resolved among all the library's overloads.
 func (c *checker) libraryFunction(f *Func) *Func {
 	f = c.libraryEntry(f)
-	if f.builtin {
-		f.builtin = false
+	if f.Builtin {
+		f.Builtin = false
 		c.unit.Funcs = append(c.unit.Funcs, f)
 	}
 	return f
@@ -105,7 +105,7 @@ func (c *checker) libraryEntry(f *Func) *Func {
 	if c.librarySymbols == nil {
 		c.librarySymbols = map[string]*Func{}
 	}
-	f.builtin, c.librarySymbols[f.Symbol] = true, f
+	f.Builtin, c.librarySymbols[f.Symbol] = true, f
 	return f
 }
 
@@ -192,7 +192,7 @@ func (c *checker) bindParameters(d *syntax.Node, params []*Var) {
 
 // noteCall records that the function being checked calls f.
 func (c *checker) noteCall(pos source.Pos, f *Func) {
-	if c.fn != nil && c.unevaluated == 0 && f.lastCaller != c.fn && (!f.builtin || c.inLibrary()) {
+	if c.fn != nil && c.unevaluated == 0 && f.lastCaller != c.fn && (!f.Builtin || c.inLibrary()) {
 		f.lastCaller = c.fn
 		c.fn.callees, c.fn.callSites = append(c.fn.callees, f), append(c.fn.callSites, pos)
 	}
@@ -217,35 +217,22 @@ func (c *checker) finish() {
 			c.adoptBuiltin(f)
 		}
 	}
-	// Kernels go first, since only what they reach must be defined.
-	for _, kernels := range [...]bool{true, false} {
-		for _, f := range c.unit.Funcs {
-			if f.Kernel == kernels && f.visit == unvisited {
-				c.searchCalls(f, kernels)
-			}
+	for _, f := range c.unit.Funcs {
+		if f.visit == unvisited {
+			c.findRecursion(f)
 		}
 	}
-	c.unit.Funcs = slices.DeleteFunc(c.unit.Funcs, func(f *Func) bool { return f.builtin })
-	for _, v := range c.unit.Vars {
-		if v.Undefined && v.used && !c.Separate {
-			c.Errorf(v.Pos, "variable '%s' is used but never defined", v.Name)
-		}
-	}
+	c.unit.Funcs = slices.DeleteFunc(c.unit.Funcs, func(f *Func) bool { return f.Builtin })
 }
 
-func (c *checker) searchCalls(f *Func, inKernel bool) {
+func (c *checker) findRecursion(f *Func) {
 	f.visit = onPath
 	for i, callee := range f.callees {
-		switch {
-		case callee.visit == onPath:
+		switch callee.visit {
+		case onPath:
 			c.Errorf(f.callSites[i], "recursive call to '%s': recursion is not supported in OpenCL C", callee.Name)
-		case callee.visit == visited || callee.builtin:
-		case callee.Body == nil && (inKernel && !c.Separate || c.Separate && callee.Static):
-			c.Errorf(f.callSites[i], "function '%s' is called but never defined", callee.Name)
-			c.Notef(callee.Pos, "declared here")
-			callee.visit = visited
-		default:
-			c.searchCalls(callee, inKernel)
+		case unvisited:
+			c.findRecursion(callee)
 		}
 	}
 	f.visit = visited

@@ -152,7 +152,7 @@ func (c *checker) builtin(name string, s encodedSignature) *Func {
 	if f := c.builtins[builtinKey{name, s}]; f != nil {
 		return f
 	}
-	f := &Func{Name: name, Result: c.signatureType(s, resultIndex, 1), Params: make([]*Var, s.arity()), builtin: true}
+	f := &Func{Name: name, Result: c.signatureType(s, resultIndex, 1), Params: make([]*Var, s.arity()), Builtin: true}
 	for i := range f.Params {
 		f.Params[i] = c.vars.add(Var{Type: c.signatureType(s, i, 1)})
 	}
@@ -190,7 +190,7 @@ func (c *checker) adoptBuiltin(f *Func) {
 			continue
 		}
 		if b := c.builtin(f.Name, s); sameParams(b.Params, f.Params) && identical(b.Result, f.Result) {
-			f.builtin, f.Symbol = true, b.Symbol
+			f.Builtin, f.Symbol = true, b.Symbol
 			return
 		}
 	}

@@ -39,9 +39,10 @@ type Func struct {
 	// Labels counts the goto labels, which Stmt.Label numbers from zero.
 	Labels int
 
-	Kernel bool
-	Static bool // invisible to other units
-	Inline bool // every declaration says inline and none extern: other units may define it too
+	Builtin bool // defined by the built-in library, under Symbol
+	Kernel  bool
+	Static  bool // invisible to other units
+	Inline  bool // every declaration says inline and none extern: other units may define it too
 	// Unstructured is set if the body has a goto, or a Case or Default that is not directly in
 	// the List of its Switch's Body.
 	Unstructured bool
@@ -52,7 +53,6 @@ type Func struct {
 	// Attributes is the answer to CL_KERNEL_ATTRIBUTES.
 	Attributes string
 
-	builtin      bool // defined by the built-in library, under Symbol
 	elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 	overloadable bool
 	nextOverload *Func
@@ -103,7 +103,6 @@ type Var struct {
 
 	constant    *Expr // the value of a const variable with a constant initialiser
 	initialised bool
-	used        bool // some expression names it
 	inFunction  bool // it is declared in one, without linkage
 }
 

@@ -100,7 +100,7 @@ func (f *file) err() error {
 func (f *file) check(overloads table.Table, skipBodies bool) (*types.Unit, error) {
 	unit := types.Check(f.text, types.Config{
 		Options: libraryOptions, Target: libraryTarget, Library: overloads,
-		Separate: true, LibraryFile: f.stem, SkipBodies: skipBodies,
+		LibraryFile: f.stem, SkipBodies: skipBodies,
 	})
 	return unit, f.err()
 }
