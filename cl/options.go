@@ -11,6 +11,7 @@ import (
 
 // BuildOption is an option of [Context.Build].
 type BuildOption struct {
+	_          [0]func() // not comparable, so that a later option may hold a slice or a function
 	text       string
 	background bool
 }

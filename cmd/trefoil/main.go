@@ -20,6 +20,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v too
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newDevicesCommand(),
