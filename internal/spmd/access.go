@@ -131,6 +131,9 @@ func (z *vectoriser) load(v ir.Value) {
 	case z.isContiguous(v):
 		z.note(v, "load is contiguous")
 		values = z.loadSideBySide(v, eachPart)
+	case z.slides[v] != nil:
+		z.note(v, "load is from one vector's worth when a test before the loop says so, else gathered")
+		values = eachPart(func(part int) ir.Value { return z.loadSliding(v, part) })()
 	case address.kind == likely && address.stride == size:
 		z.note(v, "load is contiguous when a test at run time says so, else gathered")
 		starts, right := z.guess(ptr, dims)
@@ -179,8 +182,11 @@ const pageSize = 4096
 
 // mayRead returns a mask that is full if some bytes share a page with those that a running lane reads among them.
 func (z *vectoriser) mayRead(start ir.Value, size int64, running ir.Value) ir.Value {
-	inPage := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
-	return z.splat(z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, inPage, pageSize-size)))
+	return z.splat(z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, z.placeInPage(start), pageSize-size)))
+}
+
+func (z *vectoriser) placeInPage(ptr ir.Value) ir.Value {
+	return z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, ptr), pageSize-1)
 }
 
 // loadSideBySide does a contiguous load. Where narrow lanes cannot be masked, parts that lie together share one test.
@@ -207,9 +213,12 @@ func (z *vectoriser) gatherFrom(t ir.Type, base, offsets, mask ir.Value, flags i
 
 // gather loads each lane from its own address. A narrow value comes as an i32.
 func (z *vectoriser) gather(v ir.Value, part int) ir.Value {
-	in := z.src.At(v)
-	base, offsets := z.scattered(in.Args[0], part)
-	mask := z.maskFor(z.of[v].dims, part)
+	base, offsets := z.scattered(z.src.At(v).Args[0], part)
+	return z.gatherAt(v, base, offsets, part)
+}
+
+func (z *vectoriser) gatherAt(v, base, offsets ir.Value, part int) ir.Value {
+	in, mask := z.src.At(v), z.maskFor(z.of[v].dims, part)
 	if !isNarrow(in.Type) {
 		return z.gatherFrom(in.Type, base, offsets, mask, in.Flags)
 	}

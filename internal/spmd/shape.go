@@ -37,6 +37,9 @@ var uniform = shape{kind: affine}
 // scalar reports whether the lanes of a part agree.
 func (s shape) scalar() bool { return s.kind <= affine && s.stride == 0 }
 
+// isLevel reports whether the lanes agree in most vectors.
+func (s shape) isLevel() bool { return s.kind != varying && s.stride == 0 }
+
 func (s shape) uniform() bool { return s.scalar() && s.dims == 0 }
 
 // join returns the shape of a value that is either of two.
@@ -241,7 +244,7 @@ func (s *shapes) transfer(v ir.Value) shape {
 		x := s.of[a]
 		out.dims |= x.dims
 		allScalar = allScalar && x.scalar()
-		allLevel = allLevel && x.kind != varying && x.stride == 0
+		allLevel = allLevel && x.isLevel()
 	}
 	if allScalar {
 		return out
@@ -329,7 +332,9 @@ func (s *shapes) strided(in *ir.Inst) shape {
 			return guess(x, 0)
 		}
 	case ir.OpSelect:
-		x, y = y, s.of[in.Args[2]]
+		if x, y = y, s.of[in.Args[2]]; x.isLevel() && y.isLevel() && s.seldomDiffers(in.Args[0]) {
+			return guess(x, 0)
+		}
 		fallthrough
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		if x.scalar() {
@@ -340,6 +345,12 @@ func (s *shapes) strided(in *ir.Inst) shape {
 		}
 	}
 	return shape{kind: varying}
+}
+
+// seldomDiffers reports whether a condition compares a likely stride with a bound, which few vectors straddle.
+func (s *shapes) seldomDiffers(cond ir.Value) bool {
+	in := s.f.At(cond)
+	return in.Op.IsCompare() && max(s.of[in.Args[0]].kind, s.of[in.Args[1]].kind) == likely
 }
 
 // isMultiple reports whether a value is a multiple of the number of lanes.

@@ -168,6 +168,25 @@ func (s *shapes) outermostTargets() []ir.Value {
 	return targets
 }
 
+// endsNearlyInStep reports whether a loop is left only by comparing strided values, so that neighbours make about as many trips.
+func (s *shapes) endsNearlyInStep(loop ir.Value) bool {
+	for exit := s.exits[loop]; exit != ir.None; exit = s.exits[exit] {
+		if s.f.Op(exit) != ir.OpBreak {
+			continue
+		}
+		test := s.f.At(s.parents[exit])
+		if test.Op != ir.OpIf {
+			return false
+		}
+		cond := s.f.At(test.Args[0])
+		x, y := s.of[cond.Args[0]], s.of[cond.Args[1]]
+		if !cond.Op.IsCompare() || max(x.kind, y.kind) == varying || max(x.stride-y.stride, y.stride-x.stride) > 1 {
+			return false
+		}
+	}
+	return true
+}
+
 // serialRatio estimates the time of some instructions as scalar code over that as
 // full vectors, in the units of the cost model.
 func (v *version) serialRatio(from, to ir.Value) float64 {
@@ -187,7 +206,7 @@ func (v *version) serialRatio(from, to ir.Value) float64 {
 				return math.Inf(1), 1
 			case in.Op == ir.OpLoop:
 				s, w := measure(x+1, in.Link)
-				if v.flow[x]&masked != 0 && in.Imm != eachItem {
+				if v.flow[x]&masked != 0 && in.Imm != eachItem && !v.endsNearlyInStep(x) {
 					w /= busyShare
 				}
 				scalar, vector, x = scalar+loopWeight*s, vector+loopWeight*w, in.Link

@@ -12,7 +12,7 @@ func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
 		Builder: ir.NewSizedBuilder(&ir.Func{Name: f.Name, Params: []ir.Type{ir.PtrPrivate}}, len(f.Insts)*(parts+2)), c: c, src: f,
 		values: make([]lanes, len(f.Insts)*parts), stride: parts, components: map[ir.Value][]ir.Value{},
 		variables: make([]ir.Value, len(f.Slots)), constructs: make([]*construct, f.Len()), uses: f.UseCounts(),
-		packedVectors: map[packedKey][]ir.Value{},
+		packedVectors: map[packedKey][]ir.Value{}, slides: map[ir.Value]*slide{},
 	}
 	z.block = z.Arg(0)
 	return z

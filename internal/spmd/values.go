@@ -47,10 +47,11 @@ type vectoriser struct {
 	restart    ir.Label // where to go when a guard fails
 	tileDone   ir.Label
 	uses       []int32
-	writeOnly  []bool         // by argument: worth streaming
-	waiting    []bool         // by loop: it is a place to pause
-	unmasking  bool           // inside one of the two copies of maskedSequence
-	prefetched map[lanes]bool // cache lines, as a base and a delta
+	writeOnly  []bool              // by argument: worth streaming
+	waiting    []bool              // by loop: it is a place to pause
+	unmasking  bool                // inside one of the two copies of maskedSequence
+	prefetched map[lanes]bool      // cache lines, as a base and a delta
+	slides     map[ir.Value]*slide // by load
 	streamed   bool
 	noting     bool
 }
