@@ -86,10 +86,16 @@ func (c *compiler) newPlan(f *ir.Func, hints map[ir.Value]int64) *plan {
 		if r.parts() > 1 || !r.serial && f.End(each)-each < maxDoubledSize {
 			r.fast = versionFor(r.tile)
 		}
-		p.regions[each], p.parts = r, max(p.parts, r.parts())
-		if !r.serial {
-			c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide*c.Lanes), uint64(r.high)
+		if c.mayJam() && r.serial {
+			if r.fast = c.jam(f, each); r.fast != nil {
+				r.tile = r.fast.tile
+			}
 		}
+		p.regions[each], p.parts = r, max(p.parts, r.parts())
+		if c.Grain = uint64(c.Lanes); r.serial {
+			c.Grain = 1
+		}
+		c.Tile[c.laneDim], c.Tile[c.rowDim()] = uint64(r.wide)*c.Grain, uint64(r.high)
 	}
 	c.Vectors, c.RowsFirst = p.parts, c.Flat && c.group[c.rowDim()] > 1 && unguarded.rereadsColumns()
 	return p

@@ -14,12 +14,12 @@ func blockAddress(b *ir.Builder) ir.Value { return b.SlotAddr(0) }
 type slotPlace struct {
 	used    bool
 	escapes bool
-	// granule is the size of the largest access. Unless the address escapes,
-	// the copies are interleaved in pieces of that size, so that lanes with
+	// granule is the size of the largest access. Unless the address escapes or the code
+	// is serial, the copies are interleaved in pieces of that size, so that lanes with
 	// equal indices touch consecutive memory.
-	granule int64
-	mixed   bool // some access is smaller
-	offset  int64
+	granule      int64
+	mixed        bool  // some access is smaller
+	offset, size int64 // of the first copy
 }
 
 // placeSlots gives each work-item's private variables a place in the scratch
@@ -39,6 +39,8 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 	}
 	index := r.SmallWorkItem(ir.LocalID, tileDim, copies-1)
 	switch {
+	case isKernel && c.mayJam():
+		index, copies = r.SmallWorkItem(ir.LocalID, tileDim, maxJammed-1), maxJammed
 	case isKernel && c.whollySerial:
 		index, copies = r.Int(ir.I32, 0), 1
 	case isKernel && (c.Barriers || c.Turns):
@@ -53,6 +55,7 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		if place.escapes && size%4096 == 0 {
 			size += max(slot.Align, 64) // or all lanes would share a cache set
 		}
+		place.size = size
 		place.offset = c.allocate(size*copies+slot.Align, slot.Align)
 		start := r.PtrOffset(blockAddress(r.Builder), place.offset)
 		if place.escapes && slot.Align > BlockAlign {
@@ -73,7 +76,13 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		}
 		in.Flags |= ir.FlagExclusive
 		operands := r.NewOperands(v)
-		operands[0] = interleavedAddress(r, in.Args[0], &places[root.Imm], index, copies)
+		offset, constant := offsetInSlot(r, in.Args[0])
+		if place := &places[root.Imm]; isKernel && c.whollySerial {
+			own := r.PtrAdd(blockAddress(r.Builder), r.BinaryInt(ir.OpMul, index, place.size))
+			operands[0] = r.PtrOffset(r.PtrAdd(own, offset), place.offset+constant)
+		} else {
+			operands[0] = interleavedAddress(r.Builder, offset, constant, place, index, copies)
+		}
 		r.Set(v, r.EmitList(in, operands...))
 		return true
 	}
@@ -109,24 +118,28 @@ func surveySlots(f *ir.Func) []slotPlace {
 	return places
 }
 
-func interleavedAddress(r *ir.Rewriter, ptr ir.Value, place *slotPlace, index ir.Value, copies int64) ir.Value {
-	offset := r.Int(ir.I32, 0)
+func offsetInSlot(r *ir.Rewriter, ptr ir.Value) (offset ir.Value, constant int64) {
+	offset = r.Int(ir.I32, 0)
 	base, constant := opt.SplitOffset(r.Src, ptr)
 	for in := r.Src.At(base); in.Op != ir.OpSlotAddr; in = r.Src.At(in.Args[0]) {
 		if in.Op == ir.OpPtrAdd {
 			offset = r.Binary(ir.OpAdd, offset, r.Resize(r.Get(in.Args[1]), ir.I32, false))
 		}
 	}
-	within := r.BinaryInt(ir.OpMul, index, place.granule)
+	return offset, constant
+}
+
+func interleavedAddress(b *ir.Builder, offset ir.Value, constant int64, place *slotPlace, index ir.Value, copies int64) ir.Value {
+	within := b.BinaryInt(ir.OpMul, index, place.granule)
 	if place.mixed || constant < 0 {
-		offset, constant = r.BinaryInt(ir.OpAdd, offset, constant), 0
+		offset, constant = b.BinaryInt(ir.OpAdd, offset, constant), 0
 	}
 	if place.mixed {
-		within = r.Binary(ir.OpAdd, within, r.BinaryInt(ir.OpAnd, offset, place.granule-1))
-		offset = r.BinaryInt(ir.OpAnd, offset, -place.granule)
+		within = b.Binary(ir.OpAdd, within, b.BinaryInt(ir.OpAnd, offset, place.granule-1))
+		offset = b.BinaryInt(ir.OpAnd, offset, -place.granule)
 	}
-	offset = r.Binary(ir.OpAdd, within, r.BinaryInt(ir.OpMul, offset, copies))
-	return r.PtrOffset(r.PtrAdd(blockAddress(r.Builder), offset), place.offset+constant*copies)
+	offset = b.Binary(ir.OpAdd, within, b.BinaryInt(ir.OpMul, offset, copies))
+	return b.PtrOffset(b.PtrAdd(blockAddress(b), offset), place.offset+constant*copies)
 }
 
 // placeInGroup returns a work-item's index into arrays that have an element

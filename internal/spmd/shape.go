@@ -75,6 +75,7 @@ type tiling struct {
 	dims          [3]partDims // by dimension
 	flat          bool        // global ids vary, not local ones
 	alignedGlobal bool
+	jammed        bool               // a part has one work-item
 	variedArgs    bool               // the function is not the kernel
 	hints         map[ir.Value]int64 // likely strides of loads
 	guards        map[ir.Value]bool  // ifs that all lanes are assumed to take one way, and which
@@ -84,6 +85,14 @@ type tiling struct {
 func (t *tiling) isGuard(c ir.Value) bool {
 	_, ok := t.guards[c]
 	return ok
+}
+
+// perPart returns how many work-items a part has.
+func (t *tiling) perPart() int64 {
+	if t.jammed {
+		return 1
+	}
+	return t.lanes
 }
 
 func (t *tiling) allDims() partDims { return t.dims[0] | t.dims[1] | t.dims[2] }
@@ -267,6 +276,8 @@ func (s *shapes) transfer(v ir.Value) shape {
 func (s *shapes) workItem(in *ir.Inst) shape {
 	q, dim := in.Query()
 	switch {
+	case s.jammed && (dim == tileDim || dim == s.laneDim && q == ir.GlobalID):
+		return shape{kind: affine, dims: across}
 	case dim == tileDim:
 		return shape{affine, s.allDims(), true, 1}
 	case q != ir.LocalID && (q != ir.GlobalID || !s.flat):

@@ -53,6 +53,8 @@ type Facts struct {
 	// Aligned says, by dimension, that the first global id of the range, or if
 	// the kernel is not flat of each group, is a multiple of the number of lanes.
 	Aligned [3]bool
+	// Few says that a flat kernel has too few work-items to give each thread vectors of them.
+	Few bool
 	// Streaming says that the buffers are too large for the caches.
 	Streaming bool
 	// OwnTallies marks the Traits.Tallies of which each thread is given its own.
@@ -73,9 +75,10 @@ type Program struct {
 	Module  *ir.Module // the kernel keeps its index
 	Scratch int64
 	// Tile is how many work-items of a flat kernel run together, in each
-	// dimension. Along the lanes, boxes must begin at multiples of a vector.
-	Tile [3]uint64
-	Dims [3]int // that of the lanes, that of the rows, and the last
+	// dimension. Along the lanes, boxes must begin at multiples of Grain.
+	Tile  [3]uint64
+	Grain uint64
+	Dims  [3]int // that of the lanes, that of the rows, and the last
 	// RowsFirst says that the tile to run next is the one below, not the one beside.
 	RowsFirst bool
 	Vectors   int // the most parts in a tile

@@ -89,9 +89,9 @@ func (c *compiler) tries(s Strategy) bool {
 func (c *compiler) isWhollySerial(f *ir.Func) bool {
 	size := c.group[0] * c.group[1] * c.group[2]
 	switch {
-	case c.Subgroups || c.Strategy == OnlyVectors:
+	case c.Subgroups || c.Strategy == OnlyVectors && !c.Few:
 		return false
-	case size == 1:
+	case size == 1 || c.Few:
 		return true
 	case c.Barriers:
 		return false
@@ -122,7 +122,7 @@ func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool 
 		serial := map[ir.Value]bool{}
 		loopLimit, regionLimit := s.limits()
 		for _, each := range regions {
-			if c.whollySerial && s != OnlyVectors || ratio(each) < regionLimit {
+			if c.whollySerial && (s != OnlyVectors || c.Few) || ratio(each) < regionLimit {
 				serial[each] = true
 				continue
 			}

@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -131,6 +132,9 @@ func count(b *ir.Builder, s span, step int64, body func(id ir.Value)) {
 // pass the guards, and for one vector of any work-items.
 func (z *vectoriser) eachItem(c ir.Value) {
 	n, region := int64(z.c.Lanes), z.plan.regions[c]
+	if region.serial {
+		n = 1
+	}
 	x, y := z.c.laneDim, z.c.rowDim()
 	box := z.box
 	if !z.c.Flat {
@@ -165,9 +169,19 @@ func (z *vectoriser) eachItem(c ir.Value) {
 		z.ids[dim] = outer
 	}
 	run := func(v *version, mask partValues) {
-		z.version, z.mask, z.noting, z.prefetched = v, mask, !region.noted, nil
+		z.version, z.mask, z.noting, z.prefetched = v, mask, !region.noted && !region.serial, nil
 		z.maskedRegion(func() { z.construct(c) })
 		z.version, z.noting, region.noted = z.plan.general, false, true
+	}
+	oneVector := func() { run(z.plan.general, inRow(z.BinaryInt(ir.OpMinU, room(x), n))) }
+	if region.serial {
+		oneVector = func() {
+			z.noting = true
+			if z.note(c+1, serialNote); region.fast != nil {
+				z.note(c+1, fmt.Sprintf("%d work-items' instructions are interleaved", region.wide))
+			}
+			z.oneItem(c, func(v ir.Value) ir.Value { return z.first(v, 0) }, nil)
+		}
 	}
 	oneTile := func() {
 		z.tileDone = z.Block()
@@ -188,18 +202,9 @@ func (z *vectoriser) eachItem(c ir.Value) {
 			if region.parts() == 1 {
 				columns.end, rows.end = z.plus(columns.begin, 1), z.plus(rows.begin, 1)
 			}
-			over(y, rows, 1, func() {
-				over(x, columns, n, func() { run(z.plan.general, inRow(z.BinaryInt(ir.OpMinU, room(x), n))) })
-			})
+			over(y, rows, 1, func() { over(x, columns, n, oneVector) })
 		}
 		z.End()
-	}
-	if region.serial {
-		width, height, oneTile = 1, 1, func() {
-			z.noting = true
-			z.note(c+1, serialNote)
-			z.oneItem(c, func(v ir.Value) ir.Value { return z.first(v, 0) }, nil)
-		}
 	}
 	over(3-x-y, box[3-x-y], 1, func() {
 		if z.c.RowsFirst {

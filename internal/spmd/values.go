@@ -131,11 +131,11 @@ func (z *vectoriser) workItemLanes(in *ir.Inst, part int) lanes {
 	q, dim := in.Query()
 	switch {
 	case dim == tileDim:
-		return lanes{base: z.Int(ir.I32, 0), delta: int64(part * z.c.Lanes)}
+		return lanes{base: z.Int(ir.I32, 0), delta: int64(part) * z.perPart()}
 	case q != ir.LocalID && (q != ir.GlobalID || !z.flat):
 		return lanes{base: z.Resize(z.header(q, dim), in.Type, false)}
 	case dim == z.laneDim:
-		return lanes{base: z.ids[dim], delta: int64(part % z.wide * z.c.Lanes)}
+		return lanes{base: z.ids[dim], delta: int64(part%z.wide) * z.perPart()}
 	case z.dims[dim] != 0:
 		return lanes{base: z.ids[dim], delta: int64(part / z.wide)}
 	}

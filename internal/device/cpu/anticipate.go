@@ -35,6 +35,9 @@ func (k *kernel) compileGuess() {
 	if needless || k.program.closed.Load() {
 		return
 	}
+	if k.inGroupsOf(k.typicalGroup()) != k { // its code depends on how many groups there are
+		return
+	}
 	guess := k.typicalVariant(k.typicalGroup())
 	for _, code := range k.loadStrategies(guess, []spmd.Strategy{guess.Strategy}) {
 		k.mu.Lock()
@@ -59,11 +62,15 @@ func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
 	return v
 }
 
-// typicalGroup guesses a work-group size from the dimensions that the kernel asks about.
 func (k *kernel) typicalGroup() [3]uint64 {
 	if r := k.Kernel.RequiredSize; r[0] != 0 {
 		return [3]uint64{uint64(r[0]), uint64(r[1]), uint64(r[2])}
 	}
+	return k.typicalRange()
+}
+
+// typicalRange guesses sizes from the dimensions that the kernel asks about.
+func (k *kernel) typicalRange() [3]uint64 {
 	highest := 0
 	k.module.Walk(k.index, func(in *ir.Inst) {
 		if _, dim := in.Query(); in.Op == ir.OpWorkItem {

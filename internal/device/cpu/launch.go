@@ -26,6 +26,7 @@ type launch struct {
 }
 
 func (k *kernel) Run(from *core.Launch) (err error) {
+	k = k.inGroupsOf(from.Local)
 	pool := k.program.device.pool
 	t := pool.takeThread()
 	l := &t.launch

@@ -136,10 +136,10 @@ func (n *nativeTask) divide(begin, end [3]uint64) (units uint64) {
 func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, error) {
 	n.job.task, n.job.units = n, n.divide(begin, end)
 	// A few long work-items gain more from threads than from tiles.
-	for lanes := uint64(n.kernel.program.device.InstructionSet.lanes()); n.job.units < uint64(n.Units); n.job.units = n.divide(begin, end) {
+	for ; n.job.units < uint64(n.Units); n.job.units = n.divide(begin, end) {
 		if dim := n.dims[1]; n.step[dim] > 1 {
 			n.step[dim] /= 2
-		} else if dim = n.dims[0]; n.step[dim] > lanes {
+		} else if dim = n.dims[0]; n.step[dim] > n.grain {
 			n.step[dim] /= 2
 		} else {
 			break

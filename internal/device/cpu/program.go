@@ -89,6 +89,8 @@ type kernel struct {
 	private int64
 
 	anticipated sync.Once
+	ungrouped   func() *kernel // see inGroupsOf
+	isUngrouped bool
 
 	mu       sync.Mutex
 	variants []*variant // the most recently used first
@@ -98,15 +100,24 @@ type kernel struct {
 
 func (p *program) prepare(index int) (k *kernel, err error) {
 	defer opt.Catch(&err)
-	k = &kernel{program: p, module: p.module, index: index}
+	m := p.module
 	// Unoptimised code for the interpreter is the reference that tests compare with.
 	if !p.opts.Unoptimised || p.device.InstructionSet != Interpreter {
-		k.module = opt.Prepare(p.module, index, opt.Options{})
+		m = opt.Prepare(m, index, opt.Options{})
 	}
 	if p.opts.FlushDenormals && p.device.InstructionSet == Interpreter {
-		k.module = flushDenormals(k.module, index)
+		m = flushDenormals(m, index)
 	}
-	k.Func = k.module.Funcs[index]
+	k = p.newKernel(m, index)
+	if k.private > maxPrivateMemory {
+		return nil, &opt.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
+	}
+	k.ungrouped = sync.OnceValue(k.ungroup)
+	return k, nil
+}
+
+func (p *program) newKernel(m *ir.Module, index int) *kernel {
+	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
 	k.history.watch(k.Func)
 	k.Traits = spmd.TraitsOf(k.module, index)
 	k.args, k.locals = spmd.LayOutArgs(k.Kernel), k.module.LocalData(index)
@@ -115,10 +126,7 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 			k.private += min(s.Size, maxPrivateMemory+1)
 		}
 	}
-	if k.private > maxPrivateMemory {
-		return nil, &opt.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
-	}
-	return k, nil
+	return k
 }
 
 func (k *kernel) Info() core.KernelInfo {

@@ -54,7 +54,7 @@ func newTrial(incumbent *machineCode, rivals []*machineCode) *trial {
 	t := &trial{codes: append([]*machineCode{incumbent}, rivals...)}
 	t.order, t.dims = incumbent.order, incumbent.dims
 	for _, code := range t.codes {
-		t.scratch, t.stackSize = max(t.scratch, code.scratch), max(t.stackSize, code.stackSize)
+		t.scratch, t.stackSize, t.grain = max(t.scratch, code.scratch), max(t.stackSize, code.stackSize), max(t.grain, code.grain)
 		for d, step := range code.step {
 			t.step[d] = max(t.step[d], step) // a multiple of each, as all are powers of two
 		}

@@ -45,6 +45,7 @@ type layout struct {
 	scratch   int64
 	stackSize int
 	step      [3]uint64 // the size of a unit of work
+	grain     uint64    // the least size along the lanes
 	order     [3]int    // the dimensions, from the one along which units are neighbours
 	dims      [3]int    // as in spmd.Program
 }
@@ -67,6 +68,9 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		}
 		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
 		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
+	}
+	if k.isUngrouped && l.Global[0]*l.Global[1]*l.Global[2] < minVectorsPerThread*lanes*uint64(l.Units) {
+		v.Few, v.Local, v.Aligned = true, [3]int32{2, 1, 1}, [3]bool{} // one variant serves all such sizes
 	}
 	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer && l.Shared <= spmd.SmallBuffer, true
 	var footprint uint64
@@ -207,9 +211,9 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 	}
 	code.Bytes = nil
 	loaded := &machineCode{Code: code, memory: memory, strategy: v.Strategy, rivals: program.Rivals, compileTime: time.Since(start)}
-	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, order: [3]int{0, 1, 2}}
+	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}
 	if k.Flat {
-		loaded.step, loaded.order, loaded.dims = program.Tile, program.Dims, program.Dims
+		loaded.step, loaded.grain, loaded.order, loaded.dims = program.Tile, program.Grain, program.Dims, program.Dims
 		if program.RowsFirst {
 			loaded.order[0], loaded.order[1] = loaded.order[1], loaded.order[0]
 		}

@@ -1,0 +1,36 @@
+package cpu
+
+import (
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// minVectorsPerThread is the least for which work-groups of one become lanes.
+// With fewer, the host probably meant one long work-item for each core.
+const minVectorsPerThread = 2
+
+// inGroupsOf returns the kernel to launch for a size of work-groups. Programs
+// that are tuned for processors often use groups of one work-item, which would
+// leave nothing to run side by side.
+func (k *kernel) inGroupsOf(local [3]uint64) *kernel {
+	if local != [3]uint64{1, 1, 1} || k.Flat || k.program.device.InstructionSet == Interpreter {
+		return k
+	}
+	if flat := k.ungrouped(); flat != nil {
+		return flat
+	}
+	return k
+}
+
+// ungroup returns nil if it fails, since the kernel can run as it is.
+func (k *kernel) ungroup() *kernel {
+	var failure error
+	defer opt.Catch(&failure)
+	m := spmd.Ungroup(k.module, k.index)
+	if m == nil {
+		return nil
+	}
+	flat := k.program.newKernel(m, k.index)
+	flat.isUngrouped = true
+	return flat
+}

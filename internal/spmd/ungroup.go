@@ -1,0 +1,80 @@
+package spmd
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// maxUngroupedLocals bounds the local memory that becomes private, of which a tile has a copy for each lane.
+const maxUngroupedLocals = 16 << 10
+
+// Ungroup returns a prepared kernel as it behaves in work-groups of one
+// work-item, or nil if that is not flat. Local variables become private, and
+// barriers go. Several such groups can then run together.
+func Ungroup(m *ir.Module, kernel int) *ir.Module {
+	f, traits := m.Funcs[kernel], TraitsOf(m, kernel)
+	tellsSpaces := false
+	m.Walk(kernel, func(in *ir.Inst) { tellsSpaces = tellsSpaces || in.Op == ir.OpInSpace })
+	if traits.Subgroups || traits.MayWait || tellsSpaces || slices.Contains(f.Params, ir.PtrLocal) || m.LocalData(kernel).Size > maxUngroupedLocals {
+		return nil
+	}
+	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	for _, index := range m.Reach(kernel) {
+		p := opt.Passes{Module: out, Func: withPrivatePointers(m.Funcs[index])}
+		p.Run("ungroup", func(f *ir.Func) *ir.Func { return ungroup(m, f) })
+		p.Promote()
+		out.Funcs[index] = p.Func
+	}
+	if !TraitsOf(out, kernel).Flat {
+		return nil
+	}
+	return out
+}
+
+// withPrivatePointers changes every pointer to local memory into one to private memory.
+func withPrivatePointers(f *ir.Func) *ir.Func {
+	retype := func(t *ir.Type) {
+		if *t == ir.PtrLocal {
+			*t = ir.PtrPrivate
+		}
+	}
+	out := *f
+	out.Params, out.Insts = slices.Clone(f.Params), slices.Clone(f.Insts)
+	retype(&out.Result)
+	for i := range out.Params {
+		retype(&out.Params[i])
+	}
+	for i := range out.Insts {
+		retype(&out.Insts[i].Type)
+	}
+	return &out
+}
+
+func ungroup(m *ir.Module, f *ir.Func) *ir.Func {
+	r := ir.NewRewriter(f)
+	r.Visit = func(v ir.Value) bool { return f.Op(v) == ir.OpBarrier }
+	slots := map[uint64]ir.Value{}
+	for v := range f.Len() {
+		switch in := f.At(v); in.Op {
+		case ir.OpGlobalAddr:
+			if g := m.Globals[in.Imm]; g.Space == ir.Local {
+				if slots[in.Imm] == ir.None {
+					slots[in.Imm] = r.NewSlot(ir.Slot{Name: g.Name, Size: max(g.Size, 1), Align: g.Align})
+				}
+				r.Set(v, slots[in.Imm])
+			}
+		case ir.OpWorkItem:
+			switch q, dim := in.Query(); q {
+			case ir.LocalID:
+				r.Set(v, r.Int(in.Type, 0))
+			case ir.LocalSize, ir.EnqueuedLocalSize:
+				r.Set(v, r.Int(in.Type, 1))
+			case ir.GroupID:
+				r.Set(v, r.Binary(ir.OpSub, r.WorkItem(ir.GlobalID, dim), r.WorkItem(ir.GlobalOffset, dim)))
+			}
+		}
+	}
+	return r.Run()
+}
