@@ -94,7 +94,7 @@ func TestDriver(t *testing.T) {
 	t.Run("missing_driver", func(t *testing.T) {
 		alone := filepath.Join(t.TempDir(), "libtrefoil.so")
 		run(t, nil, "cp", library, alone)
-		if output := run(t, []string{"OCL_ICD_VENDORS=" + alone}, "clinfo", "--list"); output != "" {
+		if output := run(t, []string{"OCL_ICD_VENDORS=" + alone, "TREFOIL_ICD_LOG=0"}, "clinfo", "--list"); output != "" {
 			t.Errorf("clinfo printed %q, want no platform", output)
 		}
 		output := run(t, []string{"OCL_ICD_VENDORS=" + alone, "TREFOIL_ICD_LOG=1"}, "clinfo", "--list")

@@ -14,6 +14,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"runtime"
@@ -38,7 +39,7 @@ const spareProcessors = 3
 func icdStart(front *C.struct_roots) {
 	adoptEnvironment()
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
-	logging = os.Getenv("TREFOIL_ICD_LOG") != ""
+	logging = cmp.Or(os.Getenv("TREFOIL_ICD_LOG"), "0") != "0"
 	roots = front
 	core.OnDestroy = func(h uintptr) { handles.remove(handle(h)) }
 }

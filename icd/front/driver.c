@@ -75,7 +75,8 @@ static void load_driver(void)
     void *library = copies_loaded ? open_fresh_copy() : dlopen(driver_path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         const char *why = dlerror();
-        if (getenv("TREFOIL_ICD_LOG")) fprintf(stderr, "trefoil: cannot load the driver: %s\n", why ? why : driver_path);
+        const char *log = getenv("TREFOIL_ICD_LOG");
+        if (log && *log && strcmp(log, "0") != 0) fprintf(stderr, "trefoil: cannot load the driver: %s\n", why ? why : driver_path);
         return;
     }
     copies_loaded++;

@@ -35,8 +35,8 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 			t.Barriers = true
 		case ir.OpSubgroupBarrier, ir.OpSubgroupShuffle:
 			t.Subgroups = true
-		case ir.OpAtomic, ir.OpLoad:
-			polls = polls || in.Op == ir.OpAtomic || in.Flags&ir.FlagVolatile != 0
+		case ir.OpAtomic, ir.OpFence, ir.OpLoad:
+			polls = polls || in.Op != ir.OpLoad || in.Flags&ir.FlagVolatile != 0
 		case ir.OpPrintfBuffer:
 			t.Printf = true
 		case ir.OpWorkItem:

@@ -58,6 +58,7 @@ func newSubjects(t *testing.T) subjects {
 		add("-partly-serial", "", cpu.Config{Strategy: spmd.SerialConstructs})
 		add("-turns", "", cpu.Config{Strategy: spmd.ShortTurns})
 		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel, FastBitFields: true})
+		add("-jammed", "", cpu.Config{Strategy: spmd.SerialKernel, Vectors: 4})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
 		add("-hot", "", cpu.Config{Hot: true, Streaming: true})

@@ -19,10 +19,18 @@ const (
 func (k *kernel) Anticipate() {
 	d := k.program.device
 	hasFormats := slices.ContainsFunc(k.Kernel.Params, func(p ir.KernelParam) bool { return p.Kind == ir.ParamImage || p.Kind == ir.ParamSampler })
-	if d.InstructionSet == Interpreter || d.Threads == 1 || hasFormats || k.Len() > maxAnticipatedSize || !k.Flat && k.Kernel.RequiredSize[0] == 0 {
+	if d.InstructionSet == Interpreter || d.Threads == 1 || hasFormats || !k.Flat && k.Kernel.RequiredSize[0] == 0 || k.size() > maxAnticipatedSize {
 		return
 	}
 	k.anticipated.Do(func() { time.AfterFunc(anticipationDelay, k.compileGuess) })
+}
+
+// size counts the instructions of the kernel and of what it calls.
+func (k *kernel) size() (n ir.Value) {
+	for _, index := range k.module.Reach(k.index) {
+		n += k.module.Funcs[index].Len()
+	}
+	return n
 }
 
 func (k *kernel) compileGuess() {

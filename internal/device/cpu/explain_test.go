@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,8 @@ func TestShapeOfCode(t *testing.T) {
 			note: "strided", absent: gathers},
 		{name: "reversed", body: "a[x] = b[n - x];", absent: gathers},
 		{name: "clamped", body: "a[x] = b[clamp(x - 1, 0, n)];", note: "contiguous when a test"},
+		{name: "clipped window", body: "float s = 0; for (int i = max(x - n, 0); i <= x + n; i++) s += b[i] * c[i - x + n]; a[x] = s;",
+			note: "a test before the loop", absent: "turns", spills: true},
 		{name: "warp ids", body: "a[x] = b[lid & 31] + c[lid >> 5];", absent: gathers + " test"},
 		{name: "grid stride", body: "for (int i = x; i < n; i += get_global_size(0)) a[i] += 1;", absent: gathers},
 		{name: "stepped pointer", body: "global float *p = b + x; float s = 0; for (int i = 0; i < n; i++, p += n) s += *p; a[x] = s;", absent: gathers},
@@ -97,6 +100,32 @@ func TestShapeOfCode(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestGroupsOfOneShareVectors(t *testing.T) {
+	const source = `kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global float *a) {
+		local float t; t = a[get_group_id(0)]; barrier(CLK_LOCAL_MEM_FENCE); a[get_group_id(0)] = 2 * t; }`
+	if e := explain(t, Config{InstructionSet: AVX2}, source); !hasNote(e, "store is contiguous") {
+		t.Errorf("the notes are %v", e.Notes)
+	}
+}
+
+func TestOnlySerialCodeThatWaitsIsInterleaved(t *testing.T) {
+	for step, interleaved := range map[string]bool{
+		"x = table[x & 255] ^ table[x >> 24];":                      true,
+		"a[x + j] = table[j] + x;":                                  false,
+		"x = table[x & 255]; if (x == j) break; else a[x & 7] = x;": false,
+	} {
+		source := "kernel void k(global uint *a, constant uint *table, int n) { uint x = get_global_id(0);" +
+			"for (int j = 0; j < n; j++) {" + step + "} a[get_global_id(0)] = x; }"
+		if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialKernel}, source); hasNote(e, "interleaved") != interleaved {
+			t.Errorf("%s: the notes are %v", step, e.Notes)
+		}
+	}
+}
+
+func hasNote(e *Explanation, text string) bool {
+	return slices.ContainsFunc(e.Notes, func(n Note) bool { return strings.Contains(n.Text, text) })
 }
 
 func TestAGridStrideLoopCanPrefetchItsSteps(t *testing.T) {

@@ -51,6 +51,9 @@ func (l *launch) runGroups(t *thread, dim int, begin, end, local [3]uint64) erro
 		inSlices = inSlices || l.kernel.MayWait && l.Global[d]%l.Local[d] != 0
 	}
 	for whole := l.Global[dim] / l.Local[dim]; begin[dim] < l.header.NumGroups[dim]; begin[dim] = end[dim] {
+		if l.Cancelled.Load() { // a box of one unit does not look
+			return core.ErrCancelled
+		}
 		end[dim], local[dim] = begin[dim]+1, min(l.Local[dim], l.Global[dim]-begin[dim]*l.Local[dim])
 		if !inSlices {
 			end[dim] = max(end[dim], whole)

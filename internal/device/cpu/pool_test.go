@@ -3,6 +3,7 @@ package cpu
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -82,17 +83,32 @@ func BenchmarkTimeSteps(b *testing.B) {
 
 // Groups of one work-item share vectors, unless one may spin on another.
 func TestOnlyKernelsThatSpinKeepTheirGroupsApart(t *testing.T) {
+	called := `#define CALLED __attribute__((noinline))
+		CALLED void put(int *to, int x) { *to = x; }
+		CALLED int get(int *from) { return *from; }
+		CALLED int poll(global int *p`
+	for i := range 40 {
+		called += fmt.Sprint(", int unused", i)
+	}
+	called += ") { return atomic_or(p, 0); }\n"
 	for body, spins := range map[string]bool{
 		"while (atomic_or(p, 0) != i) {}":                                                       true,
 		"while (atomic_cmpxchg(p, 0, 1)) {} p[1]++; atomic_xchg(p, 0);":                         true,
 		"for (;;) { if (atomic_add(p, 0) < i) continue; break; }":                               true,
 		"bool seen = false; while (!seen) if (*(volatile global int *)p == i) seen = true;":     true,
 		"int seen[4] = {0}; for (int j = 0; !seen[n]; j++) seen[j & 3] = atomic_max(p, 0) > i;": true,
+		"while (atomic_inc(p)) atomic_dec(p); p[1]++; atomic_dec(p);":                           true,
+		"while (atomic_add(p, -1) < 0) atomic_add(p, 1); p[1]++; atomic_add(p, 1);":             true,
+		"int seen = 0; while (!seen) put(&seen, atomic_or(p, 0));":                              true,
+		"int seen = 0; while (!get(&seen)) seen = atomic_or(p, 0);":                             true,
+		"while (!poll(p" + strings.Repeat(", 0", 40) + ")) {}":                                  true,
+		"do { p[i] = atomic_or(p + n, 0); mem_fence(CLK_GLOBAL_MEM_FENCE); } while (!p[i]);":    true,
+		"while (p[n] != i) mem_fence(CLK_GLOBAL_MEM_FENCE);":                                    true,
 		"for (int j = 0; j < n; j++) if (p[j] == i && atomic_xchg(p + n, 1) == 0) p[i] = j;":    false,
 		"for (int j; (j = atomic_inc(p)) < n;) p[j + 1] = i;":                                   false,
 		"for (int j = atomic_xchg(p, i); j < n; j++) p[j + 1] = i;":                             false,
 	} {
-		b := newBench(t, Config{}, "kernel void k(global int *p, int n) { int i = get_global_id(0); "+body+" }")
+		b := newBench(t, Config{}, called+"kernel void k(global int *p, int n) { int i = get_global_id(0); "+body+" }")
 		if k := b.loadedKernel(); k.Flat == spins {
 			t.Errorf("%s: flat is %v", body, k.Flat)
 		}
