@@ -124,7 +124,9 @@ func (c *Context) newMem(flags MemFlags, size uint64, host []byte) (*Mem, error)
 			c.drop()
 			return nil, Errorf(MemObjectAllocationFailure, "cannot allocate %d bytes: %w", size, err)
 		}
-		s.host = s.block.Bytes
+		if s.host = s.block.Bytes; len(c.allocators) == 0 { // else the host's copy may never be used
+			s.block.TouchSoon()
+		}
 	}
 	m := &Mem{Context: c, Flags: flags, Size: size, store: s}
 	m.init(m, InvalidMemObject)

@@ -29,6 +29,7 @@ const (
 type Block struct {
 	Bytes   []byte
 	mapping []byte // nil for a pooled block
+	isNew   bool   // mapped for this use
 }
 
 var (
@@ -48,16 +49,22 @@ func Alloc(size int) (Block, error) {
 	if size <= maxPooled {
 		return allocPooled(size)
 	}
+	if b, ok := takeSpare(size); ok {
+		return b, nil
+	}
 	slack, skip := 0, 0
 	if size >= hugePage {
 		slack, skip = hugePage, int(nextColour.Add(1)%colours)*colourStep
 	}
 	mapping, err := mapGuarded(size+slack+skip, slack != 0)
+	if err != nil && releaseSpares() {
+		mapping, err = mapGuarded(size+slack+skip, slack != 0)
+	}
 	if err != nil {
 		return Block{}, err
 	}
 	skip += padding(mapping, max(slack, Align))
-	return Block{Bytes: mapping[skip : skip+size : skip+size], mapping: mapping}, nil
+	return Block{Bytes: mapping[skip : skip+size : skip+size], mapping: mapping, isNew: true}, nil
 }
 
 func padding(b []byte, align int) int { return int(-Address(b) & uintptr(align-1)) }
@@ -88,9 +95,15 @@ func allocPooled(size int) (Block, error) {
 
 // Free gives the block back, and empties it. An empty block may be freed.
 func (b *Block) Free() {
-	if b.mapping != nil {
+	if b.isNew {
+		stopTouching(b.Bytes)
+	}
+	switch {
+	case len(b.Bytes) > maxSpareSize:
 		unmap(b.mapping)
-	} else if b.Bytes != nil {
+	case b.mapping != nil:
+		keepSpare(Block{Bytes: b.Bytes, mapping: b.mapping})
+	case b.Bytes != nil:
 		class := sizeClass(cap(b.Bytes))
 		pool.Lock()
 		pool.free[class] = append(pool.free[class], b.Bytes)

@@ -72,3 +72,40 @@ func TestLargeBlocksStartInDifferentCacheSets(t *testing.T) {
 		t.Errorf("%d blocks start at only %d offsets within a page", colours, len(seen))
 	}
 }
+
+func TestALargeBlockIsKeptOnlyUntilSparesAreReleased(t *testing.T) {
+	const size = maxPooled + 12345
+	reuses := func() bool {
+		block := filled(t, size, 1)
+		defer block.Free()
+		return !block.isNew
+	}
+	// The timer may come between two uses, but not between each of several.
+	if reuses(); !reuses() && !reuses() {
+		t.Error("a freed block was not used again")
+	}
+	if releaseSpares(); reuses() {
+		t.Error("a released block was used again")
+	}
+}
+
+func TestTouchingLosesNoWriteAndEndsWithTheBlock(t *testing.T) {
+	for extra := range 20 {
+		block, err := Alloc(maxSpareSize/2 + extra*maxSpareSize/16)
+		if err != nil {
+			t.Fatal(err)
+		}
+		block.TouchSoon()
+		tail := block.Bytes[len(block.Bytes)-4*touchStep:]
+		for i := range tail {
+			tail[i] = 7
+		}
+		if n := bytes.Count(tail, []byte{7}); n != len(tail) {
+			t.Errorf("%d of %d bytes were kept", n, len(tail))
+		}
+		block.Free() // a touch after this would fault
+	}
+	if touchSome() {
+		t.Error("a freed block is still to be touched")
+	}
+}

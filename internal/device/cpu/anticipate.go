@@ -2,8 +2,10 @@ package cpu
 
 import (
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/spmd"
 )
@@ -33,27 +35,44 @@ func (k *kernel) size() (n ir.Value) {
 	return n
 }
 
+// guess is a variant that is being compiled, or has been, before the first launch.
+type guess struct {
+	spmd.Variant
+	codes func() []*machineCode // waits; none if it failed
+}
+
 func (k *kernel) compileGuess() {
 	d := k.program.device
 	d.guessing.Lock()
 	defer d.guessing.Unlock()
-	k.mu.Lock()
-	needless := k.history.seen || len(k.variants) > 0
-	k.mu.Unlock()
-	if needless || k.program.closed.Load() {
-		return
-	}
 	if k.inGroupsOf(k.typicalGroup()) != k { // its code depends on how many groups there are
 		return
 	}
-	guess := k.typicalVariant(k.typicalGroup())
-	for _, code := range k.loadStrategies(guess, []spmd.Strategy{guess.Strategy}) {
-		k.mu.Lock()
-		if !k.history.seen {
-			k.add(guess, code)
-		}
-		k.mu.Unlock()
+	g := &guess{Variant: k.typicalVariant(k.typicalGroup())}
+	g.codes = sync.OnceValue(func() []*machineCode { return k.loadStrategies(g.Variant, []spmd.Strategy{g.Strategy}) })
+	k.mu.Lock()
+	needless := k.history.seen || k.program.closed.Load()
+	if !needless {
+		k.guess = g
 	}
+	k.mu.Unlock()
+	if !needless {
+		g.codes()
+	}
+}
+
+// takeGuess makes the guess a variant if it can serve a launch, which waits for it. The caller holds the lock.
+func (l *launch) takeGuess(want spmd.Facts) {
+	k, g := l.kernel, l.kernel.guess
+	if want.Streaming = false; g == nil || g.Facts != want {
+		return
+	}
+	start := core.Now()
+	for _, code := range g.codes() {
+		k.add(g.Variant, code)
+	}
+	k.guess = nil
+	l.Compiling += core.Now() - start
 }
 
 // typicalVariant is for a size of work-groups, and small buffers that do not overlap.

@@ -127,6 +127,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.history.note(l.Args)
+	l.takeGuess(plain.Facts)
 	steady := plain
 	steady.Known = append(plain.Known, k.history.steady...)
 	l.known = steady.Known

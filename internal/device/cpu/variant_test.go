@@ -227,10 +227,11 @@ func TestAGuessSparesTheFirstLaunchItsCompile(t *testing.T) {
 		b := newBench(t, Config{}, "kernel "+attribute+"void k(global int *out) { int i = "+id+"; out[i] = 2 * i; }")
 		k, out := b.loadedKernel(), b.ints(96)
 		k.compileGuess()
+		guessed := k.guess.codes()[0]
 		b.start(96, out)
 		b.check(t, out, func(i int) int { return 2 * i })
 		k.mu.Lock()
-		if last := k.variants[len(k.variants)-1]; last.itemTime.load() == 0 {
+		if last := k.variants[len(k.variants)-1]; last.code != guessed || last.itemTime.load() == 0 {
 			t.Errorf("the launch of %s did not use the guess, %+v", id, last.Facts)
 		}
 		k.mu.Unlock()

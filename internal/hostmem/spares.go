@@ -1,0 +1,60 @@
+package hostmem
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// Array libraries make and release a buffer for each step of an expression.
+// Clearing a used one, to spare the page faults of a new one, made that 5 times as fast at 1.6 MB.
+const (
+	// At 24 MB, clearing on one core was slower than taking the faults on two.
+	maxSpareSize = 16 << 20
+	maxSpares    = 16
+	// spareLife is how long freed memory is kept from the system.
+	spareLife = time.Second
+)
+
+var spares struct {
+	sync.Mutex
+	blocks []Block // the oldest first
+	expiry *time.Timer
+}
+
+func takeSpare(size int) (b Block, ok bool) {
+	spares.Lock()
+	for i, spare := range slices.Backward(spares.blocks) {
+		if ok = len(spare.Bytes) == size; ok {
+			b, spares.blocks = spare, slices.Delete(spares.blocks, i, i+1)
+			break
+		}
+	}
+	spares.Unlock()
+	clear(b.Bytes)
+	return b, ok
+}
+
+func keepSpare(b Block) {
+	spares.Lock()
+	defer spares.Unlock()
+	if len(spares.blocks) == maxSpares {
+		unmap(spares.blocks[0].mapping)
+		spares.blocks = slices.Delete(spares.blocks, 0, 1)
+	}
+	if spares.blocks = append(spares.blocks, b); spares.expiry == nil {
+		spares.expiry = time.AfterFunc(spareLife, func() { releaseSpares() })
+	}
+}
+
+// releaseSpares reports whether there were any.
+func releaseSpares() bool {
+	spares.Lock()
+	blocks := spares.blocks
+	spares.blocks, spares.expiry = nil, nil
+	spares.Unlock()
+	for _, b := range blocks {
+		unmap(b.mapping)
+	}
+	return len(blocks) > 0
+}
