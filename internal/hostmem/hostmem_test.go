@@ -59,6 +59,7 @@ func TestFreeingTwiceFreesOnce(t *testing.T) {
 }
 
 func TestLargeBlocksStartInDifferentCacheSets(t *testing.T) {
+	releaseSpares()
 	seen := map[uintptr]bool{}
 	for range colours {
 		block, err := Alloc(hugePage)
