@@ -92,7 +92,7 @@ func (c *Context) NewBuffer(flags MemFlags, size uint64, host []byte) (*Mem, err
 	}
 	m, err := c.newMem(flags, size, host)
 	if err == nil && flags&MemCopyHostPtr != 0 {
-		copy(m.Host(), host)
+		hostmem.Copy(m.Host(), host)
 		m.store.noteWrite(onHost, 0, size)
 	}
 	return m, err

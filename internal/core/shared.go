@@ -145,7 +145,7 @@ func (q *Queue) CopyShared(to, from []byte, opts Enqueue) (*Event, error) {
 			mems = append(mems, m)
 		}
 	}
-	return q.submitWork(commandCopyShared, opts, func() error { copy(to, from); return nil }, mems...)
+	return q.submitWork(commandCopyShared, opts, func() error { hostmem.Copy(to, from); return nil }, mems...)
 }
 
 func (q *Queue) findShared(address uintptr, size uint64) (*Mem, uint64, error) {

@@ -147,7 +147,7 @@ func (s *storage) noteWrite(p place, offset, size uint64) {
 // read copies a range out from wherever it is current.
 func (s *storage) read(offset uint64, to []byte) error {
 	if len(s.allocators) == 0 {
-		copy(to, s.host[offset:])
+		hostmem.Copy(to, s.host[offset:])
 		return nil
 	}
 	return s.update(offset, uint64(len(to)), func(start uint64, e *extent) error {
@@ -155,7 +155,7 @@ func (s *storage) read(offset uint64, to []byte) error {
 		if e.current&(1<<onHost) == 0 {
 			return s.holder(e).Read(start, part)
 		}
-		copy(part, s.host[start:])
+		hostmem.Copy(part, s.host[start:])
 		return nil
 	})
 }
@@ -168,7 +168,7 @@ func (s *storage) write(p place, offset uint64, from []byte) error {
 	if p != onHost {
 		return s.copies[p].Write(offset, from)
 	}
-	copy(s.host[offset:], from)
+	hostmem.Copy(s.host[offset:], from)
 	return nil
 }
 
