@@ -36,7 +36,11 @@ func (l *launch) runNative(t *thread) error {
 		t.nextFaultCheck = now + uint64(faultCheckInterval)
 	}
 	if l.kernel.Flat {
-		return l.runBox(t, [3]uint64{}, l.Global, l.Global)
+		end := l.kernel.limits.Clip(l.Global, l.Offset, func(param int) uint64 { return l.Args[param].Word })
+		if min(end[0], end[1], end[2]) == 0 {
+			return nil
+		}
+		return l.runBox(t, [3]uint64{}, end, l.Global)
 	}
 	return l.runGroups(t, 2, [3]uint64{}, [3]uint64{}, [3]uint64{})
 }

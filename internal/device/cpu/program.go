@@ -84,6 +84,7 @@ type kernel struct {
 	index   int
 	*ir.Func
 	spmd.Traits
+	limits  spmd.Limits
 	args    spmd.ArgLayout
 	locals  ir.Segment
 	private int64
@@ -120,7 +121,7 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 func (p *program) newKernel(m *ir.Module, index int) *kernel {
 	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
 	k.history.watch(k.Func)
-	k.Traits = spmd.TraitsOf(k.module, index)
+	k.Traits, k.limits = spmd.TraitsOf(k.module, index), spmd.LimitsOf(k.Func)
 	k.args, k.locals = spmd.LayOutArgs(k.Kernel), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {
 		for _, s := range k.module.Funcs[reached].Slots {

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -235,5 +236,48 @@ func TestAGuessSparesTheFirstLaunchItsCompile(t *testing.T) {
 			t.Errorf("the launch of %s did not use the guess, %+v", id, last.Facts)
 		}
 		k.mu.Unlock()
+	}
+}
+
+func TestALaunchLeavesOutOnlyWorkItemsWithNoWork(t *testing.T) {
+	const size, offset = 100, 10
+	for _, test := range []struct {
+		body string
+		n    int
+		runs uint64
+	}{
+		{"if (i < n) WORK", 50, 40},
+		{"if (i <= n) WORK", 50, 41},
+		{"if (i >= n) return; WORK", 50, 40},
+		{"if (i > 2 * n - 1) return; WORK", 20, 30},
+		{"if (i > 20 && i < n) WORK", 50, 40},
+		{"if (i < 20 || i >= n) return; if (get_global_id(0) < 30) WORK", 50, 20},
+		{"if (i < n) WORK", 5, 0},
+		{"if (i < n) WORK", -1, 0},
+		{"if (i <= (uint)n) WORK", -1, size},
+		{"if (get_global_id(0) <= n) WORK", -1, size},
+		{"if ((char)(3 * i) < n) WORK", 0, size},
+		{"if (i < n || i == 70) WORK", 50, size},
+		{"if (i < n) WORK else out[i - 10] = 1;", 50, size},
+		{"if (i < n) out[i - 10] = 1; WORK", 50, size},
+		{"if (n > 60) { if (i >= n) return; } WORK", 50, size},
+		{"WORK if (i >= n) return; out[i - 10]++;", 50, size},
+	} {
+		source := "#define WORK out[i - 10] += i;\nkernel void k(global int *out, int n) { int i = get_global_id(0); " + test.body + " }"
+		var results [2][]byte
+		for i, set := range []InstructionSet{Interpreter, BestInstructionSet()} {
+			b := newBenchOn(t, Config{InstructionSet: set, Threads: 2}, source, "")
+			out := b.ints(size)
+			args := []core.Arg{must(b.kernel.MemArg(0, out)), must(b.kernel.ValueArg(1, binary.LittleEndian.AppendUint32(nil, uint32(test.n))))}
+			r := core.NDRange{Dims: 1, Global: [3]uint64{size}, Offset: [3]uint64{offset}}
+			must(b.queue.Launch(b.kernel, args, r, core.Enqueue{Blocking: true}))
+			results[i] = out.Host()
+			if runs := b.loadedKernel().limits.Clip(r.Global, r.Offset, func(param int) uint64 { return args[param].Word })[0]; runs != test.runs {
+				t.Errorf("%s with %d runs %d work-items, want %d", test.body, test.n, runs, test.runs)
+			}
+		}
+		if !bytes.Equal(results[0], results[1]) {
+			t.Errorf("%s with %d differs from the interpreter", test.body, test.n)
+		}
 	}
 }
