@@ -123,6 +123,10 @@ func (b *Builder) foldEffect(in *Inst) Value {
 		case b.IsConst(mask, 1):
 			in.Op, in.Args[last] = OpStore, None
 		}
+	case OpGather:
+		if b.IsConst(in.Args[2], 0) {
+			return b.Undef(in.Type)
+		}
 	case OpFence:
 		if b.IsConst(in.Args[0], OrderRelaxed) {
 			return b.Undef(Void)

@@ -351,6 +351,9 @@ func (z *vectoriser) scatter(v ir.Value, dims partDims, part int) {
 	in := z.src.At(v)
 	base, offsets := z.scattered(in.Args[0], part)
 	x, mask := z.vector(in.Args[1], part), z.maskFor(dims, part)
+	if z.IsConst(mask, 0) {
+		return
+	}
 	isUsual := z.clusters[v] == nil && z.of[in.Args[0]].kind != likely // and not what a failed test falls back on
 	if z.c.MaskRegisters && !isNarrow(z.TypeOf(x)) && (!isUsual || !z.c.tries(ScatterByLane)) {
 		z.EmitList(ir.Inst{Op: ir.OpScatter}, base, offsets, x, mask)

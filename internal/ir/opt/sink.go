@@ -11,7 +11,8 @@ const maxSinkLoop = 2000
 
 // Sink keeps in a variable what a loop stores at one address on every trip, as
 // in sum[i] += x[j], and stores it once, after the loop. It needs rotated
-// loops, hoisted addresses and scalar accesses.
+// loops, hoisted addresses and scalar accesses. If another load may read that
+// place, the stores stay, and only the loads go.
 //
 //	loop { a = load p; store p, a+x }  =>  v = load p; loop { v = v+x }; store p, v
 func (p *Passes) Sink(opts Options) {
@@ -25,6 +26,7 @@ func (p *Passes) Sink(opts Options) {
 type cell struct {
 	store    ir.Value // the first, which happens whenever the loop runs
 	accesses []ir.Value
+	watched  bool // by a load from another address
 }
 
 func sink(f *ir.Func, a aliasing) *ir.Func {
@@ -41,14 +43,16 @@ func sink(f *ir.Func, a aliasing) *ir.Func {
 		return f
 	}
 	r, variables := ir.NewRewriter(f), make([]ir.Value, f.Len()) // by access
+	stays := make([]bool, f.Len())
 	r.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case variables[v] != ir.None && in.Op == ir.OpLoad:
 			r.Set(v, r.Load(in.Type, variables[v], 1, 0))
 		case variables[v] != ir.None:
 			r.Store(variables[v], r.Get(in.Args[1]), 1, 0)
+			return !stays[v]
 		case cells[v] != nil:
-			sinkFrom(r, v, cells[v], variables)
+			sinkFrom(r, v, cells[v], variables, stays)
 		default:
 			return false
 		}
@@ -57,7 +61,7 @@ func sink(f *ir.Func, a aliasing) *ir.Func {
 	return r.Run()
 }
 
-func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value) {
+func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value, stays []bool) {
 	f := r.Src
 	// An outer loop may have taken a cell already.
 	cells = slices.DeleteFunc(cells, func(c cell) bool { return variables[c.store] != ir.None })
@@ -70,18 +74,21 @@ func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value)
 		}
 		r.Store(variable, initial, 1, 0)
 		for _, access := range c.accesses {
-			variables[access] = variable
+			variables[access], stays[access] = variable, c.watched
 		}
 	}
 	r.Copy(loop)
 	for _, c := range cells {
+		if c.watched {
+			continue
+		}
 		store := f.At(c.store)
 		r.Pos = store.Pos
 		r.Store(r.Get(store.Args[0]), r.Load(AccessType(f, c.store), variables[c.store], 1, 0), int(store.Imm), store.Flags)
 	}
 }
 
-// findCells returns the places that a loop is sure to store at, and reaches by no other address.
+// findCells returns the places that a loop is sure to store at, and stores at by no other address.
 func findCells(f *ir.Func, loop ir.Value, a aliasing) (cells []cell) {
 	var accesses, stores []ir.Value
 	var clobbered spaceSet
@@ -118,12 +125,19 @@ nextStore:
 				continue
 			}
 			earlier := access < store && slices.Contains(stores, access) // has made this cell already
-			if other != at || AccessType(f, access) != t || f.At(access).Flags&ir.FlagVolatile != 0 || earlier {
+			switch same := other == at && AccessType(f, access) == t; {
+			case f.At(access).Flags&ir.FlagVolatile != 0 || earlier || !same && f.Op(access) == ir.OpStore:
 				continue nextStore
+			case same:
+				c.accesses = append(c.accesses, access)
+			default:
+				c.watched = true
 			}
-			c.accesses = append(c.accesses, access)
 		}
-		cells = append(cells, c)
+		// An inner loop may be able to do without the stores too.
+		if !c.watched || c.accesses[0] != store && !hasLoop(f, loop+1, f.End(loop)) {
+			cells = append(cells, c)
+		}
 	}
 	return cells
 }
