@@ -23,6 +23,8 @@ type region struct {
 const (
 	// maxTileSize bounds a fast version, for the sake of compile time and the instruction cache.
 	maxTileSize = 2000
+	// maxKernelSize bounds all the regions together, until a trial shows that larger tiles pay.
+	maxKernelSize = 8000
 	// Above maxDoubledSize, masks cost less than compiling a region twice.
 	maxDoubledSize = 6000
 )
@@ -145,6 +147,12 @@ func (c *compiler) chooseTile(v *version, each ir.Value) tile {
 		if this.time < best.time*clearlyBetter || this.time < best.time && t.parts() == best.parts() {
 			best = this
 		}
+	}
+	for parts := best.parts(); parts > 1 && c.Parts == 0 && parts*int(v.f.Len()) > maxKernelSize; parts /= 2 {
+		if c.tries(DoubleTiles) {
+			return best.tile
+		}
+		best = bestWith[parts/2]
 	}
 	chosen := best.tile
 	for _, s := range [...]Strategy{DoubleTiles, HalfTiles, QuarterTiles} {

@@ -342,6 +342,8 @@ func (s *shapes) strided(in *ir.Inst) shape {
 		if y.scalar() && x.stride == 1 && (!byConstant || c >= s.lanes) {
 			return guess(x, 0)
 		}
+	case ir.OpAbs:
+		return guess(x, max(x.stride, -x.stride))
 	case ir.OpSelect:
 		if x, y = y, s.of[in.Args[2]]; x.isLevel() && y.isLevel() && s.seldomDiffers(in.Args[0]) {
 			return guess(x, 0)
@@ -350,6 +352,9 @@ func (s *shapes) strided(in *ir.Inst) shape {
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		if x.scalar() {
 			x, y = y, x
+		}
+		if x.stride != 0 && y.stride == -x.stride { // reflected at an edge
+			return guess(x, max(x.stride, y.stride))
 		}
 		if x.stride != 0 && (y.scalar() || y.kind != varying && y.stride == x.stride) {
 			return guess(x, x.stride)

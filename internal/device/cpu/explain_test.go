@@ -50,6 +50,7 @@ func TestShapeOfCode(t *testing.T) {
 			note: "strided", absent: gathers},
 		{name: "reversed", body: "a[x] = b[n - x];", absent: gathers},
 		{name: "clamped", body: "a[x] = b[clamp(x - 1, 0, n)];", note: "contiguous when a test"},
+		{name: "reflected", body: "int i = abs(x - 2); a[x] = b[i < n ? i : 2 * n - 2 - i];", note: "contiguous when a test"},
 		{name: "clipped window", body: "float s = 0; for (int i = max(x - n, 0); i <= x + n; i++) s += b[i] * c[i - x + n]; a[x] = s;",
 			note: "a test before the loop", absent: "turns", spills: true},
 		{name: "warp ids", body: "a[x] = b[lid & 31] + c[lid >> 5];", absent: gathers + " test"},
