@@ -168,7 +168,7 @@ func (s *shapes) outermostTargets() []ir.Value {
 	return targets
 }
 
-// endsNearlyInStep reports whether a loop is left only by comparing strided values, so that neighbours make about as many trips.
+// endsNearlyInStep reports whether a loop is left only when one strided value passes another, so that neighbours make about as many trips.
 func (s *shapes) endsNearlyInStep(loop ir.Value) bool {
 	for exit := s.exits[loop]; exit != ir.None; exit = s.exits[exit] {
 		if s.f.Op(exit) != ir.OpBreak {
@@ -180,11 +180,11 @@ func (s *shapes) endsNearlyInStep(loop ir.Value) bool {
 		}
 		cond := s.f.At(test.Args[0])
 		x, y := s.of[cond.Args[0]], s.of[cond.Args[1]]
-		if !cond.Op.IsCompare() || max(x.kind, y.kind) == varying || max(x.stride-y.stride, y.stride-x.stride) > 1 {
+		if cond.Op < ir.OpLtS || cond.Op > ir.OpLeU || max(x.kind, y.kind) == varying || max(x.stride-y.stride, y.stride-x.stride) > 1 {
 			return false
 		}
 	}
-	return true
+	return !s.leaks(loop)
 }
 
 // serialRatio estimates the time of some instructions as scalar code over that as

@@ -129,6 +129,13 @@ func hasNote(e *Explanation, text string) bool {
 	return slices.ContainsFunc(e.Notes, func(n Note) bool { return strings.Contains(n.Text, text) })
 }
 
+func TestTrialDivisionMayBeSerial(t *testing.T) {
+	const source = `kernel void k(global int *a) { int n = get_global_id(0), i = 2; while (i * i <= n && n % i) i++; a[n] = i; }`
+	if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialLoops}, source); !hasNote(e, "take turns") {
+		t.Errorf("the notes are %v", e.Notes)
+	}
+}
+
 func TestAGridStrideLoopCanPrefetchItsSteps(t *testing.T) {
 	const source = `kernel void k(global float *a, int n) { for (int i = get_global_id(0); i < n; i += get_global_size(0)) a[i] += 1; }`
 	if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.PrefetchSteps}, source); !strings.Contains(e.IR, "prefetch") {
