@@ -22,7 +22,7 @@ type Target struct {
 	Lanes     int // of 32 bits, in a register
 	Registers int // vector registers
 	// MaskRegisters says that masks have registers of their own, and that
-	// masked stores, of any width, and scatters are fast.
+	// masked stores, of any width, scatters and three-way logic are fast.
 	MaskRegisters bool
 }
 
@@ -161,6 +161,9 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 		p.Run("specialise", c.specialise)
 	}
 	p.Func = opt.Refine(p.Module, p.Func, c.opts)
+	if !c.MaskRegisters {
+		p.ShareMajorities()
+	}
 	p.Shorten()
 	p.Module = c.lowered
 	p.Run("words", func(f *ir.Func) *ir.Func { return toWords(f, isKernel) })

@@ -34,6 +34,7 @@ func apply(t *testing.T, m *ir.Module, names []string) string {
 		"hoist":      func() { p.Hoist(opts) },
 		"sink":       func() { p.Sink(opts) },
 		"shorten":    p.Shorten,
+		"majority":   p.ShareMajorities,
 		"sweep":      func() { p.Run("sweep", Sweep) },
 		"unroll":     func() { p.Run("unroll", unroll) },
 		"rotate":     func() { p.Run("rotate", rotate) },
