@@ -2,6 +2,7 @@ package hostmem
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"testing"
 )
@@ -82,7 +83,7 @@ func TestALargeBlockIsKeptOnlyUntilSparesAreReleased(t *testing.T) {
 		return !block.isNew
 	}
 	// The timer may come between two uses, but not between each of several.
-	if reuses(); !reuses() && !reuses() {
+	if !slices.Contains([]bool{reuses(), reuses(), reuses()}, true) {
 		t.Error("a freed block was not used again")
 	}
 	if releaseSpares(); reuses() {

@@ -82,6 +82,14 @@ func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output
 		switch op := f.Op(v); {
 		case op == ir.OpUnreachable:
 			z.Break(finished)
+		case op == ir.OpLoop:
+			inits := slices.Clone(r.NewOperands(v))
+			if s := z.findStrip(v); s != nil {
+				inits = z.runStrips(s, inits)
+			}
+			r.OpenLoop(v, inits)
+			r.Regions(v)
+			r.SetResults(v, r.End())
 		case op.Opens() || op.IsExit():
 			return false
 		default:
@@ -93,7 +101,7 @@ func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output
 		r.SetLabel(c, finished)
 		r.Regions(c)
 	} else {
-		r.Copy(c)
+		r.Range(c, f.Next(c))
 	}
 	for v := f.End(c) + 1; v < f.Next(c) && z.Reachable(); v++ {
 		output(v, r.Get(v))

@@ -76,6 +76,7 @@ type tiling struct {
 	flat          bool        // global ids vary, not local ones
 	alignedGlobal bool
 	jammed        bool               // a part has one work-item
+	oneItem       bool               // the lanes are not work-items
 	variedArgs    bool               // the function is not the kernel
 	hints         map[ir.Value]int64 // likely strides of loads
 	guards        map[ir.Value]bool  // ifs that all lanes are assumed to take one way, and which
@@ -113,19 +114,28 @@ type shapes struct {
 }
 
 func analyse(f *ir.Func, t tiling) *shapes {
+	s := newShapes(f, t)
+	s.solve(0, f.Len())
+	return s
+}
+
+func newShapes(f *ir.Func, t tiling) *shapes {
 	s := &shapes{
 		tiling: t, f: f, of: make([]shape, f.Len()), flow: make([]flow, f.Len()),
 		exits: opt.Exits(f), parents: f.Parents(),
 	}
 	s.loops = opt.InnermostLoops(f, s.parents)
+	return s
+}
+
+func (s *shapes) solve(from, to ir.Value) {
 	for s.changed = true; s.changed; {
 		s.changed = false
-		for v := range f.Len() {
+		for v := from; v < to; v++ {
 			s.visit(v)
 		}
 	}
 	s.findLeaks()
-	return s
 }
 
 func (s *shapes) divergent() shape { return shape{kind: varying, dims: s.allDims()} }
@@ -276,6 +286,8 @@ func (s *shapes) transfer(v ir.Value) shape {
 func (s *shapes) workItem(in *ir.Inst) shape {
 	q, dim := in.Query()
 	switch {
+	case s.oneItem:
+		return uniform
 	case s.jammed && (dim == tileDim || dim == s.laneDim && q == ir.GlobalID):
 		return shape{kind: affine, dims: across}
 	case dim == tileDim:

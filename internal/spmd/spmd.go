@@ -52,9 +52,8 @@ type Facts struct {
 	DistinctBuffers        bool // no two buffer arguments overlap
 	// Aligned says, by dimension, that the first global id of the range, or if
 	// the kernel is not flat of each group, is a multiple of the number of lanes.
-	Aligned [3]bool
-	// Few says that a flat kernel has too few work-items to give each thread vectors of them.
-	Few bool
+	Aligned  [3]bool
+	Division Division
 	// Streaming says that the buffers are too large for the caches.
 	Streaming bool
 	// OwnTallies marks the Traits.Tallies of which each thread is given its own.
@@ -63,6 +62,18 @@ type Facts struct {
 	Strategy Strategy
 	Parts    int // if not zero, overrides the choice of parts in a tile
 }
+
+// Division is how the host has divided the work of a flat kernel with loops.
+// The coarser it is, the more it suggests long work-items meant for serial code.
+type Division uint8
+
+// The divisions.
+const (
+	Fine        Division = iota
+	GroupsOfOne          // serial unless vectors seem clearly faster, or prove so
+	FewVectors           // the same with no trial, which would not see the idle threads
+	FewItems             // serial
+)
 
 // Known is the value of a parameter.
 type Known struct {
@@ -111,6 +122,7 @@ type compiler struct {
 	group        [3]int64
 	laneDim      int
 	whollySerial bool
+	mustBeSerial bool    // or threads would be idle
 	frames       []frame // by function
 	temp         [resultTemp + 1]int64
 }
@@ -178,7 +190,8 @@ func (c *compiler) lower(p *opt.Passes, isKernel bool) {
 func (c *compiler) vectoriseKernel(p *opt.Passes) {
 	p.Stage("lanes", func() {
 		c.laneDim = c.chooseLaneDim(p.Func)
-		c.whollySerial = c.isWhollySerial(p.Func)
+		c.mustBeSerial = c.isTooScarce(p.Func)
+		c.whollySerial = c.mustBeSerial || c.isWhollySerial(p.Func)
 	})
 	p.Run("private", func(f *ir.Func) *ir.Func { return c.placeSlots(f, true) })
 	var hints map[ir.Value]int64

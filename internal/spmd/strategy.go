@@ -53,6 +53,7 @@ func DebuggedStrategy() Strategy {
 // A construct is made serial if the estimate of its time that way, over its time as vectors, is below a limit.
 const (
 	clearGain    = 0.6
+	noClearLoss  = 1.5
 	possibleGain = 2
 )
 
@@ -89,19 +90,28 @@ func (c *compiler) tries(s Strategy) bool {
 func (c *compiler) isWhollySerial(f *ir.Func) bool {
 	size := c.group[0] * c.group[1] * c.group[2]
 	switch {
-	case c.Subgroups || c.Strategy == OnlyVectors && !c.Few:
+	case c.Subgroups || c.Strategy == OnlyVectors:
 		return false
-	case size == 1 || c.Few:
+	case size == 1:
 		return true
 	case c.Barriers:
 		return false
 	case c.Strategy == SerialRegions || c.Strategy == SerialKernel:
 		return true
+	case c.Division == GroupsOfOne:
+		return c.wholeSerialRatio(f) < noClearLoss
 	case size > int64(c.Lanes/2):
 		return false
 	}
-	body := c.newVersion(analyse(f, c.tiling(c.laneDim, tile{1, 1})), tile{1, 1})
-	return body.serialRatio(1, f.Len())*float64(size)/float64(c.Lanes) < clearGain
+	return c.wholeSerialRatio(f)*float64(size)/float64(c.Lanes) < clearGain
+}
+
+func (c *compiler) isTooScarce(f *ir.Func) bool {
+	return c.Division == FewItems || c.Division == FewVectors && c.wholeSerialRatio(f) < noClearLoss
+}
+
+func (c *compiler) wholeSerialRatio(f *ir.Func) float64 {
+	return c.newVersion(analyse(f, c.tiling(c.laneDim, tile{1, 1})), tile{1, 1}).serialRatio(1, f.Len())
 }
 
 // findSerial returns the constructs that the variant's strategy makes serial,
@@ -122,7 +132,7 @@ func (c *compiler) findSerial(v *version, regions []ir.Value) map[ir.Value]bool 
 		serial := map[ir.Value]bool{}
 		loopLimit, regionLimit := s.limits()
 		for _, each := range regions {
-			if c.whollySerial && (s != OnlyVectors || c.Few) || ratio(each) < regionLimit {
+			if c.mustBeSerial || c.whollySerial && s != OnlyVectors || ratio(each) < regionLimit {
 				serial[each] = true
 				continue
 			}

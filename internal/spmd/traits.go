@@ -13,7 +13,9 @@ type Traits struct {
 	// on another, so its work-items may be taken in any batches.
 	Flat bool
 
-	Barriers, Subgroups, Printf bool
+	Barriers, Subgroups, Printf, Loops bool
+	// Volatile accesses may count on work-items moving in step.
+	Volatile bool
 
 	// MayWait says that a work-item has a loop in which it may wait for another.
 	MayWait bool
@@ -30,7 +32,10 @@ type Traits struct {
 func TraitsOf(m *ir.Module, kernel int) Traits {
 	t, polls := Traits{Flat: true}, false
 	m.Walk(kernel, func(in *ir.Inst) {
+		t.Volatile = t.Volatile || in.Flags&ir.FlagVolatile != 0
 		switch in.Op {
+		case ir.OpLoop:
+			t.Loops = true
 		case ir.OpBarrier:
 			t.Barriers = true
 		case ir.OpSubgroupBarrier, ir.OpSubgroupShuffle:

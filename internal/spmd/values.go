@@ -34,7 +34,9 @@ type vectoriser struct {
 	result        int64 // where the function leaves it
 	plan          *plan
 	copier        *ir.Rewriter // of serial constructs
-	variables     []ir.Value   // by old slot
+	strip         *strip       // that is being translated
+	stripWork     int
+	variables     []ir.Value // by old slot
 	block         ir.Value
 	args          []ir.Value
 	header        func(q ir.Query, dim int) ir.Value
@@ -98,6 +100,9 @@ func (t tile) owners(dims partDims) func(yield func(int) bool) {
 func (z *vectoriser) set(v ir.Value, part int, l lanes) { z.values[int(v)*z.stride+part] = l }
 
 func (z *vectoriser) get(v ir.Value, part int) lanes {
+	if z.strip != nil && z.isFixedIn(z.strip.loop, v) {
+		return lanes{base: z.copier.Get(v)}
+	}
 	switch in := z.src.At(v); in.Op {
 	case ir.OpConst:
 		return lanes{base: z.Const(plain(in.Type), in.Imm)}

@@ -79,6 +79,11 @@ func (l *launch) takeGuess(want spmd.Facts) {
 func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
 	d := k.program.device
 	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors}}
+	if k.Flat && max(local[0], local[1], local[2]) == 1 {
+		if local = k.typicalRange(); k.Loops {
+			v.Division = spmd.GroupsOfOne
+		}
+	}
 	for dim, n := range local {
 		n = max(n, 1)
 		v.Aligned[dim] = k.Flat || n%uint64(d.InstructionSet.lanes()) == 0

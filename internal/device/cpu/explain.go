@@ -55,8 +55,8 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 			return nil, errors.New("the work-group is larger than the device allows")
 		}
 	}
-	if k = k.inGroupsOf([3]uint64{max(local[0], 1), max(local[1], 1), max(local[2], 1)}); k.isUngrouped {
-		local = k.typicalRange()
+	if size == 1 {
+		k = k.inGroupsOf([3]uint64{1, 1, 1})
 	}
 	program, code, err := k.compile(k.typicalVariant(local))
 	if err != nil {

@@ -91,7 +91,6 @@ type kernel struct {
 
 	anticipated sync.Once
 	ungrouped   func() *kernel // see inGroupsOf
-	isUngrouped bool
 
 	mu       sync.Mutex
 	variants []*variant // the most recently used first

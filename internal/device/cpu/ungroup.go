@@ -5,10 +5,6 @@ import (
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
-// minVectorsPerThread is the least for which work-groups of one become lanes.
-// With fewer, the host probably meant one long work-item for each core.
-const minVectorsPerThread = 2
-
 // inGroupsOf returns the kernel to launch for a size of work-groups. Programs
 // that are tuned for processors often use groups of one work-item, which would
 // leave nothing to run side by side.
@@ -30,7 +26,5 @@ func (k *kernel) ungroup() *kernel {
 	if m == nil {
 		return nil
 	}
-	flat := k.program.newKernel(m, k.index)
-	flat.isUngrouped = true
-	return flat
+	return k.program.newKernel(m, k.index)
 }

@@ -69,8 +69,8 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
 		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
 	}
-	if k.isUngrouped && l.Global[0]*l.Global[1]*l.Global[2] < minVectorsPerThread*lanes*uint64(l.Units) {
-		v.Few, v.Local, v.Aligned = true, [3]int32{2, 1, 1}, [3]bool{} // one variant serves all such sizes
+	if v.Division = l.division(lanes); v.Division == spmd.FewItems {
+		v.Local, v.Aligned = [3]int32{2, 1, 1}, [3]bool{} // one variant serves all such sizes
 	}
 	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer && l.Shared <= spmd.SmallBuffer, true
 	var footprint uint64
@@ -97,6 +97,21 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 	}
 	v.Streaming = footprint > d.info.CacheSize || d.Streaming
 	return v
+}
+
+func (l *launch) division(lanes uint64) spmd.Division {
+	const few = 2
+	k, items, alone := l.kernel, l.Global[0]*l.Global[1]*l.Global[2], l.Local == [3]uint64{1, 1, 1}
+	switch {
+	case !k.Flat || !k.Loops || k.Volatile && !alone:
+	case items <= few*uint64(l.Units):
+		return spmd.FewItems
+	case alone && items < few*lanes*uint64(l.Units):
+		return spmd.FewVectors
+	case alone:
+		return spmd.GroupsOfOne
+	}
+	return spmd.Fine
 }
 
 // largeRange stands for any size of a flat launch that fills vectors.

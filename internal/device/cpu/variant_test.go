@@ -281,3 +281,22 @@ func TestALaunchLeavesOutOnlyWorkItemsWithNoWork(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
+	const items, length = 4, 1000
+	b := newBenchOn(t, Config{InstructionSet: BestInstructionSet(), Threads: items}, `kernel void k(global int *out, int n) {
+		float sum = 0;
+		for (int i = 0; i < n; i++) sum += i * get_global_id(0);
+		out[get_global_id(0)] = sum; }`, "-cl-fast-relaxed-math")
+	out := b.ints(items)
+	b.start(items, out, length)
+	b.check(t, out, func(i int) int { return i * length * (length - 1) / 2 })
+	k := b.loadedKernel()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, v := range k.variants {
+		if v.code.grain != 1 {
+			t.Errorf("a thread takes at least %d work-items", v.code.grain)
+		}
+	}
+}
