@@ -8,19 +8,23 @@ import (
 	"unsafe"
 )
 
-func TestAnOverrunFaults(t *testing.T) {
+func TestBesideABlockOnlyAStoreFaults(t *testing.T) {
 	size := 4 * max(maxPooled, os.Getpagesize())
 	block := filled(t, size, 1)
 	defer block.Free()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	for _, past := range []int{0, guardSize - 1} {
+	for _, past := range []int{0, guardSize - 1, -size - 1, -size - guardSize} {
+		stray := (*byte)(unsafe.Add(unsafe.Pointer(&block.Bytes[0]), size+past))
+		if *stray != 0 {
+			t.Errorf("a load %d bytes past the end gave %d", past, *stray)
+		}
 		func() {
 			defer func() {
 				if recover() == nil {
 					t.Errorf("a store %d bytes past the end went through", past)
 				}
 			}()
-			*(*byte)(unsafe.Add(unsafe.Pointer(&block.Bytes[0]), size+past)) = 1
+			*stray = 1
 		}()
 	}
 }
