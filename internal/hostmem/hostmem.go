@@ -27,9 +27,10 @@ const (
 
 // Block is an allocation. Its content is zero at first.
 type Block struct {
-	Bytes   []byte
-	mapping []byte // nil for a pooled block
-	isNew   bool   // mapped for this use
+	Bytes     []byte
+	mapping   []byte // nil for a pooled block
+	isNew     bool   // mapped for this use
+	isTouched bool   // see TouchSoon
 }
 
 var (
@@ -95,7 +96,7 @@ func allocPooled(size int) (Block, error) {
 
 // Free gives the block back, and empties it. An empty block may be freed.
 func (b *Block) Free() {
-	if b.isNew {
+	if b.isTouched {
 		stopTouching(b.Bytes)
 	}
 	switch {

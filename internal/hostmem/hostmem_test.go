@@ -2,6 +2,7 @@ package hostmem
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -109,5 +110,23 @@ func TestTouchingLosesNoWriteAndEndsWithTheBlock(t *testing.T) {
 	}
 	if touchSome() {
 		t.Error("a freed block is still to be touched")
+	}
+}
+
+func TestOnlySoMuchUnusedMemoryIsTouched(t *testing.T) {
+	const size = maxSpareSize + 1
+	touched := 0
+	for range 2 * maxTouched / size {
+		block, err := Alloc(size)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer block.Free()
+		if block.TouchSoon(); block.isTouched {
+			touched += size
+		}
+	}
+	if touched > maxTouched || touched == 0 && runtime.NumCPU() > 1 {
+		t.Errorf("%d bytes are touched", touched)
 	}
 }

@@ -8,8 +8,8 @@ import (
 )
 
 // guardSize is the read-only stretch on each side of a mapping, where a stray store faults. Loads
-// are let through, since real kernels, such as OpenCV's pyrUp, read a little too far and ignore the excess.
-const guardSize = 64 << 10
+// are let through, since real kernels, such as OpenCV's filters, read up to hundreds of rows too far and ignore them.
+const guardSize = 1 << 20
 
 // mapGuarded returns at least size zeroed bytes.
 func mapGuarded(size int, huge bool) ([]byte, error) {

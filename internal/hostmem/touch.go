@@ -12,8 +12,8 @@ import (
 const (
 	// Below minTouched bytes, the faults cost less than waking a thread.
 	minTouched = 256 << 10
-	// maxUntouched bounds the work that waits, and so the memory that is spent on buffers that are never used.
-	maxUntouched = 32 << 20
+	// maxTouched bounds the live blocks that are treated so, and thus the memory spent on buffers that are never used.
+	maxTouched = 64 << 20
 	// touchStep is how much is done while Free may have to wait.
 	touchStep = 64 << 10
 )
@@ -22,6 +22,7 @@ var untouched struct {
 	sync.Mutex
 	parts   [][]byte // the first part of each block, which is still to do
 	working bool
+	live    int // bytes of the blocks that have been taken on
 }
 
 // TouchSoon has another core take a new block's page faults, which may cost
@@ -32,13 +33,10 @@ func (b *Block) TouchSoon() {
 	}
 	untouched.Lock()
 	defer untouched.Unlock()
-	waiting := len(b.Bytes)
-	for _, part := range untouched.parts {
-		waiting += len(part)
-	}
-	if waiting > maxUntouched {
+	if untouched.live+len(b.Bytes) > maxTouched {
 		return
 	}
+	untouched.live, b.isTouched = untouched.live+len(b.Bytes), true
 	if untouched.parts = append(untouched.parts, b.Bytes); !untouched.working {
 		untouched.working = true
 		go func() {
@@ -70,5 +68,6 @@ func touchSome() bool {
 func stopTouching(b []byte) {
 	untouched.Lock()
 	defer untouched.Unlock()
+	untouched.live -= len(b)
 	untouched.parts = slices.DeleteFunc(untouched.parts, func(part []byte) bool { return Address(part) == Address(b) })
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-// maxUngroupedLocals bounds the local memory that becomes private, of which a tile has a copy for each lane.
-const maxUngroupedLocals = 16 << 10
+// maxUngroupedMemory bounds the local and private bytes, of which a tile has a copy for each lane.
+const maxUngroupedMemory = 32 << 10
 
 // Ungroup returns a prepared kernel as it behaves in work-groups of one
 // work-item, or nil if that is not flat. Local variables become private, and
@@ -17,7 +17,13 @@ func Ungroup(m *ir.Module, kernel int) *ir.Module {
 	f, traits := m.Funcs[kernel], TraitsOf(m, kernel)
 	tellsSpaces := false
 	m.Walk(kernel, func(in *ir.Inst) { tellsSpaces = tellsSpaces || in.Op == ir.OpInSpace })
-	if traits.Subgroups || traits.MayWait || tellsSpaces || slices.Contains(f.Params, ir.PtrLocal) || m.LocalData(kernel).Size > maxUngroupedLocals {
+	memory := m.LocalData(kernel).Size
+	for _, index := range m.Reach(kernel) {
+		for _, slot := range m.Funcs[index].Slots {
+			memory += slot.Size
+		}
+	}
+	if traits.Subgroups || traits.MayWait || tellsSpaces || slices.Contains(f.Params, ir.PtrLocal) || memory > maxUngroupedMemory || rereadsInLoop(m, kernel) {
 		return nil
 	}
 	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
@@ -31,6 +37,37 @@ func Ungroup(m *ir.Module, kernel int) *ir.Module {
 		return nil
 	}
 	return out
+}
+
+// rereadsInLoop reports whether some loop both reads global memory and synchronises, as
+// one does that waits for another group in the manner of OpenCL 1.x.
+func rereadsInLoop(m *ir.Module, kernel int) bool {
+	const reads, synchronises = 1, 2
+	does := make([]uint8, len(m.Funcs))
+	for _, index := range m.Reach(kernel) {
+		f := m.Funcs[index]
+		loops := opt.InnermostLoops(f, f.Parents())
+		within := make([]uint8, f.Len()) // by loop, and at None for the function
+		for v := f.Len() - 1; v > 0; v-- {
+			switch in := f.At(v); in.Op {
+			case ir.OpLoad:
+				if t := f.TypeOf(in.Args[0]); t == ir.PtrGlobal || t == ir.PtrGeneric {
+					within[v] = reads
+				}
+			case ir.OpBarrier, ir.OpFence, ir.OpAtomic:
+				within[v] = synchronises
+			case ir.OpCall:
+				within[v] = does[in.Imm]
+			case ir.OpLoop:
+				if within[v] == reads|synchronises {
+					return true
+				}
+			}
+			within[loops[v]] |= within[v]
+		}
+		does[index] = within[ir.None]
+	}
+	return false
 }
 
 // withPrivatePointers changes every pointer to local memory into one to private memory.

@@ -59,12 +59,19 @@ func findTickets(f *ir.Func) []bool {
 	}
 	raised, lowered := objectSet{}, objectSet{}
 	for v := range f.Len() {
-		if in := f.At(v); in.Op == ir.OpAtomic && ir.AtomicKind(in.Imm) != ir.AtomicLoad {
+		in := f.At(v)
+		if in.Op != ir.OpCall && (in.Op != ir.OpAtomic || ir.AtomicKind(in.Imm) == ir.AtomicLoad) && (in.Op != ir.OpStore || in.Flags&ir.FlagVolatile == 0) {
+			continue
+		}
+		for _, ptr := range f.Operands(v) {
+			if t := f.TypeOf(ptr); !t.IsPtr() || t == ir.PtrPrivate || t == ir.PtrConstant {
+				continue
+			}
 			if direction(in) >= 0 {
-				raised[object(f, in.Args[0])] = true
+				raised[object(f, ptr)] = true
 			}
 			if direction(in) <= 0 {
-				lowered[object(f, in.Args[0])] = true
+				lowered[object(f, ptr)] = true
 			}
 		}
 	}

@@ -7,9 +7,10 @@ kernel void fuzz(int n, global const uint *in, global uint *out) {
   count = 0;
   for (int j = 0; j < 4; j++) first[j] = second[j] = in[group + j];
   for (int j = 0; j < x % 7; j++) {
-    mix(chosen + j % 4, atomic_inc(&count));
+    mix(chosen + j % 4, count++);
     barrier(CLK_LOCAL_MEM_FENCE);
     chosen[3] += first[j % 4];
   }
+  atomic_add(&count, x);
   out[group] = first[3] + 5 * second[3] + first[0] + count + get_num_groups(0);
 }
