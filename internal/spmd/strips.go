@@ -20,7 +20,8 @@ type strip struct {
 	loop, test     ir.Value // the test for the end follows all the work
 	counter, bound ir.Value
 	less           ir.Op
-	sums           []ir.Value // the other parameters
+	steps          map[ir.Value]int64 // of the parameters that count, as the counter does
+	sums           []ir.Value         // the other parameters
 }
 
 // findStrip returns nil if the loop must run a trip at a time.
@@ -35,7 +36,9 @@ func (z *vectoriser) findStrip(loop ir.Value) *strip {
 		}
 	}
 	for p := loop + 1; p < z.src.Body(loop); p++ {
-		if p != s.counter {
+		if step := s.stepOf(z.src, p); step != 0 {
+			s.steps[p] = step
+		} else {
 			s.sums = append(s.sums, p)
 		}
 	}
@@ -49,9 +52,10 @@ func (z *vectoriser) findStrip(loop ir.Value) *strip {
 	for v := range loop {
 		shapes.of[v] = uniform
 	}
-	shapes.of[s.counter] = shape{kind: affine, stride: 1}
-	for _, p := range s.sums {
-		shapes.of[p] = shapes.divergent()
+	for p := loop + 1; p < z.src.Body(loop); p++ {
+		if shapes.of[p] = shapes.divergent(); s.steps[p] != 0 {
+			shapes.of[p] = shape{kind: affine, stride: s.steps[p]}
+		}
 	}
 	shapes.solve(z.src.Body(loop), s.test)
 	s.version = &version{shapes: shapes, tile: tile{1, 1}, clusters: shapes.findClusters(z.c.opts)}
@@ -82,7 +86,7 @@ func countedLoop(f *ir.Func, loop ir.Value) *strip {
 		counter.Op != ir.OpParam || counter.Link != loop || f.Operands(back)[counter.Imm] != cond.Args[1] {
 		return nil
 	}
-	s := &strip{loop: loop, test: test, counter: next.Args[0], bound: bound, less: ir.OpLtS}
+	s := &strip{loop: loop, test: test, counter: next.Args[0], bound: bound, less: ir.OpLtS, steps: map[ir.Value]int64{}}
 	if cond.Op >= ir.OpLtU {
 		s.less = ir.OpLtU
 	}
@@ -113,6 +117,19 @@ func (s *strip) nextOf(f *ir.Func, param ir.Value) ir.Value {
 	return f.Operands(f.Terminator(f.End(s.loop)))[f.At(param).Imm]
 }
 
+// stepOf returns the small constant that each trip adds to a parameter, or 0.
+func (s *strip) stepOf(f *ir.Func, param ir.Value) int64 {
+	const maxStep = 256
+	next := f.At(s.nextOf(f, param))
+	if next.Op != ir.OpAdd || next.Args[0] != param {
+		return 0
+	}
+	if step, _ := f.ConstInt(next.Args[1]); step >= -maxStep && step <= maxStep {
+		return step
+	}
+	return 0
+}
+
 // sumOp returns the operation by which a parameter gathers terms in any order, and which is its only use; else OpNop.
 func (z *vectoriser) sumOp(s *strip, param ir.Value) ir.Op {
 	f := z.src
@@ -123,9 +140,14 @@ func (z *vectoriser) sumOp(s *strip, param ir.Value) ir.Op {
 			usesOfNext += len(slices.DeleteFunc(slices.Clone(f.Operands(v)), func(a ir.Value) bool { return a != next }))
 		}
 	}
-	in := f.At(next)
-	switch {
-	case next < s.loop || z.uses[param] != 1 || usesOfNext != 1 || !slices.Contains(f.Operands(next), param):
+	sum, uses := next, int32(1)
+	if choice := f.At(next); choice.Op == ir.OpSelect && (choice.Args[1] == param || choice.Args[2] == param) { // only some trips add
+		if sum, uses = choice.Args[1]+choice.Args[2]-param, 2; z.uses[sum] != 1 {
+			return ir.OpNop
+		}
+	}
+	switch in := f.At(sum); {
+	case next < s.loop || z.uses[param] != uses || usesOfNext != 1 || !slices.Contains(f.Operands(sum), param):
 	case in.Type.IsInt() && (in.Op == ir.OpAdd || in.Op >= ir.OpAnd && in.Op <= ir.OpXor || in.Op >= ir.OpMinS && in.Op <= ir.OpMaxU):
 		return in.Op
 	case in.Type.IsFloat() && in.Flags&ir.FlagReassociate != 0 && (in.Op == ir.OpFAdd || in.Op == ir.OpFma && in.Args[2] == param):
@@ -187,10 +209,13 @@ func (z *vectoriser) runStrips(s *strip, inits []ir.Value) []ir.Value {
 			z.define(s.loop+1+ir.Value(i), 0, z.Param(loop, i))
 		}
 		z.sequence(f.Body(s.loop), s.test)
-		for _, p := range s.sums {
-			values[slot(p)] = z.vector(s.nextOf(f, p), 0)
+		for p := s.loop + 1; p < f.Body(s.loop); p++ {
+			if step := s.steps[p]; step != 0 {
+				values[slot(p)] = z.plus(z.first(p, 0), lanes*step)
+			} else {
+				values[slot(p)] = z.vector(s.nextOf(f, p), 0)
+			}
 		}
-		values[slot(s.counter)] = z.plus(z.first(s.counter, 0), lanes)
 		z.version, z.strip, z.mask, z.prefetched = outer, nil, mask, nil
 		z.BreakIf(z.Not(hasRoom(values[slot(s.counter)])), loop, values...)
 		z.Continue(loop, values...)

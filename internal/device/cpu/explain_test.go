@@ -127,12 +127,15 @@ func TestOnlySerialCodeThatWaitsIsInterleaved(t *testing.T) {
 
 func TestASerialLoopsTripsMayBeLanes(t *testing.T) {
 	for step, inStrips := range map[string]bool{
-		"a[i] += 2 * b[i];":        true,
-		"if (b[i] > 0) a[i] = 1;":  true,
-		"count += b[i] > 0;":       true,
-		"a[i] = a[i - 1] + b[i];":  false,
-		"total += b[i];":           false,
-		"a[i] = b[(int)b[i]] + 1;": false,
+		"a[i] += 2 * b[i];":             true,
+		"if (b[i] > 0) a[i] = 1;":       true,
+		"if (b[i] > 0) count++;":        true,
+		"a[count++] = b[i];":            true,
+		"if (b[i] > 0) a[count++] = 1;": false,
+		"count += b[i] > 0;":            true,
+		"a[i] = a[i - 1] + b[i];":       false,
+		"total += b[i];":                false,
+		"a[i] = b[(int)b[i]] + 1;":      false,
 	} {
 		source := "kernel void k(global float *a, global float *b, int n) { int x = get_global_id(0), count = 0; float total = 0;" +
 			"for (int i = x * n; i < x * n + n; i++) {" + step + "} a[x] = count + total; }"

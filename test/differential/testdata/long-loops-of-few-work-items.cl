@@ -15,6 +15,10 @@ kernel void fuzz(int n, global const uint *in, global uchar *bytes, global long 
     uint sum = 5, least = 1u << 31, bits = 0, last = 0;
     long most = -7;
     for (int i = begin; i < end; i++) { sum += own[i] * bytes[i]; least = min(least, in[i]); bits ^= in[i]; most = max(most, wide[i]); }
+    for (int i = begin; i < end; i++) { uint x = in[i]; if (x & 1) sum++; if (x & 2) {} else least = min(least, x); }
+    global uint *to = own + end;
+    for (int i = 0, j = 2 * begin; i < length; i++, j += 2) *--to += in[j / 2] + j;
+    for (int i = 0, j = begin; i < length; i++) wide[j++] += in[i];
     int i = end - 1;
     do sum += in[i]; while (++i < begin);
     // Trips that are not.
@@ -27,6 +31,8 @@ kernel void fuzz(int n, global const uint *in, global uchar *bytes, global long 
     for (int i = begin; i < end; i++) { own[i] += bits; bits ^= in[i]; }
     for (int i = begin; i < end; i++) { sum += sum + in[i]; least = in[i] - least; }
     for (int i = begin; i < end; i++) own[begin] += own[i];
+    for (int i = begin; i < end; i++) if (in[i] > sum) sum += 77;
+    for (int i = begin; i < end; i++) bits = in[i] & 1 ? bits ^ in[i] : in[i] + 1;
     for (int i = begin; i < end; i++) last = in[i];
     h = h * 31 + sum + least + bits + most + last;
   }
