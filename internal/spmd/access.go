@@ -80,19 +80,24 @@ func (z *vectoriser) scattered(ptr ir.Value, part int) (base, offsets ir.Value) 
 func (z *vectoriser) guess(ptr ir.Value, dims partDims) (starts partValues, right ir.Value) {
 	right = z.Const(z.maskType(), 1)
 	for part := range z.owners(dims) {
-		l := z.get(ptr, part)
-		if l.root == ir.None {
-			l.root, l.vec = z.Const(z.src.TypeOf(ptr), 0), z.Convert(ir.OpPtrToInt, z.wideType(ir.I64), l.vec)
-		}
-		offset := z.Extract(l.vec, 0)
-		expected := z.Binary(ir.OpAdd, z.splat(offset), z.ramp(z.TypeOf(offset), 0, z.of[ptr].stride))
-		matches := z.Binary(ir.OpOr, z.Compare(ir.OpEq, l.vec, expected), z.Not(z.maskFor(dims, part)))
-		if right = z.Binary(ir.OpAnd, right, matches); l.base != ir.None {
-			offset = z.Binary(ir.OpAdd, offset, l.base)
-		}
-		starts[part] = z.PtrOffset(z.PtrAdd(l.root, offset), l.delta)
+		start, follows := z.guessPart(ptr, part)
+		starts[part], right = start, z.Binary(ir.OpAnd, right, z.Binary(ir.OpOr, follows, z.Not(z.maskFor(dims, part))))
 	}
 	return starts, right
+}
+
+// guessPart returns lane 0's address, and the lanes that follow it at the likely stride.
+func (z *vectoriser) guessPart(ptr ir.Value, part int) (start, follows ir.Value) {
+	l := z.get(ptr, part)
+	if l.root == ir.None {
+		l.root, l.vec = z.Const(z.src.TypeOf(ptr), 0), z.Convert(ir.OpPtrToInt, z.wideType(ir.I64), l.vec)
+	}
+	offset := z.Extract(l.vec, 0)
+	expected := z.Binary(ir.OpAdd, z.splat(offset), z.ramp(z.TypeOf(offset), 0, z.of[ptr].stride))
+	if l.base != ir.None {
+		offset = z.Binary(ir.OpAdd, offset, l.base)
+	}
+	return z.PtrOffset(z.PtrAdd(l.root, offset), l.delta), z.Compare(ir.OpEq, l.vec, expected)
 }
 
 func (z *vectoriser) load(v ir.Value) {

@@ -12,9 +12,25 @@ import (
 
 const maxByteStride = 16
 
-// isByteStride reports whether such accesses are worth it, and none straddles two words.
+// isByteStride reports whether such accesses are worth it.
 func isByteStride(address shape, size int64) bool {
-	return address.kind == affine && address.stride > size && address.stride <= maxByteStride && address.stride%size == 0
+	return address.kind == affine && address.stride != size && address.pitch() >= size && address.pitch() <= maxByteStride
+}
+
+// run is the memory of a cluster's lanes, which may go down.
+type run struct {
+	start ir.Value
+	pitch int
+	rank  func(lane int) int // its place in memory, and the reverse
+}
+
+func (z *vectoriser) runOf(c *cluster, firstLane ir.Value) run {
+	address := z.of[c.base]
+	r := run{z.PtrOffset(firstLane, c.low), int(address.pitch()), func(lane int) int { return lane }}
+	if last := z.c.Lanes - 1; address.stride < 0 {
+		r.start, r.rank = z.PtrOffset(r.start, int64(last)*address.stride), func(lane int) int { return last - lane }
+	}
+	return r
 }
 
 func (z *vectoriser) laneConstants(lane func(i int) int) ir.Value {
@@ -32,35 +48,57 @@ func (c *cluster) placeOf(f *ir.Func, member ir.Value) (offset, size int) {
 }
 
 func (z *vectoriser) loadBytes(c *cluster) {
-	f, stride, dims := z.src, int(z.of[c.base].stride), z.of[c.base].dims
+	f, address := z.src, z.of[c.base]
+	guessed := address
+	guessed.kind = affine
+	isLikely := c.apart && address.kind == likely && isByteStride(guessed, 1) && c.end-c.low <= address.pitch()
 	for _, member := range c.members {
-		z.note(member, "load"+isStrided)
-	}
-	for part := range z.owners(dims) {
-		load := func(words []ir.Value) (values []ir.Value) {
-			for _, member := range c.members {
-				offset, size := c.placeOf(f, member)
-				if words == nil || offset%size != 0 {
-					values = append(values, z.gather(member, part))
-					continue
-				}
-				word := z.pick(words, func(i int) int { return (i*stride + offset) / 4 })
-				values = append(values, z.Binary(ir.OpShrU, word, z.laneConstants(func(i int) int { return (i*stride + offset) % 4 * 8 })))
-			}
-			return values
+		switch {
+		case !c.apart:
+			z.note(member, "load"+isStrided)
+		case isLikely:
+			z.note(member, "load is strided when a test at run time says so, else gathered")
+		default:
+			z.note(member, "load is gathered, with its neighbours")
 		}
-		values := z.either(z.maskFor(dims, part), func() []ir.Value {
-			return load(z.loadExactly(z.PtrOffset(z.first(c.base, part), c.low), (z.c.Lanes-1)*stride+int(c.end-c.low)))
-		}, func() []ir.Value { return load(nil) })
+	}
+	for part := range z.owners(address.dims) {
+		start, inRun := ir.None, z.Const(z.maskType(), 0)
+		switch {
+		case !c.apart:
+			start, inRun = z.first(c.base, part), z.maskFor(address.dims, part)
+		case isLikely:
+			start, inRun = z.guessPart(c.base, part)
+			inRun = z.Binary(ir.OpAnd, inRun, z.maskFor(address.dims, part))
+		}
+		values := z.either(inRun, func() []ir.Value { return z.loadRun(c, z.runOf(c, start)) }, func() []ir.Value { return z.gatherWords(c, part) })
 		for i, member := range c.members {
 			z.define(member, part, z.Resize(values[i], f.TypeOf(member), false))
 		}
 	}
 }
 
-// gatherRuns loads a cluster with one gather for each four bytes.
-func (z *vectoriser) gatherRuns(c *cluster) {
-	f, dims := z.src, z.of[c.base].dims
+// loadRun returns each member in the low bits of an i32.
+func (z *vectoriser) loadRun(c *cluster, r run) (values []ir.Value) {
+	words := z.loadExactly(r.start, (z.c.Lanes-1)*r.pitch+int(c.end-c.low))
+	from := func(offset int) ir.Value {
+		word := z.pick(words, func(i int) int { return (r.rank(i)*r.pitch + offset) / 4 })
+		return z.Binary(ir.OpShrU, word, z.laneConstants(func(i int) int { return (r.rank(i)*r.pitch + offset) % 4 * 8 }))
+	}
+	for _, member := range c.members {
+		offset, size := c.placeOf(z.src, member)
+		x := from(offset)
+		if offset%size != 0 || r.pitch%size != 0 { // it may straddle two words
+			x = z.Binary(ir.OpOr, z.BinaryInt(ir.OpAnd, x, 0xff), z.BinaryInt(ir.OpShl, from(offset+1), 8))
+		}
+		values = append(values, x)
+	}
+	return values
+}
+
+// gatherWords is loadRun for any addresses, with one gather for each four bytes.
+func (z *vectoriser) gatherWords(c *cluster, part int) []ir.Value {
+	f, values := z.src, make([]ir.Value, len(c.members))
 	offsetOf := func(member ir.Value) int {
 		offset, _ := c.placeOf(f, member)
 		return offset
@@ -75,18 +113,14 @@ func (z *vectoriser) gatherRuns(c *cluster) {
 			}
 			length = max(length, offset+size-start)
 		}
-		for part := range z.owners(dims) {
-			base, offsets := z.scattered(c.base, part)
-			word := z.gatherBytes(z.PtrOffset(base, c.low+int64(start)), offsets, z.maskFor(dims, part), length, 0)
-			for _, member := range left[:count] {
-				z.define(member, part, z.Resize(z.BinaryInt(ir.OpShrU, word, int64(8*(offsetOf(member)-start))), f.TypeOf(member), false))
-			}
-		}
+		base, offsets := z.scattered(c.base, part)
+		word := z.gatherBytes(z.PtrOffset(base, c.low+int64(start)), offsets, z.maskFor(z.of[c.base].dims, part), length, 0)
 		for _, member := range left[:count] {
-			z.note(member, [...]string{"load is gathered", "load is gathered, with its neighbours"}[truth(count > 1)])
+			values[slices.Index(c.members, member)] = z.BinaryInt(ir.OpShrU, word, int64(8*(offsetOf(member)-start)))
 		}
 		left = left[count:]
 	}
+	return values
 }
 
 // loadExactly loads some bytes, and none after them, as vectors of words.
@@ -104,7 +138,7 @@ func (z *vectoriser) loadExactly(start ir.Value, size int) (vectors []ir.Value) 
 }
 
 func (z *vectoriser) storeBytes(c *cluster, dims partDims) {
-	f, stride := z.src, int(z.of[c.base].stride)
+	f, stride := z.src, int(z.of[c.base].pitch())
 	filled := 0
 	for _, member := range c.members {
 		if offset, size := c.placeOf(f, member); offset%size == 0 {
@@ -124,7 +158,7 @@ func (z *vectoriser) storeBytes(c *cluster, dims partDims) {
 			continue
 		}
 		z.either(z.maskFor(dims, part), func() []ir.Value {
-			z.storePacked(z.PtrOffset(z.first(c.base, part), c.low), z.packBytes(c, part), stride)
+			z.storePacked(z.runOf(c, z.first(c.base, part)), z.packBytes(c, part))
 			return nil
 		}, z.scatterAll(c, dims, part))
 	}
@@ -144,9 +178,9 @@ func (z *vectoriser) packBytes(c *cluster, part int) []ir.Value {
 	return words
 }
 
-// storePacked stores the first stride bytes of each lane's words, end to end.
-func (z *vectoriser) storePacked(start ir.Value, words []ir.Value, stride int) {
-	n := z.c.Lanes
+// storePacked fills a run with the first bytes of each lane's words.
+func (z *vectoriser) storePacked(r run, words []ir.Value) {
+	n, start, stride := z.c.Lanes, r.start, r.pitch
 	for first, total := 0, n*stride/4; first < total; first += n {
 		// Each round fills the output words from one more input word.
 		out := z.Const(z.wideType(ir.I32), 0)
@@ -156,7 +190,7 @@ func (z *vectoriser) storePacked(start ir.Value, words []ir.Value, stride int) {
 			more = false
 			for i := range n {
 				at := 4*min(first+i, total-1) + min(done[i], 3)
-				lane, offset := at/stride, at%stride
+				lane, offset := r.rank(at/stride), at%stride
 				source[i], skip[i], place[i] = offset/4*n+lane, offset%4*8, done[i]%4*8
 				if done[i] < 4 {
 					keep[i] = -1

@@ -52,13 +52,13 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 		}
 		address, size := s.addressShape(v)
 		apart := size < 4 && !isByteStride(address, size)
-		if address.scalar() || address.kind != varying && address.stride == size || apart && (in.Op == ir.OpStore || address.kind == likely) {
+		if address.scalar() || address.kind != varying && address.stride == size || apart && (in.Op == ir.OpStore || address.isLevel()) {
 			continue
 		}
 		base, offset := opt.SplitOffset(f, in.Args[0])
 		i := slices.IndexFunc(open, func(c *cluster) bool {
 			return c.base == base && f.Op(c.members[0]) == in.Op && c.narrow == (size < 4) && c.apart == apart && (c.narrow || (offset-c.low)%4 == 0) &&
-				(!c.narrow || apart || max(c.end, offset+size)-min(c.low, offset) <= address.stride) &&
+				(!c.narrow || apart || max(c.end, offset+size)-min(c.low, offset) <= address.pitch()) &&
 				max(c.end, offset+size)-min(c.low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps)
 		})
 		if i < 0 {
@@ -168,14 +168,11 @@ func (z *vectoriser) loadCluster(v ir.Value) {
 		z.loadPacks(c)
 		return
 	}
-	if c.apart {
-		z.gatherRuns(c)
-		return
-	}
-	if z.prepareAddresses(c); c.narrow {
+	if c.narrow {
 		z.loadBytes(c)
 		return
 	}
+	z.prepareAddresses(c)
 	windows, covered := z.windows(c)
 	z.noteCluster(c, covered, "load", "gathered")
 	dims := z.of[v].dims

@@ -77,7 +77,7 @@ func (s *shapes) accessCost(v ir.Value) float64 {
 	switch address, size := s.addressShape(v); {
 	case address.scalar() || s.isContiguous(v):
 		return 1
-	case address.kind != varying && max(address.stride, -address.stride) <= 4*size:
+	case address.kind != varying && address.pitch() <= 4*size:
 		return 3
 	}
 	return scatteredCost

@@ -58,12 +58,39 @@ func (s *shapes) addGuard(c, lastWrite ir.Value, guards map[ir.Value]bool) bool 
 	switch {
 	case leaves(first) != leaves(second):
 		guards[c] = leaves(second)
-	case (first == ir.None) != (second == ir.None) && (lastWrite < f.End(c) || !writesWithin(f, c, f.End(c))):
+	case (first == ir.None) == (second == ir.None):
+		return false
+	case lastWrite < f.End(c):
 		guards[c] = first == ir.None
+	case !writesWithin(f, c, f.End(c)): // it may load what is inside an edge, or mend an index that is outside
+		guards[c] = s.usuallyHolds(f.At(c).Args[0])
 	default:
 		return false
 	}
 	return true
+}
+
+// usuallyHolds guesses a monotone condition: ids are past small constants, and short of other bounds.
+func (s *shapes) usuallyHolds(cond ir.Value) bool {
+	f, in := s.f, s.f.At(cond)
+	isSmall := func(bound ir.Value) bool {
+		n, constant := f.ConstInt(bound)
+		return constant && n < s.lanes
+	}
+	switch x, y := in.Args[0], in.Args[1]; {
+	case s.of[cond].uniform():
+		return !f.IsConst(cond, 0)
+	case in.Op == ir.OpAnd:
+		return s.usuallyHolds(x) && s.usuallyHolds(y)
+	case in.Op == ir.OpOr:
+		return s.usuallyHolds(x) && !s.of[x].uniform() || s.usuallyHolds(y) && !s.of[y].uniform()
+	case in.Op == ir.OpXor:
+		return s.usuallyHolds(x) != s.usuallyHolds(y)
+	case s.of[y].uniform():
+		return !isSmall(y)
+	default:
+		return isSmall(x) || !s.of[x].uniform()
+	}
 }
 
 // isMonotone reports whether a condition changes only a few times over the range of ids.

@@ -40,6 +40,9 @@ func (s shape) scalar() bool { return s.kind <= affine && s.stride == 0 }
 // isLevel reports whether the lanes agree in most vectors.
 func (s shape) isLevel() bool { return s.kind != varying && s.stride == 0 }
 
+// pitch returns the distance between neighbouring lanes.
+func (s shape) pitch() int64 { return max(s.stride, -s.stride) }
+
 func (s shape) uniform() bool { return s.scalar() && s.dims == 0 }
 
 // join returns the shape of a value that is either of two.
@@ -218,6 +221,9 @@ func (s *shapes) meet(v ir.Value) (joined shape) {
 	if s.serial[in.Link] {
 		return s.divergent()
 	}
+	if expected := s.expectedSource(v); expected != ir.None {
+		return s.of[expected]
+	}
 	opt.EachSource(f, s.exits, v, func(source ir.Value) { joined = joined.join(s.of[source]) })
 	giver, depth, arrivals := ir.OpBreak, s.loops[in.Link], 0
 	if in.Op == ir.OpParam {
@@ -237,6 +243,26 @@ func (s *shapes) meet(v ir.Value) (joined shape) {
 		return s.divergent()
 	}
 	return joined
+}
+
+// expectedSource returns the strided value that a guard's result has, if its bare arm is the one taken; else None.
+func (s *shapes) expectedSource(result ir.Value) ir.Value {
+	f, c := s.f, s.f.At(result).Link
+	way, isGuard := s.guards[c]
+	if !isGuard || s.flow[c] != 0 {
+		return ir.None
+	}
+	exit := bareArm(f, c)
+	if !way {
+		exit = bareArm(f, f.Else(c))
+	}
+	if exit == ir.None || f.At(exit).Link != c {
+		return ir.None
+	}
+	if source := f.Operands(exit)[f.At(result).Imm]; s.of[source].kind != varying && s.of[source].stride != 0 {
+		return source
+	}
+	return ir.None
 }
 
 func (s *shapes) transfer(v ir.Value) shape {
@@ -276,7 +302,7 @@ func (s *shapes) transfer(v ir.Value) shape {
 		return out
 	}
 	strided := s.strided(in)
-	if strided.kind == varying || max(strided.stride, -strided.stride) > maxDisplacement/(ir.MaxLen*maxParts) {
+	if strided.kind == varying || strided.pitch() > maxDisplacement/(ir.MaxLen*maxParts) {
 		strided = shape{kind: varying}
 	}
 	strided.dims = out.dims
@@ -355,7 +381,7 @@ func (s *shapes) strided(in *ir.Inst) shape {
 			return guess(x, 0)
 		}
 	case ir.OpAbs:
-		return guess(x, max(x.stride, -x.stride))
+		return guess(x, x.pitch())
 	case ir.OpSelect:
 		if x, y = y, s.of[in.Args[2]]; x.isLevel() && y.isLevel() && s.seldomDiffers(in.Args[0]) {
 			return guess(x, 0)

@@ -53,7 +53,7 @@ func (z *vectoriser) placeSlides(loop ir.Value) (beginTrip func()) {
 
 func (z *vectoriser) maySlide(load ir.Value) bool {
 	address, size := z.addressShape(load)
-	return address.kind == likely && max(address.stride, -address.stride) <= size && size <= 4 &&
+	return address.kind == likely && address.pitch() <= size && size <= 4 &&
 		z.clusters[load] == nil && z.src.At(load).Flags&ir.FlagVolatile == 0
 }
 

@@ -184,7 +184,7 @@ func (s *strip) mayMeet(store, other ir.Value, opts opt.Options) bool {
 	}
 	address, size := s.addressShape(store)
 	_, otherSize := s.addressShape(other)
-	return address.kind != affine || max(low+size, otherLow+otherSize)-min(low, otherLow) > max(address.stride, -address.stride)
+	return address.kind != affine || max(low+size, otherLow+otherSize)-min(low, otherLow) > address.pitch()
 }
 
 // runStrips does all whole strips but the last trip, given the loop's first values, and returns those for the rest.
