@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -154,7 +153,10 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		v = k.find(plain)
 	}
 	if v == nil {
-		v = cmp.Or(l.findWithoutStreaming(steady), l.findWithoutStreaming(plain))
+		v = l.borrow(steady)
+	}
+	if v == nil {
+		v = l.borrow(plain)
 	}
 	if v == nil {
 		plain.Known = slices.Clone(plain.Known)
@@ -163,7 +165,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 			return err
 		}
 		l.Compiling += uint64(code.compileTime)
-		v = k.add(plain, code)
+		v, k.borrowed = k.add(plain, code), 0
 	}
 	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Hot && len(v.untried) > 0 {
 		v.trial, v.untried = newTrial(v.code, k.loadStrategies(v.Variant, v.untried)), nil
@@ -181,19 +183,37 @@ func (l *launch) chooseCode(local [3]uint64) error {
 	return nil
 }
 
-// findWithoutStreaming returns a variant that differs only in that, unless the
-// launch is known to be long enough to gain from one of its own.
-func (l *launch) findWithoutStreaming(want spmd.Variant) *variant {
-	size := l.header.NumGroups
-	if l.kernel.Flat {
+// borrow returns a variant that was made for smaller launches, until such loans have taken as long as compiling would.
+func (l *launch) borrow(want spmd.Variant) *variant {
+	k, size := l.kernel, l.header.NumGroups
+	if k.Flat {
 		size = l.Global
 	}
-	want.Streaming = false
-	v := l.kernel.find(want)
-	if v == nil || v.itemTime.load()*float64(size[0])*float64(size[1])*float64(size[2]) > float64(v.code.compileTime) {
-		return nil
+	for _, v := range k.variants {
+		if !servesLarger(v.Facts, want.Facts) || !slices.Equal(v.Known, want.Known) {
+			continue
+		}
+		itemTime := v.itemTime.load()
+		if itemTime == 0 && v.Division != want.Division {
+			continue
+		}
+		if k.borrowed += itemTime * float64(size[0]) * float64(size[1]) * float64(size[2]); k.borrowed <= float64(v.code.compileTime) {
+			return v
+		}
 	}
-	return v
+	return nil
+}
+
+// servesLarger reports whether code that assumes some facts is right for a launch that differs only in being larger.
+func servesLarger(assumed, launch spmd.Facts) bool {
+	launch.Streaming = launch.Streaming && assumed.Streaming
+	if assumed.Division > launch.Division {
+		launch.Division, launch.Local = assumed.Division, assumed.Local // which only steers a flat kernel's tiles
+		for dim, aligned := range assumed.Aligned {
+			launch.Aligned[dim] = launch.Aligned[dim] && aligned
+		}
+	}
+	return assumed == launch
 }
 
 // find returns a variant if the kernel has it, and makes it the most recently used.
