@@ -12,12 +12,14 @@ import (
 type bell struct {
 	rings    atomic.Uint32
 	sleepers atomic.Int32
+	ringer   atomic.Int32 // the core from which they were last woken
 }
 
 const futexWaitPrivate, futexWakePrivate = 128, 129
 
 func (b *bell) ring(wanted int) {
 	if b.rings.Add(1); b.sleepers.Load() > 0 {
+		b.ringer.Store(currentCore())
 		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&b.rings)), futexWakePrivate, uintptr(wanted))
 	}
 }
@@ -27,6 +29,7 @@ func (b *bell) sleep(seen uint32) {
 	b.sleepers.Add(1)
 	block(&b.rings, seen)
 	b.sleepers.Add(-1)
+	leaveCore(b.ringer.Load())
 }
 
 func yieldThread() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }
