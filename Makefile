@@ -9,8 +9,7 @@
 # ARGS holds options for the runner of bench, cts, test-piglit, test-vulkan or test-stress.
 
 .DEFAULT_GOAL := all
-.NOTPARALLEL:
-.PHONY: all command packages test test-go test-piglit test-vulkan test-stress test-clients lint bench cts clean
+.PHONY: all command packages test test-go test-piglit test-vulkan test-stress test-clients lint lint-cross bench cts clean
 
 include icd/icd.mk
 ICD := $(ICD_OUT)/libtrefoil.so
@@ -41,7 +40,8 @@ packages:
 cpu_has = $(shell for flag in $(2); do grep -qsw $$flag /proc/cpuinfo || exit; done; echo $(1))
 CPUS ?= $(call cpu_has,avx512,avx512f avx512bw avx512dq avx512vl) $(call cpu_has,avx2,avx2 fma) interp
 
-test: test-go test-piglit test-vulkan test-stress test-clients
+# The clients keep only one core busy, so under -j they start first.
+test: test-clients test-go test-piglit test-vulkan test-stress
 
 # Go's cache of results cannot see what a test builds through make or the go command.
 test-go: packages
@@ -81,13 +81,18 @@ $(LINT_PREFIX)/bin/golangci-lint:
 	@command -v micromamba >/dev/null || { echo "make lint needs micromamba to install $(LINTERS)" >&2; exit 1; }
 	micromamba create -y -q -p $(LINT_PREFIX) -c conda-forge $(LINTERS)
 
-lint: packages $(LINT_PREFIX)/bin/golangci-lint
+# Nobody runs what this builds, and optimising it would take half as long again.
+lint-cross:
+	set -e; for target in $(CROSS_TARGETS); do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
+	done
+
+lint: packages lint-cross $(LINT_PREFIX)/bin/golangci-lint
 	go vet -tags tools,icd ./...
 	$(LINT_PREFIX)/bin/golangci-lint run ./...
 	shellcheck $(call scripts_in,sh)
 	$(LINT_PREFIX)/bin/ruff check $(PYTHON_FILES)
 	$(LINT_PREFIX)/bin/mypy $(PYTHON_FILES)
-	set -e; for target in $(CROSS_TARGETS); do CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build ./...; done
 
 WORKLOADS ?= bench/yardstick/kernels bench/workloads
 
