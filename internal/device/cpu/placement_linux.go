@@ -25,11 +25,18 @@ func leaveCore(core int32) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	var allowed unix.CPUSet
-	if unix.SchedGetaffinity(0, &allowed) != nil {
+	if hasCallFilter() || unix.SchedGetaffinity(0, &allowed) != nil {
 		return
 	}
 	others := allowed
 	if others.Clear(int(core - 1)); unix.SchedSetaffinity(0, &others) == nil {
 		_ = unix.SchedSetaffinity(0, &allowed) // it has just been allowed
 	}
+}
+
+// hasCallFilter reports whether the thread may be under seccomp. Such a filter cannot be read,
+// and one that is common among systemd's services kills a process that sets its affinity.
+func hasCallFilter() bool {
+	mode, err := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0)
+	return err != nil || mode != 0
 }
