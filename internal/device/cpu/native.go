@@ -21,6 +21,7 @@ type nativeTask struct {
 	code    *machineCode
 	trial   *trial // if not nil, it chooses the code
 	layout
+	isBorrowed bool      // the variant was made for smaller launches
 	begin, end [3]uint64 // as in spmd.Header
 	counts     [3]uint64 // of units, in the layout's order
 }
@@ -74,13 +75,23 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 		return err
 	}
 	n := &l.native
+	// A loan is priced by earlier launches, whose work-items may have been far shorter.
+	if n.isBorrowed {
+		if dim, stop, ok := n.firstSlice(begin, end); ok {
+			if _, err := n.runOver(t, begin, withElement(end, dim, stop)); err != nil {
+				return err
+			}
+			if err := l.chooseCode(local); err != nil {
+				return err
+			}
+			begin[dim] = stop
+		}
+	}
 	// A first launch, or one far larger than the first, may be the only one. If a sample shows it to be long, the rest deserves better code.
 	if dim, stop, ok := n.sample(begin, end); ok {
 		// Time to come counts for less, since the gain must be made in this launch alone.
 		const discount = 2
-		sampleEnd := end
-		sampleEnd[dim] = stop
-		took, err := n.runOver(t, begin, sampleEnd)
+		took, err := n.runOver(t, begin, withElement(end, dim, stop))
 		if err != nil {
 			return err
 		}
@@ -103,30 +114,36 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 
 // sample returns the end of the first slice of a box, if it should be timed before the rest is run.
 func (n *nativeTask) sample(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
-	const (
-		slices = 32
-		// With fewer units for each, threads would often wait for the last to finish the sample.
-		minUnitsPerThread = 4
-	)
+	// With fewer units for each, threads would often wait for the last to finish the sample.
+	const minUnitsPerThread = 4
 	size := float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
-	if size < slices*n.variant.sampled.load() {
+	if size < slicesInBox*n.variant.sampled.load() {
 		return 0, 0, false
 	}
 	n.variant.sampled.store(size)
+	dim, stop, ok = n.firstSlice(begin, end)
+	return dim, stop, ok && n.divide(begin, withElement(end, dim, stop)) >= uint64(minUnitsPerThread*n.Units)
+}
+
+const slicesInBox = 32
+
+// firstSlice returns where a box can be cut near its beginning, for any code to run the rest.
+func (n *nativeTask) firstSlice(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
 	for _, d := range n.order {
 		if end[d]-begin[d] > 1 {
 			dim = d
 		}
 	}
-	length := (end[dim] - begin[dim]) / slices
+	length := (end[dim] - begin[dim]) / slicesInBox
 	if n.kernel.Flat {
 		length = uint64(ir.AlignUp(int64(length), int64(max(n.step[dim], ir.MaxLen))))
 	}
-	if length == 0 || length >= end[dim]-begin[dim] {
-		return 0, 0, false
-	}
-	end[dim] = begin[dim] + length
-	return dim, end[dim], n.divide(begin, end) >= uint64(minUnitsPerThread*n.Units)
+	return dim, begin[dim] + length, length > 0 && length < end[dim]-begin[dim]
+}
+
+func withElement(point [3]uint64, dim int, value uint64) [3]uint64 {
+	point[dim] = value
+	return point
 }
 
 // divide makes a box the task's, and returns how many units it has.
@@ -156,7 +173,11 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 	n.job.unitTime = n.variant.itemTime.load() * unitSize
 	unitTime, err := n.kernel.program.device.pool.run(&n.job, t)
 	n.variant.itemTime.store(unitTime / unitSize)
-	return time.Duration(unitTime * float64(n.job.units)), err
+	took := time.Duration(unitTime * float64(n.job.units))
+	if n.isBorrowed {
+		n.kernel.borrowed.Add(int64(took))
+	}
+	return took, err
 }
 
 // stackHeadroom is for the host's signal handlers, which may run on our stack.

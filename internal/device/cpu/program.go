@@ -95,7 +95,7 @@ type kernel struct {
 	mu       sync.Mutex
 	variants []*variant // the most recently used first
 	guess    *guess
-	borrowed float64 // nanoseconds: see launch.borrow
+	borrowed atomic.Int64 // nanoseconds: see launch.borrow
 	history  history
 	improved chan struct{} // closed when the compiling in the background ends; nil if there is none
 }

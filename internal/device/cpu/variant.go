@@ -102,7 +102,7 @@ func (l *launch) division(lanes uint64) spmd.Division {
 	const few = 2
 	k, items, alone := l.kernel, l.Global[0]*l.Global[1]*l.Global[2], l.Local == [3]uint64{1, 1, 1}
 	switch {
-	case !k.Flat || !k.Loops || k.Volatile && !alone:
+	case !k.Flat || !k.Loops || l.staysInStep():
 	case items <= few*uint64(l.Units):
 		return spmd.FewItems
 	case alone && items < few*lanes*uint64(l.Units):
@@ -112,6 +112,9 @@ func (l *launch) division(lanes uint64) spmd.Division {
 	}
 	return spmd.Fine
 }
+
+// staysInStep reports whether a group's work-items may count on moving together, which rules out serial code.
+func (l *launch) staysInStep() bool { return l.kernel.Volatile && l.Local != [3]uint64{1, 1, 1} }
 
 // largeRange stands for any size of a flat launch that fills vectors.
 const largeRange = 1 << 10
@@ -152,6 +155,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 	if v == nil {
 		v = k.find(plain)
 	}
+	hasOwn := v != nil
 	if v == nil {
 		v = l.borrow(steady)
 	}
@@ -165,7 +169,8 @@ func (l *launch) chooseCode(local [3]uint64) error {
 			return err
 		}
 		l.Compiling += uint64(code.compileTime)
-		v, k.borrowed = k.add(plain, code), 0
+		v, hasOwn = k.add(plain, code), true
+		k.borrowed.Store(0)
 	}
 	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Hot && len(v.untried) > 0 {
 		v.trial, v.untried = newTrial(v.code, k.loadStrategies(v.Variant, v.untried)), nil
@@ -176,7 +181,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 			v.code, v.trial = winner, nil
 		}
 	}
-	l.native = nativeTask{launch: l, variant: v, code: v.code, trial: v.trial, layout: v.code.layout}
+	l.native = nativeTask{launch: l, variant: v, isBorrowed: !hasOwn, code: v.code, trial: v.trial, layout: v.code.layout}
 	if v.trial != nil {
 		l.native.layout = v.trial.layout
 	}
@@ -194,10 +199,11 @@ func (l *launch) borrow(want spmd.Variant) *variant {
 			continue
 		}
 		itemTime := v.itemTime.load()
-		if itemTime == 0 && v.Division != want.Division {
+		if v.Division != want.Division && (itemTime == 0 || l.staysInStep()) {
 			continue
 		}
-		if k.borrowed += itemTime * float64(size[0]) * float64(size[1]) * float64(size[2]); k.borrowed <= float64(v.code.compileTime) {
+		expected := itemTime * float64(size[0]) * float64(size[1]) * float64(size[2])
+		if float64(k.borrowed.Load())+expected <= float64(v.code.compileTime) {
 			return v
 		}
 	}

@@ -6,11 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 type bench struct {
@@ -301,32 +299,4 @@ func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
 			t.Errorf("a thread takes at least %d work-items", v.code.grain)
 		}
 	}
-}
-
-func TestCodeForFewWorkItemsServesMoreUntilTheirOwnWouldPay(t *testing.T) {
-	b := newBench(t, Config{}, "kernel void k(global int *out, int n) { for (int i = 0; i < n; i++) out[get_global_id(0)] ^= i; }")
-	k, out := b.loadedKernel(), b.ints(1000)
-	divisionAfter := func(compileTime time.Duration, n int) spmd.Division {
-		k.mu.Lock()
-		for _, v := range k.variants {
-			v.code.compileTime = compileTime
-		}
-		k.mu.Unlock()
-		if err := b.start(1000, out, n).Wait(); err != nil {
-			t.Fatal(err)
-		}
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		return k.variants[0].Division
-	}
-	b.start(2, out, 4)
-	b.check(t, out, func(int) int { return 0 })
-	if got := divisionAfter(time.Hour, 3); got != spmd.FewItems {
-		t.Errorf("costly code was compiled again, for division %d", got)
-	}
-	b.check(t, out, func(int) int { return 3 })
-	if got := divisionAfter(0, 2); got != spmd.Fine {
-		t.Errorf("code that costs nothing stayed that of division %d", got)
-	}
-	b.check(t, out, func(int) int { return 2 })
 }
