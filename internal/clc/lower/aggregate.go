@@ -144,7 +144,8 @@ func (l *lowerer) eachElement(to, from memory, count, size int64, unrolled bool,
 	b.End()
 }
 
-// evaluateInto evaluates an rvalue of any type and stores it at to.
+// evaluateInto evaluates an rvalue of any type and stores it at to. A record is copied straight
+// from where its value lies, which may not partly overlap to.
 func (l *lowerer) evaluateInto(to memory, e *types.Expr) {
 	if e.Type.Kind != types.Record {
 		l.write(to, l.value(e))
@@ -158,7 +159,6 @@ func (l *lowerer) evaluateInto(to memory, e *types.Expr) {
 	case types.Assign:
 		l.copy(to, l.assignRecord(e), e.Type)
 	case types.Call:
-		// A callee writes its result last of all, so it may do so in place.
 		if l.b.TypeOf(to.address) == ir.PtrPrivate && to.align >= e.Type.Align() && to.flags == 0 {
 			l.call(e, to.address)
 			return
@@ -186,6 +186,66 @@ func (l *lowerer) evaluateInto(to memory, e *types.Expr) {
 // assignRecord carries out an assignment of records, and returns its target.
 func (l *lowerer) assignRecord(e *types.Expr) memory {
 	to := l.object(e.X)
-	l.evaluateInto(to, e.Y)
+	if !needsBuffer(e.X, e.Y) {
+		l.evaluateInto(to, e.Y)
+		return to
+	}
+	buffer := l.temporary(e.Type)
+	l.evaluateInto(buffer, e.Y)
+	l.at(e.Pos)
+	l.copy(to, buffer, e.Type)
 	return to
+}
+
+// needsBuffer reports whether a record must be taken whole before any of it is stored in target.
+func needsBuffer(target, value *types.Expr) bool {
+	if value.Op != types.Load {
+		return mayOverlap(target, value)
+	}
+	// In a plain "a = b", C leaves a partial overlap undefined (C99 6.5.16.1), so "out[i] = in[i]"
+	// need not pay for one. Members of a union are where programs have one all the same.
+	return isInUnion(target) && isInUnion(value.X) && mayOverlap(target, value)
+}
+
+// mayOverlap reports whether evaluateInto might copy the record value out of the object that holds target.
+func mayOverlap(target, value *types.Expr) bool {
+	switch value.Op {
+	case types.Conditional:
+		return mayOverlap(target, value.Y) || mayOverlap(target, value.Z)
+	case types.Comma:
+		return mayOverlap(target, value.Y)
+	case types.Statements:
+		return mayOverlap(target, value.X)
+	case types.Call:
+		// The callee copies its result from anything that it can reach.
+		return !isUnshared(rootVariable(target))
+	}
+	to, from := rootVariable(target), rootVariable(value.X)
+	if to != nil && from != nil {
+		return to == from
+	}
+	return !isUnshared(to) && !isUnshared(from) && !isFresh(value.X)
+}
+
+// isUnshared reports whether v, which may be nil, is a variable that only its own name reaches.
+func isUnshared(v *types.Var) bool {
+	return v != nil && v.Storage == types.Automatic && !v.AddressTaken
+}
+
+// isFresh reports whether an lvalue lies in an object that its own evaluation makes.
+func isFresh(e *types.Expr) bool {
+	for e.Op == types.Member {
+		e = e.X
+	}
+	return e.Op == types.Literal || e.Op == types.Temporary
+}
+
+// isInUnion reports whether the way to an lvalue leads through a member of a union.
+func isInUnion(e *types.Expr) bool {
+	for ; isPartOfOperand(e); e = e.X {
+		if e.Op == types.Member && e.X.Type.Layout.Overlaps {
+			return true
+		}
+	}
+	return false
 }

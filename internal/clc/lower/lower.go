@@ -10,7 +10,8 @@
 //   - a bool is an i8 in memory, in arguments and in results, and an event an i64;
 //   - a record argument is a private pointer to a copy that the callee owns, but a
 //     kernel's is a constant pointer to the host's bytes;
-//   - a record result is written through a private pointer, the first parameter.
+//   - a record result is written through a private pointer, the first parameter, to memory that
+//     the callee does not otherwise read.
 package lower
 
 import (

@@ -43,16 +43,22 @@ func (u *usage) statement(s *types.Stmt) {
 
 // rootVariable returns the variable of which e is a member or an element, or nil.
 func rootVariable(e *types.Expr) *types.Var {
-	for {
-		switch e.Op {
-		case types.Variable:
-			return e.Var
-		case types.Member, types.Lanes, types.LaneAt, types.Deref, types.AddressOf, types.PointerAdd, types.PointerSubtract:
-			e = e.X
-		default:
-			return nil
-		}
+	for isPartOfOperand(e) {
+		e = e.X
 	}
+	if e.Op != types.Variable {
+		return nil
+	}
+	return e.Var
+}
+
+// isPartOfOperand reports whether e designates, or points into, the same object as e.X.
+func isPartOfOperand(e *types.Expr) bool {
+	switch e.Op {
+	case types.Member, types.Lanes, types.LaneAt, types.Deref, types.AddressOf, types.PointerAdd, types.PointerSubtract:
+		return true
+	}
+	return false
 }
 
 // eachOperand visits the children of an expression.

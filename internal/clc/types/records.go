@@ -114,6 +114,7 @@ func (c *checker) addField(l *Layout, f Field, align int64) {
 	}
 	l.size, l.align = max(l.size, f.Offset+f.Type.Size()), max(l.align, align)
 	l.depth = max(l.depth, f.Type.nesting()+1)
+	l.Overlaps = l.Overlaps || l.Union || f.Name == "" && f.Type.Kind == Record && f.Type.Layout.Overlaps
 	inner := f.Type.innermost()
 	l.hasConst = l.hasConst || inner.Qualifiers&ConstQualified != 0 || inner.Kind == Record && inner.Layout.hasConst
 	switch {

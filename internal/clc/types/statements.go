@@ -319,7 +319,8 @@ func (c *checker) statementValue(n *syntax.Node) *Expr {
 	c.region, c.inSwitch = outerRegion, outerSwitch
 	if last := len(e.Body.List) - 1; last >= 0 && e.Body.List[last].Kind == Evaluate && e.Body.List[last].X.Type.Kind != Void {
 		e.X, e.Body.List = e.Body.List[last].X, e.Body.List[:last]
-		if e.Type = e.X.Type; last == 0 {
+		e.Type = e.X.Type
+		if last == 0 && e.Type.Kind != Record {
 			return e.X
 		}
 	}

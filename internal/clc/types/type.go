@@ -128,6 +128,8 @@ type Layout struct {
 	Tag    string
 	Union  bool
 	Fields []Field
+	// Overlaps is set if members share bytes: in a union, or in a struct with an anonymous one.
+	Overlaps bool
 
 	complete, defining bool
 	hasConst           bool // a member, however deep, cannot be assigned
