@@ -167,11 +167,7 @@ func (l *lowerer) evaluateInto(to memory, e *types.Expr) {
 		l.call(e, result.address)
 		l.copy(to, result, e.Type)
 	case types.Conditional:
-		l.b.If(l.value(e.X))
-		l.evaluateInto(to, e.Y)
-		l.b.Else()
-		l.evaluateInto(to, e.Z)
-		l.b.End()
+		l.chooseInto(to, e)
 	case types.Comma:
 		l.effect(e.X)
 		l.evaluateInto(to, e.Y)

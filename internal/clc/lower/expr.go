@@ -228,6 +228,9 @@ func (l *lowerer) compare(e *types.Expr, x, y ir.Value) ir.Value {
 // choose evaluates &&, || or ?:. Turning cheap ones into selects is left to the
 // optimiser, so that checked mode sees only the reads that the source makes.
 func (l *lowerer) choose(e *types.Expr) ir.Value {
+	if isLongChoice(e) {
+		return l.longChoiceValue(e)
+	}
 	condition := l.value(e.X)
 	l.at(e.Pos)
 	construct := l.b.If(condition)

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/trefoil/trefoil/internal/clc/lower"
 )
 
 // maze is a random function full of jumps, written both as C and as a flat list
@@ -145,6 +147,15 @@ func (m *maze) statement(depth int) {
 		m.jump(end)
 		m.writef("else")
 		m.mark(otherwise)
+		for m.random.IntN(3) == 0 {
+			otherwise = m.newPlace()
+			m.writef("if (ROLL < 5)")
+			m.unless(otherwise)
+			m.nested(depth)
+			m.jump(end)
+			m.writef("else")
+			m.mark(otherwise)
+		}
 		m.nested(depth)
 		m.mark(end)
 	case choice == 10:
@@ -227,11 +238,14 @@ func (m *maze) walk(hash uint32) uint32 {
 }
 
 func FuzzControlFlow(f *testing.F) {
-	for seed := range uint64(400) {
+	for seed := range uint64(800) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		m := newMaze(seed)
+		if depth := int(seed / 6 % 6); depth < 3 {
+			lower.LimitNesting(t, depth)
+		}
 		out, _ := launch(t, compile(t, "maze.cl", m.text.String(), []string{"", "-cl-opt-disable"}[seed%2]), "k")
 		for i := range uint32(16) {
 			if want := m.walk(i * 0x9e3779b9); out[i] != want {

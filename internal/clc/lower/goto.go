@@ -21,7 +21,8 @@ import (
 //     that variable in place of its own condition, and the label clears it.
 //
 // A case label is the target of a goto from the head of its switch. Code is
-// never duplicated, and the cost is the number of gotos times their depth.
+// never duplicated. Where one list's blocks or loops would nest too deeply, it
+// is made flat: see flat.go.
 
 // gotoLoop is the statement that runs its Body again on each backward goto.
 const gotoLoop = types.Return + 1
@@ -49,6 +50,11 @@ type list struct {
 	items  []*types.Stmt
 	parent site
 	depth  int
+	// ancestor is the parent's list or one further out, chosen so that any is reached in a
+	// logarithmic number of steps (Myers, "An applicative random-access stack", 1983).
+	ancestor *list
+	// numbers holds the number that each item has in source order, as a label would.
+	numbers []int
 	// owner is the statement whose part the Block is, or nil if it is part of
 	// an expression.
 	owner *types.Stmt
@@ -59,18 +65,28 @@ type list struct {
 	// that is reached from outside the list.
 	entries map[int]int
 
+	flat bool
+
 	// While the list is being lowered, these are the constructs to leave or restart.
-	exits map[int]ir.Label
-	loop  ir.Label
+	exits         map[int]ir.Label
+	loop, segment ir.Label
 }
 
 // jump says how to reach a label.
 type jump struct {
 	site
 	backward bool
-	// number is the value for the dispatch variable, or 0 if none is needed.
+	// label is where the jump ends, and number is its value for the dispatch variable.
 	// Labels are numbered in source order.
+	label  *types.Stmt
 	number int
+	// enters is set if more than a break or continue is needed to reach the label.
+	enters bool
+}
+
+// sameTarget reports whether either jump would do for the other.
+func (j jump) sameTarget(k jump) bool {
+	return j.site == k.site && j.enters == k.enters && (!j.enters || j.label == k.label)
 }
 
 func isMarker(s *types.Stmt) bool {
@@ -117,8 +133,12 @@ func (v *survey) visitList(block *types.Stmt, parent site, owner *types.Stmt) {
 	if old := v.lists[block]; old != nil {
 		p.items = old.items
 	}
-	if parent.list != nil {
-		p.depth = parent.list.depth + 1
+	p.numbers, p.ancestor = make([]int, len(p.items)), p
+	if outer := parent.list; outer != nil {
+		p.depth, p.ancestor = outer.depth+1, outer
+		if far := outer.ancestor; outer.depth-far.depth == far.depth-far.ancestor.depth {
+			p.ancestor = far.ancestor
+		}
 	}
 	v.lists[block] = p
 	here := site{list: p}
@@ -127,6 +147,7 @@ func (v *survey) visitList(block *types.Stmt, parent site, owner *types.Stmt) {
 		if i == 0 || !isMarker(item) || !isMarker(p.items[i-1]) {
 			here.index = i
 		}
+		p.numbers[i] = v.markers + 1
 		v.visitItem(item, here)
 	}
 }
@@ -156,13 +177,30 @@ func (v *survey) visitItem(s *types.Stmt, here site) {
 // meet returns the items that hold a and b in the innermost list that holds both.
 func meet(a, b site) (site, site) {
 	for a.list != b.list {
-		if a.list.depth > b.list.depth {
-			a = a.list.parent
-		} else {
-			b = b.list.parent
+		switch p, q := a.list, b.list; {
+		case p.depth > q.depth:
+			a = p.outward(q.depth)
+		case p.depth < q.depth:
+			b = q.outward(p.depth)
+		case p.ancestor != q.ancestor:
+			a.list, b.list = p.ancestor, q.ancestor
+		default:
+			a, b = p.parent, q.parent
 		}
 	}
 	return a, b
+}
+
+// outward returns the item that holds p in the list of a lesser depth.
+func (p *list) outward(depth int) site {
+	for p.depth > depth+1 {
+		if p.ancestor.depth > depth {
+			p = p.ancestor
+		} else {
+			p = p.parent.list
+		}
+	}
+	return p.parent
 }
 
 // planFlow fills l.flow, and reports whether every jump is possible.
@@ -179,7 +217,11 @@ func (l *lowerer) planFlow() bool {
 		}
 	}
 	for p, ends := range loopEnds {
-		p.items = wrapLoops(p.items, ends)
+		wrapped, depth := wrapLoops(p.items, ends)
+		if depth > maxNested {
+			wrapped, _ = wrapLoops(p.items, joinLoops(ends))
+		}
+		p.items = wrapped
 	}
 	v.run(l.source)
 
@@ -193,32 +235,49 @@ func (l *lowerer) planFlow() bool {
 			possible = l.planJump(c, site{v.lists[s.Body], beforeList}, v.cases[c]) && possible
 		}
 	}
+	for _, p := range v.lists {
+		p.flat = p.isTooDeep()
+	}
+	for _, j := range l.flow.jumps {
+		if j.list.flat && !j.backward {
+			l.flow.dispatched[j.label] = true
+		}
+	}
 	if len(l.flow.dispatched) > 0 {
-		l.flow.dispatch = memory{address: l.b.NewSlot(ir.Slot{Name: "goto", Size: 4, Align: 4}), align: 4}
-		l.write(l.flow.dispatch, l.b.Int(ir.I32, 0))
+		l.clearDispatch()
 	}
 	return possible
 }
 
+// clearDispatch says that no jump is under way.
+func (l *lowerer) clearDispatch() {
+	if l.flow.dispatch.address == ir.None {
+		l.flow.dispatch = memory{address: l.b.NewSlot(ir.Slot{Name: "goto", Size: 4, Align: 4}), align: 4}
+	}
+	l.write(l.flow.dispatch, l.b.Int(ir.I32, 0))
+}
+
 // wrapLoops returns items with a gotoLoop from each start in ends to its end,
-// or further where it would otherwise cut another in two.
-func wrapLoops(items []*types.Stmt, ends map[int]int) []*types.Stmt {
+// or further where it would otherwise cut another in two. It also returns how deeply they nest.
+func wrapLoops(items []*types.Stmt, ends map[int]int) ([]*types.Stmt, int) {
 	type part struct {
-		stmt  *types.Stmt
-		start int
+		stmt         *types.Stmt
+		start, depth int
 	}
 	var parts []part // the rest of the list, first item last
-	take := func(end int) (taken []*types.Stmt) {
+	take := func(end int) (taken []*types.Stmt, depth int) {
 		for len(parts) > 0 && parts[len(parts)-1].start < end {
-			taken, parts = append(taken, parts[len(parts)-1].stmt), parts[:len(parts)-1]
+			next := parts[len(parts)-1]
+			taken, depth, parts = append(taken, next.stmt), max(depth, next.depth), parts[:len(parts)-1]
 		}
-		return taken
+		return taken, depth
 	}
 	for i, item := range slices.Backward(items) {
-		parts = append(parts, part{item, i})
+		parts = append(parts, part{item, i, 0})
 		if end, isStart := ends[i]; isStart {
-			body := &types.Stmt{Kind: types.Block, List: take(end)}
-			parts = append(parts, part{&types.Stmt{Kind: gotoLoop, Pos: item.Pos, Body: body}, i})
+			inside, depth := take(end)
+			body := &types.Stmt{Kind: types.Block, List: inside}
+			parts = append(parts, part{&types.Stmt{Kind: gotoLoop, Pos: item.Pos, Body: body}, i, depth + 1})
 		}
 	}
 	return take(len(items))
@@ -227,9 +286,14 @@ func wrapLoops(items []*types.Stmt, ends map[int]int) []*types.Stmt {
 // planJump works out how s, a goto or a case label, gets from a site to a label.
 func (l *lowerer) planJump(s *types.Stmt, from site, label marker) bool {
 	from, to := meet(from, label.site)
-	j := jump{site: to, backward: to.index <= from.index}
+	j := jump{site: to, backward: to.index <= from.index, label: label.stmt, number: label.number}
 	if !j.backward {
 		to.list.land(from.index, to.index)
+	} else if to.index > 0 {
+		// The label shares its loop with earlier ones: see joinLoops.
+		j.enters = true
+		lowest(&to.list.entries, to.index, j.number)
+		to.list.land(beforeList, to.index)
 	}
 	for at := label.site; at.list != to.list; at = at.list.parent {
 		if at.list.owner == nil {
@@ -237,11 +301,13 @@ func (l *lowerer) planJump(s *types.Stmt, from site, label marker) bool {
 			return false
 		}
 		if kind := at.list.owner.Kind; at.index > 0 || kind != types.Block && kind != types.DoWhile && kind != gotoLoop {
-			j.number = label.number
+			j.enters = true
 		}
 	}
-	for at := label.site; j.number != 0 && at.list != to.list; at = at.list.parent {
+	if j.enters {
 		l.flow.dispatched[label.stmt] = true
+	}
+	for at := label.site; j.enters && at.list != to.list; at = at.list.parent {
 		if lowest(&at.list.entries, at.index, j.number); at.index > 0 || at.list.owner.Kind == types.Switch {
 			at.list.land(beforeList, at.index)
 		}
@@ -251,12 +317,15 @@ func (l *lowerer) planJump(s *types.Stmt, from site, label marker) bool {
 }
 
 func (l *lowerer) jump(j jump) {
-	if j.number != 0 {
+	if j.enters || j.list.flat && !j.backward {
 		l.write(l.flow.dispatch, l.b.Int(ir.I32, int64(j.number)))
 	}
-	if j.backward {
+	switch {
+	case j.backward:
 		l.b.Continue(j.list.loop)
-	} else {
+	case j.list.flat:
+		l.b.Break(j.list.segment)
+	default:
 		l.b.Break(j.list.exits[j.index])
 	}
 }
@@ -264,7 +333,7 @@ func (l *lowerer) jump(j jump) {
 // arrive lowers a label of any kind.
 func (l *lowerer) arrive(label *types.Stmt) {
 	if l.flow.dispatched[label] {
-		l.write(l.flow.dispatch, l.b.Int(ir.I32, 0))
+		l.clearDispatch()
 	}
 }
 
@@ -300,15 +369,19 @@ func (l *lowerer) condition(s *types.Stmt) ir.Value {
 }
 
 // landing is a block that covers the items from start and ends before target.
-type landing struct{ start, target int }
+type landing struct {
+	start, target int
+	depth         int // of the landings that nest here, this one included
+}
 
 // nestedLandings returns a list's landings in the order in which they open,
 // each started early enough to enclose those that it overlaps.
 func (p *list) nestedLandings() []landing {
 	var all, outermost []landing
 	for _, target := range slices.Sorted(maps.Keys(p.landings)) {
-		next := landing{p.landings[target], target}
+		next := landing{p.landings[target], target, 1}
 		for n := len(outermost); n > 0 && outermost[n-1].target > next.start; n-- {
+			next.depth = max(next.depth, outermost[n-1].depth+1)
 			next.start, outermost = min(next.start, outermost[n-1].start), outermost[:n-1]
 		}
 		all, outermost = append(all, next), append(outermost, next)
@@ -320,6 +393,10 @@ func (p *list) nestedLandings() []landing {
 // plannedList lowers a list whose items may be jumped to. The head of a switch,
 // if given, runs before them.
 func (l *lowerer) plannedList(p *list, head func()) {
+	if p.flat {
+		l.flatList(p, head)
+		return
+	}
 	landings := p.nestedLandings()
 	p.exits = make(map[int]ir.Label, len(landings))
 	open := func(start int) {

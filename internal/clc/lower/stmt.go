@@ -27,13 +27,7 @@ func (l *lowerer) statement(s *types.Stmt) {
 			l.initialise(s.Var)
 		}
 	case types.If:
-		b.If(l.condition(s))
-		l.statement(s.Body)
-		if s.Else != nil {
-			b.Else()
-			l.statement(s.Else)
-		}
-		b.End()
+		l.ifStatement(s)
 	case types.While, types.DoWhile:
 		l.loop(s)
 	case types.Switch:

@@ -38,13 +38,17 @@ func (l *lowerer) switchStatement(s *types.Stmt) {
 		plan, jumps = &list{items: s.Body.List}, make(map[*types.Stmt]jump, len(s.Cases))
 		for i, item := range plan.items {
 			if isMarker(item) {
-				jumps[item] = jump{site: site{plan, firstMarker(plan.items, i, jumps)}}
+				first := firstMarker(plan.items, i, jumps)
+				jumps[item] = jump{site: site{plan, first}, number: first + 1}
 			}
 		}
 	}
 	arms, fallback := collectArms(s, jumps)
 	if structured {
 		placeArms(plan, arms, fallback)
+		if plan.isTooDeep() {
+			l.flattenSwitch(plan)
+		}
 	}
 	breakTo, exit := l.breakTo, l.b.Block()
 	l.plannedList(plan, func() {
@@ -82,8 +86,8 @@ func collectArms(s *types.Stmt, jumps map[*types.Stmt]jump) (arms []arm, fallbac
 	merged := arms[:0]
 	for _, a := range arms {
 		switch last := len(merged) - 1; {
-		case fallback != nil && a.jump == *fallback:
-		case last >= 0 && merged[last].jump == a.jump && merged[last].high+1 == a.low:
+		case fallback != nil && a.jump.sameTarget(*fallback):
+		case last >= 0 && merged[last].jump.sameTarget(a.jump) && merged[last].high+1 == a.low:
 			merged[last].high = a.high
 		default:
 			merged = append(merged, a)

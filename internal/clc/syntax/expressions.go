@@ -63,7 +63,7 @@ func (p *Parser) conditional() Ref {
 		n.B = p.expression()
 	}
 	p.closeBracket(token.Colon, question)
-	n.C = p.conditional()
+	n.C = p.link(p.conditional)
 	p.leave()
 	return p.add(n)
 }

@@ -28,6 +28,7 @@ type Parser struct {
 	shadowed []shadowing
 
 	nesting    int
+	links      int // of the chains that enclose this place
 	operators  int // in the outermost expression so far
 	inside     int // how many full expressions enclose this place
 	noContract uint16
@@ -97,7 +98,7 @@ func (p *Parser) fileItem() Ref {
 
 // recovering runs parse. After a syntax error it skips the rest of the construct and returns zero.
 func (p *Parser) recovering(parse func() Ref) (result Ref) {
-	start, nesting, inside, scope := p.at, p.nesting, p.inside, len(p.shadowed)
+	start, nesting, links, inside, scope := p.at, p.nesting, p.links, p.inside, len(p.shadowed)
 	finished := false
 	defer func() {
 		if finished {
@@ -106,7 +107,7 @@ func (p *Parser) recovering(parse func() Ref) (result Ref) {
 		if cause := recover(); cause != (abandon{}) {
 			panic(cause)
 		}
-		p.nesting, p.inside, p.skipped = nesting, inside, true
+		p.nesting, p.links, p.inside, p.skipped = nesting, links, inside, true
 		p.closeScope(scope)
 		p.skipConstruct(start)
 	}()
@@ -229,6 +230,21 @@ func (p *Parser) enter() {
 }
 
 func (p *Parser) leave() { p.nesting-- }
+
+// link parses the rest of a chain of "else if" or "?:". The tree nests there, but the source does
+// not, so the level that was entered for this link is given up meanwhile.
+func (p *Parser) link(parse func() Ref) Ref {
+	p.links++
+	if p.links > MaxChain {
+		p.in.Diagnostics.Fatalf(p.tok.Pos, "chain of conditions is longer than the limit of %d", MaxChain)
+		panic(abandon{})
+	}
+	p.nesting--
+	r := parse()
+	p.nesting++
+	p.links--
+	return r
+}
 
 func (p *Parser) add(n Node) Ref {
 	if len(p.nodes) == cap(p.nodes) {

@@ -162,7 +162,11 @@ func (p *Parser) compound(keyword Keyword, n Node) Ref {
 		n.Kind, n.A, n.B = If, p.condition(keyword), p.controlled()
 		if p.keyword() == keyElse {
 			p.advance()
-			n.C = p.controlled()
+			if p.keyword() == keyIf {
+				n.C = p.link(p.controlled)
+			} else {
+				n.C = p.controlled()
+			}
 		}
 	case keyWhile:
 		n.Kind, n.A, n.B = While, p.condition(keyword), p.controlled()

@@ -2,8 +2,8 @@
 //
 // The parser knows which names are types and nothing else about meaning. It reports each syntax
 // error, skips to the end of the statement and goes on, so a tree is always well formed. Time is
-// linear in the number of tokens, and no path through a tree is longer than MaxOperators plus a
-// small multiple of MaxNesting, so trees may be walked recursively.
+// linear in the number of tokens, and no path through a tree is longer than a small multiple of
+// MaxOperators, MaxChain and MaxNesting, so trees may be walked recursively.
 package syntax
 
 import (
@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	// MaxNesting bounds how deeply brackets, statements and prefix operators nest. Each "else if"
-	// is one level. Clang stops at 256 brackets.
+	// MaxNesting bounds how deeply brackets, statements and prefix operators nest. Clang stops at
+	// 256 brackets.
 	MaxNesting = 2048
+	// MaxChain bounds the links of a chain of "else if" or "?:", with those of the chains around it.
+	MaxChain = 50_000
 	// MaxOperators bounds the binary and postfix operators of one expression.
 	MaxOperators = 50_000
 )
