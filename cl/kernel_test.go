@@ -1,7 +1,6 @@
 package cl_test
 
 import (
-	"bytes"
 	"errors"
 	"math"
 	"reflect"
@@ -175,12 +174,4 @@ func TestOneKernelFromManyGoroutines(t *testing.T) {
 		}
 		all.Wait()
 	})
-}
-
-func TestPrintfGoesToTheContextsOutput(t *testing.T) {
-	f := onCPU(t)
-	var output bytes.Buffer
-	f.c.SetOutput(&output)
-	f.run(must(f.c.Build(`kernel void say(int n) { printf("n is %d\n", n); }`))(f).Call("say", cl.Global(1), 42))
-	equal(f, output.String(), "n is 42\n")
 }

@@ -8,6 +8,8 @@ import (
 
 // SetOutput sends what kernels on Trefoil's devices print to w instead of
 // standard output. Vendors' drivers always print to standard output.
+//
+// If w returns an error, the launch runs to its end and then fails with it.
 func (c *Context) SetOutput(w io.Writer) {
 	c.output.mu.Lock()
 	defer c.output.mu.Unlock()

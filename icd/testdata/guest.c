@@ -1,6 +1,7 @@
 /* The driver as a guest in someone else's process. */
 #include "client.h"
 
+#include <fcntl.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <setjmp.h>
@@ -124,6 +125,17 @@ CASE(printf_follows_the_hosts)
     char printed[32] = "";
     WANT(read(ends[0], printed, sizeof printed - 1), strlen("host, kernel 7"));
     WANT(strcmp(printed, "host, kernel 7"), 0);
+}
+
+CASE(printf_to_a_full_disk_fails_the_launch)
+{
+    open_device();
+    int saved = dup(STDOUT_FILENO), word = 7;
+    cl_kernel kernel = kernel_of("kernel void k(global int *p) { printf(\"%d\", *p); }", buffer_of(&word, sizeof word));
+    dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO);
+    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    WANT(clFinish(queue), CL_OUT_OF_RESOURCES);
+    dup2(saved, STDOUT_FILENO);
 }
 
 /* A thread of ours that took the signal would end the process. */

@@ -75,6 +75,9 @@ type Launch struct {
 	Shared    uint64    // the most bytes in an allocation of shared memory, which any kernel may reach
 	Cancelled atomic.Bool
 
+	// Lost says why some of the output did not reach Output: see Print.
+	Lost error
+
 	// Compiling is the nanoseconds that Run spent on that. Profiling does not count them as running.
 	Compiling uint64
 }

@@ -52,6 +52,9 @@ func (e *Event) holdResources() error {
 // before the command is seen to finish, so that releasing a buffer after a wait
 // destroys it at once.
 func (e *Event) conclude(err error) error {
+	if lost := e.takeLostOutput(); err == nil {
+		err = lost
+	}
 	e.eachResource(func(o *Object) bool {
 		o.drop()
 		return true

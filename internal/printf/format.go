@@ -11,7 +11,7 @@ import (
 type printer struct {
 	out       []byte
 	arguments []byte
-	text      func(address uint64) (string, bool)
+	constants Constants
 }
 
 // conversion is one %-specification.
@@ -21,11 +21,23 @@ type conversion struct {
 	width, precision int
 	// bytes is the size of the integer that the length modifier names.
 	bytes uint8
-	verb  byte
+	// components is the n of %vn, or 0.
+	components int
+	verb       byte
 }
 
-// maxField bounds a width or a precision, and so the text of one conversion.
-const maxField = 1 << 12
+// The characters of a specification. Kernels scan formats by these too, to find their strings.
+const (
+	flags   = "-+ #0'"
+	lengths = "hlLqzjt"
+	// Modifiers may stand between a % and its verb. Each * takes an argument.
+	Modifiers = flags + "123456789.*v" + lengths
+	// Verbs end a specification that takes an argument.
+	Verbs = "diouxXfFeEgGaAcsp"
+)
+
+// maxField bounds a width and a number's precision, and so the text that a stray one can ask for.
+const maxField = 1 << 20
 
 // print formats the arguments. A specification that is malformed, or has no
 // argument left, is printed as it stands.
@@ -39,7 +51,7 @@ func (p *printer) print(format string) {
 		format = p.parse(&c, specification)
 		if c.verb == '%' {
 			p.out = append(p.out, '%')
-		} else if strings.IndexByte("diouxXfFeEgGaAcsp", c.verb) < 0 || !p.convert(c) {
+		} else if strings.IndexByte(Verbs, c.verb) < 0 || !p.convert(c) {
 			p.out = append(append(p.out, '%'), specification[:len(specification)-len(format)]...)
 		}
 	}
@@ -47,20 +59,19 @@ func (p *printer) print(format string) {
 
 // parse reads the specification that follows a %, and returns the rest.
 func (p *printer) parse(c *conversion, text string) string {
-	rest := strings.TrimLeft(text, "-+ #0")
+	rest := strings.TrimLeft(text, flags)
 	has := func(flag string) bool { return strings.Contains(text[:len(text)-len(rest)], flag) }
 	*c = conversion{left: has("-"), plus: has("+"), space: has(" "), alternate: has("#"), zeros: has("0"), precision: -1, bytes: 4}
-	if c.width, rest = p.field(rest); c.width < 0 {
-		c.width, c.left = -c.width, true
-	}
+	c.width, rest = p.field(rest)
+	c.left = c.left || c.width < 0
+	c.width = min(max(c.width, -c.width), maxField)
 	if after, ok := strings.CutPrefix(rest, "."); ok {
 		c.precision, rest = p.field(after)
 	}
-	// An argument knows its own length.
 	if after, ok := strings.CutPrefix(rest, "v"); ok {
-		rest = strings.TrimLeft(after, "0123456789")
+		c.components, rest = p.field(after)
 	}
-	text, rest = rest, strings.TrimLeft(rest, "hlzjt")
+	text, rest = rest, strings.TrimLeft(rest, lengths)
 	switch text[:len(text)-len(rest)] {
 	case "", "hl":
 	case "hh":
@@ -74,6 +85,9 @@ func (p *printer) parse(c *conversion, text string) string {
 		return ""
 	}
 	c.verb = rest[0]
+	if c.verb != 's' {
+		c.precision = min(c.precision, maxField)
+	}
 	return rest[1:]
 }
 
@@ -81,12 +95,12 @@ func (p *printer) parse(c *conversion, text string) string {
 func (p *printer) field(text string) (n int, rest string) {
 	if rest, ok := strings.CutPrefix(text, "*"); ok {
 		if v, ok := p.next(); ok {
-			n = int(max(-maxField, min(v.signed(0, 4), maxField)))
+			n = int(max(-MaxCapacity, v.signed(0, 4)))
 		}
 		return n, rest
 	}
 	for ; text != "" && text[0] >= '0' && text[0] <= '9'; text = text[1:] {
-		n = min(10*n+int(text[0]-'0'), maxField)
+		n = 10*min(n, MaxCapacity/10) + int(text[0]-'0')
 	}
 	return n, text
 }
@@ -94,7 +108,11 @@ func (p *printer) field(text string) (n int, rest string) {
 // convert prints the next argument, and reports whether there was one.
 func (p *printer) convert(c conversion) bool {
 	v, ok := p.next()
-	for i := range int(v.Len) {
+	count := int(v.Len)
+	if c.components > 0 {
+		count = min(count, c.components)
+	}
+	for i := range count {
 		if i > 0 {
 			p.out = append(p.out, ',')
 		}
@@ -121,7 +139,7 @@ func (p *printer) convert(c conversion) bool {
 		case 'c':
 			p.pad(c, "", []byte{byte(v.bits(i))}, false)
 		case 's':
-			p.string(c, v.bits(i))
+			p.string(c, v, v.bits(i))
 		default:
 			p.float(c, v.float(i))
 		}
@@ -158,14 +176,16 @@ func (p *printer) pad(c conversion, prefix string, body []byte, zeros bool) {
 	p.out = append(append(append(p.out, before+prefix+between...), body...), after...)
 }
 
-func (p *printer) string(c conversion, address uint64) {
-	text, ok := p.text(address)
+func (p *printer) string(c conversion, v value, address uint64) {
+	text, found := string(v.text), v.Copied
+	if !v.Copied {
+		text, found = p.constants(address)
+	}
 	switch {
-	case ok:
-	case address == 0:
+	case address == 0 && text == "":
 		text = "(null)"
-	default:
-		text = "(not a string literal)"
+	case !found:
+		text = "(not a string)"
 	}
 	if c.precision >= 0 {
 		text = text[:min(c.precision, len(text))]

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -61,6 +62,12 @@ func (b *testBuffer) printf(t *testing.T, format string, args ...any) {
 	}
 }
 
+func (b *testBuffer) print() (string, error) {
+	var out strings.Builder
+	err := Write(&out, b.bytes, b.text)
+	return out.String(), err
+}
+
 // The scalar results are those of the GNU C library.
 func TestConversions(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
@@ -82,15 +89,18 @@ func TestConversions(t *testing.T) {
 		{"%f %E %05g %+a", "inf -INF   nan +inf", []any{inf, -inf, nan, inf}},
 		{"%c%3c%-2c|", "a  bc |", []any{'a', 'b', 'c'}},
 		{"%s %5s %-3s| %.2s", "a%d    bc d  | ef", []any{"a%d", "bc", "d", "efg"}},
-		{"%s %s %p", "(null) (not a string literal) 0x1234", []any{uint64(0), uint64(99), uint64(0x1234)}},
+		{"%s %s %p", "(null) (not a string) 0x1234", []any{uint64(0), uint64(99), uint64(0x1234)}},
 		{"%*d|%*d|%.*f", "  1|2  |0.33", []any{3, 1, -3, 2, 2, 1 / 3.0}},
 		{"%2.2v4hlf", "1.00,2.00,3.00,4.00", []any{[4]float32{1, 2, 3, 4}}},
 		{"%#v2hhx %v3hd %v2ld", "0xfa,0xfb -1,2,3 -5,1099511627776", []any{[2]uint8{0xfa, 0xfb}, [3]int16{-1, 2, 3}, [2]int64{-5, 1 << 40}}},
+		{"%Lf %qd %'d %zu", "2.500000 -5 1000 7", []any{2.5, int64(-5), 1000, uint64(7)}},
+		{"%f %v2hlf %v2hlf", "0.000000 1.000000,2.000000 1.000000,0.000000", []any{1, [4]float32{1, 2, 3, 4}, [2]int32{0x3f800000, 0}}},
+		{"%5000d|%.5000s", strings.Repeat(" ", 4999) + "1|" + strings.Repeat("x", 5000), []any{1, strings.Repeat("x", 5001)}},
 		{"%y %d %5", "%y %d %5", nil},
 	} {
 		b := newTestBuffer(1024)
 		b.printf(t, c.format, c.args...)
-		if got, _ := Append(nil, b.bytes, b.text); string(got) != c.want {
+		if got, _ := b.print(); got != c.want {
 			t.Errorf("%q\n got %q\nwant %q", c.format, got, c.want)
 		}
 	}
@@ -100,26 +110,27 @@ func TestFullBuffer(t *testing.T) {
 	b := newTestBuffer(HeaderSize + 80)
 	for i, want := range []string{"0", "01", "01"} {
 		b.printf(t, "%d", i)
-		if got, overflowed := Append(nil, b.bytes, b.text); string(got) != want || overflowed != (i == 2) {
-			t.Errorf("after call %d: %q, overflowed %v", i, got, overflowed)
+		if got, err := b.print(); got != want || (err != nil) != (i == 2) {
+			t.Errorf("after call %d: %q, %v", i, got, err)
 		}
 	}
 	Reset(b.bytes)
-	if got, overflowed := Append(nil, b.bytes, b.text); len(got) != 0 || overflowed {
-		t.Errorf("after Reset: %q, overflowed %v", got, overflowed)
+	if got, err := b.print(); got != "" || err != nil {
+		t.Errorf("after Reset: %q, %v", got, err)
 	}
 }
 
-// FuzzAppend stands in for a kernel that scribbles on the buffer.
-func FuzzAppend(f *testing.F) {
+// FuzzWrite stands in for a kernel that scribbles on the buffer.
+func FuzzWrite(f *testing.F) {
 	f.Add("%-#9.3v2hlg %s", []byte("\x20\x00\x00\x00\xff\x00\x00\x00\x20\x00\x00\x00....address.\x04\x02\x01.....data...."))
 	f.Fuzz(func(t *testing.T, format string, buffer []byte) {
 		if len(buffer) < HeaderSize {
 			return
 		}
-		out, _ := Append(nil, buffer, func(uint64) (string, bool) { return format, true })
-		if len(out) > len(buffer)*(len(format)+2*maxField) {
-			t.Errorf("%d bytes of text", len(out))
+		var out strings.Builder
+		_ = Write(&out, buffer, func(uint64) (string, bool) { return format, true })
+		if out.Len() > len(buffer)*(len(format)+2*maxField) {
+			t.Errorf("%d bytes of text", out.Len())
 		}
 	})
 }

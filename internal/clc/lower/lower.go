@@ -49,7 +49,6 @@ type unit struct {
 	// globals holds, by Var.Index, one more than an index into module.Globals.
 	globals     []int
 	unrelocated []*types.Var
-	formats     map[string]int
 
 	fileIndex map[string]int
 	lastFile  int

@@ -1,7 +1,6 @@
 package lower_test
 
 import (
-	"bytes"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -92,11 +91,12 @@ func launch(t *testing.T, m *ir.Module, kernel string) (out [outBytes / 4]uint32
 	if _, err := binary.Decode(memory, binary.LittleEndian, &out); err != nil {
 		t.Fatal(err)
 	}
-	text, _ := printf.Append(nil, buffer, func(address uint64) (string, bool) {
-		text, _, found := bytes.Cut(programData[address-dataStart:], []byte{0})
-		return string(text), found
-	})
-	return out, string(text)
+	var text strings.Builder
+	err := printf.Write(&text, buffer, func(address uint64) (string, bool) { return printf.StringAt(programData, address-dataStart) })
+	if err != nil {
+		text.WriteString(" and a loss")
+	}
+	return out, text.String()
 }
 
 func eachFile(t *testing.T, pattern string, test func(t *testing.T, path, text string)) {
@@ -196,7 +196,7 @@ func TestPrintf(t *testing.T) {
 		out[0] = printf("%d %s %.1f %v3hd|", (char)-3, zero ? "a" : "b", 1.5f, (short3)(1, 2, 3));
 		for (int i = 1; i < 9; i++) out[i] = printf("%lu", (ulong)i);
 	}`, ""), "k")
-	if want := "-3 b 1.5 1,2,3|12345"; printed != want {
+	if want := "-3 b 1.5 1,2,3|12345 and a loss"; printed != want {
 		t.Errorf("printed %q, want %q", printed, want)
 	}
 	const full = 1<<32 - 1

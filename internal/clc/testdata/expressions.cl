@@ -120,7 +120,7 @@ kernel void k(read_only image2d_t in, write_only image2d_t out, sampler_t s) {
 // clang differs: it leaves the format and the arguments to the library.
 struct s { int x; };
 kernel void k(constant char *format, struct s r) {
-    printf(format); // error: known at compile time
+    printf(r.x); // error: must be a string
     printf("%d", r); // error: cannot pass a value of type 'struct s'
 }
 

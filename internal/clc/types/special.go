@@ -1,7 +1,6 @@
 package types
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -65,36 +64,10 @@ func (c *checker) printf(pos source.Pos, first syntax.Ref) *Expr {
 			return c.badf(argument.Pos, "cannot pass a value of type '%s' to printf", t)
 		}
 	}
-	format, rest := arguments[0].beforePointerCasts(), arguments[1:]
-	if format.Op != Conditional {
-		return c.printWith(pos, format, rest)
+	if format := arguments[0]; format.Type.Kind != Pointer {
+		return c.badf(format.Pos, "the format of printf must be a string, not a value of type '%s'", format.Type)
 	}
-	// Each format gets a call of its own, so the arguments are evaluated beforehand.
-	before := c.nothing(pos)
-	for i, argument := range rest {
-		if !argument.isStringLiteral() {
-			var save *Expr
-			save, rest[i] = c.twice(argument)
-			before = c.pair(Comma, pos, save.Type, before, save)
-		}
-	}
-	return c.pair(Comma, pos, intType, before, c.printWith(pos, format, rest))
-}
-
-// printWith makes a Printf, or a choice among them if the format is a choice among strings.
-func (c *checker) printWith(pos source.Pos, format *Expr, arguments []*Expr) *Expr {
-	format = format.beforePointerCasts()
-	if format.Op == Conditional && c.spend(pos, len(arguments)*exprEffort, "choices of format") {
-		return c.choose(pos, format.X, c.printWith(pos, format.Y, arguments), c.printWith(pos, format.Z, arguments))
-	}
-	var address staticValue
-	if format.Type.Kind != Pointer || !c.evaluate(format, &address) || address.target == nil ||
-		address.target.Type.Space != Constant || !address.target.initialised {
-		return c.badf(format.Pos, "the format of printf must be a string in the constant address space that is known at compile time")
-	}
-	data := address.target.Data
-	text, _, _ := bytes.Cut(data[min(address.lanes[0], uint64(len(data))):], []byte{0})
 	e := c.node(Printf, pos, intType, nil)
-	e.Text, e.List = string(text), arguments
+	e.List = arguments
 	return e
 }

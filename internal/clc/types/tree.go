@@ -237,7 +237,7 @@ const (
 	// Intrinsic is __ir_NAME(List) in library mode, with NAME in Text. Arguments that must be
 	// literal are Const, and those that must agree in type do.
 	Intrinsic
-	// Printf prints List by the format Text and is an int. Scalar arguments have had the default
+	// Printf prints List by its first, the format, and is an int. Scalar arguments have had the default
 	// promotions (a float stays one without cl_khr_fp64); vectors have had none.
 	Printf
 	// ToSpace is to_global, to_local or to_private: the generic pointer X if it points into the
@@ -260,7 +260,7 @@ type Expr struct {
 	Func       *Func
 	Body       *Stmt
 	List       []*Expr
-	// Text is the operand of Intrinsic and Printf, and holds one byte a component for Lanes and Swizzle.
+	// Text is the operand of Intrinsic, and holds one byte a component for Lanes and Swizzle.
 	Text string
 }
 
@@ -299,21 +299,6 @@ func (e *Expr) pointeeAlignment() int64 {
 		return e.X.pointeeAlignment()
 	}
 	return e.Type.Elem.Align()
-}
-
-// isStringLiteral reports whether e points at a string literal.
-func (e *Expr) isStringLiteral() bool {
-	if e = e.beforePointerCasts(); e.Op == AddressOf {
-		e = e.X
-	}
-	return e.Op == Variable && e.Var.Name == stringName
-}
-
-func (e *Expr) beforePointerCasts() *Expr {
-	for e.Op == Convert && e.Type.Kind == Pointer && e.X.Type.Kind == Pointer {
-		e = e.X
-	}
-	return e
 }
 
 // The names of the variables behind string and compound literals.

@@ -13,6 +13,7 @@ import (
 type interpretedTask struct {
 	interp.Launch
 	groups [3]uint64
+	from   *launch
 }
 
 func (l *launch) interpret(t *thread) error {
@@ -21,10 +22,10 @@ func (l *launch) interpret(t *thread) error {
 	if err := l.load(t, 0, k.args.End); err != nil {
 		return err
 	}
-	task := &interpretedTask{groups: l.header.NumGroups, Launch: interp.Launch{
+	task := &interpretedTask{from: l, groups: l.header.NumGroups, Launch: interp.Launch{
 		Module: k.module, Kernel: k.index, GlobalAddr: k.globalAddresses(), LocalSize: l.localSize,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		SubgroupSize: Interpreter.lanes(), Turns: k.Turns, PrintfBuffer: l.header.PrintfBuffer,
+		SubgroupSize: Interpreter.lanes(), Turns: k.Turns,
 	}}
 	for i, param := range k.Kernel.Params {
 		arg := t.block.Bytes[k.args.Offsets[i]:]
@@ -48,8 +49,15 @@ func (*interpretedTask) enter(t *thread) error {
 func (*interpretedTask) leave(*thread) {}
 
 func (task *interpretedTask) run(t *thread, first, stop uint64) error {
+	buffer, err := task.from.printfBufferOf(t)
+	if err != nil {
+		return err
+	}
+	defer task.from.print(t)
+	own := task.Launch
+	own.PrintfBuffer = buffer
 	for n, g := first, task.groups; n < stop; n++ {
-		if err := t.machine.RunGroup(&task.Launch, [3]uint64{n % g[0], n / g[0] % g[1], n / g[0] / g[1]}); err != nil {
+		if err := t.machine.RunGroup(&own, [3]uint64{n % g[0], n / g[0] % g[1], n / g[0] / g[1]}); err != nil {
 			return err
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/printf"
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
@@ -23,6 +23,7 @@ type launch struct {
 	known     []spmd.Known
 	job       job
 	native    nativeTask
+	printing  sync.Mutex // held by the thread that is writing its output
 }
 
 func (k *kernel) Run(from *core.Launch) (err error) {
@@ -42,16 +43,6 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 	}
 	l.packArguments()
 	l.header.LocalSize = uint64(l.localSize)
-	if k.Printf {
-		buffer, allocErr := hostmem.Alloc(core.PrintfBufferSize)
-		if allocErr != nil {
-			return core.Errorf(core.OutOfHostMemory, "cannot allocate the printf buffer: %w", allocErr)
-		}
-		defer buffer.Free()
-		printf.Reset(buffer.Bytes)
-		l.header.PrintfBuffer = uint64(hostmem.Address(buffer.Bytes))
-		defer l.print(buffer.Bytes)
-	}
 	if k.program.device.InstructionSet == Interpreter {
 		err = l.interpret(t)
 	} else {
@@ -61,13 +52,6 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 		return fmt.Errorf("kernel %s: %w", k.Name, err)
 	}
 	return nil
-}
-
-func (l *launch) print(buffer []byte) {
-	// A full buffer has told the kernel so, and a closed output has nobody to tell.
-	if text, _ := printf.Append(nil, buffer, l.kernel.program.stringAt); len(text) > 0 {
-		_, _ = l.Output.Write(text)
-	}
 }
 
 func (l *launch) packArguments() {
@@ -103,5 +87,7 @@ func (l *launch) load(t *thread, scratch, size int64) error {
 	t.scratch = scratch
 	copy(t.block.Bytes[scratch:], l.arguments)
 	*t.header() = l.header
-	return nil
+	buffer, err := l.printfBufferOf(t)
+	t.header().PrintfBuffer = buffer
+	return err
 }

@@ -196,6 +196,7 @@ func (n *nativeTask) enter(t *thread) error {
 }
 
 func (n *nativeTask) run(t *thread, first, stop uint64) error {
+	defer n.print(t)
 	if n.trial != nil {
 		return n.trial.run(&t.round, first, stop, func(code *machineCode, first, stop uint64) error { return n.cover(t, code, first, stop) })
 	}

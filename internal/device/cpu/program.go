@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"bytes"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -10,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/printf"
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
@@ -69,12 +69,7 @@ func (p *program) Close() {
 
 // stringAt returns a string among the program's variables, for printf.
 func (p *program) stringAt(address uint64) (string, bool) {
-	offset := address - uint64(hostmem.Address(p.data))
-	if offset >= uint64(len(p.data)) {
-		return "", false
-	}
-	text, _, found := bytes.Cut(p.data[offset:], []byte{0})
-	return string(text), found
+	return printf.StringAt(p.data, address-uint64(hostmem.Address(p.data)))
 }
 
 // kernel is a kernel with the variants of it that have been compiled.

@@ -20,6 +20,7 @@ type thread struct {
 	block   hostmem.Block // see spmd.Header
 	scratch int64         // where in block the header is
 	stack   hostmem.Block
+	printf  printfBuffer
 	machine *interp.Machine
 	round   round
 	launch  launch // of the goroutine that has taken the thread
@@ -45,6 +46,7 @@ func reserve(b *hostmem.Block, size int64) (err error) {
 }
 
 func (t *thread) trim() {
+	t.printf.trim()
 	if len(t.block.Bytes) > keptBlockSize {
 		t.block.Free()
 	}

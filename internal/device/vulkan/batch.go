@@ -13,6 +13,7 @@ import (
 type batch struct {
 	*stream
 	launches int
+	printing printing
 	err      error // after which nothing is submitted or waited for
 
 	timed bool
@@ -98,6 +99,9 @@ func (b *batch) Submit() {
 	if b.timed && b.began == 0 {
 		b.began = core.Now()
 	}
+	if buffer := b.printing.buffer; buffer != nil {
+		b.script.steps = append(b.script.steps, step{kind: printfStep, printf: buffer})
+	}
 	if b.err = cmp.Or(b.err, b.recordScript()); b.err == nil {
 		b.err = b.submit()
 	}
@@ -109,6 +113,7 @@ func (b *batch) Wait() ([]core.Interval, error) {
 	if b.err == nil {
 		b.err = b.wait()
 	}
+	b.print()
 	if b.err != nil || !b.timed || b.launches == 0 {
 		return nil, b.err
 	}

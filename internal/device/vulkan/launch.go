@@ -1,15 +1,12 @@
 package vulkan
 
 import (
-	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/printf"
 	"github.com/trefoil/trefoil/internal/spirv"
 )
 
@@ -107,7 +104,7 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 const maxBlockSize = 64 << 10
 
 // addTo adds the planned launch to a batch.
-func (l *launch) addTo(b *batch) (err error) {
+func (l *launch) addTo(b *batch) error {
 	d := l.k.d
 	prints, indirect := false, false
 	for _, p := range l.parts {
@@ -121,38 +118,12 @@ func (l *launch) addTo(b *batch) (err error) {
 		}
 		b.block = block
 	}
-	if !prints {
-		return l.dispatchAll(b)
+	if prints {
+		if err := b.letPrint(l); err != nil {
+			return err
+		}
 	}
-
-	if l.printf, err = d.allocate(core.PrintfBufferSize); err != nil {
-		return core.Errorf(core.OutOfResources, "allocating the printf buffer: %w", err)
-	}
-	defer l.printf.Free()
-	text := make([]byte, core.PrintfBufferSize)
-	printf.Reset(text)
-	if err := l.printf.Write(0, text[:printf.HeaderSize]); err != nil {
-		return err
-	}
-	if err := cmp.Or(l.dispatchAll(b), b.drain()); err != nil {
-		return err
-	}
-	return l.print(text)
-}
-
-func (l *launch) print(buffer []byte) error {
-	if err := l.printf.Read(0, buffer[:printf.HeaderSize]); err != nil {
-		return err
-	}
-	used := min(printf.HeaderSize+int(binary.LittleEndian.Uint32(buffer)), len(buffer))
-	if err := l.printf.Read(0, buffer[:used]); err != nil {
-		return err
-	}
-	// A full buffer has told the kernel so, and a closed output has nobody to tell.
-	if text, _ := printf.Append(nil, buffer, l.k.stringAt); len(text) > 0 {
-		_, _ = l.Output.Write(text)
-	}
-	return nil
+	return l.dispatchAll(b)
 }
 
 // maxDispatches is how many of a launch's are given at once. Between those it can be cancelled.

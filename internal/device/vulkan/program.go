@@ -1,7 +1,6 @@
 package vulkan
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"sync"
@@ -82,15 +81,6 @@ func (p *program) Close() {
 	if p.memory != nil {
 		p.memory.Free()
 	}
-}
-
-// stringAt returns a string among the program's variables, for printf.
-func (p *program) stringAt(address uint64) (string, bool) {
-	if address-p.address >= uint64(len(p.initial)) {
-		return "", false
-	}
-	text, _, found := bytes.Cut(p.initial[address-p.address:], []byte{0})
-	return string(text), found
 }
 
 // kernel is a kernel with the variants of it that have been compiled.

@@ -22,6 +22,7 @@ type step struct {
 	query    uint32 // of a timestamp
 	pipeline *pipeline
 	groups   [3]uint32
+	printf   *allocation
 }
 
 type stepKind uint8
@@ -30,6 +31,7 @@ const (
 	dispatchStep stepKind = iota
 	barrierStep
 	timestampStep
+	printfStep
 )
 
 func (c *script) clear() { c.steps, c.inputs = c.steps[:0], c.inputs[:0] }
@@ -62,6 +64,8 @@ func (s *stream) writeScript() {
 			s.barrier(workStages, workAccess)
 		case timestampStep:
 			vk.CmdWriteTimestamp(s.commands, vk.PipelineStageBottomOfPipeBit, s.stamps, step.query)
+		case printfStep:
+			s.fetchPrintfHeader(step.printf)
 		case dispatchStep:
 			if p != bound {
 				vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, p.handle)

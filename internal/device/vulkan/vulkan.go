@@ -100,6 +100,8 @@ type device struct {
 	layout vk.PipelineLayout
 	heap   heap
 
+	printfBuffers printfBuffers
+
 	queue   queue
 	clock   clock
 	batches atomic.Int32 // that have not been waited for

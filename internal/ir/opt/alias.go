@@ -65,6 +65,9 @@ func clobbers(f *ir.Func, v ir.Value) spaceSet {
 	case ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpFence:
 		return sharedSpaces
 	case ir.OpAtomic:
+		if isPrintfCount(f, in) {
+			return 0
+		}
 		// Programs for OpenCL 1.x order plain accesses by atomics alone.
 		return sharedSpaces | spacesOf(f, in.Args[0])
 	case ir.OpCall:
@@ -73,6 +76,12 @@ func clobbers(f *ir.Func, v ir.Value) spaceSet {
 		return spacesOf(f, f.Operands(v)[0])
 	}
 	return 0
+}
+
+// isPrintfCount reports whether an instruction is an atomic by which printf reserves a record.
+// It orders nothing else, and no work-item can wait for another through it.
+func isPrintfCount(f *ir.Func, in *ir.Inst) bool {
+	return in.Op == ir.OpAtomic && f.Op(Root(f, in.Args[0])) == ir.OpPrintfBuffer
 }
 
 // MayOverlap reports whether two loads or stores of f may touch the same byte.
@@ -96,7 +105,7 @@ func (a aliasing) overlap(x, y location) bool {
 	}
 	p, q := a.f.At(x.root), a.f.At(y.root)
 	known := func(in *ir.Inst) bool {
-		return in.Op == ir.OpSlotAddr || in.Op == ir.OpGlobalAddr || in.Op == ir.OpArg && a.f.Kernel != nil
+		return in.Op == ir.OpSlotAddr || in.Op == ir.OpGlobalAddr || in.Op == ir.OpPrintfBuffer || in.Op == ir.OpArg && a.f.Kernel != nil
 	}
 	switch {
 	case x.root == y.root || !known(p) || !known(q):

@@ -23,11 +23,11 @@ func findPolls(f *ir.Func, polls []bool) []bool {
 	fenced, atomic := make([]bool, f.Len()), make([]bool, f.Len())
 	for v := range f.Len() {
 		fenced[loops[v]] = fenced[loops[v]] || f.Op(v) == ir.OpFence && loops[v] != ir.None
-		atomic[loops[v]] = atomic[loops[v]] || f.Op(v) == ir.OpAtomic
+		atomic[loops[v]] = atomic[loops[v]] || f.Op(v) == ir.OpAtomic && !isPrintfCount(f, f.At(v))
 	}
 	for v := range f.Len() {
 		in := f.At(v)
-		found[v] = in.Op == ir.OpAtomic || in.Op == ir.OpCall && polls != nil && polls[in.Imm] ||
+		found[v] = in.Op == ir.OpAtomic && !isPrintfCount(f, in) || in.Op == ir.OpCall && polls != nil && polls[in.Imm] ||
 			in.Op == ir.OpLoad && f.TypeOf(in.Args[0]) != ir.PtrPrivate && (in.Flags&ir.FlagVolatile != 0 || fenced[loops[v]] && !atomic[loops[v]])
 	}
 	return found
@@ -60,7 +60,7 @@ func findTickets(f *ir.Func) []bool {
 	raised, lowered := objectSet{}, objectSet{}
 	for v := range f.Len() {
 		in := f.At(v)
-		if in.Op != ir.OpCall && (in.Op != ir.OpAtomic || ir.AtomicKind(in.Imm) == ir.AtomicLoad) && (in.Op != ir.OpStore || in.Flags&ir.FlagVolatile == 0) {
+		if isPrintfCount(f, in) || in.Op != ir.OpCall && (in.Op != ir.OpAtomic || ir.AtomicKind(in.Imm) == ir.AtomicLoad) && (in.Op != ir.OpStore || in.Flags&ir.FlagVolatile == 0) {
 			continue
 		}
 		for _, ptr := range f.Operands(v) {
