@@ -364,7 +364,7 @@ func (z *vectoriser) scatter(v ir.Value, dims partDims, part int) {
 		z.EmitList(ir.Inst{Op: ir.OpScatter}, base, offsets, x, mask)
 		return
 	}
-	offsets, mask = z.divertIdleLanes(base, offsets, mask)
+	base, offsets, mask = z.divertIdleLanes(base, offsets, mask)
 	addressOf, valueOf := z.spillAddresses(base, offsets), z.spill(1, x)
 	z.eachLane(mask, func(lane ir.Value) { z.Store(addressOf(lane), valueOf(lane), 1, in.Flags) })
 }

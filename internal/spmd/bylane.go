@@ -79,13 +79,18 @@ func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
 
 // divertIdleLanes points the lanes that are not running at a spare place, if
 // that is within reach, since a loop over the others is hard to predict.
-func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newOffsets, newMask ir.Value) {
+//
+// The new offsets are from the block, which all valid places are near. The old
+// base may be anywhere if no lane is running.
+func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, newOffsets, newMask ir.Value) {
 	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
-		return offsets, mask
+		return base, offsets, mask
 	}
+	t := z.TypeOf(offsets)
 	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
-	spare := z.Resize(z.Binary(ir.OpSub, address(z.tempAddress(resultTemp)), address(base)), z.TypeOf(offsets), false)
-	return z.Select(mask, offsets, z.splat(spare)), z.Const(z.maskType(), 1)
+	distance := z.Resize(z.Binary(ir.OpSub, address(base), address(z.block)), t, false)
+	offsets = z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, z.c.temp[resultTemp]))
+	return z.Convert(ir.OpPtrCast, z.TypeOf(base), z.block), offsets, z.Const(z.maskType(), 1)
 }
 
 // someLane returns a value as the last lane of a mask has it.

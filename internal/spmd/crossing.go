@@ -32,6 +32,7 @@ type crossing struct {
 	variables []ir.Value // where a uniform value is stored
 	arrays    []int64    // where any other is
 	passedTo  []ir.Value // a loop parameter whose array it may share
+	busyUntil []ir.Value // by loop parameter: the last use of the latest value to share its array
 }
 
 func (s *splitter) plan() {
@@ -40,6 +41,7 @@ func (s *splitter) plan() {
 		groupLevel: make([]bool, n), direct: make([]bool, n), hoisted: make([]bool, n), repeatable: make([]bool, n),
 		needed: make([]bool, n), lastUse: make([]ir.Value, n), runOf: make([]ir.Value, n), shared: make([]bool, n),
 		fetchedIn: make([]int32, n), variables: make([]ir.Value, n), arrays: make([]int64, n), passedTo: make([]ir.Value, n),
+		busyUntil: make([]ir.Value, n),
 	}
 	parents := f.Parents()
 	s.findGroupLevel(parents)
@@ -204,8 +206,9 @@ func (s *splitter) save(v, x ir.Value) {
 func (s *splitter) export(v ir.Value) {
 	if s.of[v].uniform() {
 		s.exported = append(s.exported, v)
-	} else if param := s.passedTo[v]; param != ir.None && s.lastUse[param] <= v {
-		s.arrays[v] = s.arrayOf(param)
+	} else if param := s.passedTo[v]; param != ir.None && max(s.lastUse[param], s.busyUntil[param]) <= v {
+		// Several continues may pass different values, and only one at a time can live there.
+		s.arrays[v], s.busyUntil[param] = s.arrayOf(param), s.lastUse[v]
 	}
 	s.save(v, s.Get(v))
 }

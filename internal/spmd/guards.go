@@ -142,9 +142,15 @@ func (z *vectoriser) endsWork(c ir.Value, way bool) bool {
 	return exit != ir.None && !writesWithin(f, f.End(f.At(exit).Link), f.End(z.loops[c]))
 }
 
+// isCompound reports whether a guard's condition is worth taking apart. isMonotone has
+// bounded the depth of such logic, but not that of uniform logic, whose terms may be shared.
+func (s *shapes) isCompound(cond ir.Value) bool {
+	return (s.f.Op(cond) == ir.OpAnd || s.f.Op(cond) == ir.OpOr) && !s.of[cond].uniform()
+}
+
 // surelyHolds returns a scalar test that passes only if a condition has a value in the whole tile.
 func (z *vectoriser) surelyHolds(cond ir.Value, value bool) ir.Value {
-	if in := z.src.At(cond); in.Op == ir.OpAnd || in.Op == ir.OpOr {
+	if in := z.src.At(cond); z.isCompound(cond) {
 		op := ir.OpOr
 		if (in.Op == ir.OpAnd) == value {
 			op = ir.OpAnd
@@ -212,7 +218,7 @@ func (z *vectoriser) holdsAtEnds(cond ir.Value, expected bool) ir.Value {
 }
 
 func (z *vectoriser) holdsForAll(cond ir.Value, expected bool) ir.Value {
-	if in := z.src.At(cond); in.Op == ir.OpAnd && expected || in.Op == ir.OpOr && !expected {
+	if in := z.src.At(cond); z.isCompound(cond) && (in.Op == ir.OpAnd) == expected {
 		return z.Binary(ir.OpAnd, z.holdsForAll(in.Args[0], expected), z.holdsForAll(in.Args[1], expected))
 	}
 	if !z.of[cond].scalar() && z.allRunning() {
@@ -251,15 +257,10 @@ func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label)
 	if z.c.Flat || f.Op(c) != ir.OpIf || bareArm(f, f.Else(c)) == ir.None || writesWithin(f, f.End(c), f.End(each)) {
 		return
 	}
-	var narrow func(cond ir.Value)
-	narrow = func(cond ir.Value) {
+	for _, cond := range conjuncts(f, f.At(c).Args[0]) {
 		in := f.At(cond)
-		if in.Op == ir.OpAnd {
-			narrow(in.Args[0])
-			narrow(in.Args[1])
-		}
 		if in.Op != ir.OpEq && (in.Op < ir.OpLtS || in.Op > ir.OpLeU) {
-			return
+			continue
 		}
 		id, bound := in.Args[0], in.Args[1]
 		if in.Op == ir.OpEq && !z.of[bound].uniform() {
@@ -270,7 +271,7 @@ func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label)
 		}
 		q, dim := f.At(id).Query()
 		if f.Op(id) != ir.OpWorkItem || q != ir.LocalID || dim == tileDim || bound > each && f.Op(bound) != ir.OpConst || !z.of[bound].uniform() {
-			return
+			continue
 		}
 		// A negative bound seems large, which only leaves more to the test itself.
 		limit := z.Resize(z.BinaryInt(ir.OpMinU, z.first(bound, 0), z.c.group[dim]), ir.I32, false)
@@ -287,5 +288,22 @@ func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label)
 		box[dim].end = z.Binary(ir.OpMinU, box[dim].end, limit)
 		z.BreakIf(z.Compare(ir.OpLeU, box[dim].end, box[dim].begin), done)
 	}
-	narrow(f.At(c).Args[0])
+}
+
+// conjuncts returns each term of a nest of ands once, however many paths lead to it.
+func conjuncts(f *ir.Func, cond ir.Value) (terms []ir.Value) {
+	seen := map[ir.Value]bool{}
+	for work := []ir.Value{cond}; len(work) > 0; {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		switch in := f.At(v); {
+		case seen[v]:
+		case in.Op == ir.OpAnd:
+			work = append(work, in.Args[1], in.Args[0])
+		default:
+			terms = append(terms, v)
+		}
+		seen[v] = true
+	}
+	return terms
 }

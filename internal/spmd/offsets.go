@@ -21,13 +21,16 @@ const maxDisplacement = 1 << 24
 // valid access fits, and computing it modulo 2^32 is exact however the source
 // mixed widths and signs. Strides survive that, as they would not an extension.
 // The sum is ordered so that what is constant in a loop comes first, and
-// accesses that differ by a constant share it. A pointer that a loop steps
-// becomes an offset too. Where the source scaled an index in 64 bits, the
-// offset ends with a shift that cannot overflow, which an address can absorb.
+// accesses that differ by a constant share it. Where the source scaled an index
+// in 64 bits, the offset ends with a shift that cannot overflow, which an address can absorb.
+//
+// A pointer that a loop steps is joined by its offset, for accesses to use. The
+// pointer is then dead unless something else looks at it, as p < end does: that
+// must see all 64 bits, since the last step may go any distance past the object.
 //
 // With large buffers, only private and local addresses are rewritten.
 func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
-	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, chains: make([]uint8, f.Len())}
+	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, chains: make([]uint8, f.Len()), rooted: map[ir.Value]rootedPointer{}}
 	n.Drop = opt.Dead(f)
 	n.findRoots()
 	n.Visit = n.visit
@@ -37,10 +40,14 @@ func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
 type narrower struct {
 	*ir.Rewriter
 	smallBuffers bool
-	roots        []ir.Value // by old parameter or result: the variable or argument that it always points into
-	chains       []uint8    // by old pointer: the steps that made it
-	loopStarts   []ir.Value // of the new function's open loops
+	roots        []ir.Value                 // by old parameter or result: the variable or argument that it always points into
+	chains       []uint8                    // by old pointer: the steps that made it
+	loopStarts   []ir.Value                 // of the new function's open loops
+	rooted       map[ir.Value]rootedPointer // by new pointer
 }
+
+// rootedPointer is a pointer as an access may take it.
+type rootedPointer struct{ root, offset ir.Value }
 
 func (n *narrower) isSmall(f *ir.Func, root ir.Value) bool {
 	in := f.At(root)
@@ -100,10 +107,10 @@ func (n *narrower) visit(v ir.Value) bool {
 		n.Continue(n.Label(in.Link), n.passed(v)...)
 	case ir.OpBlock, ir.OpIf, ir.OpLoop:
 		if in.Op == ir.OpLoop {
-			inits := n.passed(v)
+			inits, next := n.passed(v), len(n.NewOperands(v))
 			n.loopStarts = append(n.loopStarts, n.Len())
-			n.OpenLoop(v, inits)
-			n.receive(v+1, f.Body(v))
+			label := n.OpenLoop(v, inits)
+			n.receive(v+1, f.Body(v), func(i int) ir.Value { return n.Param(label, next+i) })
 		} else {
 			n.Open(v)
 		}
@@ -111,8 +118,8 @@ func (n *narrower) visit(v ir.Value) bool {
 		if in.Op == ir.OpLoop {
 			n.loopStarts = n.loopStarts[:len(n.loopStarts)-1]
 		}
-		n.SetResults(v, n.End())
-		n.receive(f.End(v)+1, f.Next(v))
+		offsets := n.SetResults(v, n.End())
+		n.receive(f.End(v)+1, f.Next(v), func(i int) ir.Value { return offsets[i] })
 	default:
 		return false
 	}
@@ -131,18 +138,29 @@ func (n *narrower) shortenChain(v ir.Value) bool {
 	n.chains[v] = 0
 	n.Copy(v)
 	if root, offset := n.decompose(n.Get(v)); n.Op(root).IsFloating() && n.isSmall(n.Func, root) && !offset.wild {
-		n.Set(v, n.Convert(ir.OpPtrCast, in.Type, n.PtrAdd(root, n.emitSum(offset))))
+		n.remember(n.Get(v), root, n.emitSum(offset))
 	}
 	return true
 }
 
-// passed returns the operands of an exit or loop, with offsets for pointers that have a root.
-func (n *narrower) passed(v ir.Value) (operands []ir.Value) {
+// remember notes a pointer's offset, unless the builder has found that the pointer is just the root.
+func (n *narrower) remember(ptr, root, offset ir.Value) {
+	if _, known := n.lookUp(ptr); !known && !n.Op(ptr).IsFloating() {
+		n.rooted[ptr] = rootedPointer{root, offset}
+	}
+}
+
+func (n *narrower) lookUp(ptr ir.Value) (rootedPointer, bool) {
+	p, known := n.rooted[ptr]
+	return p, known && n.Visible(p.offset)
+}
+
+// passed returns the operands of an exit or loop, and then the offsets of those that have a root.
+func (n *narrower) passed(v ir.Value) []ir.Value {
+	operands := slices.Clone(n.NewOperands(v))
 	for i, a := range n.Src.Operands(v) {
 		switch receiver := n.Src.Receiver(v, i); {
-		case n.Drop[receiver]:
-		case n.roots[receiver] == ir.None:
-			operands = append(operands, n.Get(a))
+		case n.Drop[receiver] || n.roots[receiver] == ir.None:
 		case n.Op(opt.Root(n.Func, n.Get(a))) == ir.OpUndef:
 			operands = append(operands, n.Undef(ir.I32))
 		default:
@@ -153,10 +171,11 @@ func (n *narrower) passed(v ir.Value) (operands []ir.Value) {
 	return operands
 }
 
-func (n *narrower) receive(from, to ir.Value) {
-	for v := from; v < to && n.Reachable(); v++ {
+func (n *narrower) receive(from, to ir.Value, offset func(i int) ir.Value) {
+	for v, i := from, 0; v < to && n.Reachable(); v++ {
 		if root := n.roots[v]; root != ir.None && !n.Drop[v] {
-			n.Set(v, n.Convert(ir.OpPtrCast, n.Src.TypeOf(v), n.PtrAdd(n.Get(root), n.Get(v))))
+			n.remember(n.Get(v), n.Get(root), offset(i))
+			i++
 		}
 	}
 }
@@ -181,21 +200,26 @@ func (n *narrower) emitSum(s sum) ir.Value {
 }
 
 func (n *narrower) decompose(ptr ir.Value) (root ir.Value, offset sum) {
-	for in := n.Insts[ptr]; in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast; in = n.Insts[ptr] {
-		if in.Op == ir.OpPtrAdd {
-			n.add(&offset, in.Args[1], 1, maxSumDepth)
+	for {
+		if p, known := n.lookUp(ptr); known {
+			n.add(&offset, p.offset, 1, maxSumDepth)
+			return p.root, offset
 		}
-		ptr = in.Args[0]
+		switch in := n.Insts[ptr]; in.Op {
+		case ir.OpPtrAdd:
+			n.add(&offset, in.Args[1], 1, maxSumDepth)
+			fallthrough
+		case ir.OpPtrCast:
+			ptr = in.Args[0]
+		default:
+			return ptr, offset
+		}
 	}
-	return ptr, offset
 }
 
 func (n *narrower) address(ptr ir.Value) ir.Value {
-	if !n.isSmall(n.Func, opt.Root(n.Func, ptr)) {
-		return ptr
-	}
 	root, offset := n.decompose(ptr)
-	if offset.wild { // let it fault, and not wrap to a valid place
+	if !n.isSmall(n.Func, root) || offset.wild { // let a wild one fault, and not wrap to a valid place
 		return ptr
 	}
 	scale := bits.TrailingZeros64(uint64(offset.inexact) | maxScale)

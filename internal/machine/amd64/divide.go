@@ -6,25 +6,31 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// divide expands an integer division or remainder so that it cannot trap.
+// divide expands an integer division or remainder so that it cannot trap. Every form
+// takes a zero divisor as one, as ir.Eval does, or the result would depend on the variant.
 func (l legaliser) divide(op ir.Op, x, y ir.Value) ir.Value {
 	t := l.TypeOf(x)
 	signed := op == ir.OpDivS || op == ir.OpRemS
 	remainder := op == ir.OpRemS || op == ir.OpRemU
+	if l.Op(y) == ir.OpSplat { // keep it a splat, whose reciprocal can leave a loop
+		y = l.Splat(l.BinaryInt(ir.OpMaxU, l.At(y).Args[0], 1), t.Len())
+	} else {
+		y = l.BinaryInt(ir.OpMaxU, y, 1)
+	}
 	var quotient ir.Value
 	switch c, constant := l.ConstBits(y); {
 	case constant && signed:
-		quotient = l.divideSigned(x, t.Signed(max(c, 1)))
+		quotient = l.divideSigned(x, t.Signed(c))
 	case constant:
-		quotient = l.divideUnsigned(x, max(c, 1))
+		quotient = l.divideUnsigned(x, c)
 	case t.IsVector():
 		quotient = l.divideAsDoubles(signed, x, y)
 	case !signed:
-		return l.Binary(op, x, l.BinaryInt(ir.OpMaxU, y, 1))
+		return l.Binary(op, x, y)
 	default:
-		one := l.Int(t, 1)
-		result := l.Binary(op, x, l.Select(l.Compare(ir.OpLeU, l.Binary(ir.OpAdd, y, one), one), one, y))
-		return l.Select(l.CompareInt(ir.OpEq, y, -1), l.Neg(result), result)
+		negates := l.CompareInt(ir.OpEq, y, -1)
+		result := l.Binary(op, x, l.Select(negates, l.Int(t, 1), y))
+		return l.Select(negates, l.Neg(result), result)
 	}
 	if remainder {
 		return l.Binary(ir.OpSub, x, l.op(ir.OpMul, quotient, y))
@@ -43,9 +49,6 @@ func (l legaliser) divideAsDoubles(signed bool, x, y ir.Value) ir.Value {
 	}
 	if l.Op(y) == ir.OpSplat {
 		y = l.At(y).Args[0]
-	}
-	if !signed {
-		y = l.BinaryInt(ir.OpMaxU, y, 1)
 	}
 	dividend, divisor := l.convert(toFloat, ir.F64, x), l.convert(toFloat, ir.F64, y)
 	if l.TypeOf(y).IsVector() {

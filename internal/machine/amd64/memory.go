@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"math"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/machine"
 )
@@ -36,8 +38,11 @@ func (s *selector) lastOperand(out *inst, index int, v ir.Value, h int) {
 }
 
 func (s *selector) halfAddress(ptr ir.Value, h int) machine.Mem {
-	m := s.address(ptr)
-	m.Disp += int32(h) * int32(s.size)
+	m, beyond := s.address(ptr), int32(h)*int32(s.size)
+	if m.Disp > math.MaxInt32-beyond {
+		m = machine.Mem{Base: s.reg(ptr)}
+	}
+	m.Disp += beyond
 	return m
 }
 
