@@ -16,6 +16,7 @@ import (
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clspvflags"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/spirv"
 	"github.com/trefoil/trefoil/internal/spirv/spv"
 )
@@ -104,8 +105,8 @@ func generate(m *ir.Module, options *spirv.Options) (code []uint32, err error) {
 			return nil, fmt.Errorf("undefined reference to '%s'", name)
 		}
 	}
-	if f := m.Recursive(); f != nil {
-		return nil, fmt.Errorf("'%s' calls itself, and OpenCL C allows no recursion", f.Name)
+	if err := opt.RemoveRecursion(m); err != nil {
+		return nil, err
 	}
 	return spirv.Compile(m, called, options)
 }

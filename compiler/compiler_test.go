@@ -144,7 +144,7 @@ func TestRefusals(t *testing.T) {
 		{"kernel void k(global double *a) { *a = 1; }", "-fp64=0", "double"},
 		{`kernel void k() { printf("a"); }`, "", "printf"},
 		{"kernel void k(global uint *a) { *a = get_sub_group_id(); }", "-cl-std=CL3.0", "need -spv-version=1.3"},
-		{"int f(int n) { return f(n); } kernel void k() { f(1); }", "", "recursion"},
+		{"int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); } kernel void k() { f(1); }", "", "recursion"},
 		{"kernel void k(global int *a) { int b[1L << 33]; b[*a] = 1; *a = b[a[1]]; }", "-arch=spirv64", "'b' has 34359738368 bytes"},
 		{"int f(void);", "", "no kernel"},
 	} {

@@ -9,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/options"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // Build compiles and links the program for some of its devices; with none
@@ -231,8 +232,8 @@ func (r *BuildRecord) load(d *Device, u *unit, failure Code) error {
 	if err != nil {
 		return err
 	}
-	if f := m.Recursive(); f != nil {
-		return r.fail(failure, fmt.Errorf("'%s' calls itself, and OpenCL C allows no recursion", f.Name))
+	if err := opt.RemoveRecursion(m); err != nil {
+		return r.fail(failure, err)
 	}
 	executable, err := d.backend.Load(m, u.load)
 	if err != nil {

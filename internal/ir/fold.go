@@ -89,17 +89,21 @@ func (b *Builder) foldConstants(in *Inst) Value {
 		allEqual = allEqual && b.Op(a) == OpConst
 	}
 	op, t, from := in.Op, in.Type, b.TypeOf(args[0])
-	lane := func(i int) uint64 {
+	var results [MaxLen]uint64
+	for i := 0; i == 0 || i < t.Len() && !allEqual; i++ {
 		var x [3]uint64
 		for j, a := range args {
 			x[j], _ = b.ConstLane(a, i)
 		}
-		return Eval(op, t, from, x[0], x[1], x[2])
+		results[i] = Eval(op, t, from, x[0], x[1], x[2])
+		if !isPredictable(op, t, from, x, results[i]) {
+			return None
+		}
 	}
 	if allEqual {
-		return b.Const(t, lane(0))
+		return b.Const(t, results[0])
 	}
-	return b.ConstVector(t, lane)
+	return b.ConstVector(t, func(i int) uint64 { return results[i] })
 }
 
 // foldEffect simplifies an instruction that is not pure.
@@ -286,54 +290,4 @@ func (b *Builder) foldMaskTest(in *Inst) Value {
 		return b.Not(b.Convert(OpAnyLane+OpAllLanes-in.Op, Bool, opposite))
 	}
 	return None
-}
-
-func (b *Builder) foldFloat(in *Inst) Value {
-	x, y := in.Args[0], in.Args[1]
-	t, inner := in.Type, b.Insts[x]
-	with := func(op Op, args ...Value) Value {
-		return b.EmitList(Inst{Op: op, Flags: in.Flags, Type: t}, args...)
-	}
-	switch {
-	case in.Op == OpFNeg && inner.Op == OpFNeg:
-		return inner.Args[0]
-	case in.Op == OpFAbs && (inner.Op == OpFNeg || inner.Op == OpFAbs):
-		return with(OpFAbs, inner.Args[0])
-	case in.Op == OpFAdd && b.Op(y) == OpFNeg:
-		return with(OpFSub, x, b.At(y).Args[0])
-	case in.Op == OpFAdd && inner.Op == OpFNeg:
-		return with(OpFSub, y, inner.Args[0])
-	case in.Op == OpFSub && b.Op(y) == OpFNeg:
-		return with(OpFAdd, x, b.At(y).Args[0])
-	}
-	bits, constant := b.ConstBits(y)
-	if !constant {
-		return None
-	}
-	signless := in.Flags&FlagNoSignedZero != 0
-	switch c := t.Float(bits); {
-	case in.Op == OpFAdd && c == 0 && (bits != 0 || signless),
-		in.Op == OpFSub && c == 0 && (bits == 0 || signless),
-		(in.Op == OpFMul || in.Op == OpFDiv) && c == 1:
-		return x
-	case in.Op == OpFMul && c == -1:
-		return with(OpFNeg, x)
-	case in.Op == OpFMul && inner.Op == OpFNeg:
-		return with(OpFMul, inner.Args[0], b.Float(t, -c))
-	case in.Op == OpFMul && c == 0 && signless && in.Flags&FlagFinite != 0:
-		return y
-	case in.Op == OpFDiv && hasReciprocal(t, bits, in.Flags):
-		return with(OpFMul, x, b.Float(t, 1/c))
-	}
-	return None
-}
-
-// hasReciprocal reports whether dividing by a constant may become multiplying.
-func hasReciprocal(t Type, bits uint64, flags Flags) bool {
-	c := t.Float(bits &^ t.SignBit())
-	if !(c > 0x1p-126 && c < 0x1p126) {
-		return false
-	}
-	powerOfTwo := F64.floatBits(c)<<12 == 0
-	return powerOfTwo || flags&(FlagReassociate|FlagApprox) != 0
 }

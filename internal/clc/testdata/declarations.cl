@@ -151,9 +151,8 @@ void f(void) {
 }
 
 //- recursion
-// clang differs: it leaves recursion to the back end.
 int odd(int n);
-int even(int n) { return n == 0 || odd(n - 1); } // error: recursive call to 'odd'
+int even(int n) { return n == 0 || odd(n - 1); }
 int odd(int n) { return n != 0 && even(n - 1); }
 int measured(int n) { return sizeof(measured(n)); }
 kernel void k(global int *p) { *p = even(*p) + measured(1); }

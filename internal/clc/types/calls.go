@@ -76,7 +76,6 @@ func (c *checker) callFunction(pos source.Pos, f *Func, arguments []*Expr) *Expr
 	for i, argument := range arguments {
 		arguments[i] = c.assignable(argument, f.Params[i].Type.unqualified(), passing)
 	}
-	c.noteCall(pos, f)
 	e := c.node(Call, pos, f.Result, nil)
 	e.Func, e.List = f, arguments
 	return e
@@ -202,7 +201,6 @@ func (c *checker) callEach(pos source.Pos, name string, k candidate, arguments [
 			arguments[i] = c.convert(arguments[i], scalar)
 		}
 	}
-	c.noteCall(pos, f)
 	e := c.node(CallEach, pos, c.signatureType(k.signature, resultIndex, k.width), nil)
 	e.Func, e.List = f, arguments
 	return e

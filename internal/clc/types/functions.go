@@ -190,23 +190,6 @@ func (c *checker) bindParameters(d *syntax.Node, params []*Var) {
 	}
 }
 
-// noteCall records that the function being checked calls f.
-func (c *checker) noteCall(pos source.Pos, f *Func) {
-	if c.fn != nil && c.unevaluated == 0 && f.lastCaller != c.fn && (!f.Builtin || c.inLibrary()) {
-		f.lastCaller = c.fn
-		c.fn.callees, c.fn.callSites = append(c.fn.callees, f), append(c.fn.callSites, pos)
-	}
-}
-
-// visit is a function's state in the search of the call graph.
-type visit uint8
-
-const (
-	unvisited visit = iota
-	onPath
-	visited
-)
-
 // finish applies the rules that need the whole unit.
 func (c *checker) finish() {
 	if c.HasErrors() {
@@ -217,23 +200,5 @@ func (c *checker) finish() {
 			c.adoptBuiltin(f)
 		}
 	}
-	for _, f := range c.unit.Funcs {
-		if f.visit == unvisited {
-			c.findRecursion(f)
-		}
-	}
 	c.unit.Funcs = slices.DeleteFunc(c.unit.Funcs, func(f *Func) bool { return f.Builtin })
-}
-
-func (c *checker) findRecursion(f *Func) {
-	f.visit = onPath
-	for i, callee := range f.callees {
-		switch callee.visit {
-		case onPath:
-			c.Errorf(f.callSites[i], "recursive call to '%s': recursion is not supported in OpenCL C", callee.Name)
-		case unvisited:
-			c.findRecursion(callee)
-		}
-	}
-	f.visit = visited
 }

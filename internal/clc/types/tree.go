@@ -56,10 +56,6 @@ type Func struct {
 	elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 	overloadable bool
 	nextOverload *Func
-	callees      []*Func      // the functions of the unit that the body calls, once each
-	callSites    []source.Pos // of the first call of each of those
-	lastCaller   *Func
-	visit        visit
 }
 
 // Storage says where a variable lives and for how long.

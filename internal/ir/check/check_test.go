@@ -18,7 +18,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if err := os.Setenv("TREFOIL_DEBUG", cmp.Or(os.Getenv("TREFOIL_DEBUG"), "verify")); err != nil {
+	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify,strict"); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())

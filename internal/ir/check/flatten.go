@@ -17,13 +17,16 @@ type flattener struct {
 	trusted []bool
 }
 
+// maxCallDepth bounds the copies of a function, since each caller gets a flat one.
+const maxCallDepth = 1024
+
 func newFlattener(m *ir.Module) *flattener {
 	return &flattener{m: m, flat: make([]*ir.Func, len(m.Funcs)), trusted: make([]bool, len(m.Funcs))}
 }
 
 func (fl *flattener) flatten(root int) *ir.Func {
 	order := fl.m.Reach(root)
-	limits := opt.NewInlineLimits(fl.m, order)
+	limits := opt.NewInlineLimits(fl.m, order, maxCallDepth)
 	for _, index := range order {
 		if fl.flat[index] != nil {
 			continue

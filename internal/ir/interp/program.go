@@ -73,6 +73,13 @@ func decode(module *ir.Module, kernel int) (*program, error) {
 			p.align = max(p.align, g.Align)
 		}
 	}
+	if k := module.Funcs[kernel].Kernel; k != nil {
+		for _, param := range k.Params {
+			if param.Kind == ir.ParamLocal && param.Layout != nil {
+				p.align = max(p.align, param.Layout.Align)
+			}
+		}
+	}
 	d := decoder{program: p, functions: make([]function, len(module.Funcs))}
 	order := module.Reach(kernel)
 	for _, index := range order {

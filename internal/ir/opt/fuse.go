@@ -1,47 +1,33 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"slices"
 
-// fuse turns a sum with a product into a fused multiply-add, where both allow
-// it and the product is then no longer needed.
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// Fuse turns a sum with a product into a fused multiply-add, where both allow
+// it. It takes a function as the front end left it, so that the source alone
+// decides what is fused, and not what inlining or a launch has made constant.
 //
 //	fsub %c (fmul %a %b)   =>   fma (fneg %a) %b %c
-func fuse(f *ir.Func) *ir.Func {
-	isSum := func(in *ir.Inst) bool {
-		return (in.Op == ir.OpFAdd || in.Op == ir.OpFSub) && in.Flags&ir.FlagContract != 0
-	}
-	dead := Dead(f)
-	needed := make([]bool, f.Len())
-	found := false
-	for v := range f.Len() {
-		if in := f.At(v); isSum(in) {
-			found = true
-		} else if !dead[v] {
-			for _, a := range f.Operands(v) {
-				needed[a] = true
-			}
+func Fuse(f *ir.Func) *ir.Func {
+	isProduct := func(v ir.Value) bool { return f.Op(v) == ir.OpFMul && f.At(v).Flags&ir.FlagContract != 0 }
+	// Of two products the first is fused, as clang does.
+	productSide := func(in ir.Inst) int {
+		if in.Op != ir.OpFAdd && in.Op != ir.OpFSub || in.Flags&ir.FlagContract == 0 {
+			return -1
 		}
+		return slices.IndexFunc(in.Args[:2], isProduct)
 	}
-	if !found {
+	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return productSide(in) >= 0 }) {
 		return f
 	}
-	fusable := func(v ir.Value) bool {
-		return f.Op(v) == ir.OpFMul && f.At(v).Flags&ir.FlagContract != 0 && !needed[v]
-	}
-
 	r := ir.NewRewriter(f)
-	r.Drop = dead
 	r.Visit = func(v ir.Value) bool {
 		sum := f.At(v)
-		if !isSum(sum) {
-			return false
-		}
-		// Of two products, fusing the later one shortens the chain.
-		side := 0
-		if !fusable(sum.Args[0]) || fusable(sum.Args[1]) && sum.Args[1] > sum.Args[0] {
-			side = 1
-		}
-		if !fusable(sum.Args[side]) {
+		side := productSide(*sum)
+		if side < 0 {
 			return false
 		}
 		product := f.At(sum.Args[side])

@@ -11,6 +11,10 @@ const (
 	inlineBudget = 40_000
 )
 
+// maxNesting is how many levels of calls a function absorbs before only the kernel
+// may absorb it. Otherwise each level of a long chain would copy all those below it.
+const maxNesting = 64
+
 // inliner flattens functions, callees first.
 type inliner struct {
 	InlineLimits
@@ -19,11 +23,18 @@ type inliner struct {
 	turns bool    // sub-groups may have to pause where they wait, which they cannot in a call
 	calls []int32 // by function: call sites
 	bound []bool  // by function: it depends on its launch, so must be inlined
+
+	kernel    int
+	nesting   []int  // by function: the levels of calls that it has absorbed
+	postpones []bool // by function: it has calls that were left for the kernel to inline
 }
 
 func newInliner(m *ir.Module, order []int, all bool) *inliner {
-	in := &inliner{InlineLimits: NewInlineLimits(m, order), m: m, all: all, calls: make([]int32, len(m.Funcs)), bound: make([]bool, len(m.Funcs))}
-	in.turns = SeesSubgroups(m, order[len(order)-1])
+	n, kernel := len(m.Funcs), order[len(order)-1]
+	in := &inliner{
+		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, all: all, turns: SeesSubgroups(m, kernel), kernel: kernel,
+		calls: make([]int32, n), bound: make([]bool, n), nesting: make([]int, n), postpones: make([]bool, n),
+	}
 	for _, index := range order {
 		f := m.Funcs[index]
 		for v := range f.Len() {
@@ -42,6 +53,8 @@ func (in *inliner) finished(index int) {
 		switch inst := f.At(v); inst.Op {
 		case ir.OpWorkItem, ir.OpPrintfBuffer, ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpSubgroupShuffle, ir.OpInSpace:
 			in.bound[index] = true
+		case ir.OpCall:
+			in.bound[index] = in.bound[index] || in.bound[inst.Imm]
 		case ir.OpArg, ir.OpGlobalAddr:
 			if inst.Type == ir.Image || inst.Op == ir.OpGlobalAddr && inst.Type == ir.PtrLocal {
 				in.bound[index] = true
@@ -68,19 +81,29 @@ func (in *inliner) wants(index int, callerSize ir.Value) bool {
 
 // flatten inlines calls and splits vector arithmetic, in one walk. The callees
 // have been through both.
-func (in *inliner) flatten(f *ir.Func) *ir.Func {
+func (in *inliner) flatten(index int, f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
+	in.postpones[index] = false
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
 		if call.Op != ir.OpCall || !in.wants(int(call.Imm), r.Len()) {
 			return scalarise(r, v)
 		}
+		if index != in.kernel && in.nesting[call.Imm] >= maxNesting {
+			in.postpones[index] = true
+			return scalarise(r, v)
+		}
+		in.nesting[index] = max(in.nesting[index], in.nesting[call.Imm]+1)
+		in.postpones[index] = in.postpones[index] || in.postpones[call.Imm]
 		callee := in.m.Funcs[call.Imm]
 		in.Admit(r.Builder, callee)
 		r.Set(v, Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
 	}
-	return r.Run()
+	if f = r.Run(); index == in.kernel && in.postpones[index] {
+		return in.flatten(index, f)
+	}
+	return f
 }
 
 // Inline copies the body of a function into b, and returns its result.

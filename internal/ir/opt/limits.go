@@ -14,8 +14,8 @@ const (
 	hopelessSize = 4 * maxInlinedSize
 	// A function past settledSize is taken not to fold. Finding out could take two seconds.
 	settledSize = maxInlinedSize / 10
-	// maxCallDepth bounds how often inlining copies the same code.
-	maxCallDepth = 256
+	// maxCallDepth bounds how often inlining copies the same code: see inliner.postpones.
+	maxCallDepth = 4096
 )
 
 // InlineLimits stops the inlining for a kernel that is too large, with a
@@ -26,13 +26,13 @@ type InlineLimits struct {
 }
 
 // NewInlineLimits takes the functions that a kernel reaches, as Module.Reach orders them.
-func NewInlineLimits(m *ir.Module, order []int) InlineLimits {
+func NewInlineLimits(m *ir.Module, order []int, maxDepth int) InlineLimits {
 	root := order[len(order)-1]
 	l, depths := InlineLimits{m.Funcs[root], make([]int64, len(m.Funcs))}, make([]int, len(m.Funcs))
 	l.paths[root] = 1
 	for _, caller := range slices.Backward(order) {
-		if depths[caller] > maxCallDepth {
-			panic(&LimitError{l.kernel.Name, "the depth of calls, " + strconv.Itoa(maxCallDepth)})
+		if depths[caller] > maxDepth {
+			panic(&LimitError{l.kernel.Name, "the depth of calls, " + strconv.Itoa(maxDepth)})
 		}
 		for _, in := range m.Funcs[caller].Insts {
 			if in.Op == ir.OpCall {

@@ -8,7 +8,8 @@
 //   - a function that is still called knows nothing of work-items, barriers,
 //     local variables, images or printf.
 //
-// Results never change beyond what each instruction's flags allow.
+// Prepare changes results only as each instruction's flags allow. No later pass
+// changes them at all, so every variant of a kernel computes the same numbers.
 package opt
 
 import (
@@ -48,7 +49,7 @@ func Kernel(m *ir.Module, kernel int, opts Options) *ir.Module {
 }
 
 // Prepare does the part that no knowledge of a launch can improve: inlining,
-// splitting vectors and promoting variables.
+// splitting vectors and promoting variables. It also settles all rounding.
 func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	order := m.Reach(kernel)
@@ -60,9 +61,11 @@ func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 				called := *p.Func
 				called.Kernel, p.Func = nil, &called
 			}
-			p.Run("inline", in.flatten)
+			p.Run("fuse", Fuse)
+			p.Run("inline", func(f *ir.Func) *ir.Func { return in.flatten(index, f) })
 			p.Promote()
 			p.Clean(opts)
+			p.Run("relax", relax)
 			out.Funcs[index] = p.Func
 			in.finished(index)
 		}
@@ -76,7 +79,7 @@ const maxUnrollRounds = 4
 // Refine optimises a prepared function of m, and returns the new one.
 //
 // Unrolling needs loops tested at the top, so it comes before rotation, which
-// hoisting loads needs. Fusing comes last since it hides products from both.
+// hoisting loads needs.
 func Refine(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
 	p := Passes{m, f}
 	p.Clean(opts)
@@ -88,7 +91,6 @@ func Refine(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
 		p.Clean(opts)
 	}
 	p.Hoist(opts)
-	p.Run("fuse", fuse)
 	return p.Func
 }
 

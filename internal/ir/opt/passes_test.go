@@ -38,7 +38,8 @@ func apply(t *testing.T, m *ir.Module, names []string) string {
 		"sweep":      func() { p.Run("sweep", Sweep) },
 		"unroll":     func() { p.Run("unroll", unroll) },
 		"rotate":     func() { p.Run("rotate", rotate) },
-		"fuse":       func() { p.Run("fuse", fuse) },
+		"fuse":       func() { p.Run("fuse", Fuse) },
+		"relax":      func() { p.Run("relax", relax) },
 	}
 	for _, name := range names {
 		if steps[name] == nil {
