@@ -40,6 +40,9 @@ packages:
 cpu_has = $(shell for flag in $(2); do grep -qsw $$flag /proc/cpuinfo || exit; done; echo $(1))
 CPUS ?= $(call cpu_has,avx512,avx512f avx512bw avx512dq avx512vl) $(call cpu_has,avx2,avx2 fma) interp
 
+# A fault in a background compile, which users never see, must fail a test.
+test-go test-piglit test-vulkan test-stress test-clients: export TREFOIL_DEBUG += ,strict
+
 # The clients keep only one core busy, so under -j they start first.
 test: test-clients test-go test-piglit test-vulkan test-stress
 

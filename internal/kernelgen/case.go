@@ -14,14 +14,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
 // KernelName is the name of every case's kernel.
 const KernelName = "fuzz"
-
-// Options are the build options that every case needs.
-const Options = "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt"
 
 // Case is a kernel and all that is needed to run it.
 type Case struct {
@@ -30,6 +28,17 @@ type Case struct {
 	Local, Offset []int  `json:",omitempty"`
 	Args          []Arg  `json:",omitempty"`
 	Source        string `json:"-"`
+	// Relaxed cases take liberties with floating point. They have no one right
+	// result, but all the variants of a device must give the same.
+	Relaxed bool `json:",omitempty"`
+}
+
+// Options returns the options to build the case with.
+func (c Case) Options() string {
+	if c.Relaxed {
+		return "-cl-std=CL3.0 -cl-unsafe-math-optimizations -cl-denorms-are-zero"
+	}
+	return "-cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt"
 }
 
 // ArgKind says what the host passes.
@@ -39,6 +48,7 @@ type ArgKind string
 const (
 	Buffer      ArgKind = "buffer"      // random numbers
 	Permutation ArgKind = "permutation" // a buffer with each work-item's number once
+	Claims      ArgKind = "claims"      // a buffer of zeros, for the line of any claim that fails
 	Alias       ArgKind = "alias"       // the argument before it again
 	Value       ArgKind = "value"       // random numbers
 	Count       ArgKind = "count"       // the number of work-items
@@ -54,7 +64,7 @@ type Arg struct {
 }
 
 // IsBuffer reports whether the argument's data goes in a buffer.
-func (a Arg) IsBuffer() bool { return a.Kind == Buffer || a.Kind == Permutation }
+func (a Arg) IsBuffer() bool { return a.Kind == Buffer || a.Kind == Permutation || a.Kind == Claims }
 
 const headerPrefix = "// launch: "
 
@@ -97,6 +107,8 @@ func (c Case) Data() [][]byte {
 		switch arg.Kind {
 		case Count:
 			next = func(int) uint64 { return uint64(items) }
+		case Claims:
+			next = func(int) uint64 { return 0 }
 		case Permutation:
 			order := r.Perm(items)
 			next = func(n int) uint64 { return uint64(order[n]) }
@@ -120,10 +132,16 @@ func (a Arg) Scalars(data []byte) []uint64 {
 	return scalars
 }
 
-// Compare returns an error that describes how the data after two launches differ, if they do.
+// Compare returns an error that describes how the data after two launches differ, or a claim that failed in the first.
 func (c Case) Compare(got, want [][]byte) error {
 	var problems []error
 	for i, arg := range c.Args {
+		if arg.Kind == Claims {
+			if line := slices.Max(arg.Scalars(got[i])); line != 0 {
+				problems = append(problems, fmt.Errorf("the claim in line %d of the source fails", line))
+			}
+			continue
+		}
 		if string(got[i]) == string(want[i]) {
 			continue
 		}

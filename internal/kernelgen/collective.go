@@ -1,6 +1,9 @@
 package kernelgen
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 const (
 	localBarrier = "barrier(CLK_LOCAL_MEM_FENCE);"
@@ -21,6 +24,8 @@ func (g *generator) collective(s *scope) *node {
 		id := pick(g.random, "lid", "get_local_id(0)", "(uint)get_local_id(1)")
 		bound := pick(g.random, text("0"), text("9"), g.leaf(s.uniformIf(true), intType), text("$ % size", g.index(s.uniformIf(true))))
 		return text(localBarrier+"\nif ("+id+pick(g.random, " == ", " <= ", " < ")+"$) own[gid] ^= $;\n"+localBarrier, bound, g.expr(*s, uintType, 1))
+	case kind == 4 && s.rounds*relayRounds <= maxRounds:
+		return g.relay(*s)
 	case kind == 1 && len(g.tiles) > 0:
 		return g.treeSum(pick(g.random, g.tiles...))
 	}
@@ -32,6 +37,34 @@ func (g *generator) collective(s *scope) *node {
 		}
 	}
 	return text(fullBarrier+"\n{\n$}\n"+fullBarrier, g.body(phase))
+}
+
+const relayRounds = 4
+
+// relay is a loop with barriers and two ways back, each of which hands the next trip a different value.
+func (g *generator) relay(s scope) *node {
+	form := `{
+uint x = $, a, b, trip = 0;
+@:
+!
+a = x * 3 + $;
+b = (x ^ 85) + $;
+!
+if (++trip < # && $) {
+x = a;
+goto @;
+}
+h += a;
+if (trip < #) {
+x = b;
+goto @;
+}
+h += 2 * b;
+}`
+	form = strings.NewReplacer("@", g.name("again"), "!", localBarrier, "#", fmt.Sprint(relayRounds)).Replace(form)
+	s.rounds *= relayRounds
+	trip := &object{t: &ctype{number: uintType}, place: named("trip"), uniform: true, readOnly: true}
+	return text(form, g.expr(s, uintType, 1), g.expr(s, uintType, 1), g.expr(s, uintType, 1), g.condition(s.with(trip, trip, trip).uniformIf(true), 0))
 }
 
 func (g *generator) groupFunction(s scope) *node {

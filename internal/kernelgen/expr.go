@@ -27,8 +27,11 @@ var (
 	}
 	plainFloatForms = []string{
 		"$t + $t", "$t + $t", "$t - $t", "$t * $t", "$t * $t + $t", "$t / $t", "-$t",
-		"$c ? $t : $t", "$t < $t ? $t : $t", "$t >= $t ? $t : $t",
+		"$c ? $t : $t", "$t < $t ? $t : $t", "$t >= $t ? $t : $t", "$t - $t * $t",
 	}
+	// Drivers are tempted to fold these as if there were no signed zeros, infinities or NaNs.
+	zeroForms = []string{"(@)0 - $t", "(@)0 / $t", "$t / (@)0", "$t * (@)0", "$t + (@)0", "fma($t, (@)0, $t)", "fma($t, $t, (@)0)", "$t * (@)0 + $t"}
+
 	builtinFloatForms = []string{
 		"fabs($t)", "fma($t, $t, $t)", "fma(-$t, $t, -$t)", "sqrt(fabs($t))", "floor($t)", "ceil($t)", "trunc($t)", "rint($t)",
 		// Adding zero hides which of two zeros was chosen.
@@ -77,6 +80,8 @@ func (g *generator) expr(s scope, t number, depth int) *node {
 	}
 	if g.percent(g.builtinPercent) {
 		plain = builtin
+	} else if t.float && g.percent(8) {
+		plain = zeroForms
 	}
 	return g.fill(s, t, pick(g.random, plain...), depth-1)
 }

@@ -75,7 +75,8 @@ func (g *generator) idiom(s *scope) *node {
 // addSpare adds local memory for spareIdioms.
 func (g *generator) addSpare() {
 	g.hasSpare = true
-	g.setUp(text(fmt.Sprintf("local uint spare[%d];\nspare[lid] = lid;", product(g.launch.Local))))
+	const form = "local uint spare[%d] __attribute__((aligned(%d)));\nCLAIM((size_t)spare %% %[2]d == 0);\nspare[lid] = lid;"
+	g.setUp(text(fmt.Sprintf(form, product(g.launch.Local), pick(g.random, 4, 4, 4, 256, 4096))))
 	g.addContext("local uint *", "spare")
 }
 

@@ -20,6 +20,7 @@ const (
 	Extended
 	// Lax kernels may also have work-items that return while others go on to a
 	// barrier. OpenCL leaves that undefined, and only the CPU device defines it.
+	// They may also contract, which that device does just as opt.Fuse says, or be Relaxed.
 	Lax
 )
 
@@ -57,6 +58,8 @@ type generator struct {
 	parameters                      []string // the kernel's
 	contextParameters, contextNames []string
 
+	trapDeclarations []string
+
 	names, budget, indexDepth int
 	inArguments               bool
 }
@@ -69,6 +72,11 @@ func Generate(seed uint64, dialect Dialect) *Kernel {
 	g.hasBarriers = g.hasGroups && g.percent(70)
 	g.returnsEarly = dialect >= Extended && g.percent(15) && dialect == Lax
 	g.builtinPercent = pick(g.random, 0, 10, 30)
+	g.launch.Relaxed = dialect == Lax && g.percent(10)
+	contraction := "OFF"
+	if dialect == Lax && g.percent(50) {
+		contraction = "ON"
+	}
 	g.chooseLaunch()
 	g.chooseTypes()
 	g.chooseStatementKinds()
@@ -80,7 +88,7 @@ func Generate(seed uint64, dialect Dialect) *Kernel {
 	}
 	macros := text(fmt.Sprintf("#define PARAMETERS %s\n#define ARGUMENTS %s",
 		strings.Join(g.contextParameters, ", "), strings.Join(g.contextNames, ", ")))
-	g.root = text("#pragma OPENCL FP_CONTRACT OFF\n$$$$\n", g.declarations, list(macros), helpers, g.kernel())
+	g.root = text("#pragma OPENCL FP_CONTRACT "+contraction+"\n"+claimMacro+"\n$$$$\n", g.declarations, list(macros), helpers, g.kernel())
 	return &g.Kernel
 }
 
@@ -252,6 +260,7 @@ func (g *generator) chooseContext() {
 
 	g.edge = g.anyNumber().scalar()
 	g.addBuffer("global", "result", uintType, Arg{Kind: Buffer, Scalar: "uint", PerItem: 1})
+	g.addBuffer("global", "claims", uintType, Arg{Kind: Claims, Scalar: "uint", PerItem: 1})
 	if own := (Arg{Name: "own", Kind: Buffer, Scalar: "uint", PerItem: 1}); g.dialect >= Extended && g.percent(20) {
 		g.addParameter("global uint *own", own)
 		g.addParameter("global uint *twin", Arg{Name: "twin", Kind: Alias, Scalar: "uint"})

@@ -23,13 +23,13 @@ func TestSeedDecidesTheCase(t *testing.T) {
 
 func TestKernelsCoverTheLanguage(t *testing.T) {
 	var all strings.Builder
-	for seed := range uint64(200) {
+	for seed := range uint64(400) {
 		all.WriteString(Generate(seed, Lax).Case().String())
 	}
 	for _, feature := range []string{
 		"break;", "continue;", "return;", "goto", "switch", "do {", "barrier(", "local float", "noinline", "union",
 		"double", "uchar4", "atomic_min", "vload3", "vstore", "*pointer", "order[gid]", `"Offset"`, `"Local":[8,8]`,
-		"twin[gid]", "work_group_",
+		"twin[gid]", "work_group_", "goto again", "FP_CONTRACT ON", `"Relaxed"`, "else if", "turned(&", "divisor(x", "vstore_half_rtp",
 	} {
 		if !strings.Contains(all.String(), feature) {
 			t.Errorf("no kernel has %s", feature)
@@ -60,6 +60,13 @@ func TestShrinkKeepsOnlyWhatMatters(t *testing.T) {
 			t.Errorf("seed %d shrinks to:\n%s", seed, c)
 		}
 		return
+	}
+}
+
+func TestAFailedClaimIsAnErrorEvenIfBothAgree(t *testing.T) {
+	c, failed := Case{Args: []Arg{{Kind: Claims, Scalar: "uint"}}}, [][]byte{{0, 0, 0, 0, 7, 0, 0, 0}}
+	if err := c.Compare(failed, failed); err == nil || !strings.Contains(err.Error(), "line 7") {
+		t.Errorf("got %v", err)
 	}
 }
 

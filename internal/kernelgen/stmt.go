@@ -35,6 +35,7 @@ func (g *generator) chooseStatementKinds() {
 		{2, false, (*generator).wholeStore},
 		{2, false, (*generator).atomic},
 		{3, false, (*generator).idiom},
+		{3, false, (*generator).trap},
 		{3, false, (*generator).late},
 		{2, false, (*generator).call},
 		{4, false, (*generator).exit},

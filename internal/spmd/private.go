@@ -58,10 +58,6 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		place.size = size
 		place.offset = c.allocate(size*copies+slot.Align, slot.Align)
 		start := r.PtrOffset(blockAddress(r.Builder), place.offset)
-		if place.escapes && slot.Align > BlockAlign {
-			aligned := r.BinaryInt(ir.OpAnd, r.Convert(ir.OpPtrToInt, ir.I64, r.PtrOffset(start, slot.Align-1)), -slot.Align)
-			start = r.Convert(ir.OpIntToPtr, ir.PtrPrivate, aligned)
-		}
 		r.Set(v, r.PtrAdd(start, r.BinaryInt(ir.OpMul, index, size)))
 	}
 	r.Drop = opt.Dead(f)
@@ -76,7 +72,7 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		}
 		in.Flags |= ir.FlagExclusive
 		operands := r.NewOperands(v)
-		offset, constant := offsetInSlot(r, in.Args[0])
+		offset, constant := offsetInSlot(r, in.Args[0], copies)
 		if place := &places[root.Imm]; isKernel && c.whollySerial {
 			own := r.PtrAdd(blockAddress(r.Builder), r.BinaryInt(ir.OpMul, index, place.size))
 			operands[0] = r.PtrOffset(r.PtrAdd(own, offset), place.offset+constant)
@@ -118,9 +114,14 @@ func surveySlots(f *ir.Func) []slotPlace {
 	return places
 }
 
-func offsetInSlot(r *ir.Rewriter, ptr ir.Value) (offset ir.Value, constant int64) {
+// offsetInSlot returns an address as an i32 and a constant. Only their sum need be
+// small, as in table[BIG - i], so a constant stays apart only if both can be scaled by the copies.
+func offsetInSlot(r *ir.Rewriter, ptr ir.Value, copies int64) (offset ir.Value, constant int64) {
 	offset = r.Int(ir.I32, 0)
 	base, constant := opt.SplitOffset(r.Src, ptr)
+	if limit := maxDisplacement / copies; constant < -limit || constant > limit {
+		offset, constant = r.Int(ir.I32, constant), 0
+	}
 	for in := r.Src.At(base); in.Op != ir.OpSlotAddr; in = r.Src.At(in.Args[0]) {
 		if in.Op == ir.OpPtrAdd {
 			offset = r.Binary(ir.OpAdd, offset, r.Resize(r.Get(in.Args[1]), ir.I32, false))

@@ -66,7 +66,7 @@ func (c *compiler) answer(b *ir.Builder, q ir.Query, dim int) ir.Value {
 	case ir.SubgroupSize:
 		return b.Int(ir.I32, int64(c.Lanes))
 	case ir.LocalSize:
-		return b.Int(ir.I32, int64(c.Local[dim]))
+		return c.localSize(b, dim)
 	case ir.LocalID:
 		return c.originalLocalID(b, dim)
 	}
@@ -80,6 +80,30 @@ func (c *compiler) answer(b *ir.Builder, q ir.Query, dim int) ir.Value {
 	return x
 }
 
+func (c *compiler) localSize(b *ir.Builder, dim int) ir.Value {
+	if c.LocalIsBound && c.Local[dim] > 1 {
+		return b.SmallWorkItem(ir.LocalSize, dim, int64(c.Local[dim]))
+	}
+	return b.Int(ir.I32, int64(c.Local[dim]))
+}
+
+// groupSize returns, in vectorised code, a size of the group as it is run.
+func (c *compiler) groupSize(b *ir.Builder, dim int) ir.Value {
+	if !c.LocalIsBound || c.group[dim] == 1 {
+		return b.Int(ir.I32, c.group[dim])
+	}
+	size := func(dim int) ir.Value {
+		return b.Load(ir.I32, b.PtrOffset(b.Arg(0), int64(unsafe.Offsetof(Header{}.GroupSize))+8*int64(dim)), 8, 0)
+	}
+	if !c.isPacked() {
+		return size(dim)
+	}
+	return b.Binary(ir.OpMul, size(0), b.Binary(ir.OpMul, size(1), size(2)))
+}
+
+// isPacked reports whether the group's other dimensions are run as part of the first.
+func (c *compiler) isPacked() bool { return c.group[0] != int64(c.Local[0]) }
+
 func (c *compiler) localID(b *ir.Builder, dim int) ir.Value {
 	if c.group[dim] == 1 {
 		return b.Int(ir.I32, 0)
@@ -88,12 +112,12 @@ func (c *compiler) localID(b *ir.Builder, dim int) ir.Value {
 }
 
 func (c *compiler) originalLocalID(b *ir.Builder, dim int) ir.Value {
-	if c.group[0] == int64(c.Local[0]) {
+	if !c.isPacked() {
 		return c.localID(b, dim)
 	}
 	id := c.localID(b, 0)
-	for _, n := range c.Local[:dim] {
-		id = b.BinaryInt(ir.OpDivU, id, int64(n))
+	for lower := range dim {
+		id = b.Binary(ir.OpDivU, id, c.localSize(b, lower))
 	}
-	return b.BinaryInt(ir.OpRemU, id, int64(c.Local[dim]))
+	return b.Binary(ir.OpRemU, id, c.localSize(b, dim))
 }

@@ -47,6 +47,8 @@ type Facts struct {
 	// Local is the size of the work-groups. For a flat kernel it is instead the
 	// least size of the range in each dimension.
 	Local [3]int32
+	// LocalIsBound says that groups may be smaller than Local, and that the Header has their size.
+	LocalIsBound bool
 
 	SmallIDs, SmallBuffers bool
 	DistinctBuffers        bool // no two buffer arguments overlap
@@ -119,6 +121,7 @@ type compiler struct {
 	opts    opt.Options
 
 	// group is the work-group as it is run, which for small groups is all in dimension 0.
+	// With LocalIsBound it is a bound too: see groupSize.
 	group        [3]int64
 	laneDim      int
 	whollySerial bool
@@ -138,7 +141,7 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 	if v.Strategy == ShortTurns && !c.Flat {
 		c.Turns, c.Subgroups = true, true
 	}
-	c.args = LayOutArgs(c.kernel)
+	c.args = LayOutArgs(m, kernel)
 	c.Module = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	c.lowered = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	for i := range c.temp {
@@ -220,7 +223,11 @@ func (c *compiler) arrangeGroup() {
 		c.group[d] = int64(n)
 	}
 	size, lanes := c.group[0]*c.group[1]*c.group[2], int64(c.Lanes)
-	if !c.Flat && (c.Turns || slices.Max(c.group[:]) < lanes/2 || c.Subgroups && c.group[0]%lanes != 0) {
+	isNarrow, splitsSubgroups := slices.Max(c.group[:]) < lanes/2, c.group[0]%lanes != 0
+	if c.LocalIsBound { // finding ids by dividing would cost more than narrow rows do
+		isNarrow, splitsSubgroups = false, true
+	}
+	if !c.Flat && (c.Turns || isNarrow || c.Subgroups && splitsSubgroups) {
 		c.group = [3]int64{size, 1, 1}
 	}
 }

@@ -31,10 +31,12 @@ const (
 	SerialConstructs
 	SerialKernel
 	ShortTurns // sub-groups take turns at every step of every loop
+
+	NumStrategies
 )
 
 func (s Strategy) String() string {
-	return [...]string{
+	return [NumStrategies]string{
 		"usual", "only-vectors", "serial-loops", "serial-regions", "double-tiles", "half-tiles", "quarter-tiles",
 		"other-prefetch", "prefetch-steps", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
@@ -42,7 +44,7 @@ func (s Strategy) String() string {
 
 // DebuggedStrategy returns the strategy that TREFOIL_DEBUG names, or else the usual one.
 func DebuggedStrategy() Strategy {
-	for s := range ShortTurns + 1 {
+	for s := range NumStrategies {
 		if opt.Debugging(s.String()) {
 			return s
 		}

@@ -131,6 +131,7 @@ func (s *strip) stepOf(f *ir.Func, param ir.Value) int64 {
 }
 
 // sumOp returns the operation by which a parameter gathers terms in any order, and which is its only use; else OpNop.
+// A sum of floats never counts, even with FlagReassociate: it would differ from that of code without strips.
 func (z *vectoriser) sumOp(s *strip, param ir.Value) ir.Op {
 	f := z.src
 	next := s.nextOf(f, param)
@@ -150,8 +151,6 @@ func (z *vectoriser) sumOp(s *strip, param ir.Value) ir.Op {
 	case next < s.loop || z.uses[param] != uses || usesOfNext != 1 || !slices.Contains(f.Operands(sum), param):
 	case in.Type.IsInt() && (in.Op == ir.OpAdd || in.Op >= ir.OpAnd && in.Op <= ir.OpXor || in.Op >= ir.OpMinS && in.Op <= ir.OpMaxU):
 		return in.Op
-	case in.Type.IsFloat() && in.Flags&ir.FlagReassociate != 0 && (in.Op == ir.OpFAdd || in.Op == ir.OpFma && in.Args[2] == param):
-		return ir.OpFAdd
 	}
 	return ir.OpNop
 }
@@ -236,11 +235,8 @@ func (z *vectoriser) runStrips(s *strip, inits []ir.Value) []ir.Value {
 
 // emptySum returns a term that would not change a sum.
 func (z *vectoriser) emptySum(op ir.Op, sum ir.Value) ir.Value {
-	switch t := z.TypeOf(sum); op {
-	case ir.OpAdd, ir.OpXor:
-		return z.Const(t, 0)
-	case ir.OpFAdd:
-		return z.Const(t, t.SignBit())
+	if op == ir.OpAdd || op == ir.OpXor {
+		return z.Const(z.TypeOf(sum), 0)
 	}
 	return sum
 }

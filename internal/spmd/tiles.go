@@ -45,6 +45,7 @@ func (c *compiler) vectoriseGroups(f *ir.Func, hints map[ir.Value]int64) *ir.Fun
 		facts[ir.GlobalSize][dim] = field(unsafe.Offsetof(h.GlobalSize), dim)
 		facts[ir.GlobalOffset][dim] = field(unsafe.Offsetof(h.GlobalOffset), dim)
 		facts[ir.EnqueuedLocalSize][dim] = field(unsafe.Offsetof(h.EnqueuedLocalSize), dim)
+		facts[ir.LocalSize][dim] = field(unsafe.Offsetof(h.GroupSize), dim)
 		facts[ir.NumGroups][dim] = field(unsafe.Offsetof(h.NumGroups), dim)
 		facts[ir.WorkDim][dim] = field(unsafe.Offsetof(h.WorkDim), 0)
 		z.box[dim] = span{field(unsafe.Offsetof(h.Begin), dim), field(unsafe.Offsetof(h.End), dim)}
@@ -138,8 +139,8 @@ func (z *vectoriser) eachItem(c ir.Value) {
 	x, y := z.c.laneDim, z.c.rowDim()
 	box := z.box
 	if !z.c.Flat {
-		for dim, size := range z.c.group {
-			box[dim] = span{z.Int(ir.I32, 0), z.Int(ir.I32, size)}
+		for dim := range box {
+			box[dim] = span{z.Int(ir.I32, 0), z.c.groupSize(z.Builder, dim)}
 		}
 	}
 	done := z.Block()
@@ -149,7 +150,7 @@ func (z *vectoriser) eachItem(c ir.Value) {
 	width, height := int64(region.wide)*n, int64(region.high)
 	rowLength := z.c.group[x]
 	short := !z.c.Flat && rowLength < n
-	alwaysFits := !z.c.Flat && box == whole && (short || rowLength%width == 0) && z.c.group[y]%height == 0
+	alwaysFits := !z.c.Flat && !z.c.LocalIsBound && box == whole && (short || rowLength%width == 0) && z.c.group[y]%height == 0
 	room := func(dim int) ir.Value { return z.Binary(ir.OpSub, box[dim].end, z.ids[dim]) }
 	atLeast := func(dim int, size int64) ir.Value {
 		return z.Compare(ir.OpLeU, z.Int(z.TypeOf(z.ids[dim]), size), room(dim))

@@ -33,9 +33,9 @@ const (
 func (z *vectoriser) oneSubgroup(c ir.Value) {
 	zero := z.Int(ir.I32, 0)
 	first := z.Param(z.Loop(eachItem, zero), 0)
-	left := z.Binary(ir.OpSub, z.Int(ir.I32, z.c.group[0]), first)
+	left := z.Binary(ir.OpSub, z.c.groupSize(z.Builder, 0), first)
 	z.ids, z.noting = [3]ir.Value{first, zero, zero}, true
-	if z.c.group[0]%int64(z.c.Lanes) != 0 {
+	if z.c.LocalIsBound || z.c.group[0]%int64(z.c.Lanes) != 0 {
 		z.mask = z.everyPart(z.Compare(ir.OpLtS, z.ramp(ir.I32, 0, 1), z.splat(left)))
 	}
 	if z.waiting = opt.WaitingLoops(z.src, nil); z.c.Strategy == ShortTurns {
@@ -136,7 +136,7 @@ func (s *scheduler) setState(state int64) {
 }
 
 func (s *scheduler) eachSubgroup(body func()) {
-	count(s.Builder, span{s.Int(ir.I32, 0), s.Int(ir.I32, s.c.group[0])}, int64(s.c.Lanes), func(first ir.Value) {
+	count(s.Builder, span{s.Int(ir.I32, 0), s.c.groupSize(s.Builder, 0)}, int64(s.c.Lanes), func(first ir.Value) {
 		s.subgroup = first
 		body()
 	})

@@ -19,6 +19,7 @@ import (
 type device struct {
 	name    string
 	options string
+	usual   *device // for a variant whose Relaxed results must agree with another device's: that device
 	queue   *core.Queue
 	arenas  [][]byte // by argument; each lies between pages that fault
 }
@@ -35,10 +36,6 @@ func newDevice(t testing.TB, name, options string, backend core.Backend) *device
 	queue, err := context.NewQueue(d, 0)
 	if err != nil {
 		t.Fatal(err)
-	}
-	options = kernelgen.Options + " " + options
-	if !d.ExactDivideSqrt { // lavapipe divides exactly, though Vulkan does not promise it
-		options = strings.Replace(options, "-cl-fp32-correctly-rounded-divide-sqrt", "", 1)
 	}
 	return &device{name: name, options: options, queue: queue}
 }
@@ -78,7 +75,11 @@ func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err err
 		return nil, err
 	}
 	objects = append(objects, program)
-	if err := program.Build(nil, d.options); err != nil {
+	options := c.Options() + " " + d.options
+	if !d.queue.Device.ExactDivideSqrt { // lavapipe divides exactly, though Vulkan does not promise it
+		options = strings.Replace(options, "-cl-fp32-correctly-rounded-divide-sqrt", "", 1)
+	}
+	if err := program.Build(nil, options); err != nil {
 		return nil, fmt.Errorf("build: %w", err)
 	}
 	kernel, err := program.NewKernel(kernelgen.KernelName)

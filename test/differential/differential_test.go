@@ -31,13 +31,26 @@ const patience = time.Minute
 type invalidCase struct{ error }
 
 // check runs a case on the reference and on the subjects, and returns the first that fails.
-func check(c kernelgen.Case, oracle *device, subjects ...*device) (*device, error) {
+// For a Relaxed case, a variant's usual device takes the place of the reference.
+func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, error) {
 	before := c.Data()
-	want, err := oracle.run(c, before)
-	if err != nil {
-		return oracle, invalidCase{err}
-	}
+	results := map[*device][][]byte{}
 	for _, subject := range subjects {
+		oracle := reference
+		if c.Relaxed {
+			oracle = subject.usual
+		}
+		if oracle == nil {
+			continue
+		}
+		want, known := results[oracle]
+		if !known {
+			var err error
+			if want, err = oracle.run(c, before); err != nil {
+				return oracle, invalidCase{err}
+			}
+			results[oracle] = want
+		}
 		watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("%s does not finish seed %d:\n%s", subject.name, c.Seed, c)) })
 		got, err := subject.run(c, before)
 		watchdog.Stop()

@@ -73,7 +73,7 @@ func TestReferenceAgreesWithPeer(t *testing.T) {
 func piglitTest(c kernelgen.Case, before, after [][]byte) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "/*!\n[config]\nbuild_options: %s\n[test]\nkernel_name: %s\ndimensions: %d\n",
-		kernelgen.Options, kernelgen.KernelName, len(c.Global))
+		c.Options(), kernelgen.KernelName, len(c.Global))
 	for key, sizes := range map[string][]int{"global_size": c.Global, "local_size": c.Local, "global_offset": c.Offset} {
 		if all := triple(sizes); sizes != nil {
 			fmt.Fprintln(&out, key+":", all[0], all[1], all[2])

@@ -4,6 +4,7 @@ package differential
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/hostmem"
@@ -14,7 +15,7 @@ import (
 )
 
 // reference is a device that shares nothing with the CPU device but the front
-// end and the interpreter. It knows just the arguments that kernelgen uses.
+// end, the choice of what to fuse, and the interpreter. It knows just the arguments that kernelgen uses.
 type reference struct {
 	optimise *opt.Options // set to judge the optimiser apart from any back end
 }
@@ -40,6 +41,11 @@ func (r reference) Load(m *ir.Module, _ core.LoadOptions) (_ core.Executable, er
 	defer opt.Catch(&err)
 	if r.optimise != nil {
 		m = opt.Kernel(m, m.FuncNamed(kernelgen.KernelName), *r.optimise)
+	} else {
+		m = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+		for i, f := range m.Funcs {
+			m.Funcs[i] = opt.Fuse(f)
+		}
 	}
 	if err := ir.Verify(m); err != nil {
 		return nil, err

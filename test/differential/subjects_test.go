@@ -3,7 +3,6 @@
 package differential
 
 import (
-	"cmp"
 	"flag"
 	"os"
 	"regexp"
@@ -22,7 +21,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if err := os.Setenv("TREFOIL_DEBUG", cmp.Or(os.Getenv("TREFOIL_DEBUG"), "verify")); err != nil {
+	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify,strict"); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())
@@ -32,6 +31,17 @@ func TestMain(m *testing.M) {
 // what users get, and the rest are variants that force rare paths.
 type subjects [][]*device
 
+// forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
+var forcedVectors = map[spmd.Strategy]int{spmd.PrefetchSteps: 1, spmd.ScatterByLane: 2, spmd.OtherPrefetch: 4}
+
+// emulated lets a configuration run on a processor that lacks its instructions.
+func emulated(config cpu.Config) cpu.Config {
+	if config.InstructionSet > cpu.BestInstructionSet() {
+		config.Emulate = emulator.Run
+	}
+	return config
+}
+
 func newSubjects(t *testing.T) subjects {
 	wanted, err := regexp.Compile(*deviceNames)
 	if err != nil {
@@ -39,29 +49,28 @@ func newSubjects(t *testing.T) subjects {
 	}
 	families := make(subjects, cpu.AVX512+1)
 	for set := cpu.Interpreter; set <= cpu.AVX512; set++ {
+		var usual *device
 		add := func(suffix, options string, config cpu.Config) {
 			config.InstructionSet, config.Threads = set, max(config.Threads, 1)
-			if set > cpu.BestInstructionSet() {
-				config.Emulate = emulator.Run
-			}
 			if name := set.String() + suffix; wanted.MatchString(name) {
-				families[set] = append(families[set], newDevice(t, name, options, cpu.New(config)))
+				d := newDevice(t, name, options, cpu.New(emulated(config)))
+				d.usual, families[set] = usual, append(families[set], d)
 			}
 		}
 		add("", "", cpu.Config{Threads: 2})
 		if set == cpu.Interpreter {
 			continue
 		}
-		add("-x1", "", cpu.Config{Vectors: 1, Strategy: spmd.PrefetchSteps})
-		add("-x2", "", cpu.Config{Vectors: 2, Strategy: spmd.ScatterByLane})
-		add("-x4", "", cpu.Config{Vectors: 4, Strategy: spmd.OtherPrefetch})
-		add("-partly-serial", "", cpu.Config{Strategy: spmd.SerialConstructs})
-		add("-turns", "", cpu.Config{Strategy: spmd.ShortTurns})
-		add("-serial", "", cpu.Config{Strategy: spmd.SerialKernel, FastBitFields: true})
+		usual = newDevice(t, set.String(), "", cpu.New(emulated(cpu.Config{InstructionSet: set, Threads: 1})))
+		for strategy := spmd.Usual + 1; strategy < spmd.NumStrategies; strategy++ {
+			add("-"+strategy.String(), "", cpu.Config{Strategy: strategy, Vectors: forcedVectors[strategy], FastBitFields: strategy%2 == 1})
+		}
 		add("-jammed", "", cpu.Config{Strategy: spmd.SerialKernel, Vectors: 4})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
-		add("-hot", "", cpu.Config{Hot: true, Streaming: true})
+		add("-steady", "", cpu.Config{Steady: true})
+		add("-trials", "", cpu.Config{Steady: true, Trials: true, Streaming: true})
+		add("-general", "", cpu.Config{General: true})
 		add("-O0", "-cl-opt-disable", cpu.Config{})
 	}
 	if name := "interp-inlined"; wanted.MatchString(name) {

@@ -1,9 +1,11 @@
 package cpu
 
 import (
+	"math/rand/v2"
 	"testing"
 	"time"
 
+	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/spmd"
 )
 
@@ -67,4 +69,58 @@ func TestWorkItemsThatStayInStepBorrowNoSerialCode(t *testing.T) {
 	}
 	b.divisionAfter(t, time.Hour, items, sums, items)
 	b.check(t, sums, func(int) int { return items })
+}
+
+const reverseGroups = `kernel void k(global int *out) {
+	local int ids[256];
+	ids[get_local_id(0)] = get_global_id(0);
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[get_global_id(0)] = ids[get_local_size(0) - 1 - get_local_id(0)];
+}`
+
+// reverseOneGroup launches reverseGroups as if any code had taken compileTime, and returns how often it has been compiled.
+func (b bench) reverseOneGroup(t *testing.T, size int, compileTime time.Duration) (compiles int) {
+	k, out := b.loadedKernel(), b.ints(size)
+	k.mu.Lock()
+	for _, v := range k.variants {
+		v.code.compileTime = compileTime
+	}
+	k.mu.Unlock()
+	args := []core.Arg{must(b.kernel.MemArg(0, out))}
+	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 1, Global: [3]uint64{uint64(size)}, Local: [3]uint64{uint64(size)}}, core.Enqueue{}))
+	b.check(t, out, func(i int) int { return size - 1 - i })
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.compiles
+}
+
+func TestEverChangingGroupsShareGeneralCodeUntilTheirOwnWouldPay(t *testing.T) {
+	b := newBench(t, Config{}, reverseGroups)
+	compiles := 0
+	for size := 2; size <= 256; size++ {
+		compiles = b.reverseOneGroup(t, size, time.Hour)
+	}
+	if want := exactVariants + 3; compiles != want { // for groups of up to 16, 64 and 256
+		t.Errorf("255 sizes took %d compiles, want %d", compiles, want)
+	}
+	if got := b.reverseOneGroup(t, 100, 0); got != compiles+1 || b.loadedKernel().variants[0].LocalIsBound {
+		t.Errorf("code that costs nothing was not made for the size itself: %d compiles", got)
+	}
+}
+
+// BenchmarkVaryingSizes reports the time of launches whose size keeps changing over that of launches of the largest size.
+func BenchmarkVaryingSizes(b *testing.B) {
+	varying, steady := newBench(b, Config{}, reverseGroups), newBench(b, Config{}, reverseGroups)
+	out := [2]*core.Mem{varying.ints(4096), steady.ints(4096)}
+	var took [2]time.Duration
+	for b.Loop() {
+		for i, on := range []bench{varying, steady} {
+			start := time.Now()
+			if err := on.start(4096-(1-i)*rand.IntN(2048), out[i]).Wait(); err != nil {
+				b.Fatal(err)
+			}
+			took[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(float64(took[0])/float64(took[1]), "ratio")
 }

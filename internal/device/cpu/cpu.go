@@ -69,8 +69,12 @@ type Config struct {
 	LargeBuffers bool
 	// Streaming compiles as if the buffers were too large for the caches.
 	Streaming bool
-	// Hot compiles in the values of arguments, and starts trials, at the first launch.
-	Hot bool
+	// General compiles as if the sizes and offsets of launches had kept changing.
+	General bool
+	// Steady compiles in the values of arguments at the first launch.
+	Steady bool
+	// Trials makes rival strategies share the first launch.
+	Trials bool
 	// Emulate, if set, runs generated code in place of the processor.
 	Emulate func(entry, stackTop, arg uintptr) error
 }

@@ -92,8 +92,7 @@ func (k *kernel) loadStrategies(v spmd.Variant, strategies []spmd.Strategy) []*m
 		v.Strategy = strategy
 		rival := v
 		compiling.Go(func() {
-			defer func() { _ = recover() }()
-			k.program.device.pool.borrowCore(func() { codes[i], _ = k.load(rival) })
+			k.program.device.pool.borrowCore(func() { codes[i] = k.loadOptional(rival) })
 		})
 	}
 	compiling.Wait()

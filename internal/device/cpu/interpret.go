@@ -28,7 +28,7 @@ func (l *launch) interpret(t *thread) error {
 		SubgroupSize: Interpreter.lanes(), Turns: k.Turns,
 	}}
 	for i, param := range k.Kernel.Params {
-		arg := t.block.Bytes[k.args.Offsets[i]:]
+		arg := t.block.Bytes[t.scratch+k.args.Offsets[i]:]
 		if param.Kind == ir.ParamStruct || param.Kind == ir.ParamImage {
 			arg = binary.LittleEndian.AppendUint64(nil, uint64(hostmem.Address(arg)))
 		}

@@ -66,7 +66,7 @@ func (l *launch) packArguments() {
 			copy(to, arg.Bytes)
 			continue
 		case param.Kind == ir.ParamLocal:
-			word = uint64(ir.AlignUp(l.localSize, spmd.BlockAlign))
+			word = uint64(ir.AlignUp(l.localSize, spmd.LocalAlign(param)))
 			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), spmd.BlockAlign)
 		case arg.Mem != nil:
 			word += uint64(hostmem.Address(arg.Mem.Host()))
@@ -81,11 +81,13 @@ func (l *launch) packArguments() {
 
 // load copies the header and arguments into a thread's block, of size bytes after the scratch memory.
 func (l *launch) load(t *thread, scratch, size int64) error {
-	if err := reserve(&t.block, scratch+size); err != nil {
+	align := l.kernel.args.Align
+	if err := reserve(&t.block, scratch+align+size); err != nil {
 		return err
 	}
-	t.scratch = scratch
-	copy(t.block.Bytes[scratch:], l.arguments)
+	start := int64(hostmem.Address(t.block.Bytes))
+	t.scratch = ir.AlignUp(start+scratch, align) - start
+	copy(t.block.Bytes[t.scratch:], l.arguments)
 	*t.header() = l.header
 	buffer, err := l.printfBufferOf(t)
 	t.header().PrintfBuffer = buffer

@@ -21,7 +21,7 @@ type nativeTask struct {
 	code    *machineCode
 	trial   *trial // if not nil, it chooses the code
 	layout
-	isBorrowed bool      // the variant was made for smaller launches
+	isBorrowed bool      // the variant was not made for this launch
 	begin, end [3]uint64 // as in spmd.Header
 	counts     [3]uint64 // of units, in the layout's order
 }

@@ -90,6 +90,7 @@ type kernel struct {
 	mu       sync.Mutex
 	variants []*variant // the most recently used first
 	guess    *guess
+	compiles int          // that launches have waited for
 	borrowed atomic.Int64 // nanoseconds: see launch.borrow
 	history  history
 	improved chan struct{} // closed when the compiling in the background ends; nil if there is none
@@ -117,7 +118,7 @@ func (p *program) newKernel(m *ir.Module, index int) *kernel {
 	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
 	k.history.watch(k.Func)
 	k.Traits, k.limits = spmd.TraitsOf(k.module, index), spmd.LimitsOf(k.Func)
-	k.args, k.locals = spmd.LayOutArgs(k.Kernel), k.module.LocalData(index)
+	k.args, k.locals = spmd.LayOutArgs(m, index), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {
 		for _, s := range k.module.Funcs[reached].Slots {
 			k.private += min(s.Size, maxPrivateMemory+1)

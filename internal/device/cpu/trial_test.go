@@ -67,7 +67,7 @@ func TestTrialRunsEachUnitOnceAndTriesEachCode(t *testing.T) {
 
 func TestResultsHoldWhileStrategiesTakeTurns(t *testing.T) {
 	const items = 1<<16 + 5 // enough for the first launch to be sampled
-	b := newBench(t, Config{Hot: true}, `kernel void k(global int *out, int n) {
+	b := newBench(t, Config{Steady: true, Trials: true}, `kernel void k(global int *out, int n) {
 		int i = get_global_id(0), squares[8];
 		for (int j = 0; j < n; j++) squares[j] = j * j;
 		for (int j = 0; j < i % 8; j++) out[i] += squares[(i + j) % n];

@@ -19,12 +19,13 @@ func (k *kernel) inGroupsOf(local [3]uint64) *kernel {
 }
 
 // ungroup returns nil if it fails, since the kernel can run as it is.
-func (k *kernel) ungroup() *kernel {
-	var failure error
-	defer opt.Catch(&failure)
-	m := spmd.Ungroup(k.module, k.index)
-	if m == nil {
+func (k *kernel) ungroup() (flat *kernel) {
+	optionally(func() (err error) {
+		defer opt.Catch(&err)
+		if m := spmd.Ungroup(k.module, k.index); m != nil {
+			flat = k.program.newKernel(m, k.index)
+		}
 		return nil
-	}
-	return k.program.newKernel(m, k.index)
+	})
+	return flat
 }

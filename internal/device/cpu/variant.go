@@ -16,7 +16,7 @@ import (
 )
 
 // maxVariants is how many a kernel keeps; the least recently used goes first.
-const maxVariants = 32
+const maxVariants = 64
 
 // variant is a kernel compiled for some kind of launch. The kernel's lock guards its code.
 type variant struct {
@@ -95,6 +95,9 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 		v.OwnTallies = 0
 	}
 	v.Streaming = footprint > d.info.CacheSize || d.Streaming
+	if d.General {
+		v.Facts = k.generalise(v.Facts)
+	}
 	return v
 }
 
@@ -141,6 +144,7 @@ func overlap(a, b *core.Mem) bool {
 // chooseCode readies the launch's task for work-groups of a size.
 func (l *launch) chooseCode(local [3]uint64) error {
 	k, plain := l.kernel, l.describe(local)
+	l.header.GroupSize = local
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.history.note(l.Args)
@@ -148,7 +152,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 	steady := plain
 	steady.Known = append(plain.Known, k.history.steady...)
 	l.known = steady.Known
-	if k.program.device.Hot {
+	if k.program.device.Steady {
 		plain = steady
 	}
 	v := k.find(steady)
@@ -163,16 +167,12 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		v = l.borrow(plain)
 	}
 	if v == nil {
-		plain.Known = slices.Clone(plain.Known)
-		code, err := k.load(plain)
-		if err != nil {
+		var err error
+		if v, hasOwn, err = l.compileFor(plain); err != nil {
 			return err
 		}
-		l.Compiling += uint64(code.compileTime)
-		v, hasOwn = k.add(plain, code), true
-		k.borrowed.Store(0)
 	}
-	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Hot && len(v.untried) > 0 {
+	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Trials && len(v.untried) > 0 {
 		v.trial, v.untried = newTrial(v.code, k.loadStrategies(v.Variant, v.untried)), nil
 	}
 	if v.trial != nil {
@@ -186,40 +186,6 @@ func (l *launch) chooseCode(local [3]uint64) error {
 		l.native.layout = v.trial.layout
 	}
 	return nil
-}
-
-// borrow returns a variant that was made for smaller launches, until such loans have taken as long as compiling would.
-func (l *launch) borrow(want spmd.Variant) *variant {
-	k, size := l.kernel, l.header.NumGroups
-	if k.Flat {
-		size = l.Global
-	}
-	for _, v := range k.variants {
-		if !servesLarger(v.Facts, want.Facts) || !slices.Equal(v.Known, want.Known) {
-			continue
-		}
-		itemTime := v.itemTime.load()
-		if v.Division != want.Division && (itemTime == 0 || l.staysInStep()) {
-			continue
-		}
-		expected := itemTime * float64(size[0]) * float64(size[1]) * float64(size[2])
-		if float64(k.borrowed.Load())+expected <= float64(v.code.compileTime) {
-			return v
-		}
-	}
-	return nil
-}
-
-// servesLarger reports whether code that assumes some facts is right for a launch that differs only in being larger.
-func servesLarger(assumed, launch spmd.Facts) bool {
-	launch.Streaming = launch.Streaming && assumed.Streaming
-	if assumed.Division > launch.Division {
-		launch.Division, launch.Local = assumed.Division, assumed.Local // which only steers a flat kernel's tiles
-		for dim, aligned := range assumed.Aligned {
-			launch.Aligned[dim] = launch.Aligned[dim] && aligned
-		}
-	}
-	return assumed == launch
 }
 
 // find returns a variant if the kernel has it, and makes it the most recently used.
@@ -268,5 +234,6 @@ func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Cod
 	config := k.program.device.Config
 	lanes, avx512 := config.InstructionSet.lanes(), config.InstructionSet == AVX512
 	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: lanes, Registers: 2 * lanes, MaskRegisters: avx512}, v)
-	return program, amd64.Target{AVX512: avx512, FastBitFields: config.FastBitFields, FewRegisters: config.FewRegisters}.Compile(program.Module, k.index), nil
+	target := amd64.Target{AVX512: avx512, FastBitFields: config.FastBitFields, FlushDenormals: k.program.opts.FlushDenormals, FewRegisters: config.FewRegisters}
+	return program, target.Compile(program.Module, k.index), nil
 }

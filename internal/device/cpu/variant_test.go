@@ -77,7 +77,7 @@ func (b bench) check(t *testing.T, m *core.Mem, want func(i int) int) {
 }
 
 func TestAnArgumentThatWasCompiledInMayChange(t *testing.T) {
-	b := newBench(t, Config{Hot: true}, "kernel void k(global int *out, int n) { out[get_global_id(0)] = (int)get_global_id(0) / n; }")
+	b := newBench(t, Config{Steady: true}, "kernel void k(global int *out, int n) { out[get_global_id(0)] = (int)get_global_id(0) / n; }")
 	out := b.ints(1000)
 	for _, n := range []int{7, 7, 16, 7, 3} {
 		b.start(1000, out, n)
@@ -285,9 +285,9 @@ func TestALaunchLeavesOutOnlyWorkItemsWithNoWork(t *testing.T) {
 func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
 	const items, length = 4, 1000
 	b := newBenchOn(t, Config{InstructionSet: BestInstructionSet(), Threads: items}, `kernel void k(global int *out, int n) {
-		float sum = 0;
+		int sum = 0;
 		for (int i = 0; i < n; i++) sum += i * get_global_id(0);
-		out[get_global_id(0)] = sum; }`, "-cl-fast-relaxed-math")
+		out[get_global_id(0)] = sum; }`, "")
 	out := b.ints(items)
 	b.start(items, out, length)
 	b.check(t, out, func(i int) int { return i * length * (length - 1) / 2 })

@@ -20,6 +20,8 @@ type Target struct {
 	AVX512 bool
 	// FastBitFields says that bextr takes one cycle, as on AMD's processors. On Intel's it takes up to six.
 	FastBitFields bool
+	// FlushDenormals says that the code will run with denormals taken as zero.
+	FlushDenormals bool
 	// FewRegisters forces spills, for tests.
 	FewRegisters bool
 }

@@ -187,7 +187,7 @@ func (s *selector) minMax(in *ir.Inst) pair {
 
 func (s *selector) selectOp(in *ir.Inst) pair {
 	cond, yes, no := s.At(in.Args[0]), in.Args[1], in.Args[2]
-	if cond.Op == ir.OpFLt {
+	if cond.Op == ir.OpFLt && !s.FlushDenormals { // or vminps would flush what a select must only copy
 		switch [2]ir.Value(cond.Args[:2]) {
 		case [2]ir.Value{yes, no}:
 			return s.lanewise(opVMINPS+wide(in.Type), 0, yes, no)

@@ -1,0 +1,29 @@
+package cpu
+
+import (
+	"errors"
+
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/spmd"
+)
+
+// optionally runs a compilation that a kernel can do without. Meeting a limit, or
+// running out of memory, just ends it. So does a fault of the compiler, except
+// with TREFOIL_DEBUG=strict, as in tests, where it panics.
+func optionally(compile func() error) {
+	if !opt.Debugging("strict") {
+		defer func() { _ = recover() }()
+	}
+	if err := compile(); errors.As(err, new(*opt.PassError)) {
+		panic(err)
+	}
+}
+
+// loadOptional returns nil if it fails.
+func (k *kernel) loadOptional(v spmd.Variant) (code *machineCode) {
+	optionally(func() (err error) {
+		code, err = k.load(v)
+		return err
+	})
+	return code
+}

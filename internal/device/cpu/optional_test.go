@@ -1,0 +1,27 @@
+package cpu
+
+import (
+	"testing"
+
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+func TestOnlyFaultsOfAnOptionalCompilationFailATest(t *testing.T) {
+	for name, test := range map[string]struct {
+		compile func() error
+		fatal   bool
+	}{
+		"a limit":        {func() error { return &opt.LimitError{} }, false},
+		"a fault":        {func() error { return &opt.PassError{} }, true},
+		"a stray panic ": {func() error { panic("stray") }, true},
+	} {
+		func() {
+			defer func() {
+				if panicked := recover() != nil; panicked != test.fatal {
+					t.Errorf("%s: panicked is %v", name, panicked)
+				}
+			}()
+			optionally(test.compile)
+		}()
+	}
+}
