@@ -61,8 +61,37 @@ func (d *device) place(index int, data []byte, atEnd bool) ([]byte, error) {
 	return arena[:copy(arena, data)], nil
 }
 
+// binaries holds one case's programs by their options. All devices share the front end, so it need run only once.
+type binaries map[string][]byte
+
+func (d *device) build(c kernelgen.Case, built binaries) (*core.Program, error) {
+	context, options := d.queue.Context, c.Options()+" "+d.options
+	if !d.queue.Device.ExactDivideSqrt { // lavapipe divides exactly, though Vulkan does not promise it
+		options = strings.Replace(options, "-cl-fp32-correctly-rounded-divide-sqrt", "", 1)
+	}
+	if binary := built[options]; binary != nil {
+		program, _, err := context.NewProgramFromBinaries([]*core.Device{d.queue.Device}, [][]byte{binary})
+		if err != nil {
+			return nil, err
+		}
+		return program, program.Build(nil, options)
+	}
+	program, err := context.NewProgram(core.Source{Name: "case.cl", Text: c.Source})
+	if err != nil {
+		return nil, err
+	}
+	if err := program.Build(nil, options); err != nil {
+		return program, err
+	}
+	record, err := program.Record(d.queue.Device)
+	if err == nil {
+		built[options] = record.Binary()
+	}
+	return program, err
+}
+
 // run returns each argument's data after the launch, good until the next run.
-func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err error) {
+func (d *device) run(c kernelgen.Case, before [][]byte, binaries binaries) (after [][]byte, err error) {
 	var objects []interface{ Release() error }
 	defer func() {
 		for _, o := range objects {
@@ -70,16 +99,11 @@ func (d *device) run(c kernelgen.Case, before [][]byte) (after [][]byte, err err
 		}
 	}()
 	context := d.queue.Context
-	program, err := context.NewProgram(core.Source{Name: "case.cl", Text: c.Source})
+	program, err := d.build(c, binaries)
+	if program != nil {
+		objects = append(objects, program)
+	}
 	if err != nil {
-		return nil, err
-	}
-	objects = append(objects, program)
-	options := c.Options() + " " + d.options
-	if !d.queue.Device.ExactDivideSqrt { // lavapipe divides exactly, though Vulkan does not promise it
-		options = strings.Replace(options, "-cl-fp32-correctly-rounded-divide-sqrt", "", 1)
-	}
-	if err := program.Build(nil, options); err != nil {
 		return nil, fmt.Errorf("build: %w", err)
 	}
 	kernel, err := program.NewKernel(kernelgen.KernelName)

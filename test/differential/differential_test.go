@@ -34,7 +34,7 @@ type invalidCase struct{ error }
 // For a Relaxed case, a variant's usual device takes the place of the reference.
 func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, error) {
 	before := c.Data()
-	results := map[*device][][]byte{}
+	results, built := map[*device][][]byte{}, binaries{}
 	for _, subject := range subjects {
 		oracle := reference
 		if c.Relaxed {
@@ -46,13 +46,13 @@ func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, e
 		want, known := results[oracle]
 		if !known {
 			var err error
-			if want, err = oracle.run(c, before); err != nil {
+			if want, err = oracle.run(c, before, built); err != nil {
 				return oracle, invalidCase{err}
 			}
 			results[oracle] = want
 		}
 		watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("%s does not finish seed %d:\n%s", subject.name, c.Seed, c)) })
-		got, err := subject.run(c, before)
+		got, err := subject.run(c, before, built)
 		watchdog.Stop()
 		if err == nil {
 			if err = c.Compare(got, want); err != nil {

@@ -39,7 +39,7 @@ func TestReferenceAgreesWithPeer(t *testing.T) {
 	oracle := newDevice(t, "reference", "", reference{})
 	check := func(c kernelgen.Case) error {
 		before := c.Data()
-		after, err := oracle.run(c, before)
+		after, err := oracle.run(c, before, binaries{})
 		if err != nil {
 			return invalidCase{err}
 		}

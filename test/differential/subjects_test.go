@@ -18,10 +18,16 @@ import (
 var (
 	deviceNames = flag.String("devices", "", "a regular expression for the devices to test, such as ^avx2$")
 	allVariants = flag.Bool("all-variants", false, "run each random kernel on all variants of a device, not just one")
+	verify      = flag.Bool("verify", true, "verify the IR after every pass")
 )
 
 func TestMain(m *testing.M) {
-	if err := os.Setenv("TREFOIL_DEBUG", os.Getenv("TREFOIL_DEBUG")+",verify,strict"); err != nil {
+	flag.Parse()
+	words := os.Getenv("TREFOIL_DEBUG") + ",strict"
+	if *verify {
+		words += ",verify"
+	}
+	if err := os.Setenv("TREFOIL_DEBUG", words); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())

@@ -82,7 +82,7 @@ func disassemble(address uint64) (x86asm.Inst, []byte) {
 func decode(address uint64) *instruction {
 	inst, bytes := disassemble(address)
 	in := &instruction{
-		address: address, bytes: bytes,
+		address: address, bytes: bytes, operands: make([]operand, 0, 4),
 		size: inst.DataSize / 8, zeroing: inst.Zeroing, broadcasts: inst.Broadcast,
 	}
 	for _, arg := range inst.Args {
@@ -148,24 +148,25 @@ func (in *instruction) operand(arg x86asm.Arg, inst *x86asm.Inst) operand {
 	return o
 }
 
+var registerFiles = [...]struct {
+	first, last x86asm.Reg
+	operand
+}{
+	{x86asm.AL, x86asm.BL, operand{kind: generalRegister, size: 1}},
+	{x86asm.SPB, x86asm.R15B, operand{kind: generalRegister, size: 1, number: rsp}},
+	{x86asm.AX, x86asm.R15W, operand{kind: generalRegister, size: 2}},
+	{x86asm.EAX, x86asm.R15L, operand{kind: generalRegister, size: 4}},
+	{x86asm.RAX, x86asm.R15, operand{kind: generalRegister, size: 8}},
+	{x86asm.X0, x86asm.X31, operand{kind: vectorRegister, size: 16}},
+	{x86asm.Y0, x86asm.Y31, operand{kind: vectorRegister, size: 32}},
+	{x86asm.Z0, x86asm.Z31, operand{kind: vectorRegister, size: 64}},
+	{x86asm.K0, x86asm.K7, operand{kind: maskRegister, size: 8}},
+}
+
 func register(r x86asm.Reg) *operand {
-	for _, file := range []struct {
-		first, last x86asm.Reg
-		operand
-	}{
-		{x86asm.AL, x86asm.BL, operand{kind: generalRegister, size: 1}},
-		{x86asm.SPB, x86asm.R15B, operand{kind: generalRegister, size: 1, number: rsp}},
-		{x86asm.AX, x86asm.R15W, operand{kind: generalRegister, size: 2}},
-		{x86asm.EAX, x86asm.R15L, operand{kind: generalRegister, size: 4}},
-		{x86asm.RAX, x86asm.R15, operand{kind: generalRegister, size: 8}},
-		{x86asm.X0, x86asm.X31, operand{kind: vectorRegister, size: 16}},
-		{x86asm.Y0, x86asm.Y31, operand{kind: vectorRegister, size: 32}},
-		{x86asm.Z0, x86asm.Z31, operand{kind: vectorRegister, size: 64}},
-		{x86asm.K0, x86asm.K7, operand{kind: maskRegister, size: 8}},
-	} {
-		if r >= file.first && r <= file.last {
-			file.number += int(r - file.first)
-			return &file.operand
+	for i := range registerFiles {
+		if file := &registerFiles[i]; r >= file.first && r <= file.last {
+			return &operand{kind: file.kind, size: file.size, number: file.number + int(r-file.first)}
 		}
 	}
 	panic("cannot use register " + r.String())
