@@ -213,6 +213,7 @@ func (s *Settings) settle() (err error) {
 	case s.podUniform:
 		s.Pods = spirv.PodsInUniform
 	}
+	s.FoldsZeros = !s.NativeMaths
 	s.Unclustered, s.NoWorkDim = !s.clustered, !s.workDim
 	s.NonUniform = (s.FrontEnd.Version >= options.CL20 || s.armNonUniform) && !s.uniformGroups
 	s.Storage8 = s.Storage8 && s.Int8

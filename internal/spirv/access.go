@@ -7,24 +7,39 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
+// location is a place in an object that is known at run time.
+type location struct {
+	*object
+	offset ir.Value // an i32, or the address if the object is physical
+	wide   ir.Value // the same, as it was computed in 64 bits
+}
+
+func (l *lowerer) locate(o *object, offset ir.Value) location {
+	return location{o, offset, l.Resize(offset, ir.I64, true)}
+}
+
+func (l *lowerer) advance(at location, bytes int) location {
+	return location{at.object, l.BinaryInt(ir.OpAdd, at.offset, int64(bytes)), l.BinaryInt(ir.OpAdd, at.wide, int64(bytes))}
+}
+
 // access lowers an instruction that looks through a pointer.
 func (l *lowerer) access(v ir.Value) ir.Value {
 	in := l.Src.At(v)
 	t, align := l.p.numberType(in.Type), int(in.Imm)
-	return l.valueOf(t, l.dispatch(in.Args[0], func(o *object, offset ir.Value) []ir.Value {
+	return l.valueOf(t, l.dispatch(in.Args[0], func(at location) []ir.Value {
 		switch {
 		case in.Op == ir.OpInSpace:
-			return []ir.Value{l.Truth(o.space == ir.Space(in.Imm))}
+			return []ir.Value{l.Truth(at.space == ir.Space(in.Imm))}
 		case in.Op == ir.OpLoad:
-			return l.load(o, offset, t, align, in.Flags)
+			return l.load(at, t, align, in.Flags)
 		case in.Op == ir.OpAtomic:
-			return []ir.Value{l.atomic(o, offset, ir.AtomicKind(in.Imm), l.Get(in.Args[1]), l.Get(in.Args[2]))}
-		case o.writable():
+			return []ir.Value{l.atomic(at, ir.AtomicKind(in.Imm), l.Get(in.Args[1]), l.Get(in.Args[2]))}
+		case at.writable():
 			x := l.address(in.Args[1])
 			if l.Src.TypeOf(in.Args[1]) == ir.Sampler {
 				x = l.Resize(x, ir.I32, false)
 			}
-			l.store(o, offset, x, align, in.Flags)
+			l.store(at, x, align, in.Flags)
 		}
 		return nil
 	}))
@@ -38,8 +53,9 @@ type cell struct {
 	shift ir.Value // a t; None if all of the unit is wanted
 }
 
-// cells calls visit on the cells that hold a t at an offset, with the type wanted from each.
-func (l *lowerer) cells(o *object, offset ir.Value, t ir.Type, align int, visit func(c cell, wanted ir.Type)) {
+// cells calls visit on the cells that hold a t at a location, with the type wanted from each.
+func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell, wanted ir.Type)) {
+	o := start.object
 	chunk, unit := chunkType(t, align), o.unit
 	if o.class == physical {
 		if unit = chunk; !l.p.allows(physical, unit) {
@@ -51,10 +67,11 @@ func (l *lowerer) cells(o *object, offset ir.Value, t ir.Type, align int, visit 
 		wanted = ir.IntType(8 * chunk.Size())
 	}
 	for done := 0; done < t.Size(); done += wanted.Size() {
-		c := cell{object: o, t: unit, at: l.BinaryInt(ir.OpAdd, offset, int64(done))}
+		at := l.advance(start, done)
+		c := cell{object: o, t: unit, at: at.offset}
 		within := l.Int(ir.I32, 0)
 		if o.class != physical {
-			c.at, within = l.divide(c.at, unit.Size())
+			c.at, within = l.divide(at, unit.Size())
 		} else if wanted != unit {
 			within = l.BinaryInt(ir.OpAnd, l.fitted(c.at, ir.I32), wordSize-1)
 			c.at = l.BinaryInt(ir.OpAnd, c.at, -wordSize)
@@ -66,30 +83,35 @@ func (l *lowerer) cells(o *object, offset ir.Value, t ir.Type, align int, visit 
 	}
 }
 
-// divide returns the quotient and remainder of an offset by a power of two.
-// Undoing the multiplication that made the offset lets the driver fold
-// constants into its addressing modes.
-func (l *lowerer) divide(offset ir.Value, size int) (quotient, remainder ir.Value) {
+// divide returns the quotient and remainder, as i32s, of a location's offset by a power of two.
+// Undoing the multiplication that made the offset lets the driver fold constants into its
+// addressing modes.
+func (l *lowerer) divide(at location, size int) (quotient, remainder ir.Value) {
 	shift := int64(bits.TrailingZeros(uint(size)))
-	varying, constant := offset, int64(0)
-	if in := l.At(offset); in.Op == ir.OpAdd && l.Op(in.Args[1]) == ir.OpConst {
+	varying, constant := at.wide, int64(0)
+	if in := l.At(varying); in.Op == ir.OpAdd && l.Op(in.Args[1]) == ir.OpConst {
 		varying = in.Args[0]
 		constant, _ = l.ConstInt(in.Args[1])
 	}
-	if q := l.exactQuotient(varying, shift, maxPatternDepth); q != ir.None {
-		return l.BinaryInt(ir.OpAdd, q, constant>>shift), l.Int(ir.I32, constant&int64(size-1))
+	if shift > 0 {
+		if q := l.exactQuotient(varying, shift, maxPatternDepth); q != ir.None {
+			return l.BinaryInt(ir.OpAdd, q, constant>>shift), l.Int(ir.I32, constant&int64(size-1))
+		}
 	}
-	return l.BinaryInt(ir.OpShrU, offset, shift), l.BinaryInt(ir.OpAnd, offset, int64(size-1))
+	return l.BinaryInt(ir.OpShrU, at.offset, shift), l.BinaryInt(ir.OpAnd, at.offset, int64(size-1))
 }
 
-// exactQuotient returns x >> shift if x is plainly a multiple, and else None.
+// exactQuotient returns the low word of x >> shift if the i64 x is plainly a multiple, and else None.
+//
+// It undoes only 64-bit arithmetic, where the bits that a product loses lie above those of the
+// answer. In 32 bits, (h << 2) >> 2 is not h.
 func (l *lowerer) exactQuotient(x ir.Value, shift int64, depth int) ir.Value {
 	in := *l.At(x)
 	if n, ok := l.ConstInt(x); ok && n>>shift<<shift == n {
 		return l.Int(ir.I32, n>>shift)
 	}
 	if shift == 0 {
-		return x
+		return l.fitted(x, ir.I32)
 	}
 	if depth == 0 {
 		return ir.None
@@ -97,13 +119,13 @@ func (l *lowerer) exactQuotient(x ir.Value, shift int64, depth int) ir.Value {
 	switch in.Op {
 	case ir.OpShl:
 		if n, ok := l.ConstInt(in.Args[1]); ok && n >= shift {
-			return l.BinaryInt(ir.OpShl, in.Args[0], n-shift)
+			return l.fitted(l.BinaryInt(ir.OpShl, in.Args[0], n-shift), ir.I32)
 		} else if ok {
 			return l.exactQuotient(in.Args[0], shift-n, depth-1)
 		}
 	case ir.OpMul:
 		if q := l.exactQuotient(in.Args[1], shift, depth-1); q != ir.None {
-			return l.Binary(ir.OpMul, in.Args[0], q)
+			return l.Binary(ir.OpMul, l.fitted(in.Args[0], ir.I32), q)
 		}
 	case ir.OpAdd, ir.OpSub:
 		if p, q := l.exactQuotient(in.Args[0], shift, depth-1), l.exactQuotient(in.Args[1], shift, depth-1); p != ir.None && q != ir.None {
@@ -140,9 +162,9 @@ func (l *lowerer) inPlace(c cell, part ir.Value) (placed, others ir.Value) {
 }
 
 // load returns the components of a t.
-func (l *lowerer) load(o *object, offset ir.Value, t ir.Type, align int, flags ir.Flags) []ir.Value {
+func (l *lowerer) load(at location, t ir.Type, align int, flags ir.Flags) []ir.Value {
 	var pieces []ir.Value
-	l.cells(o, offset, loadedType(t, align), align, func(c cell, wanted ir.Type) {
+	l.cells(at, loadedType(t, align), align, func(c cell, wanted ir.Type) {
 		pieces = append(pieces, l.components(l.part(c, l.loadCell(c, flags), wanted))...)
 	})
 	return l.repack(pieces, t.Elem(), t.Len())
@@ -174,10 +196,10 @@ func (l *lowerer) repack(pieces []ir.Value, elem ir.Type, n int) []ir.Value {
 	return out[:n]
 }
 
-func (l *lowerer) store(o *object, offset, x ir.Value, align int, flags ir.Flags) {
+func (l *lowerer) store(at location, x ir.Value, align int, flags ir.Flags) {
 	t := l.TypeOf(x)
 	var pieces []ir.Value
-	l.cells(o, offset, t, align, func(c cell, wanted ir.Type) {
+	l.cells(at, t, align, func(c cell, wanted ir.Type) {
 		if pieces == nil {
 			pieces = l.repack(l.components(x), wanted.Elem(), t.Size()/wanted.Elem().Size())
 		}
@@ -188,7 +210,7 @@ func (l *lowerer) store(o *object, offset, x ir.Value, align int, flags ir.Flags
 			return
 		}
 		placed, others := l.inPlace(c, part)
-		if o.class == private {
+		if at.class == private {
 			l.storeCell(c, l.Binary(ir.OpOr, l.Binary(ir.OpAnd, l.loadCell(c, flags), others), placed), flags)
 			return
 		}
@@ -198,16 +220,16 @@ func (l *lowerer) store(o *object, offset, x ir.Value, align int, flags ir.Flags
 	})
 }
 
-func (l *lowerer) atomic(o *object, offset ir.Value, kind ir.AtomicKind, x, expected ir.Value) (old ir.Value) {
+func (l *lowerer) atomic(at location, kind ir.AtomicKind, x, expected ir.Value) (old ir.Value) {
 	t := l.TypeOf(x)
-	if o.class == private || !o.writable() {
-		old = l.load(o, offset, t, t.Size(), 0)[0]
-		if o.writable() {
-			l.store(o, offset, l.combine(kind, old, x, expected), t.Size(), 0)
+	if at.class == private || !at.writable() {
+		old = l.load(at, t, t.Size(), 0)[0]
+		if at.writable() {
+			l.store(at, l.combine(kind, old, x, expected), t.Size(), 0)
 		}
 		return old
 	}
-	l.cells(o, offset, t, t.Size(), func(c cell, _ ir.Type) {
+	l.cells(at, t, t.Size(), func(c cell, _ ir.Type) {
 		if c.shift == ir.None {
 			old = l.updateCell(c, kind, x, expected)
 			return

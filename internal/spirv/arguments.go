@@ -189,8 +189,13 @@ func (b *binder) choosePodPlace(pods []pod, formats int) PodPlace {
 
 // containsType reports whether a test holds of some pod's type, or of a type within one.
 func containsType(pods []pod, test func(*ir.Layout) bool) bool {
+	seen := map[*ir.Layout]bool{}
 	var within func(l *ir.Layout) bool
 	within = func(l *ir.Layout) bool {
+		if seen[l] {
+			return false
+		}
+		seen[l] = true
 		return test(l) || l.Elem != nil && within(l.Elem) || slices.ContainsFunc(l.Fields, func(f ir.Field) bool { return within(f.Layout) })
 	}
 	return slices.ContainsFunc(pods, func(p pod) bool { return within(p.layout) })

@@ -116,7 +116,11 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 		id = e.op(form.op, t, args...)
 	}
 	// Drivers take the lack of this as leave to reassociate and to ignore NaN, not only to fuse.
-	if form.traits&rounds != 0 && in.Flags&ir.FlagReassociate == 0 || from.IsFloat() && in.Op.IsCompare() && in.Flags&ir.FlagFinite == 0 {
+	liberties := in.Flags
+	if e.fr.repeatable {
+		liberties = 0
+	}
+	if form.traits&rounds != 0 && liberties&ir.FlagReassociate == 0 || from.IsFloat() && in.Op.IsCompare() && liberties&ir.FlagFinite == 0 {
 		e.Decorate(id, spv.DecorationNoContraction)
 	}
 	if form.traits&overflows != 0 {

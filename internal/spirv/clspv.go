@@ -66,7 +66,7 @@ type clspvModule struct {
 
 	samplers    []uint32 // the bits of each literal sampler, by binding in set 0
 	constants   ir.Segment
-	data        []byte
+	table       object // holds the constants
 	constantSet uint32
 }
 
@@ -161,23 +161,26 @@ func (c *clspvModule) findConstants() {
 	}
 	c.each(ir.OpGlobalAddr, func(e *entry, in *ir.Inst) { use(e, int(in.Imm)) })
 	c.constants = c.m.LayOut(func(index int) bool { return used[index] })
-	c.data = make([]byte, c.constants.Size)
+	c.table = object{
+		class: table, space: ir.Constant, size: c.constants.Size, align: c.constants.Align,
+		data: make([]byte, c.constants.Size), constants: true,
+	}
 	for index, g := range c.m.Globals {
 		if !used[index] {
 			continue
 		}
-		data := c.data[c.constants.Offsets[index]:]
+		data := c.table.data[c.constants.Offsets[index]:]
 		copy(data, g.Init)
 		for _, r := range g.Relocs {
-			address := c.origin() + uint64(objectStart+c.constants.Offsets[r.Global]+r.Addend)
+			address := c.origin() + uint64(c.table.start()+c.constants.Offsets[r.Global]+r.Addend)
 			copy(data[r.Offset:], binary.LittleEndian.AppendUint64(nil, address)[:c.AddressBits/8])
 		}
 	}
 }
 
 func (c *clspvModule) placeConstants() {
-	all := object{class: table, space: ir.Constant, size: c.constants.Size, data: c.data, constants: true}
-	if c.ConstantsInBuffer && len(c.data) > 0 && !c.DeviceAddresses {
+	all := c.table
+	if c.ConstantsInBuffer && all.size > 0 && !c.DeviceAddresses {
 		c.constantSet = c.newSet()
 		all.class, all.set = storageBuffer, c.constantSet
 	}
@@ -219,7 +222,7 @@ func (c *clspvModule) choosePushedValues(called []string) {
 	add(spv.ReflectPushConstantRegionOffset, c.NonUniform, "get_global_id", "get_global_linear_id")
 	add(spv.ReflectPushConstantNumWorkgroups, c.NonUniform, "get_num_groups")
 	add(spv.ReflectPushConstantRegionGroupOffset, c.NonUniform, "get_group_id")
-	if c.ConstantsInBuffer && c.DeviceAddresses && len(c.data) > 0 {
+	if c.ConstantsInBuffer && c.DeviceAddresses && c.table.size > 0 {
 		c.pushed = append(c.pushed, pushedValue{spv.ReflectConstantDataPointerPushConstant, c.pushedSize, addressSize})
 		c.pushedSize += addressSize
 	}

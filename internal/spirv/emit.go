@@ -50,7 +50,7 @@ func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
 				panic(problem)
 			}
 		}()
-		f = lower(m, f, fr)
+		f = concealZeros(lower(m, f, fr), fr)
 		e := emitter{
 			Module: out, fr: fr, m: m, f: f, shape: findShape(f), reachable: true,
 			ids: make([]spv.ID, f.Len()), carriers: make([]spv.ID, f.Len()), variables: map[variableKey]spv.ID{},

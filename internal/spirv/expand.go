@@ -37,25 +37,8 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 			}
 		}
 	case ir.OpFDiv:
-		// Mesa's software driver takes a constant zero divisor to be undefined.
-		if bits, ok := l.ConstBits(y); ok && t.Float(bits) == 0 {
-			return l.mul(x, l.Float(t, 1/t.Float(bits)))
-		}
 		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
 			return l.quotient(x, y)
-		}
-	case ir.OpFAdd:
-		// Mesa's software driver drops the addition of zero, which turns -0 into 0.
-		if l.IsConst(y, 0) {
-			negativeZero := l.Compare(ir.OpEq, l.bitsOf(x), l.Const(t.AsInt(), t.SignBit()))
-			return l.Select(negativeZero, y, x)
-		}
-	case ir.OpFMul:
-		// It also takes any product with zero to be zero.
-		if bits, ok := l.ConstBits(y); ok && t.Float(bits) == 0 && in.Flags&ir.FlagFinite == 0 {
-			sign := l.Binary(ir.OpAnd, l.Binary(ir.OpXor, l.bitsOf(x), l.bitsOf(y)), l.Const(t.AsInt(), t.SignBit()))
-			finite := l.Compare(ir.OpFLt, l.Unary(ir.OpFAbs, x), l.Float(t, math.Inf(1)))
-			return l.Select(finite, l.Convert(ir.OpBitcast, t, sign), l.Float(t, math.NaN()))
 		}
 	case ir.OpRint:
 		if t == ir.F64 {
@@ -198,13 +181,7 @@ func (l *lowerer) quotient(x, y ir.Value) ir.Value {
 	if t == ir.F32 {
 		scale = l.Select(l.exceeds(y, 0x1p126), l.Float(t, 0.25), scale)
 	}
-	q := l.Binary(ir.OpFDiv, l.Binary(ir.OpFMul, x, scale), l.Binary(ir.OpFMul, y, scale))
-	if !l.p.ZeroDivisorsUndefined {
-		return q
-	}
-	bits := l.bitsOf(y)
-	infinity := l.Binary(ir.OpOr, bits, l.bitsOf(l.Float(t, math.Inf(1))))
-	return l.Select(l.CompareInt(ir.OpEq, l.BinaryInt(ir.OpShl, bits, 1), 0), l.mul(x, l.Convert(ir.OpBitcast, t, infinity)), q)
+	return l.Binary(ir.OpFDiv, l.mul(x, scale), l.mul(y, scale))
 }
 
 func (l *lowerer) exceeds(x ir.Value, limit float64) ir.Value {

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -29,7 +30,8 @@ func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
 	defer catch(&err)
 	m = opt.Prepare(m, kernel, opt.Options{InlineAll: true})
 	f := opt.Sweep(m.Funcs[kernel])
-	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m, f: f}
+	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m}
+	k.f = concealBounds(f, k.Bounds)
 	for v := range f.Len() {
 		if in := f.At(v); in.Op == ir.OpSlotAddr {
 			k.PrivateMemory += f.Slots[in.Imm].Size
@@ -106,13 +108,15 @@ type Device struct {
 	Target
 	PushConstants int // bytes
 	SubgroupSize  int
+	// MaxUnrolledAccesses is that of opt.Options, for a driver that is slow to compile accesses.
+	MaxUnrolledAccesses int
 }
 
 // Shader compiles the kernel for some launches.
 func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	defer catch(&err)
 	s = &Shader{Items: 1}
-	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct}
+	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct, MaxUnrolledAccesses: d.MaxUnrolledAccesses}
 	p := opt.Passes{Module: k.m, Func: k.f}
 	p.Run("specialise", func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })
 	p.Run("quadruple", func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })
@@ -131,7 +135,9 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 		p.Stage("regroup", func() { f = opt.Sweep(regroup(f, v.Local, s.Items, together)) })
 	}
 	out := spv.NewModule(d.Version)
-	addKernel(out, k.m, f, s.layOut(k.m, f, &d, &v))
+	fr := s.layOut(k.m, f, &d, &v)
+	fr.repeatable = slices.Contains(k.Strides, true) || slices.Contains(k.Bounds, true)
+	addKernel(out, k.m, f, fr)
 	s.Code = out.Words()
 	return s, nil
 }

@@ -25,10 +25,12 @@ type lowerer struct {
 	*ir.Rewriter
 	p *pointers
 	m *ir.Module
+	// wideOffsets has, by old pointer with a sole target, its offset before it is cut to 32 bits.
+	wideOffsets []ir.Value
 }
 
 func lower(m *ir.Module, f *ir.Func, fr *frame) *ir.Func {
-	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(fr, f), m: m}
+	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(fr, f), m: m, wideOffsets: make([]ir.Value, f.Len())}
 	l.Visit = l.visit
 	// What stands for a floating instruction must be visible everywhere too.
 	for v := range f.Len() {
@@ -116,7 +118,7 @@ func (l *lowerer) pointerTo(at place) ir.Value {
 // read loads a value that the host has put at a place.
 func (l *lowerer) read(at place, t ir.Type) ir.Value {
 	align := int((at.offset | maxChunkSize) & -(at.offset | maxChunkSize))
-	return l.Build(l.load(at.object, l.pointerTo(at), t, align, 0)...)
+	return l.Build(l.load(l.locate(at.object, l.pointerTo(at)), t, align, 0)...)
 }
 
 // builtIn returns one of Vulkan's own answers about the work-item.
@@ -145,8 +147,12 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 		q, dim := in.Query()
 		return l.Resize(p.query(l, q, dim), ir.I64, false)
 	case ir.OpPtrCast, ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
+		l.wideOffsets[v] = l.wideOffsets[x]
 		return l.Get(x)
 	case ir.OpPtrAdd:
+		if p.sole(v) != nil {
+			l.wideOffsets[v] = l.Binary(ir.OpAdd, l.wideOffset(x), l.Resize(l.Get(in.Args[1]), ir.I64, true))
+		}
 		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.formOf(v)))
 	case ir.OpPtrToInt:
 		return l.Resize(l.address(x), in.Type, false)
@@ -167,12 +173,25 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 	return ir.None
 }
 
+func (l *lowerer) wideOffset(pointer ir.Value) ir.Value {
+	if wide := l.wideOffsets[pointer]; wide != ir.None {
+		return wide
+	}
+	return l.Resize(l.Get(pointer), ir.I64, true)
+}
+
 func (l *lowerer) comparePointers(op ir.Op, x, y ir.Value) ir.Value {
-	if o := l.p.sole(x); o == nil || o != l.p.sole(y) {
+	o := l.p.sole(x)
+	if o == nil || o != l.p.sole(y) {
 		return l.Compare(op, l.address(x), l.address(y))
 	}
-	start := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpAdd, l.Get(v), objectStart) }
-	return l.Compare(op, start(x), start(y))
+	// A loop that walks backward ends on a pointer below its object, which must not wrap round
+	// to a large offset. A buffer may need more of the range than any other object.
+	slack := int64(1 << 31)
+	if o.class == storageBuffer {
+		slack = 1 << 28
+	}
+	return l.Compare(op, l.BinaryInt(ir.OpAdd, l.Get(x), slack), l.BinaryInt(ir.OpAdd, l.Get(y), slack))
 }
 
 // maxPatternDepth bounds the expressions that are searched for the parts of an offset.
@@ -199,12 +218,12 @@ func (l *lowerer) lowWord(x ir.Value, depth int) ir.Value {
 }
 
 // dispatch emits an action for each object that an old pointer may point
-// into, given the offset or device address there, and runs the right one.
+// into, given the location there, and runs the right one.
 // It returns nothing if there is no such object.
-func (l *lowerer) dispatch(pointer ir.Value, action func(o *object, offset ir.Value) []ir.Value) []ir.Value {
+func (l *lowerer) dispatch(pointer ir.Value, action func(at location) []ir.Value) []ir.Value {
 	x := l.Get(pointer)
 	if o := l.p.sole(pointer); o != nil {
-		return action(o, x)
+		return action(location{o, x, l.wideOffset(pointer)})
 	}
 	// Device addresses need no telling apart, and are what no tag matches.
 	objects := l.p.reach(pointer)
@@ -229,7 +248,8 @@ func (l *lowerer) dispatch(pointer ir.Value, action func(o *object, offset ir.Va
 		if o.class != physical {
 			offset = l.BinaryInt(ir.OpSub, l.fitted(x, ir.I32), int64(l.p.base(o)))
 		}
-		if l.Break(done, action(o, offset)...); !last {
+		l.Break(done, action(l.locate(o, offset))...)
+		if !last {
 			l.End()
 		}
 	}
@@ -264,7 +284,7 @@ func (l *lowerer) call(v ir.Value) ir.Value {
 		if !l.p.isReference(l.Src.TypeOf(next)) {
 			return from(append(args, l.Get(next)))
 		}
-		return l.dispatch(next, func(o *object, _ ir.Value) []ir.Value {
+		return l.dispatch(next, func(o location) []ir.Value {
 			if at, ok := l.p.imageFormats[formatQuery{o.param, builtInName(l.m.Funcs[in.Imm].Name)}]; ok {
 				return []ir.Value{l.read(at, ir.I32)}
 			}

@@ -19,9 +19,9 @@ type Target struct {
 	UnfusedFloat, UnfusedDouble bool
 	// NoFences is for a driver that takes a fence for a barrier, and orders accesses at its atomics without one.
 	NoFences bool
-	// ZeroDivisorsUndefined is for Mesa's software driver, which makes nonsense of
-	// a division by what it can see to be zero.
-	ZeroDivisorsUndefined bool
+	// FoldsZeros is for Mesa's software driver, which drops or gets wrong any arithmetic on
+	// a float that it can work out to be zero.
+	FoldsZeros bool
 	// LoopsLeak is for the same driver, in which a work-item that has left a loop
 	// by its only exit sees what the others go on to load there.
 	LoopsLeak bool
@@ -58,6 +58,7 @@ type object struct {
 	class class
 	space ir.Space
 	size  int64 // in bytes, unless it is only known later
+	align int64 // that the program may see in its address
 
 	address      place  // of a physical object: where its address is stored
 	set, binding uint32 // of a descriptor
@@ -85,6 +86,10 @@ type object struct {
 
 func (o *object) writable() bool { return o.space != ir.Constant }
 
+// start returns how far past its tag the object's made-up address lies. That is never zero, so
+// that no address is null.
+func (o *object) start() int64 { return max(4096, o.align) }
+
 // place is some bytes into an object.
 type place struct {
 	*object
@@ -108,6 +113,10 @@ type frame struct {
 	literalSamplers map[uint32]place
 	imageFormats    map[formatQuery]place
 
+	// repeatable says that other shaders of the kernel must give the same bits, so that the driver
+	// may rearrange nothing.
+	repeatable bool
+
 	groupSize [3]uint32 // zeros if specialisation constants give it
 	specIDs   map[ir.Query]uint32
 }
@@ -123,7 +132,7 @@ func (fr *frame) add(o object) place {
 }
 
 func (fr *frame) addLocal(g *ir.Global) place {
-	return fr.add(object{name: g.Name, class: workgroup, space: ir.Local, size: g.Size})
+	return fr.add(object{name: g.Name, class: workgroup, space: ir.Local, size: g.Size, align: g.Align})
 }
 
 // addressType is the integer that stands for any pointer.

@@ -43,10 +43,8 @@ type pointers struct {
 	tagShift int
 }
 
-// Made-up addresses start a little past their tag, so that none is null. Those
-// of 64 bits lie where no device's addresses do.
+// Made-up addresses of 64 bits lie where no device's addresses do.
 const (
-	objectStart  = 4096
 	wideOrigin   = 1 << 62
 	wideTagShift = 40
 )
@@ -78,7 +76,7 @@ func (p *pointers) root(v ir.Value) (place, bool) {
 		return p.literalSamplers[uint32(bits)], true
 	case ir.OpSlotAddr:
 		if slot := &p.f.Slots[in.Imm]; p.slots[in.Imm].object == nil {
-			p.slots[in.Imm] = p.add(object{name: slot.Name, class: private, space: ir.Private, size: slot.Size})
+			p.slots[in.Imm] = p.add(object{name: slot.Name, class: private, space: ir.Private, size: slot.Size, align: slot.Align})
 		}
 		return p.slots[in.Imm], true
 	}
@@ -255,7 +253,7 @@ func (p *pointers) assignTags() {
 		p.tagShift = 32 - max(bits.Len64(last), 1)
 	}
 	for _, o := range p.objects {
-		if o.tagged && o.size > 1<<p.tagShift-objectStart {
+		if o.tagged && o.size > 1<<p.tagShift-o.start() {
 			unsupported(p.f, "its %d variables whose addresses are kept do not fit 32-bit pointers", last)
 		}
 	}
@@ -270,4 +268,4 @@ func (t *Target) origin() uint64 {
 }
 
 // base returns the made-up address of a logical object.
-func (p *pointers) base(o *object) uint64 { return p.origin() + o.tag<<p.tagShift + objectStart }
+func (p *pointers) base(o *object) uint64 { return p.origin() + o.tag<<p.tagShift + uint64(o.start()) }

@@ -32,12 +32,12 @@ func (c *clspvModule) reflect(out *spv.Module, functions []spv.ID) {
 		r.add(spv.ReflectLiteralSampler, r.numbers(nil, 0, uint32(binding), bits)...)
 	}
 	data := func() spv.ID {
-		if len(c.data) >= 2*(spv.MaxWords-2) {
-			unsupported(c.entries[0].f, "%d bytes of constants are more than the reflection can hold", len(c.data))
+		if len(c.table.data) >= 2*(spv.MaxWords-2) {
+			unsupported(c.entries[0].f, "%d bytes of constants are more than the reflection can hold", len(c.table.data))
 		}
-		return r.String(hex.EncodeToString(c.data))
+		return r.String(hex.EncodeToString(c.table.data))
 	}
-	if c.ConstantsInBuffer && len(c.data) > 0 && !c.DeviceAddresses {
+	if c.ConstantsInBuffer && len(c.table.data) > 0 && !c.DeviceAddresses {
 		r.add(spv.ReflectConstantDataStorageBuffer, r.Uint(c.constantSet), r.Uint(0), data())
 	}
 	for i, e := range c.entries {

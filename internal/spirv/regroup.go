@@ -136,6 +136,7 @@ func coarsening(f *ir.Func) (items int, together bool) {
 // each reads too little to keep memory busy, or when they can share the loads of a loop.
 func lockstepItems(f *ir.Func) int {
 	s := findLockstep(f)
+	scatters := findScatters(f, &s)
 	size, ownBytes, sharesLoads, loopEnd := 0, 0, false, ir.None
 	for v := range f.Len() {
 		in := f.At(v)
@@ -143,7 +144,7 @@ func lockstepItems(f *ir.Func) int {
 			size++
 		}
 		switch {
-		case in.Op == ir.OpLoop && s.varies[v], in.Op == ir.OpLoad && v < loopEnd && scatters(f, &s, in.Args[0], 2*maxPatternDepth):
+		case in.Op == ir.OpLoop && s.varies[v], in.Op == ir.OpLoad && v < loopEnd && scatters[in.Args[0]]:
 			return 1
 		case in.Op == ir.OpLoop:
 			loopEnd = max(loopEnd, f.End(v))
@@ -163,16 +164,16 @@ func lockstepItems(f *ir.Func) int {
 	return items
 }
 
-// scatters reports whether neighbours' addresses may be far apart. More of those at once would overflow the cache.
-func scatters(f *ir.Func, s *lockstep, v ir.Value, depth int) bool {
-	in := f.At(v)
-	switch {
-	case !s.varies[v] || isColumn(in):
-		return false
-	case depth == 0 || in.Op == ir.OpMul || !in.Op.IsPure():
-		return true
+// findScatters marks the values that may be far apart for neighbouring work-items. More loads
+// at once from such addresses would overflow the cache.
+func findScatters(f *ir.Func, s *lockstep) []bool {
+	scatters := make([]bool, f.Len())
+	for v := range f.Len() {
+		if in := f.At(v); s.varies[v] && !isColumn(in) {
+			scatters[v] = in.Op == ir.OpMul || !in.Op.IsPure() || slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return scatters[a] })
+		}
 	}
-	return slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return scatters(f, s, a, depth-1) })
+	return scatters
 }
 
 // regroup makes a kernel that does not observe its groups fit those of

@@ -12,7 +12,7 @@ import (
 
 // These test the shape of shaders. The tests of the Vulkan device and of package compiler run them.
 
-var testDevice = Device{Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, 128, 32}
+var testDevice = Device{Target: Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, PushConstants: 128, SubgroupSize: 32}
 
 // shaderOf compiles a body for a launch in which n is a multiple of four, if that is worth knowing.
 func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {

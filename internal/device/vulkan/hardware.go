@@ -121,22 +121,28 @@ func (h *hardware) wantedFeatures() *vk.PhysicalDeviceFeatures2 {
 // maxPushConstants is more than most kernels' arguments, and what NVIDIA has.
 const maxPushConstants = 256
 
+// Lavapipe makes each access to memory a loop over its lanes, and LLVM's time grows faster than
+// their number: 512 in a row take 8 s to compile.
+const lavapipeUnrolledAccesses = 32
+
 func (h *hardware) target() spirv.Device {
 	f, p := &h.features, &h.properties12
-	return spirv.Device{
+	d := spirv.Device{
 		Target: spirv.Target{
 			Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true,
 			Int8: f.v12.ShaderInt8 != 0, Int16: f.Features.ShaderInt16 != 0,
 			Storage8: f.v12.StorageBuffer8BitAccess != 0, Storage16: f.v11.StorageBuffer16BitAccess != 0,
-			NoFences:              p.DriverID == vk.DriverIDMesaLlvmpipe,
-			ZeroDivisorsUndefined: p.DriverID == vk.DriverIDMesaLlvmpipe,
-			LoopsLeak:             p.DriverID == vk.DriverIDMesaLlvmpipe,
 			KeepsSpecials: p.ShaderSignedZeroInfNanPreserveFloat32 != 0 &&
 				(p.ShaderSignedZeroInfNanPreserveFloat64 != 0 || f.Features.ShaderFloat64 == 0),
 		},
 		PushConstants: int(min(h.limits().MaxPushConstantsSize, maxPushConstants)),
 		SubgroupSize:  int(h.properties11.SubgroupSize),
 	}
+	if p.DriverID == vk.DriverIDMesaLlvmpipe {
+		d.NoFences, d.LoopsLeak, d.FoldsZeros = true, true, true
+		d.MaxUnrolledAccesses = lavapipeUnrolledAccesses
+	}
+	return d
 }
 
 // hasSubgroups reports whether sub-groups can shuffle, and always have one size.

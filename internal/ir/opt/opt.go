@@ -25,6 +25,9 @@ type Options struct {
 	InlineAll bool
 	// DistinctBuffers promises that no two buffer arguments overlap.
 	DistinctBuffers bool
+	// MaxUnrolledAccesses, unless zero, bounds the accesses to memory other than private that
+	// unrolling one loop may write out.
+	MaxUnrolledAccesses int
 }
 
 // LimitError reports a program that is too large to compile.
@@ -83,7 +86,7 @@ const maxUnrollRounds = 4
 func Refine(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
 	p := Passes{m, f}
 	p.Clean(opts)
-	for round := 0; round < maxUnrollRounds && p.Run("unroll", unroll); round++ {
+	for round := 0; round < maxUnrollRounds && p.Unroll(opts); round++ {
 		p.Promote()
 		p.Clean(opts)
 	}
@@ -104,6 +107,11 @@ func (p *Passes) Promote() {
 // Clean removes dead code, redundant loads and small branches.
 func (p *Passes) Clean(opts Options) {
 	p.Run("clean", func(f *ir.Func) *ir.Func { return clean(p.Module, f, opts) })
+}
+
+// Unroll writes out loops of few trips, and reports whether there were any.
+func (p *Passes) Unroll(opts Options) bool {
+	return p.Run("unroll", func(f *ir.Func) *ir.Func { return unroll(f, opts) })
 }
 
 // Hoist moves what does not change out of loops.

@@ -36,7 +36,7 @@ func apply(t *testing.T, m *ir.Module, names []string) string {
 		"shorten":    p.Shorten,
 		"majority":   p.ShareMajorities,
 		"sweep":      func() { p.Run("sweep", Sweep) },
-		"unroll":     func() { p.Run("unroll", unroll) },
+		"unroll":     func() { p.Unroll(Options{}) },
 		"rotate":     func() { p.Run("rotate", rotate) },
 		"fuse":       func() { p.Run("fuse", Fuse) },
 		"relax":      func() { p.Run("relax", relax) },

@@ -25,11 +25,11 @@ const (
 
 // unroll replaces loops whose trip count is a small constant by copies of
 // their bodies, in which the builder folds the counters and the exit tests.
-func unroll(f *ir.Func) *ir.Func {
+func unroll(f *ir.Func, opts Options) *ir.Func {
 	if !hasLoop(f, 0, f.Len()) {
 		return f
 	}
-	u := unroller{Rewriter: ir.NewRewriter(f), exits: Exits(f), next: make([]ir.Label, f.Len())}
+	u := unroller{Rewriter: ir.NewRewriter(f), exits: Exits(f), next: make([]ir.Label, f.Len()), opts: opts}
 	u.Visit = u.visit
 	if out := u.Run(); u.changed {
 		return out
@@ -50,6 +50,7 @@ type unroller struct {
 	*ir.Rewriter
 	exits   []ir.Value
 	next    []ir.Label // by loop being unrolled: the block of this iteration, plus one
+	opts    Options
 	changed bool
 }
 
@@ -64,7 +65,7 @@ func (u *unroller) visit(v ir.Value) bool {
 		return false
 	}
 	size, budget := u.measure(v)
-	trips := u.tripCount(v, min(budget/size, maxTripCount))
+	trips := u.tripCount(v, min(budget/size, u.maxTrips(v)))
 	limit := maxUnrolledFunc
 	if in.Imm == ir.UnrollDefault && budget > unrollBudget {
 		limit = maxUnaskedFunc
@@ -87,6 +88,22 @@ func (u *unroller) visit(v ir.Value) bool {
 	u.Unreachable()
 	u.SetResults(v, u.End())
 	return true
+}
+
+func (u *unroller) maxTrips(loop ir.Value) int {
+	f, accesses := u.Src, 0
+	if u.opts.MaxUnrolledAccesses == 0 {
+		return maxTripCount
+	}
+	for _, in := range f.Insts[loop:f.End(loop)] {
+		if (in.Op == ir.OpLoad || in.Op == ir.OpStore || in.Op == ir.OpAtomic) && f.TypeOf(in.Args[0]) != ir.PtrPrivate {
+			accesses++
+		}
+	}
+	if accesses == 0 {
+		return maxTripCount
+	}
+	return u.opts.MaxUnrolledAccesses / accesses
 }
 
 // repeatBody unrolls by a factor a loop that counts up by one between

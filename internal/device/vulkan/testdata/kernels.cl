@@ -157,3 +157,29 @@ KERNEL(halves)
         out[i] = (isnan(x) ? 1 : as_uint(x)) + 3 * rounded + convert_uchar_sat_rte(y);
     }
 }
+
+// Offsets whose parts wrap round in 32 bits.
+
+KERNEL(wrapping_offsets)
+{
+    uint table[8], handle = in[ITEM] & 0xc0000003;
+    for (int k = 0; k < 8; k++)
+        table[k] = in[k] + k;
+    uchar *bytes = (uchar *)table;
+    long big = 0x40000007;
+    uint sum = *(uint *)(bytes + (handle << 2)) + 3 * *(uint *)(bytes + (handle * 4 + 16)) + 5 * *(uint *)((ushort *)table + (handle << 2 >> 1));
+    sum += 7 * table[big - ((handle & 3) + 0x40000000)];
+    for (uint *p = table + 7; p >= table; p -= 2000)
+        sum += *p;
+    out[ITEM] = sum;
+}
+
+// Addresses in private and constant memory keep the alignments that are asked for.
+
+constant uint far_apart[2] __attribute__((aligned(4096))) = {1, 2};
+
+KERNEL(alignments)
+{
+    uint own[2] __attribute__((aligned(2048))) = {n, n};
+    out[ITEM] = (size_t)own % 2048 + (size_t)far_apart % 4096;
+}

@@ -1,0 +1,187 @@
+package spirv
+
+import (
+	"math"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+)
+
+// Float arithmetic on constants does not give what the same arithmetic gives at run time. A
+// compiler divides exactly and keeps denormals where a GPU does not, and a driver may take 0 - x
+// for -x. These passes conceal a float from both, by adding to its bits a zero that is known only
+// at run time:
+//
+//	fsub 0.0 %x   =>   fsub (bitcast f32 (add 0 %zero)) %x
+//
+// They conceal floats where they arise, and not where they are used, so that a sum in a loop
+// costs nothing more for starting from a constant. Both are linear but for a fixed point over loops.
+
+// concealment says which floats to conceal.
+type concealment struct {
+	zero func(b *ir.Builder) ir.Value // an i32
+	// constant is asked about each use of a constant.
+	constant func(user, c *ir.Inst) bool
+	// result is asked about each float that is loaded, or made from an integer.
+	result func(v ir.Value) bool
+	// inWords takes a double as two words, so that it needs no 64-bit integers.
+	inWords bool
+}
+
+func (c concealment) conceal(b *ir.Builder, x ir.Value) ir.Value {
+	t := b.TypeOf(x)
+	switch {
+	case t.IsVector():
+		parts := make([]ir.Value, t.Len())
+		for i := range parts {
+			parts[i] = c.conceal(b, b.Extract(x, i))
+		}
+		return b.Build(parts...)
+	case t == ir.F64 && c.inWords:
+		return b.Convert(ir.OpBitcast, t, c.conceal(b, b.Convert(ir.OpBitcast, ir.I32.Vec(2), x)))
+	}
+	bits := b.Convert(ir.OpBitcast, t.AsInt(), x)
+	return b.Convert(ir.OpBitcast, t, b.Binary(ir.OpAdd, bits, b.Resize(c.zero(b), t.AsInt(), false)))
+}
+
+func (c concealment) apply(f *ir.Func) *ir.Func {
+	r := ir.NewRewriter(f)
+	r.Visit = func(v ir.Value) bool {
+		in := f.At(v)
+		if in.Op.IsFloating() || in.Op == ir.OpBlock || in.Op == ir.OpIf {
+			return false
+		}
+		operands := slices.Clone(r.NewOperands(v))
+		for i, x := range operands {
+			if operand := r.At(x); operand.Op == ir.OpConst && c.constant(in, operand) {
+				operands[i] = c.conceal(r.Builder, x)
+			}
+		}
+		switch in.Op {
+		case ir.OpLoop:
+			r.OpenLoop(v, operands)
+			r.Regions(v)
+			r.SetResults(v, r.End())
+		case ir.OpBreak:
+			r.Break(r.Label(in.Link), operands...)
+		case ir.OpContinue:
+			r.Continue(r.Label(in.Link), operands...)
+		case ir.OpReturn, ir.OpUnreachable:
+			return false
+		default:
+			x := r.EmitList(*in, operands...)
+			if makesFloat(f, in) && c.result(v) {
+				x = c.conceal(r.Builder, x)
+			}
+			r.Set(v, x)
+		}
+		return true
+	}
+	return r.Run()
+}
+
+// makesFloat reports whether an instruction gives a float that comes from no other.
+func makesFloat(f *ir.Func, in *ir.Inst) bool {
+	return in.Type.IsFloat() && (in.Op == ir.OpLoad || in.Op.Arity() == 1 && !f.TypeOf(in.Args[0]).IsFloat())
+}
+
+// computes reports whether an instruction computes with its float operands, and does not merely pass them on.
+func computes(in *ir.Inst) bool {
+	return in.Op == ir.OpCall || in.Op.IsLanewise() && in.Op != ir.OpSelect
+}
+
+// concealZeros keeps the driver from folding the arithmetic of a lowered kernel that has a zero
+// operand. For Target.FoldsZeros it also conceals whatever the driver might find to be constant,
+// by unrolling a loop or by seeing through a variable.
+func concealZeros(f *ir.Func, fr *frame) *ir.Func {
+	const careless = ir.FlagFinite | ir.FlagNoSignedZero
+	return opt.Sweep(concealment{
+		zero: func(b *ir.Builder) ir.Value {
+			return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
+		},
+		constant: func(user, c *ir.Inst) bool {
+			if !c.Type.IsFloat() || !computes(user) {
+				return c.Type.IsFloat() && fr.FoldsZeros
+			}
+			rounds := int(user.Op) < len(forms) && forms[user.Op].traits&rounds != 0
+			return rounds && c.Type.Float(c.Imm) == 0 && user.Flags&careless != careless
+		},
+		result: func(v ir.Value) bool {
+			if in := f.At(v); in.Op == ir.OpLoad {
+				class := fr.objects[in.Link].class
+				return fr.FoldsZeros && (class == private || class == table)
+			}
+			return fr.FoldsZeros
+		},
+		inWords: !fr.DeviceAddresses,
+	}.apply(f))
+}
+
+// concealBounds makes a kernel give the same bits whether or not a variant knows the values of
+// the marked parameters. Afterwards an operand of float arithmetic is a constant in all variants
+// or in none.
+func concealBounds(f *ir.Func, bounds []bool) *ir.Func {
+	if !slices.Contains(bounds, true) {
+		return f
+	}
+	depends, holdsFloats := findDependents(f, bounds), make([]bool, f.Len())
+	for _, in := range f.Insts {
+		if in.Op == ir.OpLoad && in.Type.IsFloat() {
+			holdsFloats[opt.Root(f, in.Args[0])] = true
+		}
+	}
+	return concealment{
+		zero: func(b *ir.Builder) ir.Value {
+			return b.BinaryInt(ir.OpShrU, b.Resize(b.WorkItem(ir.WorkDim, 0), ir.I32, false), 2)
+		},
+		constant: func(user, c *ir.Inst) bool {
+			// An array of floats may be cleared or copied as integers.
+			return c.Type.IsFloat() && !computes(user) ||
+				c.Type.IsInt() && user.Op == ir.OpStore && holdsFloats[opt.Root(f, user.Args[0])]
+		},
+		result: func(v ir.Value) bool {
+			// What the kernel itself stores is concealed already.
+			in := f.At(v)
+			return depends[v] && (in.Op != ir.OpLoad || f.TypeOf(in.Args[0]) == ir.PtrConstant)
+		},
+	}.apply(f)
+}
+
+// findDependents marks the instructions that knowing some parameters could make constants:
+// through integer operands, through the branches that choose them, or through memory.
+func findDependents(f *ir.Func, params []bool) []bool {
+	depends, stored := make([]bool, f.Len()), make([]bool, f.Len())
+	parents, exits := f.Parents(), opt.Exits(f)
+	passesOn := func(v ir.Value) bool { return depends[v] && !f.TypeOf(v).IsFloat() }
+	for changed := true; changed; {
+		changed = false
+		mark := func(set []bool, v ir.Value, holds bool) {
+			if holds && !set[v] {
+				set[v], changed = true, true
+			}
+		}
+		for v := range f.Len() {
+			switch in := f.At(v); in.Op {
+			case ir.OpArg:
+				mark(depends, v, params[in.Imm])
+			case ir.OpStore:
+				mark(stored, opt.Root(f, in.Args[0]), true)
+			case ir.OpLoad:
+				root := opt.Root(f, in.Args[0])
+				mark(depends, v, stored[root] || depends[in.Args[0]] && f.Op(root) != ir.OpArg)
+			case ir.OpParam, ir.OpResult:
+				mark(depends, v, depends[in.Link])
+				opt.EachSource(f, exits, v, func(source ir.Value) { mark(depends, v, passesOn(source)) })
+			case ir.OpIf:
+				for c := v; depends[in.Args[0]] && c != ir.None && !depends[c]; c = parents[c] {
+					mark(depends, c, true)
+				}
+			case ir.OpBlock, ir.OpLoop:
+			default:
+				mark(depends, v, slices.ContainsFunc(f.Operands(v), passesOn))
+			}
+		}
+	}
+	return depends
+}
