@@ -1,9 +1,8 @@
 // Package atomicfile writes a file whole or not at all: after a failure, the
-// old file is untouched and no new one is left.
+// old file is untouched and no new one is left. On Windows, which cannot promise that, it is a plain write.
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,30 +45,5 @@ func replace(path string, data []byte) error {
 			return err
 		}
 	}
-	dir, _ := filepath.Split(path)
-	temporary := dir + ".trefoil-" + rand.Text()
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = fill(f, old, data); err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary) // the first failure is the one to report
-	}
-	return err
-}
-
-func fill(f *os.File, old fs.FileInfo, data []byte) (err error) {
-	if old != nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		_, err = f.Write(data)
-	}
-	if err == nil {
-		err = f.Sync()
-	}
-	return errors.Join(err, f.Close())
+	return writeRegular(path, data)
 }
