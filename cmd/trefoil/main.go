@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -55,11 +56,15 @@ func remark(cmd *cobra.Command, format string, args ...any) {
 
 func main() {
 	root, stopProgress := newRootCommand(), func() {}
+	out := newStdout()
+	root.SetOut(out)
 	if isTerminal(os.Stderr) {
 		stopProgress = showProgress(root)
 	}
 	err := root.Execute()
-	if stopProgress(); err != nil {
+	stopProgress()
+	err = errors.Join(err, out.failure)
+	if err != nil {
 		remark(root, "trefoil: %s", strings.TrimPrefix(err.Error(), "cl: "))
 		os.Exit(1)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
 
 // A progress keeps one line on a terminal, which says what a command is doing
@@ -27,8 +28,7 @@ type progressKey struct{}
 const progressInterval = 250 * time.Millisecond
 
 func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // showProgress makes the stages of root's commands appear on its standard error, until stop is called.
