@@ -22,8 +22,9 @@ type argument struct {
 	given bool
 	value any // for cl.Kernel.Call
 
-	array *datafile.Array
-	read  *cl.Command // brings array up to date; nil unless it is a buffer or an image
+	dialect datafile.Dialect
+	array   *datafile.Array
+	read    *cl.Command // brings array up to date; nil unless it is a buffer or an image
 }
 
 // arguments is the arguments of a kernel, by parameter.
@@ -47,10 +48,13 @@ func (args *arguments) values() []any {
 	return values
 }
 
-func parseArguments(cmd *cobra.Command, c *cl.Context, kernel *cl.Kernel, words []string) (*arguments, error) {
+func parseArguments(cmd *cobra.Command, c *cl.Context, kernel *cl.Kernel, words []string, tables tableFlags) (*arguments, error) {
 	args, params := &arguments{kernel: kernel}, driver.ParamsOf(kernel)
 	for i := range params {
 		args.list = append(args.list, argument{param: &params[i]})
+	}
+	if err := tables.applyTo(args); err != nil {
+		return nil, err
 	}
 	var problems []error
 	for _, word := range words {
@@ -184,7 +188,7 @@ func parseShape(text string, e datafile.Element, limit int64) (shape []int, size
 
 func (a *argument) parseData(text string, layout *ir.Layout, e datafile.Element, limit int64) (*datafile.Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		return datafile.Load(path, e)
+		return datafile.Load(path, e, a.dialect)
 	}
 	if sizes, ok := strings.CutPrefix(text, "zeros:"); ok {
 		shape, size, err := parseShape(sizes, e, limit)

@@ -18,6 +18,7 @@ import (
 
 type runFlags struct {
 	build                 buildFlags
+	tables                tableFlags
 	device, global, local string
 	check                 string
 	prints, saves         []string
@@ -38,7 +39,10 @@ Arguments go by parameter name, and take their types from the kernel:
   y=zeros:1024     a buffer of that many elements; zeros:640x480 has rows
   tile=local:256   that many elements of local memory
   s=linear,repeat  a sampler
-  x:uchar4=...     data of another type than the parameter's`,
+  x:uchar4=...     data of another type than the parameter's
+
+The flags for tables apply to every .csv, .tsv and .txt file that is read, or
+to one argument's, as in --header x=1.`,
 		Example:           "  trefoil run saxpy.cl saxpy --global 3 a=2 x=1,2,3 y=zeros:3 --print y",
 		Args:              needArgs(cobra.MinimumNArgs(2)),
 		ValidArgsFunction: completeSource(&flags.build, math.MaxInt),
@@ -52,6 +56,7 @@ Arguments go by parameter name, and take their types from the kernel:
 	cmd.Flags().StringVar(&flags.check, "check", "", "report a kernel's mistakes; `KIND` is memory, or races for those too")
 	cmd.Flags().Lookup("check").NoOptDefVal = "memory"
 	flags.build.addTo(cmd)
+	flags.tables.addTo(cmd)
 	return cmd
 }
 
@@ -133,7 +138,7 @@ func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (e
 	}
 	compileTime := time.Since(start)
 	beginStage(cmd, "reading the arguments")
-	args, err := parseArguments(cmd, c, kernel, words)
+	args, err := parseArguments(cmd, c, kernel, words, f.tables)
 	if err != nil {
 		return err
 	}

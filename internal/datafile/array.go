@@ -3,11 +3,12 @@
 //
 // Nothing is silently misread. A number that does not fit its type is an error,
 // though floating point is rounded; where a file could mean two things, the
-// result is an error or comes with a note. Memory use is in proportion to the file.
+// error says so, and a Dialect settles it. Memory use is in proportion to the file.
 package datafile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,10 @@ func (e Element) uniform() (scalar, error) {
 		}
 	}
 	return e.fields[0].scalar, nil
+}
+
+func (e Element) hasFloats() bool {
+	return slices.ContainsFunc(e.fields, func(f field) bool { return f.kind == floating })
 }
 
 // Array is elements as a kernel sees them.

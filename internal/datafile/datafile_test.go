@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/signature"
@@ -69,6 +68,7 @@ func TestNumbers(t *testing.T) {
 		{"1e39", "float", "!does not fit in float"},
 		{"1e39,0.1", "double", "1e+39|0.1"},
 		{"65504,0.5", "half", "65504|0.5"},
+		{"1.00048828125,1.00048828126,1.00146484374,65519.999,nan", "half", "1|1.0009766|1.0009766|65504|NaN"},
 		{"65520", "half", "!does not fit in half"},
 		{"1,,2", "int", `!"" is not a number`},
 		{"1\u00a0000", "int", `!"1\u00a0000" is not a number`},
@@ -78,62 +78,7 @@ func TestNumbers(t *testing.T) {
 	})
 }
 
-func inUTF16(text string, order binary.ByteOrder) string {
-	data, _ := binary.Append(nil, order, utf16.Encode([]rune(text)))
-	return string(data)
-}
-
-var csvExamples = []example{
-	{"1,2,3\n4,5,6", "float", "1 2 3|4 5 6"},
-	{"1,2,3\n", "int", "1|2|3"},
-	{"\ufeff1.5\r\n\r\n2\r3\n\n", "float", "1.5|2|3 # the one before line 3"},
-	{"# x y\n 1   2\n3 4 \n", "int2", "1 2|3 4"},
-	{"nan,1.5\n2,3\n", "float2", "NaN 1.5|2 3"},
-	{"1\t2,5\n3\t4\n", "float", "1 2.5|3 4 # decimal comma"},
-	{"1, 2,\n,,\n3, 4,\n", "int", "1 2|3 4"},
-	{"H\xf6he;Breite\n1,5;\u22122,25\n;\n3;4\n", "float", "1.5 -2.25|3 4 # skipped as a header"},
-	{"sep=;\n1,5\n2,25\n", "float", "1.5|2.25 # decimal comma"},
-	{"1,5;\n2,250;\n", "float", "1.5|2.25 # decimal comma"},
-	{"\"x; y\",z\n\"1,5\",\"2\"\n", "float", "1.5|2 # decimal comma"},
-	{"first value\n1\n2", "int", "1|2 # header"},
-	{"x,y\n1,5\n2,25\n", "float", "1 5|2 25 # header"},
-	{inUTF16("\ufeff1;2\r\n", binary.LittleEndian), "int", "1|2"},
-	{inUTF16("\ufeff1;2\r\n", binary.BigEndian), "int", "1|2"},
-	{"1,5\n2,25\n", "float", "1 5|2 25 # if those are decimal commas"},
-	{"1.234;2\n", "float", "1.234|2 # decimal point"},
-	{"1,2,3\n4,5,6", "int2", "1 2|3 4|5 6 # run together"},
-	{"value,\n1.5,\n-7,\n", "float", "1.5|-7 # header"},
-	{"sep=,\n10\n2000\n", "int", "10|2000"},
-	{"Report; March,,\n,,\nx,y,z\n1,2,3\n", "int", "1|2|3 # line 3, \"x,y,z\", was skipped"},
-	{"value\n\"\"\n2\n", "int", "2 # empty rows"},
-
-	{"n/a\n2\n", "int", `!line 1, column 1: "n/a" is not a number`},
-	{"x\n#DIV/0!\n2\n", "int", "!line 2, column 1"},
-	{"\uff11\uff10\n2\n", "int", "!line 1, column 1"},
-	{"1,5\n2,05\n", "float", "!decimal commas"},
-	{"1,5\n2\n", "float", "!decimal commas"},
-	{"height\n1,5\n2,5\n", "float", "!decimal commas"},
-	{"1,5 2,5\n3,5 4,5\n", "float", "!is not a number"},
-	{"\"1,234\",\"5,678\"\n", "float", "!group thousands"},
-	{"1.234,5;2\n", "float", "!grouping thousands"},
-	{"1.5;2,5\n", "float", "!both decimal commas"},
-	{"1 234,5\n2 345,5\n", "float", "!is not a number"},
-	{"1,2,3\n4,5\n", "int", "!line 1 has 3, and line 2 has 2"},
-	{"a,b\n1,5,2,5\n", "float", "!the header has 2, and line 2 has 4"},
-	{"1,,3\n", "int", "!line 1, column 2 is empty"},
-	{",0,1\n0,5,6\n", "int", "!line 1, column 1 is empty"},
-	{",a,b\n0,5,6\n1,7,8\n", "int", "!seems to number the rows"},
-	{"1O\n2\n", "int", "!line 1, column 1"},
-	{"1\nNA\n", "float", `!line 2, column 1: "NA" is not a number`},
-	{"x\n\n", "int", "!no numbers"},
-	{"", "int", "!no numbers"},
-	{inUTF16("1,2", binary.LittleEndian), "int", "!UTF-16"},
-	{npyMagic, "int", "!must end in .npy"},
-}
-
-func TestCSV(t *testing.T) { checkExamples(t, decodeCSV, csvExamples) }
-
-func npy(descr, order, shape string, numbers any) string {
+func npyFile(descr, order, shape string, numbers any) string {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", descr, order, shape)
 	var byteOrder binary.ByteOrder = binary.LittleEndian
 	if descr[0] == '>' {
@@ -144,23 +89,26 @@ func npy(descr, order, shape string, numbers any) string {
 }
 
 var npyExamples = []example{
-	{npy("<f4", "False", "2, 3", []float32{1, 2, 3, 4, 5, 6}), "float", "1 2 3|4 5 6"},
-	{npy(">f8", "True", "2, 3", []float64{1, 4, 2, 5, 3, 6}), "float3", "1 2 3|4 5 6"},
-	{npy(">i2", "True", "2, 2, 2", []int16{0, 4, 2, 6, 1, 5, 3, -7}), "long", "0 1|2 3|4 5|6 -7"},
-	{npy("<c8", "True", "2, 2", []complex64{1 + 2i, 5 + 6i, 3 + 4i, 7 + 8i}), "float2", "1 2 3 4|5 6 7 8"},
-	{npy("<f2", "False", "", []uint16{0x3e00}), "double", "1.5"},
-	{npy("|b1", "False", "2L,", []bool{true, false}), "int", "1|0"},
-	{npy("<i8", "False", "2,", []int64{1, 1 << 40}), "int", "!number 1: 1099511627776 does not fit in int"},
-	{npy("<f8", "False", "1,", []float64{0.5}), "int", "!0.5 does not fit"},
-	{npy("<f8", "False", "1,", []float64{1e300}), "float", "!does not fit"},
-	{npy("<f4", "False", "3,", []float32{1, 2}), "float", "!promises 12 bytes of numbers, and it has 8"},
-	{npy("<f4", "False", "1,", []float32{1, 2}), "float", "!promises 4 bytes"},
-	{npy("<f4", "False", "4294967296, 4294967296", []float32{}), "float", "!promises"},
-	{npy("<f4", "False", "0,", []float32{}), "float", "!no numbers"},
-	{npy("<f4", "False", "3, 4", make([]float32, 12)), "float3", "0 0 0|0 0 0|0 0 0|0 0 0 # run together"},
-	{npy("<f4", "Maybe", "1,", []float32{1}), "float", "!damaged"},
-	{npy("|O", "False", "1,", []int64{1}), "long", "!no type of OpenCL's"},
-	{npy("<f4", "False", "1,", []float32{1})[:30], "float", "!damaged"},
+	{npyFile("<f4", "False", "2, 3", []float32{1, 2, 3, 4, 5, 6}), "float", "1 2 3|4 5 6"},
+	{npyFile(">f8", "True", "2, 3", []float64{1, 4, 2, 5, 3, 6}), "float3", "1 2 3|4 5 6"},
+	{npyFile(">i2", "True", "2, 2, 2", []int16{0, 4, 2, 6, 1, 5, 3, -7}), "long", "0 1|2 3|4 5|6 -7"},
+	{npyFile("<c8", "True", "2, 2", []complex64{1 + 2i, 5 + 6i, 3 + 4i, 7 + 8i}), "float2", "1 2 3 4|5 6 7 8"},
+	{npyFile("<f2", "False", "", []uint16{0x3e00}), "double", "1.5"},
+	{npyFile("|b1", "False", "2,", []bool{true, false}), "int", "1|0"},
+	{npyFile("<i8", "False", "2,", []int64{1, 1 << 40}), "int", "!number 1: 1099511627776 does not fit in int"},
+	{npyFile("<f8", "False", "1,", []float64{0.5}), "int", "!0.5 does not fit"},
+	{npyFile("<f8", "False", "1,", []float64{1e300}), "float", "!does not fit"},
+	{npyFile("<f4", "False", "3,", []float32{1, 2}), "float", "!promises 12 bytes of numbers, and it has 8"},
+	{npyFile("<f4", "False", "1,", []float32{1, 2}), "float", "!promises 4 bytes"},
+	{npyFile("<f4", "False", "4294967296, 4294967296", []float32{}), "float", "!promises"},
+	{npyFile("<f4", "False", "0,", []float32{}), "float", "!no numbers"},
+	{npyFile("<f4", "False", "3, 4", make([]float32, 12)), "float3", "0 0 0|0 0 0|0 0 0|0 0 0 # run together"},
+	{npyFile("<f4", "Maybe", "1,", []float32{1}), "float", "!damaged"},
+	{npyFile("|O", "False", "1,", []int64{1}), "long", "!no type of OpenCL's"},
+	{npyFile("<f4", "False", "1,", []float32{1})[:30], "float", "!damaged"},
+	{npyFile("<i8", "False", "1,", []int64{1<<60 + 1<<36 + 1}), "float", "1.1529216e+18"},
+	{npyFile("<f4", "False", "-1, -1", []float32{1}), "float", "!damaged"},
+	{npyMagic + "\x02\x00\xff\xff\xff\xff", "float", "!damaged"},
 	{"PK\x03\x04", "float", "!.npz"},
 	{"1,2,3", "float", "!not a NumPy file"},
 }
@@ -215,7 +163,7 @@ func TestSavedFilesLoadAgain(t *testing.T) {
 			if err := Save(path, a); err != nil {
 				t.Fatal(err)
 			}
-			back, err := Load(path, a.Element)
+			back, err := Load(path, a.Element, Dialect{})
 			if err != nil || !bytes.Equal(back.Data, a.Data) || ending != ".raw" && !slices.Equal(back.Shape, a.Shape) {
 				t.Errorf("%v came back from %s as %v, with error %v", a, ending, back, err)
 			}
@@ -259,7 +207,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(x.data), uint8(slices.Index(types, x.typeName)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, typeIndex uint8) {
-		decode := decodeCSV
+		decode := tableDecoder(t, "")
 		if bytes.HasPrefix(data, []byte(npyMagic)) {
 			decode = decodeNPY
 		} else if bytes.HasPrefix(data, []byte(pngMagic)) {
@@ -277,7 +225,7 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("%v has %d bytes", a, len(a.Data))
 		}
 		text := a.Text(',')
-		back, err := decodeCSV(text, a.Element)
+		back, err := tableDecoder(t, "header 0 separator comma decimal point")(text, a.Element)
 		if saved, failure := encodeNPY(a); failure == nil && err == nil {
 			back.Shape = a.Shape
 			if !bytes.Equal(back.Text(','), text) {

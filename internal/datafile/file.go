@@ -16,9 +16,12 @@ type format struct {
 	encode func(a *Array) ([]byte, error)
 }
 
-func formatOf(path string) (format, error) {
+func formatOf(path string, d Dialect) (format, error) {
 	text := func(separator byte) format {
-		return format{decodeCSV, func(a *Array) ([]byte, error) { return a.Text(separator), nil }}
+		return format{
+			func(data []byte, e Element) (*Array, error) { return decodeCSV(data, e, d) },
+			func(a *Array) ([]byte, error) { return a.Text(separator), nil },
+		}
 	}
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".npy":
@@ -37,9 +40,9 @@ func formatOf(path string) (format, error) {
 	return format{}, fmt.Errorf("%s: the name must end in .npy, .csv, .tsv, .txt, .png, .raw or .bin", path)
 }
 
-// Load reads a file, in the format that its name ends with.
-func Load(path string, e Element) (*Array, error) {
-	f, err := formatOf(path)
+// Load reads a file, in the format that its name ends with. Only tables have a dialect.
+func Load(path string, e Element, d Dialect) (*Array, error) {
+	f, err := formatOf(path, d)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +59,7 @@ func Load(path string, e Element) (*Array, error) {
 
 // CheckName reports whether Save knows the format of a name and can find its directory.
 func CheckName(path string) error {
-	if _, err := formatOf(path); err != nil {
+	if _, err := formatOf(path, Dialect{}); err != nil {
 		return err
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
@@ -67,7 +70,7 @@ func CheckName(path string) error {
 
 // Save writes a file whole, or leaves the old one as it was.
 func Save(path string, a *Array) error {
-	f, err := formatOf(path)
+	f, err := formatOf(path, Dialect{})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"codeberg.org/sbinet/npyio/npy"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -20,65 +22,52 @@ type npyHeader struct {
 	shape                   []int
 }
 
-var errNPYHeader = errors.New("the .npy header is damaged")
+var errNPYHeader = errors.New("the .npy header is damaged, or is not laid out as numpy.save writes it")
 
-// splitNPY returns a file's header, a Python dictionary, and its numbers.
-func splitNPY(data []byte) (header string, body []byte, err error) {
-	rest, ok := bytes.CutPrefix(data, []byte(npyMagic))
+// splitNPY returns a file's header and the bytes of its numbers.
+func splitNPY(data []byte) (header npy.Header, body []byte, err error) {
+	const version, version2Length = len(npyMagic), len(npyMagic) + 2
 	switch {
 	case bytes.HasPrefix(data, []byte("PK")):
-		return "", nil, errors.New("it is an .npz archive; save one array with numpy.save")
-	case !ok || len(rest) < 6:
-		return "", nil, errors.New("it is not a NumPy file")
+		return header, nil, errors.New("it is an .npz archive; save one array with numpy.save")
+	case !bytes.HasPrefix(data, []byte(npyMagic)) || len(data) < version2Length+4:
+		return header, nil, errors.New("it is not a NumPy file")
+	case data[version] > 1 && int64(binary.LittleEndian.Uint32(data[version2Length:])) > int64(len(data)):
+		return header, nil, errNPYHeader // npyio would allocate that much
+	case data[version] == 3:
+		// This differs from version 2, the last that npyio knows, only in how it encodes the names of fields.
+		data = slices.Concat(data[:version], []byte{2}, data[version+1:])
 	}
-	var size uint64
-	switch rest[0] {
-	case 1:
-		size, rest = uint64(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
-	case 2, 3:
-		size, rest = uint64(binary.LittleEndian.Uint32(rest[2:])), rest[6:]
-	default:
-		return "", nil, fmt.Errorf("version %d of .npy is unknown", rest[0])
-	}
-	if size > uint64(len(rest)) {
-		return "", nil, errNPYHeader
-	}
-	return string(rest[:size]), rest[size:], nil
-}
-
-func parseNPYHeader(text string) (h npyHeader, err error) {
-	text = strings.NewReplacer(" ", "", `"`, "'").Replace(text)
-	between := func(start, end string) string {
-		_, rest, _ := strings.Cut(text, start)
-		value, _, found := strings.Cut(rest, end)
-		if !found {
+	defer func() {
+		if recover() != nil { // npyio slices a damaged header without checking
 			err = errNPYHeader
 		}
-		return value
+	}()
+	rest := bytes.NewBuffer(data)
+	reader, err := npy.NewReader(rest)
+	if err != nil {
+		return header, nil, fmt.Errorf("%w: %w", errNPYHeader, err)
 	}
-	if strings.Contains(text, "'descr':[") {
+	return reader.Header, rest.Bytes(), nil
+}
+
+// describeNPY says what a header means in OpenCL's types.
+func describeNPY(header npy.Header) (npyHeader, error) {
+	const maxDimensions = 64
+	h, descr := npyHeader{fortranOrder: header.Descr.Fortran, shape: header.Descr.Shape}, strings.Trim(header.Descr.Type, "'")
+	switch {
+	case strings.HasPrefix(descr, "["):
 		return h, errors.New("it is a structured array; save its bytes with tofile, as .raw")
-	}
-	descr, shape := between("'descr':'", "'"), between("'shape':(", ")")
-	h.fortranOrder = strings.Contains(text, "'fortran_order':True")
-	if err != nil || len(descr) < 2 || h.fortranOrder == strings.Contains(text, "'fortran_order':False") {
+	case len(descr) < 2 || len(h.shape) > maxDimensions || slices.ContainsFunc(h.shape, func(n int) bool { return n < 0 }):
 		return h, errNPYHeader
 	}
 	h.bigEndian, h.kind = descr[0] == '>', kind(descr[1])
-	if h.size, _ = strconv.Atoi(descr[2:]); h.kind == 'c' {
-		h.kind, h.size, h.complex = floating, h.size/2, true
+	h.size, _ = strconv.Atoi(descr[2:])
+	if h.kind == 'c' {
+		h.kind, h.size, h.complex, h.shape = floating, h.size/2, true, append(h.shape, 2)
 	}
 	if h.String() == "" || !strings.Contains("<>|=", descr[:1]) {
 		return h, fmt.Errorf("its type, %+.20q, is no type of OpenCL's", descr)
-	}
-	for word := range strings.FieldsFuncSeq(shape, func(r rune) bool { return r == ',' }) {
-		n, err := strconv.Atoi(strings.TrimSuffix(word, "L")) // as Python 2 wrote it
-		if h.shape = append(h.shape, n); err != nil || n < 0 || len(h.shape) > 64 {
-			return h, errNPYHeader
-		}
-	}
-	if h.complex {
-		h.shape = append(h.shape, 2)
 	}
 	return h, nil
 }
@@ -102,11 +91,11 @@ func (h *npyHeader) strides() []int {
 }
 
 func decodeNPY(data []byte, e Element) (*Array, error) {
-	text, body, err := splitNPY(data)
+	header, body, err := splitNPY(data)
 	if err != nil {
 		return nil, err
 	}
-	h, err := parseNPYHeader(text)
+	h, err := describeNPY(header)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +130,7 @@ func decodeNPY(data []byte, e Element) (*Array, error) {
 	return a, nil
 }
 
+// encodeNPY writes version 1.0, which every reader knows. npyio writes only 2.0, and without the alignment that the format asks for.
 func encodeNPY(a *Array) ([]byte, error) {
 	s, err := a.uniform()
 	if err != nil {

@@ -109,22 +109,30 @@ func (s scalar) store(data []byte, n number) error {
 	return nil
 }
 
+// floatBits rounds a number once. Rounding to nearest on the way, in a wider type, could make a tie of what is none.
 func (s scalar) floatBits(n number) (bits uint64, fits bool) {
 	const leastOverflowingHalf = 65520
-	x := n.float
+	double, single := n.float, float32(n.float)
 	if !n.isFloat {
-		if x = float64(n.magnitude); n.negative {
-			x = -x
-		}
+		double, single = float64(n.magnitude), float32(n.magnitude)
 	}
-	single := uint64(math.Float32bits(float32(x)))
+	if n.negative {
+		double, single = -double, -single
+	}
+	bits, isInfinite := uint64(math.Float32bits(single)), math.IsInf(double, 0)
 	switch s.size {
 	case 2:
-		return ir.Eval(ir.OpFloatToHalf, ir.I16, ir.F32, single, 0, 0), math.IsInf(x, 0) || !(math.Abs(float64(float32(x))) >= leastOverflowingHalf)
+		if math.Abs(float64(single)) > math.Abs(double) {
+			bits--
+		}
+		if float64(single) != double {
+			bits |= 1 // round to odd, which is never a tie
+		}
+		return ir.Eval(ir.OpFloatToHalf, ir.I16, ir.F32, bits, 0, 0), isInfinite || !(math.Abs(double) >= leastOverflowingHalf)
 	case 4:
-		return single, math.IsInf(x, 0) || !math.IsInf(float64(float32(x)), 0)
+		return bits, isInfinite || !math.IsInf(float64(single), 0)
 	}
-	return math.Float64bits(x), true
+	return math.Float64bits(double), true
 }
 
 func (s scalar) integerBits(n number) (bits uint64, fits bool) {

@@ -22,16 +22,17 @@ func TestAgainstNumPy(t *testing.T) {
 for i, kind in enumerate(['<f4', '>f8', '<f2', '>i2', 'i1', '<i8']):
     np.save(f'c{i}.npy', want.astype(kind))
     np.save(f'f{i}.npy', np.asfortranarray(want.astype(kind)))
-with open('version2.npy', 'wb') as f:
-    np.lib.format.write_array(f, want, version=(2, 0))
+for version in 2, 3:
+    with open(f'version{version}.npy', 'wb') as f:
+        np.lib.format.write_array(f, want, version=(version, 0))
 np.savetxt('table.csv', want.reshape(2, 12), delimiter=',', header='a header')
 `)
 	paths, err := filepath.Glob(filepath.Join(dir, "*"))
-	if err != nil || len(paths) != 14 {
+	if err != nil || len(paths) != 15 {
 		t.Fatal(paths, err)
 	}
 	for _, path := range paths {
-		a, err := Load(path, element(t, "int3"))
+		a, err := Load(path, element(t, "int3"), Dialect{})
 		if err == nil {
 			err = Save(strings.TrimSuffix(path, filepath.Ext(path))+".out.npy", a)
 		}
@@ -42,6 +43,6 @@ np.savetxt('table.csv', want.reshape(2, 12), delimiter=',', header='a header')
 	python(`
 import glob
 saved = [np.load(name) for name in glob.glob('*.out.npy')]
-assert len(saved) == 14 and all(a.dtype == np.int32 and np.array_equal(a, want) for a in saved), saved
+assert len(saved) == 15 and all(a.dtype == np.int32 and np.array_equal(a, want) for a in saved), saved
 `)
 }

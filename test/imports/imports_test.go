@@ -23,6 +23,7 @@ var rules = []struct{ why, from, to string }{
 	{"core knows no device", `^internal/core\b`, `^internal/(device|driver|spmd|machine|spirv)\b`},
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
 	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
+	{"libraries for files are the command's alone", `^(cl|compiler|icd)\b`, `npyio|renameio|^golang.org/x/(text|term)\b|^encoding/csv$`},
 	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
 	{"these are for tests", `.`, `^internal/(kernelgen|device/vulkan/vktest|machine/amd64/emulator)$`},
 }
