@@ -40,6 +40,8 @@ type valueNote struct {
 	// A condition is known inside the region that it guards: factScope is
 	// that region plus one, negated if the condition is false there.
 	factScope scopeID
+	// lowHalf is what truncOperands made of the value, so that a long chain is not walked again for each link.
+	lowHalf Value
 }
 
 // NewBuilder starts the body of f, which must have none.

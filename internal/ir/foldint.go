@@ -386,7 +386,12 @@ func (b *Builder) foldConvert(in *Inst) Value {
 		case inner.Type.Elem() == I64 && t.Elem() == I32 && (inner.Op == OpShrU || inner.Op == OpShrS):
 			return b.highProduct(inner, t)
 		case inner.Type.Elem() == I64 && t.Elem() == I32:
-			return b.truncOperands(inner, t)
+			if known := b.notes[x].lowHalf; known != None && b.Visible(known) {
+				return known
+			}
+			low := b.truncOperands(inner, t)
+			b.notes[x].lowHalf = low
+			return low
 		}
 	case OpZExt:
 		switch {
