@@ -101,6 +101,12 @@ func (a *Arg) AppendValue(to []byte, size int) []byte {
 	return to
 }
 
+// Ungrouper is a KernelCode that may run groups of one work-item side by side.
+type Ungrouper interface {
+	// PrefersGroupsOfOne reports whether those are faster than groups too narrow to fill a vector.
+	PrefersGroupsOfOne() bool
+}
+
 // Anticipator is a KernelCode that can use the time before its first launch.
 type Anticipator interface {
 	// Anticipate is called for each kernel object that is made, and returns at once.

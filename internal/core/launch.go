@@ -34,7 +34,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 		}
 	}
 	info := code.Info()
-	if err := k.completeRange(&r, q.Device, info); err != nil {
+	if err := k.completeRange(&r, q.Device, code, info); err != nil {
 		return nil, err
 	}
 	if size := k.localMemory(info, args); size > q.Device.LocalMemory {
@@ -50,7 +50,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 }
 
 // completeRange checks a range, and fills in what the user left open.
-func (k *Kernel) completeRange(r *NDRange, d *Device, info KernelInfo) error {
+func (k *Kernel) completeRange(r *NDRange, d *Device, code KernelCode, info KernelInfo) error {
 	if r.Dims < 1 || r.Dims > 3 {
 		return Errorf(InvalidWorkDimension, "a launch has 1 to 3 dimensions, not %d", r.Dims)
 	}
@@ -78,6 +78,10 @@ func (k *Kernel) completeRange(r *NDRange, d *Device, info KernelInfo) error {
 		return Errorf(InvalidWorkGroupSize, "kernel %s requires a local size of %v, not %v", k.Name, required, r.Local)
 	case !chosen:
 		r.Local = chooseLocal(r.Global, d, info)
+		isNarrow := r.Local[0] < min(info.GroupMultiple, r.Global[0])
+		if u, ok := code.(Ungrouper); ok && isNarrow && u.PrefersGroupsOfOne() {
+			r.Local = [3]uint64{1, 1, 1}
+		}
 	}
 	return k.checkLocal(*r, d, info)
 }

@@ -91,14 +91,14 @@ func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, 
 	t.Errorf("seed %d on %s: %v\n%s", c.Seed, name, failure, shown)
 }
 
-func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t), kernelgen.Lax, *kernels) }
+func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t).forSeed, kernelgen.Lax) }
 
-func runRandomKernels(t *testing.T, devices subjects, dialect kernelgen.Dialect, count uint64) {
+func runRandomKernels(t *testing.T, devicesFor func(seed uint64) []*device, dialect kernelgen.Dialect) {
 	oracle, failures := newDevice(t, "reference", "", reference{}), 0
 	seed := *first
-	for ; seed < *first+count && failures < *maxFailures; seed++ {
+	for ; seed < *first+*kernels && failures < *maxFailures; seed++ {
 		kernel := kernelgen.Generate(seed, dialect)
-		if subject, err := check(kernel.Case(), oracle, devices.forSeed(seed)...); err != nil {
+		if subject, err := check(kernel.Case(), oracle, devicesFor(seed)...); err != nil {
 			failures++
 			report(t, subject.name, kernel, err, func(c kernelgen.Case) error {
 				_, err := check(c, oracle, subject)

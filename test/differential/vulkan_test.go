@@ -32,5 +32,11 @@ func TestVulkan(t *testing.T) {
 		lavapipe(t, "vulkan-cramped", vulkan.Config{Cramped: true}),
 	}
 	t.Run("regressions", func(t *testing.T) { runRegressions(t, family) })
-	t.Run("random", func(t *testing.T) { runRandomKernels(t, subjects{family}, kernelgen.Extended, *kernels) })
+	// The driver's own compiler takes most of the time, so the two devices take turns.
+	// Threes, since some kinds of kernel have only odd seeds.
+	inTurn := func(seed uint64) []*device { return family[seed/3%2:][:1] }
+	if *allVariants {
+		inTurn = func(uint64) []*device { return family }
+	}
+	t.Run("random", func(t *testing.T) { runRandomKernels(t, inTurn, kernelgen.Extended) })
 }

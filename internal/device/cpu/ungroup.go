@@ -18,6 +18,9 @@ func (k *kernel) inGroupsOf(local [3]uint64) *kernel {
 	return k
 }
 
+// PrefersGroupsOfOne serves launches whose size has no convenient divisor.
+func (k *kernel) PrefersGroupsOfOne() bool { return k.inGroupsOf([3]uint64{1, 1, 1}) != k }
+
 // ungroup returns nil if it fails, since the kernel can run as it is.
 func (k *kernel) ungroup() (flat *kernel) {
 	optionally(func() (err error) {

@@ -300,3 +300,15 @@ func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
 		}
 	}
 }
+
+func TestGroupsTooNarrowForAVectorBecomeGroupsOfOne(t *testing.T) {
+	b := newBench(t, Config{}, "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }")
+	for items, size := range map[int]int{3: 3, 2 * 251: 251, 3 * 1009: 1} {
+		if BestInstructionSet() == Interpreter && size == 1 {
+			size = 3
+		}
+		out := b.ints(items)
+		b.start(items, out)
+		b.check(t, out, func(int) int { return size })
+	}
+}
