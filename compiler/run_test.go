@@ -21,7 +21,10 @@ import (
 	"github.com/trefoil/trefoil/internal/kernelgen"
 )
 
-var randomKernels = flag.Uint64("kernels", 40, "how many random kernels to run")
+var (
+	randomKernels = flag.Uint64("kernels", 40, "how many random kernels to run")
+	nestingDepth  = flag.Int("depth", 90, "how deeply the kernels that test nesting nest")
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -105,7 +108,10 @@ var layouts = []string{
 func TestOnVulkan(t *testing.T) {
 	vktest.Validate(t)
 	h := newHost(t)
-	for name, test := range map[string]func(*testing.T, *host){"layouts": testLayouts, "images": testImages, "groups": testGroups, "random": testRandomKernels} {
+	for name, test := range map[string]func(*testing.T, *host){
+		"layouts": testLayouts, "images": testImages, "groups": testGroups, "random": testRandomKernels,
+		"nesting": testNesting, "rounding": testRounding, "accuracy": testAccuracy,
+	} {
 		t.Run(name, func(t *testing.T) {
 			h.t = t
 			test(t, h)
@@ -176,8 +182,6 @@ func testImages(t *testing.T, h *host) {
 }
 
 func testRandomKernels(t *testing.T, h *host) {
-	// Lavapipe does not fuse, and a module cannot know that.
-	const unfused = "#define fma(a, b, c) ((a) * (b) + (c))\n"
 	variants := []string{"", "-pod-ubo -int8=0 -no-16bit-storage=ssbo", "-arch=spirv64 -physical-storage-buffers -pod-ubo", "-cluster-pod-kernel-args=0"}
 	for seed := range *randomKernels {
 		c := kernelgen.Generate(seed, kernelgen.Portable).Case()
@@ -195,8 +199,8 @@ func testRandomKernels(t *testing.T, h *host) {
 			return args
 		}
 		flags := "-cl-std=CL3.0 -global-offset " + variants[seed%uint64(len(variants))]
-		h.run(compileValid(t, unfused+c.Source, flags), kernelgen.KernelName, launch, asArgs(got))
-		onCPU(t, unfused+c.Source, kernelgen.Options, kernelgen.KernelName, launch, asArgs(want))
+		h.run(compileValid(t, c.Source, flags), kernelgen.KernelName, launch, asArgs(got))
+		onCPU(t, c.Source, c.Options(), kernelgen.KernelName, launch, asArgs(want))
 		if err := c.Compare(got, want); err != nil {
 			t.Errorf("seed %d with %s: %v", seed, flags, err)
 		}

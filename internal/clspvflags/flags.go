@@ -24,6 +24,7 @@ type Settings struct {
 	uniformGroups, armNonUniform     bool
 	workDim, doubles, images         bool
 	features                         []string // nil for all
+	trusted                          []string // the operations that the driver is said to do as OpenCL asks
 }
 
 // switchNamed returns the setting of a flag that is on or off.
@@ -59,7 +60,7 @@ var ignoredSwitches = []string{
 	"enable-pre", "enable-scalar-pre", "enable-load-pre", "fp16", "Os", "Oz",
 }
 
-var ignoredValues = []string{"use-native-builtins", "memmove-alloca-limit", "printf-buffer-size", "rounding-mode-rte", "spv-khr-fma"}
+var ignoredValues = []string{"memmove-alloca-limit", "printf-buffer-size", "rounding-mode-rte", "spv-khr-fma"}
 
 // These would change what the host must do or may expect.
 var refusedSwitches = []string{
@@ -69,7 +70,7 @@ var refusedSwitches = []string{
 
 var valueFlags = []string{
 	"D", "U", "I", "x", "cl-std", "spv-version", "arch", "max-pushconstant-size", "max-ubo-size",
-	"no-8bit-storage", "no-16bit-storage", "enable-feature-macros",
+	"no-8bit-storage", "no-16bit-storage", "enable-feature-macros", "use-native-builtins",
 }
 
 // TakesValue reports whether a flag, such as "-I" or "-spv-version", is followed by its value as another word.
@@ -169,6 +170,8 @@ func (s *Settings) setValue(name, value string) (err error) {
 		return s.forbidNarrow(value, 2, &s.Storage16)
 	case "enable-feature-macros":
 		s.features = append(s.features, strings.Split(value, ",")...)
+	case "use-native-builtins":
+		s.trusted = append(s.trusted, strings.Split(value, ",")...)
 	}
 	return err
 }
@@ -213,11 +216,21 @@ func (s *Settings) settle() (err error) {
 	case s.podUniform:
 		s.Pods = spirv.PodsInUniform
 	}
-	s.FoldsZeros = !s.NativeMaths
+	s.distrustDriver()
 	s.Unclustered, s.NoWorkDim = !s.clustered, !s.workDim
 	s.NonUniform = (s.FrontEnd.Version >= options.CL20 || s.armNonUniform) && !s.uniformGroups
 	s.Storage8 = s.Storage8 && s.Int8
 	return nil
+}
+
+// distrustDriver assumes no more of the driver's arithmetic than Vulkan promises, but for what the flags vouch for.
+func (s *Settings) distrustDriver() {
+	unfused, looseRoots := !slices.Contains(s.trusted, "fma"), !slices.Contains(s.trusted, "sqrt")
+	s.UnfusedFloat, s.UnfusedDouble = unfused, unfused
+	s.LooseFloatRoots, s.LooseDoubleRoots = looseRoots, looseRoots
+	s.LooseDoubleQuotients = !slices.Contains(s.trusted, "divide")
+	// These faults are lavapipe's, and a driver that fuses is another.
+	s.FoldsZeros, s.LoopsLeak = unfused, unfused
 }
 
 // Language returns what programs may use.

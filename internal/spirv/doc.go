@@ -8,7 +8,9 @@
 //
 //	pointers.go  finds the objects that each pointer may point into
 //	lower.go     makes pointers integers, and accesses whole units of one object
-//	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely
+//	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely, with fma.go and softfloat.go
+//	conceal.go   keeps the driver from folding float arithmetic
+//	flatten.go   bounds how deeply control flow nests
 //	shape.go     fits multi-level exits to SPIR-V's structured control flow
 //	emit.go      writes the instructions
 //

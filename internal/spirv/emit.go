@@ -22,6 +22,7 @@ type emitter struct {
 	locals, prologue, body spv.Section
 	reachable              bool
 	loops                  []*openLoop
+	selections             int // that are open
 
 	ids       []spv.ID // by value
 	carriers  []spv.ID // by parameter or result: its variable
@@ -42,15 +43,18 @@ const (
 func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
 	passes := opt.Passes{Module: m, Func: f}
 	var id spv.ID
-	var refusal *unsupportedError
+	var refusal any
 	passes.Stage("spirv", func() {
 		defer func() {
 			problem := recover()
-			if refusal, _ = problem.(*unsupportedError); refusal == nil && problem != nil {
+			switch problem.(type) {
+			case nil, *unsupportedError, spv.LimitError:
+				refusal = problem
+			default:
 				panic(problem)
 			}
 		}()
-		f = concealZeros(lower(m, f, fr), fr)
+		f = flatten(concealZeros(lower(m, f, fr), fr), fr)
 		e := emitter{
 			Module: out, fr: fr, m: m, f: f, shape: findShape(f), reachable: true,
 			ids: make([]spv.ID, f.Len()), carriers: make([]spv.ID, f.Len()), variables: map[variableKey]spv.ID{},
@@ -68,6 +72,8 @@ func catch(err *error) {
 	switch problem := recover().(type) {
 	case nil:
 	case *unsupportedError:
+		*err = problem
+	case spv.LimitError:
 		*err = problem
 	default:
 		defer opt.Catch(err)

@@ -49,15 +49,17 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 		if t == ir.F64 {
 			return l.withSignOf(l.Unary(in.Op, x), x)
 		}
+	case ir.OpSqrt:
+		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
+			return l.root(x)
+		}
 	case ir.OpRsqrt:
 		if t == ir.F64 {
-			return l.Binary(ir.OpFDiv, l.Float(t, 1), l.Unary(ir.OpSqrt, x))
+			return l.quotient(l.Float(t, 1), l.root(x))
 		}
 	case ir.OpFma:
-		if in.Flags&ir.FlagContract == 0 && t == ir.F32 && l.p.UnfusedFloat {
-			return l.fusedFloat(x, y, args[2])
-		} else if in.Flags&ir.FlagContract == 0 && t == ir.F64 && l.p.UnfusedDouble {
-			return l.fusedDouble(x, y, args[2])
+		if in.Flags&ir.FlagContract == 0 {
+			return l.fused(x, y, args[2])
 		}
 	case ir.OpHalfToFloat:
 		return l.halfToFloat(l.Resize(x, ir.I32, false))
@@ -177,11 +179,40 @@ func (l *lowerer) withSignOf(x, model ir.Value) ir.Value {
 // quotient keeps a float divisor within 2^126, beyond which Vulkan promises nothing.
 func (l *lowerer) quotient(x, y ir.Value) ir.Value {
 	t := l.TypeOf(x)
+	if t == ir.F64 && l.p.LooseDoubleQuotients {
+		return l.exactDoubleQuotient(x, y)
+	}
 	scale := l.Float(t, 1)
 	if t == ir.F32 {
 		scale = l.Select(l.exceeds(y, 0x1p126), l.Float(t, 0.25), scale)
 	}
 	return l.Binary(ir.OpFDiv, l.mul(x, scale), l.mul(y, scale))
+}
+
+func (l *lowerer) root(x ir.Value) ir.Value {
+	switch t := l.TypeOf(x); {
+	case t == ir.F64 && l.p.LooseDoubleRoots:
+		return l.exactDoubleRoot(x)
+	case t == ir.F32 && l.p.LooseFloatRoots:
+		return l.refinedRoot(x)
+	}
+	return l.Unary(ir.OpSqrt, x)
+}
+
+// refinedRoot takes a step of Newton's method from a float's root, for which Vulkan allows the
+// errors of both an inverse root and a division.
+func (l *lowerer) refinedRoot(x ir.Value) ir.Value {
+	constant := func(c float64) ir.Value { return l.Float(ir.F32, c) }
+	small := l.under(x, 1)
+	square := l.mul(x, l.Select(small, constant(0x1p48), constant(0x1p-48))) // so that nothing overflows or is flushed
+	root := l.Unary(ir.OpSqrt, square)
+	// Products of these parts, of 12 bits each, are exact.
+	high := l.asFloat(l.BinaryInt(ir.OpAnd, l.bitsOf(root), -1<<12))
+	low := l.sub(root, high)
+	rest := l.sub(l.sub(l.sub(square, l.mul(high, high)), l.mul(l.add(high, high), low)), l.mul(low, low))
+	// A little less than the whole step cannot move a root that is already the nearest.
+	better := l.add(root, l.Binary(ir.OpFDiv, l.mul(rest, constant(0.49)), root))
+	return l.mul(l.Select(l.isRegular(root), better, root), l.Select(small, constant(0x1p-24), constant(0x1p24)))
 }
 
 func (l *lowerer) exceeds(x ir.Value, limit float64) ir.Value {

@@ -48,12 +48,14 @@ func (e *emitter) selection(cond spv.ID, yes, no func()) {
 	e.body.Add(spv.OpSelectionMerge, merge, spv.SelectionControlNone)
 	e.body.Add(spv.OpBranchConditional, cond, first, second)
 	e.label(first)
+	e.selections++
 	yes()
 	if e.branch(merge); no != nil {
 		e.label(second)
 		no()
 		e.branch(merge)
 	}
+	e.selections--
 	e.label(merge)
 }
 
@@ -105,9 +107,14 @@ func (e *emitter) construct(c ir.Value) {
 		return
 	}
 
+	if len(e.loops) == maxLoopDepth {
+		unsupported(f, "loops that hold a barrier nest more than %d deep", maxLoopDepth-maxHeight)
+	}
 	control := uint32(spv.LoopControlNone)
 	if f.Op(c) == ir.OpLoop {
-		if e.pass(c); f.At(c).Imm == ir.UnrollNever {
+		e.pass(c)
+		// A driver that unrolls a loop with two exits nests its trips.
+		if f.At(c).Imm == ir.UnrollNever || e.selections > maxSinkDepth {
 			control = spv.LoopControlDontUnroll
 		}
 	}

@@ -6,6 +6,19 @@ import "github.com/trefoil/trefoil/internal/ir"
 // Melquiond, "Emulation of FMA and correctly rounded sums: proved algorithms
 // using rounding to odd" (2008). The built-in library is wrong without it.
 
+// fused returns x*y + z, rounded once.
+func (l *lowerer) fused(x, y, z ir.Value) ir.Value {
+	switch t := l.TypeOf(x); {
+	case t == ir.F64 && l.p.UnfusedDouble:
+		return l.fusedDouble(x, y, z)
+	case t == ir.F32 && l.p.UnfusedFloat && l.p.Doubles:
+		return l.fusedFloat(x, y, z)
+	case t == ir.F32 && l.p.UnfusedFloat:
+		return l.fusedInWords(x, y, z)
+	}
+	return l.Fma(x, y, z)
+}
+
 func (l *lowerer) add(x, y ir.Value) ir.Value { return l.Binary(ir.OpFAdd, x, y) }
 func (l *lowerer) sub(x, y ir.Value) ir.Value { return l.Binary(ir.OpFSub, x, y) }
 func (l *lowerer) mul(x, y ir.Value) ir.Value { return l.Binary(ir.OpFMul, x, y) }

@@ -26,11 +26,11 @@ var storageClasses = [...]uint32{
 }
 
 func (e *emitter) localVariable(t spv.ID) spv.ID {
-	return e.Define(&e.locals, spv.OpVariable, e.Type(spv.OpTypePointer, spv.StorageClassFunction, t), spv.StorageClassFunction)
+	return e.Variable(&e.locals, spv.StorageClassFunction, t)
 }
 
 func (e *emitter) globalVariable(storage uint32, t spv.ID, initial ...spv.ID) spv.ID {
-	id := e.Define(&e.Globals, spv.OpVariable, e.Type(spv.OpTypePointer, storage, t), append([]uint32{storage}, initial...)...)
+	id := e.Variable(&e.locals, storage, t, initial...)
 	if storage == spv.StorageClassInput || e.Version >= spv.Version(1, 4) {
 		e.inputs = append(e.inputs, id)
 	}

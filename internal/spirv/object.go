@@ -15,8 +15,11 @@ type Target struct {
 
 	Int8, Int16         bool // integers of these widths may be in local memory
 	Storage8, Storage16 bool // and in buffers
-	// UnfusedFloat and UnfusedDouble say that Fma rounds twice. Making up for either needs doubles.
+	Doubles             bool // may be used where the program has none
+	// UnfusedFloat and UnfusedDouble say that Fma may round twice.
 	UnfusedFloat, UnfusedDouble bool
+	// These say that the driver may meet Vulkan's bounds on error, and not OpenCL's.
+	LooseFloatRoots, LooseDoubleRoots, LooseDoubleQuotients bool
 	// NoFences is for a driver that takes a fence for a barrier, and orders accesses at its atomics without one.
 	NoFences bool
 	// FoldsZeros is for Mesa's software driver, which drops or gets wrong any arithmetic on

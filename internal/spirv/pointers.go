@@ -183,7 +183,7 @@ func (p *pointers) mayBeUnknownTarget(o *object, t ir.Type) bool {
 // have, or else integers as wide as the narrowest.
 func (p *pointers) noteAccesses() {
 	f := p.f
-	synchronises := false
+	ordered := false
 	for v := range f.Len() {
 		in := f.At(v)
 		var chunk ir.Type
@@ -194,9 +194,9 @@ func (p *pointers) noteAccesses() {
 			chunk = chunkType(p.numberType(f.TypeOf(in.Args[1])), int(in.Imm))
 		case ir.OpAtomic:
 			chunk = in.Type
-			synchronises = synchronises || f.TypeOf(in.Args[0]) != ir.PtrLocal
+			ordered = ordered || f.TypeOf(in.Args[0]) != ir.PtrLocal
 		default:
-			synchronises = synchronises || in.Op == ir.OpFence || in.Op == ir.OpSubgroupBarrier ||
+			ordered = ordered || in.Op == ir.OpFence || in.Op == ir.OpSubgroupBarrier ||
 				in.Op == ir.OpBarrier && ordersGlobalMemory(f, v)
 			continue
 		}
@@ -220,7 +220,7 @@ func (p *pointers) noteAccesses() {
 			o.unit = ir.I32
 		}
 		// Without this, a barrier or a fence need not show one work-item's writes to another.
-		o.coherent = o.volatile || synchronises && (o.written || o == p.anywhere)
+		o.coherent = o.volatile || ordered && (o.written || o == p.anywhere)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // observesGroups reports whether a kernel can tell how its work-items are grouped.
 func observesGroups(f *ir.Func) bool {
-	return slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {
+	return synchronises(f.Insts) || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {
 		switch in.Op {
 		case ir.OpWorkItem:
 			q, _ := in.Query()
@@ -17,6 +17,13 @@ func observesGroups(f *ir.Func) bool {
 		case ir.OpArg, ir.OpGlobalAddr:
 			return in.Type == ir.PtrLocal
 		}
+		return false
+	})
+}
+
+// synchronises reports whether work-items must meet at one of some instructions.
+func synchronises(insts []ir.Inst) bool {
+	return slices.ContainsFunc(insts, func(in ir.Inst) bool {
 		return in.Op == ir.OpBarrier || in.Op == ir.OpSubgroupBarrier || in.Op == ir.OpSubgroupShuffle
 	})
 }

@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -23,7 +22,7 @@ const (
 	recordSize   = 32
 )
 
-// probeArithmetic notes how the device does fma, and reports whether its doubles meet OpenCL's rules.
+// probeArithmetic notes what shaders must make up for, and reports whether the device's doubles can meet OpenCL's rules.
 func (d *device) probeArithmetic() (doubles bool, err error) {
 	count := 1
 	if d.features.Features.ShaderFloat64 != 0 {
@@ -39,10 +38,11 @@ func (d *device) probeArithmetic() (doubles bool, err error) {
 		field := func(n int) uint64 { return binary.LittleEndian.Uint64(record[8*n:]) }
 		loose[i/trialRecords] = loose[i/trialRecords] || field(3) != ir.Eval(trial.op, trial.t, trial.t, field(0), field(1), field(2))
 	}
-	if d.target.UnfusedFloat, d.target.UnfusedDouble = loose[0], loose[1]; loose[0] && count == 1 {
-		return false, errors.New("it has neither a fused multiply-add nor doubles to make one from")
-	}
-	return count > 1 && !loose[2] && !loose[3] && !loose[4], nil
+	t := &d.target
+	t.UnfusedFloat, t.UnfusedDouble = loose[0], loose[1]
+	t.Doubles = count > 1 && !loose[2]
+	t.LooseDoubleQuotients, t.LooseDoubleRoots = loose[3], loose[4]
+	return t.Doubles, nil
 }
 
 func trialData(count int) []byte {

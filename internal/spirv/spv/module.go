@@ -8,6 +8,7 @@ package spv
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -21,7 +22,29 @@ const (
 	headerWords = 5
 	// MaxWords is the length of the longest instruction.
 	MaxWords = 0xffff
+
+	// These are among the specification's Universal Limits, which every consumer must accept.
+	maxIDBound         = 0x3fffff
+	maxStructMembers   = 0x3fff
+	maxGlobalVariables = 0xffff
+	maxLocalVariables  = 0x7ffff
 )
+
+// LimitError is what this package panics with if a module is too large to be valid.
+type LimitError struct {
+	What  string
+	Limit int
+}
+
+func (e LimitError) Error() string {
+	return fmt.Sprintf("the program exceeds SPIR-V's limit of %d %s", e.Limit, e.What)
+}
+
+func checkLimit(count, limit int, what string) {
+	if count > limit {
+		panic(LimitError{what, limit})
+	}
+}
 
 // Version returns a version as the header has it.
 func Version(major, minor uint32) uint32 { return major<<16 | minor<<8 }
@@ -31,8 +54,9 @@ type Section []uint32
 
 // Add appends an instruction.
 func (s *Section) Add(op uint32, operands ...uint32) {
-	if len(operands) >= MaxWords {
-		panic("spv: an instruction is too long")
+	checkLimit(len(operands)+1, MaxWords, "words in one name, string or table")
+	if op == OpTypeStruct {
+		checkLimit(len(operands)-1, maxStructMembers, "words in the push constants")
 	}
 	*s = append(append(*s, uint32(len(operands)+1)<<16|op), operands...)
 }
@@ -48,6 +72,8 @@ type Module struct {
 	imports      Section
 	unique       map[string]ID
 	lastID       ID
+
+	globalVariables, localVariables int
 }
 
 // NewModule starts a module.
@@ -58,6 +84,7 @@ func NewModule(version uint32) *Module {
 // NewID returns an unused id.
 func (m *Module) NewID() ID {
 	m.lastID++
+	checkLimit(int(m.lastID)+1, maxIDBound, "ids")
 	return m.lastID
 }
 
@@ -124,6 +151,20 @@ func (m *Module) Define(s *Section, op uint32, t ID, operands ...uint32) ID {
 	id := m.NewID()
 	s.Add(op, append(append(room[:0], t, id), operands...)...)
 	return id
+}
+
+// Variable declares a variable of type t: in locals if its storage class is Function, and else in Globals.
+func (m *Module) Variable(locals *Section, storage uint32, t ID, initial ...ID) ID {
+	section := locals
+	if storage == StorageClassFunction {
+		m.localVariables++
+		checkLimit(m.localVariables, maxLocalVariables, "private variables")
+	} else {
+		section = &m.Globals
+		m.globalVariables++
+		checkLimit(m.globalVariables, maxGlobalVariables, "buffers, images and local variables")
+	}
+	return m.Define(section, OpVariable, m.Type(OpTypePointer, storage, t), append([]uint32{storage}, initial...)...)
 }
 
 // Decorate gives an id a decoration, followed by its operands.
