@@ -96,13 +96,17 @@ NARROW_FROM_FLOAT(uint, uint, double)
     }
 #define FLOAT_FROM_INTEGER(D, Bits, S) FOR_DIRECTED_MODES(ROUND_INTEGER, D, Bits, S) FOR_WIDTHS(INEXACT_WIDTH, D, S)
 
+// A GPU may flush a denormal float as it converts either way, so one is made from its bits: a
+// whole number of the smallest.
 #define ROUND_DOUBLE(mode, D)                                                 \
     ELEMENTWISE D __to_##D##mode(double x)                                    \
     {                                                                         \
         D nearest = (D)x;                                                     \
         bool above = nearest > x, below = nearest < x;                        \
-        int bits = as_int(nearest);                                           \
-        return as_##D(CORRECT##mode(bits, above, below));                     \
+        int bits = as_int(nearest), sign = as_long(x) < 0 ? INT_MIN : 0;      \
+        int denormal = sign | (int)__ir_fabs(WHOLE##mode(x * 0x1p149));       \
+        bits = CORRECT##mode(bits, above, below);                             \
+        return as_##D(__ir_fabs(x) < 0x1p-126 ? denormal : bits);             \
     }
 
 EXACT(float, char) EXACT(float, uchar) EXACT(float, short) EXACT(float, ushort) EXACT(float, float)

@@ -28,13 +28,16 @@ static float round_to_odd(double x)
 ELEMENTWISE ushort __to_half(float x) { return __ir_floattohalf(x); }
 ELEMENTWISE ushort __to_half_rte(float x) { return __ir_floattohalf(x); }
 
+// Bits are compared, since a GPU compares a denormal float as zero.
 #define DIRECTED_HALF(mode, T)                                       \
     ELEMENTWISE ushort __to_half##mode(T x)                          \
     {                                                                \
         ushort nearest = __ir_floattohalf(x);                        \
-        T back = __ir_halftofloat(nearest);                          \
-        bool above = back > x, below = back < x;                     \
         int bits = (short)nearest;                                   \
+        T back = __ir_halftofloat(nearest);                          \
+        int outwards = x == x ? as_uint(back) - as_uint(x) : 0;      \
+        int upwards = bits < 0 ? -outwards : outwards;               \
+        bool above = upwards > 0, below = upwards < 0;               \
         return CORRECT##mode(bits, above, below);                    \
     }
 #define HALF_THROUGH_FLOAT(mode, T) \

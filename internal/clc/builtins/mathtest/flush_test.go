@@ -40,3 +40,28 @@ func TestExactFunctionsWhereDenormalsAreFlushed(t *testing.T) {
 		}
 	}
 }
+
+func TestDirectedConversionsWhereDenormalsAreFlushed(t *testing.T) {
+	for _, test := range []struct {
+		statement string
+		x         float64
+		want      uint32
+	}{
+		{"vstore_half_rtp(x, 0, (global half *)out)", 0x1.78p-767, 0x0001},
+		{"vstore_half_rtn(x, 0, (global half *)out)", -0x1.7p-767, 0x8001},
+		{"vstore_half_rtn(x, 0, (global half *)out)", 0x1p-140, 0x0000},
+		{"vstore_half_rtz(x, 0, (global half *)out)", -0x1p-140, 0x8000},
+		{"vstore_half_rtp(as_float((int)x), 0, (global half *)out)", 5, 0x0001},
+		{"vstore_half_rtn(as_float((int)x | INT_MIN), 0, (global half *)out)", 5, 0x8001},
+		{"*out = as_uint(convert_float_rtp(x))", 0x1.00001p-140, 0x201},
+		{"*out = as_uint(convert_float_rtn(x))", -0x1p-767, 0x80000001},
+		{"*out = as_uint(convert_float_rtz(x))", -0x1.ffffffffp-127, 0x807fffff},
+		{"*out = as_uint(convert_float_rtp(x))", 0x1.ffffffffp-127, 0x800000},
+	} {
+		c, p := build(t, "kernel void k(global uint *out, double x) { "+test.statement+"; }", "-cl-denorms-are-zero")
+		got := []uint32{0}
+		if err := c.Queue().Run(t.Context(), p.Call("k", cl.Global(1), got, test.x)); err != nil || got[0] != test.want {
+			t.Errorf("%s of %x: got %#x, %v; want %#x", test.statement, test.x, got[0], err, test.want)
+		}
+	}
+}
