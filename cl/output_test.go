@@ -38,6 +38,7 @@ func TestPrintfStringsAndFormats(t *testing.T) {
 		{`char f[] = "%d%d"; f[3] = 'r' + one; printf(f, 2, text);`, "2host"},
 		// None of these may read past what it prints.
 		{`char s[2] = {'a', 'a' + one}; printf("%.2s %*.*s %%s %.0s", s, 2, one, s, text + (1L << 40));`, "ab  a %s "},
+		{`char s[2] = {'a', 'a' + one}; printf(one ? "%.2s %*.*s %%s %.0s %p" : "", s, 2, one, s, text + (1L << 40), (global char *)16);`, "ab  a %s  0x10"},
 		{`printf("%p %s", (global char *)0x1230 + one, (global char *)0 + one - 1);`, "0x1231 (null)"},
 	}
 	source := `constant char *constant names[] = {"a", "bb"};

@@ -57,6 +57,32 @@ func (p *printer) print(format string) {
 	}
 }
 
+// StringLimit returns the most bytes that a format reads through its argument number wanted: none unless
+// that is for a %s. If starred, the argument before it is the limit instead.
+func StringLimit(format string, wanted int) (limit int, starred bool) {
+	var p printer
+	var c conversion
+	for taken := 0; ; {
+		_, specification, found := strings.Cut(format, "%")
+		if !found {
+			return 0, false
+		}
+		format = p.parse(&c, specification)
+		specification = specification[:len(specification)-len(format)]
+		taken += strings.Count(specification, "*")
+		if strings.IndexByte(Verbs, c.verb) < 0 {
+			continue
+		}
+		if taken == wanted && c.verb == 's' {
+			if c.precision < 0 {
+				return MaxCapacity, false
+			}
+			return min(c.precision, MaxCapacity), strings.Contains(specification, ".*")
+		}
+		taken++
+	}
+}
+
 // parse reads the specification that follows a %, and returns the rest.
 func (p *printer) parse(c *conversion, text string) string {
 	rest := strings.TrimLeft(text, flags)

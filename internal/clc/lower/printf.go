@@ -46,6 +46,8 @@ func (l *lowerer) printf(e *types.Expr) ir.Value {
 		l.write(l.offset(at, printf.ArgumentHeaderSize), arg.value)
 		if arg.Copied {
 			l.write(l.offset(at, printf.LengthOffset), arg.length)
+		}
+		if arg.Copied && !b.IsConst(arg.length, 0) {
 			l.copyString(l.offset(at, arg.Size()).address, arg.pointer, arg.length)
 		}
 		at.address = b.PtrAdd(at.address, l.sizeInRecord(arg))
@@ -69,7 +71,10 @@ func (l *lowerer) measure(values []ir.Value) []printed {
 			if i > 0 {
 				limit = l.stringLimit(values[0], i-1, args[i-1].value)
 			}
-			arg.length = l.stringLength(v, limit)
+			arg.length = limit
+			if !b.IsConst(limit, 0) {
+				arg.length = l.stringLength(v, limit)
+			}
 		}
 		args[i] = arg
 	}

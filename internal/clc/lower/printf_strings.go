@@ -5,21 +5,42 @@ import (
 	"github.com/trefoil/trefoil/internal/printf"
 )
 
-// stringLimit emits a scan of a format, which gives the most bytes that may be read through the
-// pointer that is argument number wanted. That is none unless its conversion is %s, since %p takes any
-// address; and no more than the precision, since such a string needs no NUL. The precision
-// of %.*s is the argument before, previous. The scan must count arguments as package printf does.
+// stringLimit gives the most bytes that may be read through the pointer that is argument number wanted.
+// That is none unless its conversion is %s, since %p takes any address; and no more than the precision,
+// since such a string needs no NUL. The precision of %.*s is the argument before, previous.
 func (l *lowerer) stringLimit(format ir.Value, wanted int, previous ir.Value) ir.Value {
+	b := l.b
+	starred := b.Int(ir.I32, printf.MaxCapacity)
+	if t := b.TypeOf(previous); !t.IsFloat() && t.Len() == 1 {
+		starred = b.Binary(ir.OpMinU, b.Resize(previous, ir.I32, true), starred) // a negative precision is none
+	}
+	text, known := l.constantString(format)
+	if !known {
+		return l.scanFormat(format, wanted, starred)
+	}
+	limit, isStarred := printf.StringLimit(text, wanted)
+	if isStarred {
+		return starred
+	}
+	return b.Int(ir.I32, int64(limit))
+}
+
+// constantString returns the text of a literal, or of a constant array that this unit defines.
+func (l *lowerer) constantString(pointer ir.Value) (string, bool) {
+	in := l.b.At(pointer)
+	if in.Op != ir.OpGlobalAddr || in.Type != ir.PtrConstant {
+		return "", false
+	}
+	return printf.StringAt(l.module.Globals[in.Imm].Init, 0)
+}
+
+// scanFormat emits printf.StringLimit, for a format that is known only at run time.
+func (l *lowerer) scanFormat(format ir.Value, wanted int, starred ir.Value) ir.Value {
 	// The state is a precision so far, or one of these.
 	const inText, beforePrecision = -2, -1
 	b := l.b
 	number := func(n int64) ir.Value { return b.Int(ir.I32, n) }
 	unlimited := number(printf.MaxCapacity)
-	starred := unlimited
-	if t := b.TypeOf(previous); !t.IsFloat() && t.Len() == 1 {
-		starred = b.Binary(ir.OpMinU, b.Resize(previous, ir.I32, true), unlimited) // a negative precision is none
-	}
-
 	loop := b.Loop(ir.UnrollNever, number(0), number(0), number(inText))
 	at, taken, state := b.Param(loop, 0), b.Param(loop, 1), b.Param(loop, 2)
 	char := b.Resize(b.Load(ir.I8, b.PtrAdd(format, at), 1, 0), ir.I32, false)
