@@ -12,7 +12,8 @@ extern void * clFind(const char *name);
 extern void clDrop(void);
 extern cl_int clNotDispatched(void);
 typedef struct _cl_icd_dispatch {
-  cl_api_clWait clWait; clMake_t *clMake; cl_api_clFind clFind; cl_api_clDrop clDrop;
+  __extension__ union { cl_api_clWait clWait; intptr_t clWait_icd2_tag; };
+  clMake_t *clMake; cl_api_clFind clFind; cl_api_clDrop clDrop;
   void *clWindowsOnly;
 } cl_icd_dispatch;`)
 	const want = `ENTRY(cl_int, Wait, (cl_uint n, void ( * notify)(cl_event e, void * data), void * items[]), (n, notify, items), return failure)
