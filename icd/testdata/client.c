@@ -40,6 +40,21 @@ void open_context(void)
     queue = MADE(clCreateCommandQueue(context, device, 0, &error));
 }
 
+void on_each_device(void (*run)(void))
+{
+    setenv("TREFOIL_VULKAN", "all", 1);
+    cl_device_id devices[16];
+    cl_uint count;
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 16, devices, &count));
+    WANT(count > 1, 1);
+    for (cl_uint i = 0; i < count; i++) {
+        device = devices[i];
+        open_context();
+        run();
+    }
+}
+
 cl_mem buffer_of(const void *data, size_t size)
 {
     return MADE(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, (void *)data, &error));

@@ -31,6 +31,7 @@ void add_case(const char *name, void (*run)(void));
 void check(const char *file, int line, const char *what, long long got, long long want);
 void open_device(void);  /* sets all of the above */
 void open_context(void); /* on the device already chosen */
+void on_each_device(void (*run)(void)); /* the CPU and lavapipe, each with a new context */
 cl_mem buffer_of(const void *data, size_t size);
 cl_kernel kernel_of(const char *source, cl_mem argument); /* the kernel is named k */
 void compute(const char *source, void *data, size_t size, size_t items);

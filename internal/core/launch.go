@@ -1,6 +1,9 @@
 package core
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // defaultGroupSize is the most work-items in a group whose size we choose.
 const defaultGroupSize = 256
@@ -56,6 +59,9 @@ func (k *Kernel) completeRange(r *NDRange, d *Device, code KernelCode, info Kern
 	}
 	chosen := false
 	items := uint64(1)
+	if slices.Contains(r.Global[:r.Dims], 0) { // however large the other sizes are
+		items = 0
+	}
 	for dim := range 3 {
 		if dim >= r.Dims {
 			r.Global[dim], r.Local[dim], r.Offset[dim] = 1, 1, 0

@@ -180,7 +180,7 @@ func (s *storage) copyFrom(p place, offset uint64, from *storage, fromOffset, si
 	if err := from.fetch(p, fromOffset, size); err != nil {
 		return err
 	}
-	if err := s.claim(p, offset, size); err != nil {
+	if err := s.claim(p, offset, size); err != nil || size == 0 {
 		return err
 	}
 	return s.copies[p].Copy(offset, from.copies[p], fromOffset, size)

@@ -8,6 +8,9 @@ import (
 
 // Host slices given to a command must stay valid until it has finished. For
 // rectangles and images they may be longer than is needed.
+//
+// A read, write, copy or fill of no bytes succeeds, and waits for its events like any other.
+// The specification makes an empty rectangle, region of an image or mapping an error.
 
 const maxPatternSize = 128
 
@@ -60,9 +63,6 @@ func (q *Queue) WriteBuffer(m *Mem, offset uint64, from []byte, opts Enqueue) (*
 func (q *Queue) CopyBuffer(from, to *Mem, fromOffset, toOffset, size uint64, opts Enqueue) (*Event, error) {
 	if err := cmp.Or(q.checkBufferRange(from, fromOffset, size), q.checkBufferRange(to, toOffset, size)); err != nil {
 		return nil, err
-	}
-	if size == 0 {
-		return nil, Errorf(InvalidValue, "there is nothing to copy")
 	}
 	source, target := from.base+fromOffset, to.base+toOffset
 	if from.store == to.store && source < target+size && target < source+size {
