@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var edgeSizes = []int{0, 1, Align, Align + 1, 4096, maxPooled, maxPooled + 1, hugePage - 1, hugePage, hugePage + 1}
+var edgeSizes = []int{0, 1, Align, Align + 1, 4096, maxSmall, maxSmall + 1, hugePage - 1, hugePage, hugePage + 1}
 
 // filled returns a new block with every byte set, having checked what Alloc promises.
 func filled(t *testing.T, size int, b byte) Block {
@@ -77,7 +77,7 @@ func TestLargeBlocksStartInDifferentCacheSets(t *testing.T) {
 }
 
 func TestALargeBlockIsKeptOnlyUntilSparesAreReleased(t *testing.T) {
-	const size = maxPooled + 12345
+	const size = maxSmall + 12345
 	reuses := func() bool {
 		block := filled(t, size, 1)
 		defer block.Free()

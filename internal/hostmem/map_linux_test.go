@@ -9,7 +9,7 @@ import (
 )
 
 func TestBesideABlockOnlyAStoreFaults(t *testing.T) {
-	size := 4 * max(maxPooled, os.Getpagesize())
+	size := 4 * max(maxSmall, os.Getpagesize())
 	block := filled(t, size, 1)
 	defer block.Free()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))

@@ -12,8 +12,6 @@ const (
 	// At 24 MB, clearing on one core was slower than taking the faults on two.
 	maxSpareSize = 16 << 20
 	maxSpares    = 16
-	// spareLife is how long freed memory is kept from the system.
-	spareLife = time.Second
 )
 
 var spares struct {
@@ -39,22 +37,21 @@ func keepSpare(b Block) {
 	spares.Lock()
 	defer spares.Unlock()
 	if len(spares.blocks) == maxSpares {
-		unmap(spares.blocks[0].mapping)
+		spares.blocks[0].release()
 		spares.blocks = slices.Delete(spares.blocks, 0, 1)
 	}
-	if spares.blocks = append(spares.blocks, b); spares.expiry == nil {
-		spares.expiry = time.AfterFunc(spareLife, func() { releaseSpares() })
+	spares.blocks = append(spares.blocks, b)
+	if spares.expiry == nil {
+		spares.expiry = time.AfterFunc(spareLife, releaseSpares)
 	}
 }
 
-// releaseSpares reports whether there were any.
-func releaseSpares() bool {
+func releaseSpares() {
 	spares.Lock()
 	blocks := spares.blocks
 	spares.blocks, spares.expiry = nil, nil
 	spares.Unlock()
 	for _, b := range blocks {
-		unmap(b.mapping)
+		b.release()
 	}
-	return len(blocks) > 0
 }

@@ -1,7 +1,6 @@
 package hostmem
 
 import (
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -56,7 +55,7 @@ func touchSome() bool {
 	}
 	part := untouched.parts[last]
 	start := max(len(part)-touchStep, 0) &^ (Align - 1)
-	for at := start; at+4 <= len(part); at += os.Getpagesize() {
+	for at := start; at+4 <= len(part); at += pageSize {
 		atomic.AddUint32((*uint32)(unsafe.Pointer(&part[at])), 0) // a write that loses nobody else's
 	}
 	if untouched.parts[last] = part[:start]; start == 0 {

@@ -12,7 +12,7 @@ import (
 // keptBlockSize is the largest block that a thread keeps between launches.
 const keptBlockSize = 16 << 20
 
-// minBlockSize is large enough to be mapped alone, with a guard after it.
+// minBlockSize saves mapping a block again for each kernel that needs a little more.
 const minBlockSize = 64 << 10
 
 // thread is the memory that one goroutine needs to run kernels.
@@ -39,7 +39,8 @@ func reserve(b *hostmem.Block, size int64) (err error) {
 		return nil
 	}
 	b.Free()
-	if *b, err = hostmem.Alloc(int(max(size, minBlockSize))); err != nil {
+	*b, err = hostmem.AllocGuarded(int(max(size, minBlockSize)))
+	if err != nil {
 		return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes of private and local memory: %w", size, err)
 	}
 	return nil

@@ -3,12 +3,12 @@ package vulkan
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+	"github.com/trefoil/trefoil/internal/spans"
 )
 
 // Drivers allow few allocations and take long over each, so small ones share slabs.
@@ -79,55 +79,19 @@ func (d *device) freeBuffer(b buffer) {
 	vk.FreeMemory(d.handle, b.memory)
 }
 
-// span is a range of a buffer.
-type span struct{ start, end uint64 }
-
-// freeList is the unused spans of a buffer, in order and apart.
-type freeList []span
-
-// take returns the first span of a size that fits.
-func (l *freeList) take(size uint64) (span, bool) {
-	i := slices.IndexFunc(*l, func(s span) bool { return s.end-s.start >= size })
-	if i < 0 {
-		return span{}, false
-	}
-	free := &(*l)[i]
-	taken := span{free.start, free.start + size}
-	if free.start = taken.end; free.start == free.end {
-		*l = slices.Delete(*l, i, i+1)
-	}
-	return taken, true
-}
-
-func (l *freeList) give(s span) {
-	from := 0
-	for from < len(*l) && (*l)[from].end < s.start {
-		from++
-	}
-	to := from
-	for ; to < len(*l) && (*l)[to].start <= s.end; to++ {
-		s = span{min(s.start, (*l)[to].start), max(s.end, (*l)[to].end)}
-	}
-	*l = slices.Replace(*l, from, to, s)
-}
-
-type slab struct {
-	buffer
-	free  freeList
-	users int
-}
-
 // heap is the slabs that are shared. It keeps at most one that nobody uses.
 type heap struct {
 	sync.Mutex
-	slabs []*slab
+	free spans.Heap[*buffer]
+	idle *spans.Span[*buffer] // that slab, or nil
 }
 
 // allocation is a core.DeviceMemory.
 type allocation struct {
-	d    *device
-	slab *slab
-	span
+	d      *device
+	slab   *buffer
+	start  uint64
+	shared *spans.Span[*buffer] // nil if the slab is its own
 }
 
 func (a *allocation) deviceAddress() uint64 { return a.slab.address + a.start }
@@ -140,11 +104,11 @@ func (d *device) Alloc(size uint64) (core.DeviceMemory, error) {
 	return a, nil
 }
 
-func (d *device) newSlab(size uint64) (*slab, error) {
+// newSlab returns a buffer, and where in it size aligned bytes start.
+func (d *device) newSlab(size uint64) (slab *buffer, start uint64, err error) {
 	// Some drivers align addresses less than OpenCL's widest type needs.
 	b, err := d.newBuffer(size+allocationUnit, false)
-	start := -b.address % allocationUnit
-	return &slab{buffer: b, free: freeList{{start, start + size}}}, err
+	return &b, -b.address % allocationUnit, err
 }
 
 func (d *device) allocate(size uint64) (*allocation, error) {
@@ -152,39 +116,44 @@ func (d *device) allocate(size uint64) (*allocation, error) {
 	if size > d.info.MaxAlloc {
 		return nil, fmt.Errorf("%s allows at most %d bytes", d.info.Name, d.info.MaxAlloc)
 	}
-	size = (size + allocationUnit - 1) &^ (allocationUnit - 1)
+	size = (max(size, 1) + allocationUnit - 1) &^ (allocationUnit - 1)
 	if size > maxShared {
-		s, err := d.newSlab(size)
-		return &allocation{d, s, s.free[0]}, err
+		slab, start, err := d.newSlab(size)
+		return &allocation{d, slab, start, nil}, err
 	}
-	d.heap.Lock()
-	defer d.heap.Unlock()
-	for i := 0; ; i++ {
-		if i == len(d.heap.slabs) {
-			s, err := d.newSlab(slabSize)
-			if err != nil {
-				return nil, err
-			}
-			d.heap.slabs = append(d.heap.slabs, s)
+	h := &d.heap
+	h.Lock()
+	defer h.Unlock()
+	taken := h.free.Take(size)
+	if taken == nil {
+		slab, start, err := d.newSlab(slabSize)
+		if err != nil {
+			return nil, err
 		}
-		if taken, ok := d.heap.slabs[i].free.take(size); ok {
-			d.heap.slabs[i].users++
-			return &allocation{d, d.heap.slabs[i], taken}, nil
-		}
+		h.free.Add(slab, start, start+slabSize)
+		taken = h.free.Take(size)
 	}
+	if h.idle != nil && h.idle.Region == taken.Region {
+		h.idle = nil
+	}
+	return &allocation{d, taken.Region, taken.Start, taken}, nil
 }
 
 func (a *allocation) Free() {
-	h, s := &a.d.heap, a.slab
-	if a.end-a.start > maxShared {
-		a.d.freeBuffer(s.buffer)
+	if a.shared == nil {
+		a.d.freeBuffer(*a.slab)
 		return
 	}
+	h := &a.d.heap
 	h.Lock()
 	defer h.Unlock()
-	s.free.give(a.span)
-	if s.users--; s.users == 0 && slices.ContainsFunc(h.slabs, func(other *slab) bool { return other != s && other.users == 0 }) {
-		h.slabs = slices.DeleteFunc(h.slabs, func(other *slab) bool { return other == s })
-		a.d.freeBuffer(s.buffer)
+	h.free.Give(a.shared)
+	switch {
+	case !a.shared.IsIdleRegion():
+	case h.idle == nil:
+		h.idle = a.shared
+	default:
+		h.free.Remove(a.shared)
+		a.d.freeBuffer(*a.slab)
 	}
 }
