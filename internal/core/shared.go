@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/google/btree"
+
 	"github.com/trefoil/trefoil/internal/hostmem"
 )
 
@@ -15,8 +17,49 @@ import (
 // is a buffer that is known by its address, and mapping it only orders commands.
 type sharedMemory struct {
 	mu          sync.Mutex
-	allocations []*Mem        // by address
-	largest     atomic.Uint64 // of all that there have been
+	allocations *btree.BTreeG[sharedAllocation] // by address; nil before the first
+	largest     atomic.Uint64                   // of all that there have been
+}
+
+type sharedAllocation struct {
+	address uintptr
+	mem     *Mem
+}
+
+func (s *sharedMemory) add(address uintptr, m *Mem) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.allocations == nil {
+		const degree = 16
+		s.allocations = btree.NewG(degree, func(a, b sharedAllocation) bool { return a.address < b.address })
+	}
+	s.allocations.ReplaceOrInsert(sharedAllocation{address, m})
+	s.largest.Store(max(s.largest.Load(), m.Size))
+}
+
+// remove returns the allocation that started at an address, or nil.
+func (s *sharedMemory) remove(address uintptr) *Mem {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.allocations == nil {
+		return nil
+	}
+	removed, _ := s.allocations.Delete(sharedAllocation{address: address})
+	return removed.mem
+}
+
+// find returns the last allocation that starts at or before an address, and how far before.
+func (s *sharedMemory) find(address uintptr) (m *Mem, offset uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.allocations == nil {
+		return nil, 0
+	}
+	s.allocations.DescendLessOrEqual(sharedAllocation{address: address}, func(a sharedAllocation) bool {
+		m, offset = a.mem, uint64(address-a.address)
+		return false
+	})
+	return m, offset
 }
 
 // SharesMemory reports whether the device has shared virtual memory.
@@ -40,13 +83,6 @@ func (c *Context) CheckSharesMemory() error {
 	return c.Devices[0].checkSharesMemory()
 }
 
-// search returns where an allocation at the address is or would be. The caller holds s.mu.
-func (s *sharedMemory) search(address uintptr) (int, bool) {
-	return slices.BinarySearchFunc(s.allocations, address, func(m *Mem, address uintptr) int {
-		return cmp.Compare(hostmem.Address(m.Host()), address)
-	})
-}
-
 // AllocShared returns the address of new shared memory. An alignment of 0 suits any type.
 func (c *Context) AllocShared(flags MemFlags, size uint64, alignment uint32) (uintptr, error) {
 	if err := c.CheckSharesMemory(); err != nil {
@@ -60,12 +96,8 @@ func (c *Context) AllocShared(flags MemFlags, size uint64, alignment uint32) (ui
 		return 0, err
 	}
 	m.byAddress = true
-	s, address := &c.shared, hostmem.Address(m.Host())
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i, _ := s.search(address)
-	s.allocations = slices.Insert(s.allocations, i, m)
-	s.largest.Store(max(s.largest.Load(), size))
+	address := hostmem.Address(m.Host())
+	c.shared.add(address, m)
 	return address, nil
 }
 
@@ -74,30 +106,11 @@ func (c *Context) FreeShared(address uintptr) error {
 	if address == 0 {
 		return nil
 	}
-	s := &c.shared
-	s.mu.Lock()
-	i, found := s.search(address)
-	if !found {
-		s.mu.Unlock()
+	m := c.shared.remove(address)
+	if m == nil {
 		return Errorf(InvalidValue, "no shared memory of the context starts at %#x", address)
 	}
-	m := s.allocations[i]
-	s.allocations = slices.Delete(s.allocations, i, i+1)
-	s.mu.Unlock()
 	return m.Release()
-}
-
-// find returns the last allocation that starts at or before an address, and how far before.
-func (s *sharedMemory) find(address uintptr) (*Mem, uint64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i, found := s.search(address)
-	if !found {
-		if i--; i < 0 {
-			return nil, 0
-		}
-	}
-	return s.allocations[i], uint64(address - hostmem.Address(s.allocations[i].Host()))
 }
 
 // FindShared returns the allocation that holds size bytes at an address, and their offset in it.

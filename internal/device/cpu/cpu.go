@@ -85,7 +85,7 @@ const maxThreads = 4096
 // changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
-	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: usableCores(), Strategy: spmd.DebuggedStrategy()}
+	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: Cores, Strategy: spmd.DebuggedStrategy()}
 	if err != nil {
 		return config, err
 	}

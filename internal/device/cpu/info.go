@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"sync"
-
 	"github.com/trefoil/trefoil/internal/core"
 )
 
@@ -12,17 +10,6 @@ const (
 	localMemory = 256 << 10
 	cacheLine   = 64
 )
-
-// processor is what the machine says of itself.
-type processor struct {
-	name      string
-	isAMD     bool
-	clockMHz  int
-	cacheSize uint64 // of the last level
-	memory    uint64
-}
-
-var host = sync.OnceValue(identify)
 
 func describe(config Config) *core.DeviceInfo {
 	p := host()

@@ -55,7 +55,7 @@ func TestAGroupMayWaitForAnEarlierOne(t *testing.T) {
 
 // Time steps over grids of several sizes, back to back or with a pause in which the workers fall asleep.
 func BenchmarkTimeSteps(b *testing.B) {
-	on := newBench(b, Config{Threads: usableCores()}, `kernel void k(global float *from, global float *to) {
+	on := newBench(b, Config{Threads: Cores}, `kernel void k(global float *from, global float *to) {
 		int i = get_global_id(0) + 512;
 		to[i] = 0.25f * (from[i - 512] + from[i - 1] + from[i + 1] + from[i + 512]);
 	}`)
