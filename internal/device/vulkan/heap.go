@@ -91,6 +91,7 @@ type allocation struct {
 	d      *device
 	slab   *buffer
 	start  uint64
+	end    uint64
 	shared *spans.Span[*buffer] // nil if the slab is its own
 }
 
@@ -119,7 +120,7 @@ func (d *device) allocate(size uint64) (*allocation, error) {
 	size = (max(size, 1) + allocationUnit - 1) &^ (allocationUnit - 1)
 	if size > maxShared {
 		slab, start, err := d.newSlab(size)
-		return &allocation{d, slab, start, nil}, err
+		return &allocation{d, slab, start, start + size, nil}, err
 	}
 	h := &d.heap
 	h.Lock()
@@ -136,7 +137,7 @@ func (d *device) allocate(size uint64) (*allocation, error) {
 	if h.idle != nil && h.idle.Region == taken.Region {
 		h.idle = nil
 	}
-	return &allocation{d, taken.Region, taken.Start, taken}, nil
+	return &allocation{d, taken.Region, taken.Start, taken.End, taken}, nil
 }
 
 func (a *allocation) Free() {
