@@ -269,7 +269,7 @@ func BenchmarkCompile(b *testing.B) {
 func TestHasAttributeAgreesWithTheChecker(t *testing.T) {
 	for attribute, known := range map[string]bool{
 		"aligned(8)": true, "__noinline__": true, "const": true, "noreturn": true, `visibility("default")`: true,
-		"_noinline": false, "__noinline": false, "____noinline____": false, "elementwise": false, "weak": false,
+		"_noinline": false, "__noinline": false, "____noinline____": false, "elementwise": false, "weak": true, "sparkly": false,
 	} {
 		name, _, _ := strings.Cut(attribute, "(")
 		_, log, err := clc.Compile(clc.Input{Target: fullTarget, Source: fmt.Sprintf(

@@ -98,6 +98,9 @@ func (l *lowerer) value(e *types.Expr) ir.Value {
 		return l.printf(e)
 	case types.ToSpace:
 		return l.toSpace(l.value(e.X), valueType(e.Type))
+	case types.Unsupported:
+		l.Diagnostics.Errorf(e.Pos, "%s", e.Text)
+		return ir.None
 	case types.Statements:
 		if l.statement(e.Body); e.X == nil {
 			return ir.None

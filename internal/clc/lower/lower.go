@@ -67,7 +67,7 @@ func Lower(checked *types.Unit, config Config) *ir.Module {
 	u := &unit{Config: config, module: &ir.Module{}, funcs: map[string]int{}, globals: make([]int, len(checked.Vars))}
 	u.Separate = u.Separate || u.Library
 	// Folding decides what must be defined, and that may not depend on an option.
-	u.plain = u.Options.OptDisable && definesAll(checked)
+	u.plain = u.Options.OptDisable && definesAll(checked) && !checked.HasUnsupported
 	for _, f := range checked.Funcs {
 		if f.Body != nil && f.Kernel {
 			u.function(f, true)
@@ -153,7 +153,7 @@ func linkage(f *types.Func) ir.Linkage {
 	switch {
 	case f.Static:
 		return ir.Internal
-	case f.Inline:
+	case f.Inline || f.Weak:
 		return ir.Weak
 	}
 	return ir.External
@@ -177,10 +177,14 @@ func (u *unit) global(v *types.Var) int {
 		}
 		g := &ir.Global{
 			Name: v.Symbol, Space: space(v.Type.Space), Declaration: v.Undefined,
-			Size: v.Type.Size(), Align: v.Align, Init: v.Data,
+			Size: max(v.Type.Size(), int64(len(v.Data))), Align: v.Align, Init: v.Data,
 		}
-		if !v.Exported && !v.Undefined {
+		switch {
+		case v.Undefined:
+		case !v.Exported:
 			g.Linkage = ir.Internal
+		case v.Weak:
+			g.Linkage = ir.Weak
 		}
 		u.module.Globals = append(u.module.Globals, g)
 		u.globals[v.Index] = len(u.module.Globals)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trefoil/trefoil/internal/clc"
+	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/options"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
@@ -118,6 +119,9 @@ func TestSelfCheckingKernels(t *testing.T) {
 	eachFile(t, "testdata/run/*.cl", func(t *testing.T, path, text string) {
 		for _, optionText := range []string{"", "-cl-opt-disable", "-cl-std=CL3.0"} {
 			m := compile(t, path, text, optionText)
+			if err := builtins.Link(m, nil); err != nil {
+				t.Fatal(err)
+			}
 			for _, f := range m.Funcs {
 				if f.Kernel == nil || f.Kernel.Params[1].Name != "zero" {
 					continue

@@ -54,8 +54,11 @@ func (p *preprocessor) identifierValue(t token.Token) bool {
 		if name == "defined" {
 			return p.symbol(operand[0].Name).macro != nil
 		}
-		_, known := token.Attribute(p.Names.Text(operand[0].Name))
-		return known && name == "__has_attribute"
+		if name == "__has_builtin" {
+			return p.HasBuiltin != nil && p.HasBuiltin(p.Names.Text(operand[0].Name))
+		}
+		_, class := token.Attribute(p.Names.Text(operand[0].Name))
+		return class.Supported() && name == "__has_attribute"
 	}
 	p.errorf(t.Pos, "'%s' needs a name as its operand", name)
 	return false
@@ -81,7 +84,7 @@ func (p *preprocessor) operand(bare bool) (tokens []token.Token, ok bool) {
 }
 
 // isQuery reports whether name is one of clang's operators that ask what the
-// compiler supports. Those about clang's own features and built-ins answer no,
+// compiler supports. Those about clang's own features answer no,
 // which leads a program to its portable code.
 func isQuery(name string) bool {
 	switch name {

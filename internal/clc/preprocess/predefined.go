@@ -69,6 +69,9 @@ func (p *preprocessor) predefinedBody(name string) string {
 		return when(p.Target.Images, "1")
 	case "__FAST_RELAXED_MATH__":
 		return when(p.Options.FastRelaxedMath, "1")
+	case "__ATOMIC_RELAXED", "__ATOMIC_CONSUME", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL", "__ATOMIC_SEQ_CST":
+		orders := []string{"RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST"}
+		return strconv.Itoa(slices.Index(orders, strings.TrimPrefix(name, "__ATOMIC_")))
 	case "FP_FAST_FMAF":
 		return "1"
 	case "FP_FAST_FMA":

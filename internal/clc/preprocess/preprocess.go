@@ -44,6 +44,8 @@ type Config struct {
 	Headers map[string]string
 	// FS holds the files that may be included. If it is nil they come from disk.
 	FS fs.FS
+	// HasBuiltin answers __has_builtin. If it is nil the answer is no.
+	HasBuiltin func(name string) bool
 	// Names interns the tokens' text.
 	Names *token.Names
 	// Diagnostics takes the messages; the files read are added to its Files.

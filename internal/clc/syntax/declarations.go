@@ -98,10 +98,7 @@ func (p *Parser) staticAssert() Ref {
 	p.expect(token.LParen)
 	n.A = p.constantExpression()
 	if p.accept(token.Comma) {
-		if p.tok.Kind != token.String {
-			p.fail("expected string literal")
-		}
-		n.B = p.strings()
+		n.B = p.stringLiteral()
 	}
 	p.closeBracket(token.RParen, open)
 	p.semicolon("after _Static_assert")
@@ -111,7 +108,7 @@ func (p *Parser) staticAssert() Ref {
 // specifiers adds declaration specifiers to a list, and returns the role of the names that they declare.
 func (p *Parser) specifiers(l *list) role {
 	declares, typed := ordinary, false
-	for p.tok.Kind == token.Ident {
+	for p.attributes(l); p.tok.Kind == token.Ident; p.attributes(l) {
 		switch keyword := p.keyword(); {
 		case keyword == NotKeyword:
 			if typed || !p.startsType(p.tok) && !p.atUnknownType() {
@@ -122,7 +119,7 @@ func (p *Parser) specifiers(l *list) role {
 			typed = true
 		case keyword < KeyStruct:
 			p.push(l, p.word())
-			typed = typed || keyword <= KeyUnsigned
+			typed = typed || keyword <= KeyUnsigned || keyword == KeyAutoType
 			if keyword == KeyTypedef {
 				declares = typedef
 			}
@@ -134,8 +131,6 @@ func (p *Parser) specifiers(l *list) role {
 			typed = true
 		case keyword == KeyAlignAs:
 			p.push(l, p.operandSpecifier(AlignAs))
-		case keyword == KeyAttribute:
-			p.attributes(l)
 		default:
 			return declares
 		}
@@ -158,38 +153,19 @@ func (p *Parser) operandSpecifier(kind Kind) Ref {
 	return p.add(n)
 }
 
-// attributes = { "__attribute__" "((" [ attribute ] { "," [ attribute ] } "))" }
-// attribute = word [ "(" arguments ")" ]
-func (p *Parser) attributes(l *list) {
-	for p.keyword() == KeyAttribute {
-		p.advance()
-		p.expect(token.LParen)
-		p.expect(token.LParen)
-		for more := true; more; more = p.accept(token.Comma) {
-			if p.tok.Kind != token.Ident {
-				continue
-			}
-			name := p.advance()
-			n := Node{Kind: Attribute, Name: name.Name, Pos: name.Pos}
-			if p.tok.Kind == token.LParen {
-				n.A = p.arguments(p.advance())
-			}
-			p.push(l, p.add(n))
-		}
-		p.expect(token.RParen)
-		p.expect(token.RParen)
-	}
-}
-
-// tagged = ( "struct" | "union" | "enum" ) attributes ( name | [ name ] "{" body "}" attributes )
+// tagged = ( "struct" | "union" | "enum" ) attributes [ name ] [ ":" type-name ] [ "{" body "}" attributes ]
 func (p *Parser) tagged() Ref {
 	keyword := p.keyword()
 	n := Node{Kind: Tagged, Value: uint16(keyword), Pos: p.advance().Pos}
 	var attributes list
 	p.attributes(&attributes)
-	if p.tok.Kind != token.LBrace {
+	atUnderlyingType := func() bool { return keyword == KeyEnum && p.tok.Kind == token.Colon && p.startsType(p.peek()) }
+	if p.tok.Kind != token.LBrace && !atUnderlyingType() {
 		name := p.identifier()
 		n.Name, n.Pos = name.Name, name.Pos
+	}
+	if atUnderlyingType() {
+		n.C = p.underlyingType()
 	}
 	if p.tok.Kind == token.LBrace {
 		p.enter()
@@ -207,6 +183,17 @@ func (p *Parser) tagged() Ref {
 		p.attributes(&attributes)
 	}
 	n.B = attributes.first
+	return p.add(n)
+}
+
+// underlying-type = ":" specifiers
+func (p *Parser) underlyingType() Ref {
+	p.enter()
+	n := Node{Kind: TypeName, Pos: p.advance().Pos}
+	var specifiers list
+	p.specifiers(&specifiers)
+	n.A = specifiers.first
+	p.leave()
 	return p.add(n)
 }
 
@@ -273,7 +260,7 @@ func (p *Parser) declarator(needsName bool) (d Node, last Ref) {
 	var attributes list
 	derivations := p.derivations(&d, &attributes, needsName)
 	if p.keyword() == keyAsm {
-		p.fail(noAssembly)
+		p.push(&attributes, p.assemblyLabel())
 	}
 	p.attributes(&attributes)
 	d.A, d.B = derivations.first, attributes.first
@@ -303,6 +290,10 @@ func (p *Parser) derivations(d *Node, attributes *list, needsName bool) list {
 	// The suffix nearest the name applies last.
 	var suffixes list
 	for p.tok.Kind == token.LBracket || p.tok.Kind == token.LParen {
+		if p.atAttributes() {
+			p.attributes(attributes)
+			continue
+		}
 		r := p.suffix()
 		reversed := list{r, r}
 		p.join(&reversed, suffixes)
@@ -330,7 +321,9 @@ func (p *Parser) qualifiers(attributes *list) Ref {
 	return qualifiers.first
 }
 
-// suffix = "[" [ "static" ] qualifiers [ assignment ] "]" | "(" [ parameter { "," parameter } [ "," "..." ] ] ")"
+// suffix = "[" [ "static" ] qualifiers [ "static" ] [ assignment ] "]"
+//
+//	| "(" [ parameter { "," parameter } [ "," "..." ] ] ")" | "(" old-style-parameters
 func (p *Parser) suffix() Ref {
 	open := p.advance()
 	if open.Kind == token.LBracket {
@@ -338,6 +331,9 @@ func (p *Parser) suffix() Ref {
 			p.advance()
 		}
 		n := Node{Kind: ArrayOf, Pos: open.Pos, B: p.qualifiers(&list{})}
+		if p.keyword() == KeyStatic {
+			p.advance()
+		}
 		if p.tok.Kind != token.RBracket {
 			n.A = p.counted(p.assignment)
 		}
@@ -346,6 +342,11 @@ func (p *Parser) suffix() Ref {
 	}
 	n := Node{Kind: FunctionOf, Pos: open.Pos}
 	scope := len(p.shadowed)
+	if p.atIdentifierList() {
+		n.A = p.oldStyleParameters()
+		p.closeScope(scope)
+		return p.add(n)
+	}
 	var parameters list
 	for more := p.tok.Kind != token.RParen; more; more = p.accept(token.Comma) {
 		if p.accept(token.Ellipsis) {

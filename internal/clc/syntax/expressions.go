@@ -197,7 +197,7 @@ func (p *Parser) primary() Ref {
 	case p.tok.Kind == token.Char:
 		n.Kind = Char
 	case p.tok.Kind == token.String:
-		return p.strings()
+		return p.stringLiteral()
 	case keyword == keyTrue:
 		n.Kind, n.Value = Boolean, 1
 	case keyword == keyFalse:
@@ -205,7 +205,7 @@ func (p *Parser) primary() Ref {
 	case keyword == keyGenericSelection:
 		return p.genericSelection()
 	case keyword == keyAsm:
-		p.fail(noAssembly)
+		p.fail("inline assembly is not an expression")
 	case !isIdentifier(p.tok):
 		p.fail("expected expression")
 	case p.roleOf(n.Name) == typedef:
@@ -217,9 +217,11 @@ func (p *Parser) primary() Ref {
 	return p.add(n)
 }
 
-const noAssembly = "inline assembly is not supported"
-
-func (p *Parser) strings() Ref {
+// stringLiteral parses adjacent strings, of which there must be one.
+func (p *Parser) stringLiteral() Ref {
+	if p.tok.Kind != token.String {
+		p.fail("expected string literal")
+	}
 	first := Ref(len(p.nodes))
 	for p.tok.Kind == token.String {
 		t := p.advance()
@@ -273,23 +275,41 @@ func (p *Parser) initialiser() Ref {
 	return p.add(Node{Kind: Braces, Pos: open.Pos, A: items.first})
 }
 
-// item = [ designator { designator } "=" ] initialiser
-// designator = "." name | "[" constant "]"
+// item = [ designator { designator } "=" | name ":" | index ] initialiser
+// designator = "." name | index
+//
+// The forms without "=" are those of old GNU C.
 func (p *Parser) initialiserItem() Ref {
 	pos := p.tok.Pos
+	if isIdentifier(p.tok) && p.peek().Kind == token.Colon {
+		field := p.add(Node{Kind: FieldDesignator, Name: p.advance().Name, Pos: pos})
+		p.advance()
+		return p.add(Node{Kind: Designated, Pos: pos, A: field, B: p.initialiser()})
+	}
 	var designators list
 	for p.tok.Kind == token.Dot || p.tok.Kind == token.LBracket {
 		if open := p.advance(); open.Kind == token.Dot {
 			name := p.identifier()
 			p.push(&designators, p.add(Node{Kind: FieldDesignator, Name: name.Name, Pos: name.Pos}))
 		} else {
-			p.push(&designators, p.add(Node{Kind: IndexDesignator, Pos: open.Pos, A: p.constantExpression()}))
-			p.closeBracket(token.RBracket, open)
+			p.push(&designators, p.indexDesignator(open))
 		}
 	}
 	if designators.first == 0 {
 		return p.initialiser()
 	}
-	p.expect(token.Assign)
+	if first := p.At(designators.first); p.tok.Kind == token.Assign || first.Kind != IndexDesignator || first.Next != 0 {
+		p.expect(token.Assign)
+	}
 	return p.add(Node{Kind: Designated, Pos: pos, A: designators.first, B: p.initialiser()})
+}
+
+// index = "[" constant [ "..." constant ] "]"
+func (p *Parser) indexDesignator(open token.Token) Ref {
+	n := Node{Kind: IndexDesignator, Pos: open.Pos, A: p.constantExpression()}
+	if p.accept(token.Ellipsis) {
+		n.B = p.constantExpression()
+	}
+	p.closeBracket(token.RBracket, open)
+	return p.add(n)
 }

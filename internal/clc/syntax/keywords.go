@@ -41,6 +41,7 @@ const (
 	KeyInline
 	KeyNoReturn
 	KeyKernel
+	KeyAutoType
 
 	KeyStruct
 	KeyUnion
@@ -56,6 +57,8 @@ const (
 	keyStaticAssert
 	keyExtension
 	keyAsm
+	keyLocalLabel
+	keyHint // a calling convention or a pointer's nullability
 	keyTrue
 	keyFalse
 	keyIf
@@ -98,6 +101,9 @@ var keywords = [...]struct {
 	{"sizeof", KeySizeOf}, {"_Alignof", KeyAlignOf}, {"__alignof", KeyAlignOf}, {"__alignof__", KeyAlignOf},
 	{"vec_step", KeyVecStep}, {"_Generic", keyGenericSelection}, {"_Static_assert", keyStaticAssert},
 	{"__extension__", keyExtension}, {"__asm__", keyAsm}, {"__asm", keyAsm},
+	{"__auto_type", KeyAutoType}, {"__label__", keyLocalLabel},
+	{"_Nonnull", keyHint}, {"_Nullable", keyHint}, {"_Null_unspecified", keyHint},
+	{"__cdecl", keyHint}, {"__stdcall", keyHint}, {"__fastcall", keyHint},
 	{"true", keyTrue}, {"false", keyFalse}, {"if", keyIf}, {"else", keyElse}, {"while", keyWhile},
 	{"do", keyDo}, {"for", keyFor}, {"switch", keySwitch}, {"case", keyCase}, {"default", keyDefault},
 	{"goto", keyGoto}, {"break", keyBreak}, {"continue", keyContinue}, {"return", keyReturn},

@@ -1,17 +1,16 @@
 package syntax
 
-import (
-	"strings"
+import "github.com/trefoil/trefoil/internal/clc/token"
 
-	"github.com/trefoil/trefoil/internal/clc/token"
-)
-
-// block = "{" { label | declaration | statement } "}"
+// block = "{" { local-labels } { label | declaration | statement } "}"
 func (p *Parser) block() Ref {
 	p.applyPragmas()
 	open := p.advance()
 	scope, noContract := len(p.shadowed), p.noContract
 	var items list
+	for p.keyword() == keyLocalLabel {
+		p.push(&items, p.recovering(p.localLabels))
+	}
 	for p.tok.Kind != token.RBrace && p.tok.Kind != token.EOF {
 		p.push(&items, p.recovering(p.blockItem))
 	}
@@ -21,6 +20,18 @@ func (p *Parser) block() Ref {
 	end := p.add(Node{Kind: End, Pos: p.tok.Pos})
 	p.closeBracket(token.RBrace, open)
 	return p.add(Node{Kind: Block, Pos: open.Pos, A: items.first, B: end})
+}
+
+// local-labels = "__label__" name { "," name } ";"
+func (p *Parser) localLabels() Ref {
+	pos := p.advance().Pos
+	var names list
+	for more := true; more; more = p.accept(token.Comma) {
+		name := p.identifier()
+		p.push(&names, p.add(Node{Kind: Ident, Name: name.Name, Pos: name.Pos}))
+	}
+	p.semicolon("after __label__")
+	return p.add(Node{Kind: LocalLabels, Pos: pos, A: names.first})
 }
 
 func (p *Parser) blockItem() Ref {
@@ -43,7 +54,7 @@ func (p *Parser) blockItem() Ref {
 
 func (p *Parser) startsDeclaration() bool {
 	return p.startsType(p.tok) || p.keyword() == keyStaticAssert ||
-		p.atUnknownType() && p.peek().Kind != token.Star && p.in.Names.Text(p.tok.Name) != "asm"
+		p.atUnknownType() && p.peek().Kind != token.Star && !p.atAssembly()
 }
 
 // label = ( name | "case" constant [ "..." constant ] | "default" ) ":"
@@ -76,10 +87,12 @@ func (p *Parser) controlled() Ref {
 	}
 	pos := p.tok.Pos
 	var items, attributes list
+	p.attributes(&attributes)
 	for label := p.label(); label != 0; label = p.label() {
 		p.push(&items, label)
+		attributes = list{}
+		p.attributes(&attributes)
 	}
-	p.attributes(&attributes)
 	p.push(&items, p.attributed(attributes))
 	return p.add(Node{Kind: Block, Pos: pos, A: items.first})
 }
@@ -107,40 +120,13 @@ func (p *Parser) statement() Ref {
 	case keyword >= keyGoto:
 		p.advance()
 		r = p.jump(keyword, n)
-	case keyword == keyAsm || p.tok.Kind == token.Ident && p.roleOf(p.tok.Name) == undeclared && p.in.Names.Text(p.tok.Name) == "asm":
+	case p.atAssembly():
 		r = p.assembly()
 	default:
 		r = p.expressionStatement()
 	}
 	p.leave()
 	return r
-}
-
-// assembly = "asm" [ "volatile" ] "(" string { ":" [ operand { "," operand } ] } ")" ";"
-// operand = string [ "(" expression ")" ]
-//
-// Only an empty one is taken, with which programs restrain an optimiser. It does nothing.
-func (p *Parser) assembly() Ref {
-	n := Node{Kind: Expression, Pos: p.advance().Pos}
-	if p.keyword() == KeyVolatile {
-		p.advance()
-	}
-	open := p.tok
-	if !p.accept(token.LParen) || p.in.Names.Spelling(p.tok) != `""` || p.peek().Kind == token.String {
-		p.fail(noAssembly)
-	}
-	for p.advance(); p.accept(token.Colon) || p.accept(token.Comma); {
-		// An operand that is written, or that has an effect of its own, would need an assembler too.
-		if p.tok.Kind == token.String && strings.Contains(p.in.Names.Text(p.tok.Name), "=") {
-			p.fail(noAssembly)
-		}
-		if p.accept(token.String) && p.accept(token.LParen) && (!p.accept(token.Ident) || !p.accept(token.RParen)) {
-			p.fail(noAssembly)
-		}
-	}
-	p.closeBracket(token.RParen, open)
-	p.semicolon("after asm statement")
-	return p.add(n)
 }
 
 // expression-statement = [ expression ] ";"

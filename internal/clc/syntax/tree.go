@@ -66,7 +66,7 @@ const (
 	Braces          // {list A}
 	Designated      // list A = B
 	FieldDesignator // .Name
-	IndexDesignator // [A]
+	IndexDesignator // [A], or with B the range [A ... B]
 
 	Declaration  // the specifiers in list A, the Declarators in list B
 	Definition   // a Declaration of one function, with the body C
@@ -79,31 +79,36 @@ const (
 	ArrayOf    // of [A] elements, with the qualifiers in list B
 	FunctionOf // the TypeNames in list A; Value is Variadic or 0
 
-	Word        // the Keyword Value, as a specifier or qualifier
-	TypedefName // Name, which may be undeclared
-	Tagged      // the Keyword Value (struct, union or enum) [Name] [Body A], attributes in list B
-	Body        // the Declarations or Enumerators in list A; Value is the #pragma pack in force
-	Enumerator  // Name [= A]
-	TypeOf      // typeof(A), an expression or a TypeName
-	Attribute   // Name(list A); an argument may be a TypeName
-	AlignAs     // _Alignas(A), an expression or a TypeName
+	Word          // the Keyword Value, as a specifier or qualifier
+	TypedefName   // Name, which may be undeclared
+	Tagged        // the Keyword Value (struct, union or enum) [Name] [: the TypeName C] [Body A], attributes in list B
+	Body          // the Declarations or Enumerators in list A; Value is the #pragma pack in force
+	Enumerator    // Name [= A]
+	TypeOf        // typeof(A), an expression or a TypeName
+	Attribute     // Name(list A); an argument may be a TypeName; those of a hint are left out
+	AssemblyLabel // asm(the String A), among a Declarator's attributes
+	AlignAs       // _Alignas(A), an expression or a TypeName
 
-	Block      // {list A}, with the End B; also the labels and statement that an "if" or loop controls
-	End        // a closing brace
-	Expression // [A];
-	If         // if (A) B [else C]
-	While      // while (A) B; Value is an unroll count, UnrollFully or 0, as for Do and For
-	Do         // do B while (A)
-	For        // for ([C] [A]; [D]) B
-	Switch     // switch (A) B
-	Case       // case A [... B]:
-	Default    // default:
-	Label      // Name:
-	Goto       // goto Name
+	Block       // {list A}, with the End B; also the labels and statement that an "if" or loop controls
+	End         // a closing brace
+	Expression  // [A];
+	If          // if (A) B [else C]
+	While       // while (A) B; Value is an unroll count, UnrollFully or 0, as for Do and For
+	Do          // do B while (A)
+	For         // for ([C] [A]; [D]) B
+	Switch      // switch (A) B
+	Case        // case A [... B]:
+	Default     // default:
+	Label       // Name:
+	LocalLabels // __label__ and the Idents in list A
+	Goto        // goto Name
 	Break
 	Continue
 	Return     // return [A]
 	Attributed // the attributes in list A, on the statement B
+
+	Assembly        // asm(the String A : list B : list C), where the lists hold the outputs and the inputs
+	AssemblyOperand // the String A [(B)]
 )
 
 // Values of Node.Value.

@@ -275,3 +275,11 @@ kernel void k(global int *p, const global float *q) __attribute__((sparkly)) { /
     *a = ((float2)(0))[2]; // warning: outside the vector
     const implicit = 1; // warning: defaults to 'int'
 }
+
+//- other vendors' attributes: -Werror
+kernel __attribute__((intel_reqd_sub_group_size(8), amdgpu_flat_work_group_size(1, 64), amdgpu_waves_per_eu(1)))
+void k(global int *__attribute__((align_value(16))) p) {}
+__attribute__((availability(macos, introduced=10.4), section("text"), malloc, no_sanitize("address"))) global int *f(void);
+
+//- const in the constant space: -Werror
+kernel void k(global float4 *out, const constant float *in, const constant half *h) { *out = vload4(0, in) + vload_half(0, h); }

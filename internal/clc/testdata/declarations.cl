@@ -182,7 +182,31 @@ kernel void k(global int *p) {
     *p = *table[*p];
 }
 
-//- C that OpenCL C forbids
-// clang differs: it accepts them.
-struct flexible { int n; int rest[]; }; // error: flexible array members
-enum later f(void); // error: undefined 'enum later'
+//- flexible array members
+struct early { int rest[]; int n; }; // error: not at the end
+struct list { int n; int rest[]; };
+constant struct list lists[] = {{1, {2}}}; // error: flexible array member is not allowed
+void f(void) { struct list own = {1, {2}}; } // error: flexible array member is not allowed
+
+//- GNU declarations
+enum later;
+struct early { enum later e; }; // error: incomplete type
+enum real : float { one }; // error: invalid underlying type
+typedef float odd __attribute__((mode(SI))); // error: does not match
+typedef int huge __attribute__((mode(ZI))); // error: unsupported machine mode 'ZI'
+constant int backward[4] = {[3 ... 1] = 0}; // error: range [3, 1] is empty
+void release(int *p);
+void f(void) {
+    __auto_type x; // error: '__auto_type' requires
+    int y __attribute__((cleanup(release))); // error: 'cleanup' is not supported
+    __label__ late; // error: expected expression
+}
+
+//- tentative definitions: -cl-std=CL3.0
+// clang differs: this version lacks the feature by default.
+int sized_later[];
+struct late whole_later;
+int sized_later[3];
+struct late { long l; };
+int never_sized[]; // warning: assumed to have one element
+kernel void k(global long *p) { *p = sized_later[2] + whole_later.l + never_sized[0]; }

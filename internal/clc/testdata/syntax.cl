@@ -55,16 +55,17 @@ return 1; // error: expected a declaration
 //- a name in a cast
 int f(void) { return (int x)1; } // error: unexpected name 'x'
 //- a designator without a value
-constant int a[2] = {[1] + }; // error: expected '='
+constant int a[2] = {[1][0] 2}; // error: expected '='
 //- an empty enumeration
 enum e {}; // error: expected identifier
 //- assembly
-// clang differs: it has an assembler, and only warns of an empty range.
-void f(void) {
+// clang differs: it has an assembler.
+void unused(void) { __asm__("nop"); }
+kernel void k(int x) {
     __asm__("nop"); // error: inline assembly is not supported
-    int x;
-    __asm__("" : "=r"(x)); // error: inline assembly is not supported
-    switch (x) { case 2 ... 1: ; } // error: empty case range
+    if (0) __asm__("nop");
+    __asm__("# a comment" : [value] "=r"(x));
+    switch (x) { case 2 ... 1: ; } // warning: empty case range
     asm volatile("nop"); // error: inline assembly is not supported
 }
 //- numbers

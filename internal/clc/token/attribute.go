@@ -2,20 +2,67 @@ package token
 
 import "strings"
 
-// Attribute returns the name of an attribute, less any __ on both sides, and
-// whether the compiler knows it. __has_attribute and the type checker both ask here.
-func Attribute(spelling string) (name string, known bool) {
-	if name = spelling; len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
+// AttributeClass says what the compiler does with an attribute.
+type AttributeClass uint8
+
+// The classes of attribute.
+const (
+	// UnknownAttribute is ignored with a warning.
+	UnknownAttribute AttributeClass = iota
+	// HintAttribute changes no result, and is ignored in silence.
+	HintAttribute
+	// ObeyedAttribute has an effect.
+	ObeyedAttribute
+	// RefusedAttribute would change results but is not implemented, so it is an error.
+	RefusedAttribute
+)
+
+// Supported is the answer of __has_attribute.
+func (c AttributeClass) Supported() bool { return c == HintAttribute || c == ObeyedAttribute }
+
+// Attribute returns the name of an attribute, less any __ on both sides, and its class.
+// __has_attribute, the parser and the type checker all ask here.
+func Attribute(spelling string) (name string, class AttributeClass) {
+	name = spelling
+	if len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
 		name = name[2 : len(name)-2]
 	}
 	switch name {
-	case "aligned", "packed", "overloadable", "noinline", "always_inline", "ext_vector_type", "vector_size",
-		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint",
-		// The rest are hints that change no result.
-		"endian", "nosvm", "unused", "maybe_unused", "used", "const", "pure", "nothrow", "noreturn", "deprecated",
-		"fallthrough", "may_alias", "convergent", "noduplicate", "nodebug", "hot", "cold", "flatten", "leaf", "nonnull",
-		"optnone", "visibility", "warn_unused_result", "format", "annotate", "gnu_inline", "artificial":
-		return name, true
+	case "aligned", "packed", "mode", "ext_vector_type", "vector_size", "transparent_union",
+		"overloadable", "noinline", "always_inline", "weak", "alias",
+		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
+		return name, ObeyedAttribute
+	case "cleanup":
+		return name, RefusedAttribute
 	}
-	return name, false
+	if isHint(name) {
+		return name, HintAttribute
+	}
+	return name, UnknownAttribute
+}
+
+func isHint(name string) bool {
+	switch name {
+	case "endian", "nosvm",
+		// For warnings and tools.
+		"unused", "maybe_unused", "nodiscard", "likely", "unlikely", "deprecated", "unavailable", "availability", "warning", "error", "diagnose_if",
+		"warn_unused_result", "warn_unused", "format", "format_arg", "sentinel", "fallthrough", "flag_enum",
+		"enum_extensibility", "designated_init", "noderef", "analyzer_noreturn", "annotate", "nodebug", "artificial",
+		"no_sanitize", "no_sanitize_address", "no_sanitize_memory", "no_sanitize_thread", "no_instrument_function",
+		"no_profile_instrument_function", "no_stack_protector", "no_split_stack",
+		// For an optimiser.
+		"const", "pure", "nothrow", "noreturn", "leaf", "malloc", "alloc_size", "alloc_align", "nonnull", "returns_nonnull",
+		"assume_aligned", "align_value", "noescape", "may_alias", "assume", "convergent", "noconvergent", "noduplicate",
+		"nomerge", "hot", "cold", "flatten", "optnone", "minsize", "gnu_inline", "no_builtin", "musttail", "not_tail_called",
+		"disable_tail_calls", "uninitialized", "loader_uninitialized", "target", "min_vector_width", "code_align",
+		// For a linker, or about calling conventions.
+		"used", "retain", "visibility", "section", "common", "nocommon", "internal_linkage", "cdecl", "stdcall", "fastcall",
+		"regparm", "vectorcall", "regcall", "preserve_most", "preserve_all", "sysv_abi", "ms_abi", "ms_struct",
+		// For other vendors' devices.
+		"intel_reqd_sub_group_size", "amdgpu_flat_work_group_size", "amdgpu_waves_per_eu", "amdgpu_num_sgpr",
+		"amdgpu_num_vgpr", "amdgpu_max_num_work_groups", "launch_bounds", "qcom_reqd_sub_group_size",
+		"max_work_group_size", "max_global_work_dim", "num_simd_work_items", "num_compute_units", "uses_global_work_offset":
+		return true
+	}
+	return strings.HasPrefix(name, "xcl_")
 }

@@ -3,6 +3,8 @@ package types
 import (
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
@@ -12,14 +14,17 @@ import (
 const (
 	// maxAlignment bounds the aligned attribute. It is the size of a page.
 	maxAlignment = 4096
-	// largestAlignment is that of long16, and what a bare "aligned" means.
-	largestAlignment = 128
+	// defaultAlignment is what a bare "aligned" means to clang and GCC, and so to a host that shares the struct.
+	defaultAlignment = 16
 )
 
 // attributes is what the attributes of one declaration say.
 type attributes struct {
 	packed, overloadable, elementwise bool
-	noInline, alwaysInline            bool
+	noInline, alwaysInline, weak      bool
+	transparent                       bool
+	mode                              machineMode
+	alias                             string // the symbol that "alias" or an asm label names
 	unroll                            int32
 	align                             int64
 	vectorLength, vectorSize          int64
@@ -31,16 +36,42 @@ type kernelAttributes struct {
 	text         string
 }
 
-// attribute adds an Attribute or AlignAs to a.
-func (c *checker) attribute(n *syntax.Node, a *attributes) {
-	name, known := token.Attribute(c.text(n.Name))
-	if !known && n.Kind != syntax.AlignAs && (name != "elementwise" || !c.inLibrary()) {
-		c.Warnf(n.Pos, "unknown attribute '%s' ignored", name)
-		return
+func (c *checker) attributeList(first syntax.Ref, a *attributes) {
+	for n := range c.each(first) {
+		c.attribute(n, a)
 	}
+}
+
+// attribute adds an Attribute, AlignAs or AssemblyLabel to a.
+func (c *checker) attribute(n *syntax.Node, a *attributes) {
+	switch name, class := token.Attribute(c.text(n.Name)); {
+	case n.Kind == syntax.AlignAs:
+		c.obeyAttribute(n, "aligned", a)
+	case n.Kind == syntax.AssemblyLabel:
+		c.obeyAttribute(n, "alias", a)
+	case class == token.ObeyedAttribute || name == "elementwise" && c.inLibrary():
+		c.obeyAttribute(n, name, a)
+	case class == token.RefusedAttribute:
+		c.Errorf(n.Pos, "attribute '%s' is not supported", name)
+	case class == token.UnknownAttribute:
+		c.Warnf(n.Pos, "unknown attribute '%s' ignored", name)
+	}
+}
+
+func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 	switch name {
-	case "", "aligned":
+	case "aligned":
 		a.align = max(a.align, c.alignment(n))
+	case "mode":
+		a.mode = c.machineMode(n)
+	case "transparent_union":
+		a.transparent = true
+	case "weak":
+		a.weak = true
+	case "alias":
+		if a.alias = c.stringValue(c.at(n.A)); a.alias == "" {
+			c.Errorf(n.Pos, "expected the name of a symbol, as a string")
+		}
 	case "packed":
 		a.packed = true
 	case "overloadable":
@@ -67,7 +98,7 @@ func (c *checker) attribute(n *syntax.Node, a *attributes) {
 func (c *checker) alignment(n *syntax.Node) int64 {
 	switch argument := c.at(n.A); argument.Kind {
 	case syntax.None:
-		return largestAlignment
+		return defaultAlignment
 	case syntax.TypeName:
 		return c.typeName(argument).Align()
 	}
@@ -144,7 +175,59 @@ func (c *checker) vectorByAttribute(pos source.Pos, elem *Type, a *attributes) *
 		length = a.vectorSize / elem.size
 	}
 	if length > 1 && c.vector(elem.Kind, length) != nil {
-		return c.qualified(c.vector(elem.Kind, length), elem.Qualifiers, elem.Space)
+		t := c.altered(c.vector(elem.Kind, length), func(t *Type) { t.gnuVector = a.vectorLength == 0 })
+		return c.qualified(t, elem.Qualifiers, elem.Space)
 	}
 	return c.badTypef(pos, "a vector has 2, 3, 4, 8 or 16 components of an integer or floating type")
+}
+
+// machineMode is the argument of the attribute "mode": GCC's name for a size of integer or float.
+type machineMode struct {
+	size   int64 // of one component; 0 if there is no such attribute
+	length int64
+	float  bool
+}
+
+func (c *checker) machineMode(n *syntax.Node) machineMode {
+	name, _ := token.Attribute(c.text(c.at(n.A).Name))
+	scalar, length := name, 1
+	if rest, isVector := strings.CutPrefix(name, "V"); isVector {
+		scalar = strings.TrimLeft(rest, "0123456789")
+		length, _ = strconv.Atoi(strings.TrimSuffix(rest, scalar))
+	}
+	sizes := map[string]int64{
+		"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": c.sizeType.size, "pointer": c.sizeType.size, "SF": 4, "DF": 8,
+	}
+	if sizes[scalar] == 0 || c.vector(Int, int64(length)) == nil {
+		c.Errorf(n.Pos, "unsupported machine mode '%s'", name)
+		return machineMode{}
+	}
+	return machineMode{sizes[scalar], int64(length), strings.HasSuffix(scalar, "F")}
+}
+
+// withMode returns the type that has the size of a mode, and the sign and qualifiers of t.
+func (c *checker) withMode(pos source.Pos, t *Type, mode machineMode) *Type {
+	elem, kind := t.Scalar(), signedOfSize(mode.size)
+	switch {
+	case t.Kind == Invalid:
+		return t
+	case !elem.IsArithmetic() || elem.IsFloating() != mode.float:
+		return c.badTypef(pos, "type of machine mode does not match type '%s'", t)
+	case mode.float && mode.size == doubleType.size && c.hasDouble:
+		kind = Double
+	case mode.float && mode.size == doubleType.size:
+		return c.badTypef(pos, "use of type 'double' requires cl_khr_fp64 support")
+	case mode.float:
+		kind = Float
+	case !elem.IsSigned():
+		kind++
+	}
+	sized := c.qualified(basic(kind), t.Qualifiers, t.Space)
+	switch {
+	case t.Kind == Vector:
+		return c.vectorByAttribute(pos, sized, &attributes{vectorSize: t.size})
+	case mode.length > 1:
+		return c.vectorByAttribute(pos, sized, &attributes{vectorSize: mode.length * mode.size})
+	}
+	return sized
 }

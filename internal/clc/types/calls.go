@@ -29,10 +29,8 @@ func (c *checker) call(n *syntax.Node) *Expr {
 		if e := c.specialCall(callee.Pos, name, n.B); e != nil {
 			return e
 		}
-		if name, signatures = c.gnuAlias(name); signatures == "" {
-			c.undeclared(callee, true)
-			return c.bad(n.Pos)
-		}
+		c.undeclared(callee, true)
+		return c.bad(n.Pos)
 	}
 	arguments, ok := c.arguments(n.B)
 	switch {
@@ -41,7 +39,19 @@ func (c *checker) call(n *syntax.Node) *Expr {
 	case signatures == "" && b.function.nextOverload == nil:
 		return c.callFunction(callee.Pos, b.function, arguments)
 	}
-	return c.callOverloaded(callee.Pos, name, b.function, signatures, arguments)
+	e := c.callOverloaded(callee.Pos, name, b.function, signatures, arguments)
+	if strings.HasPrefix(name, gnuPrefix) {
+		return c.refinedGNUCall(e)
+	}
+	return e
+}
+
+// callLibrary calls a built-in that the checker needs, whatever the program has declared.
+func (c *checker) callLibrary(pos source.Pos, name string, arguments ...*Expr) *Expr {
+	if slices.ContainsFunc(arguments, (*Expr).isBad) {
+		return c.bad(pos)
+	}
+	return c.callOverloaded(pos, name, nil, c.Library.Lookup(name), arguments)
 }
 
 // arguments checks a list of expressions, and reports whether none has an error.

@@ -104,7 +104,10 @@ func fitOf(e *Expr, t *Type) fit {
 func (s Space) encloses(inner Space) bool { return s == inner || s == Generic && inner != Constant }
 
 func pointeeFit(from, to *Type) fit {
-	same := identical(from, to)
+	same, dropped := identical(from, to), from.Qualifiers&^to.Qualifiers&^Restrict
+	if to.Space == Constant {
+		dropped &^= ConstQualified // nothing there can be written anyway
+	}
 	switch {
 	case !to.Space.encloses(from.Space):
 		return changesSpace
@@ -115,7 +118,7 @@ func pointeeFit(from, to *Type) fit {
 			}
 		}
 		return wrongPointee
-	case from.Qualifiers&^to.Qualifiers&^Restrict != 0:
+	case dropped != 0:
 		return dropsQualifiers
 	case !same:
 		return byConversion
@@ -154,6 +157,11 @@ func (c *checker) assignable(e *Expr, t *Type, why purpose) *Expr {
 	case changesSpace:
 		return c.badf(e.Pos, string(why)+" changes address space of pointer", t, e.Type)
 	case unfit:
+		if why == passing && t.Kind == Record && t.Layout.transparent {
+			if union := c.toUnion(e, t); union != nil {
+				return union
+			}
+		}
 		c.Errorf(e.Pos, "incompatible types "+string(why), t, e.Type)
 		if t.Kind == Vector && e.Type.Kind == Vector && t.Len == e.Type.Len {
 			c.Notef(source.NoPos, "vectors are converted with convert_%s()", t.baseName(forMessage))
@@ -186,6 +194,8 @@ func (c *checker) cast(n *syntax.Node) *Expr {
 	case from.Kind == Invalid || t.Kind == Invalid:
 		return c.bad(n.Pos)
 	case t.Kind == Void || identical(from, t) || t.IsArithmetic() && from.IsArithmetic():
+	case castKeepsBits(from, t):
+		return c.reinterpret(n.Pos, e, t)
 	case t.Kind == Vector && from.IsArithmetic():
 		return c.splat(e, t)
 	case t.Kind == Vector && from.Kind == Vector:
@@ -196,9 +206,17 @@ func (c *checker) cast(n *syntax.Node) *Expr {
 			return c.badf(n.Pos, "casting '%s' to type '%s' changes address space of pointer", from, t)
 		}
 	case fitOf(e, t) == unfit:
+		if union := c.toUnion(e, t); union != nil {
+			return union
+		}
 		return c.badf(n.Pos, "cannot cast from type '%s' to type '%s'", from, t)
 	}
 	return c.convert(e, t)
+}
+
+// castKeepsBits reports whether a cast is between one of GCC's vectors and a vector or integer of its size.
+func castKeepsBits(from, to *Type) bool {
+	return from.size == to.size && (to.gnuVector && (from.Kind == Vector || from.IsInteger()) || from.gnuVector && to.IsInteger())
 }
 
 // reinterpret checks as_type(e).

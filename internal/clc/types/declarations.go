@@ -24,6 +24,8 @@ func (c *checker) declaration(n *syntax.Node) {
 			c.Errorf(d.Pos, "illegal initializer (only variables can be initialized)")
 		}
 		switch {
+		case s.inferred:
+			c.inferredVariable(d, &s, &a)
 		case s.storage == syntax.KeyTypedef:
 			if c.typedef(d, t, &a); n.Kind == syntax.Definition {
 				c.Errorf(d.Pos, "function definition declared 'typedef'")
@@ -31,7 +33,7 @@ func (c *checker) declaration(n *syntax.Node) {
 		case t.Kind == Function:
 			c.function(n, d, t, &s, &a)
 		default:
-			c.variable(d, t, s.storage, &a)
+			c.variable(d, t, s.storage, &a, nil)
 		}
 	}
 }
@@ -55,6 +57,9 @@ func (c *checker) typedef(d *syntax.Node, t *Type, a *attributes) {
 			altered.align = int32(a.align)
 		}
 	})
+	if a.transparent && t.Kind == Record {
+		t.Layout.transparent = t.Layout.Union
+	}
 	b := binding{kind: boundTypedef, name: d.Name, pos: d.Pos, typ: t}
 	old := c.inScope(c.meanings[d.Name].ordinary)
 	if old == nil || old.kind != boundTypedef {
@@ -71,7 +76,18 @@ func sameObjectType(a, b *Type) bool {
 	return a.Kind == Invalid || b.Kind == Invalid || identical(a, b) && a.Qualifiers == b.Qualifiers && a.Space == b.Space
 }
 
-func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *attributes) {
+// inferredVariable declares a variable with __auto_type, which takes the type of its initialiser.
+func (c *checker) inferredVariable(d *syntax.Node, s *specifiers, a *attributes) {
+	if d.A != 0 || d.C == 0 || c.at(d.C).Kind == syntax.Braces || s.storage == syntax.KeyTypedef {
+		c.variable(d, c.badTypef(d.Pos, "'__auto_type' requires a plain name and an expression to initialize it"), s.storage, a, nil)
+		return
+	}
+	value := c.value(c.at(d.C))
+	c.variable(d, c.qualified(value.Type, s.base.Qualifiers, s.base.Space), s.storage, a, value)
+}
+
+// variable declares a variable. If value is not nil, it is the initialiser, already checked.
+func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *attributes, value *Expr) {
 	linked := c.level == 0 || class == syntax.KeyExtern
 	t = c.variableType(d, t, linked || class == syntax.KeyStatic)
 	v := c.vars.add(Var{Name: c.text(d.Name), Pos: d.Pos, Type: t, inFunction: c.fn != nil})
@@ -90,16 +106,23 @@ func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *att
 	if !linked {
 		c.bindOnce(binding{kind: boundVariable, name: d.Name, pos: d.Pos, variable: v})
 	}
-	v.Align = max(v.Align, t.Align(), a.align)
+	v.Align, v.Weak = max(v.Align, t.Align(), a.align), v.Weak || a.weak
+	if a.alias != "" {
+		c.Errorf(d.Pos, "only a function can have an alias or an asm label")
+	}
 
 	switch {
 	case t.Kind == Invalid:
-	case t.Kind == Void || t.Kind == Record && !t.isComplete() && (d.C != 0 || !v.Undefined):
+	case c.level == 0 && t.Space == Global && d.C == 0 && t.Kind != Void:
+		// This is at most a tentative definition, whose type may be completed later.
+	case t.Kind == Void || t.Kind != Array && !t.isComplete() && (d.C != 0 || !v.Undefined):
 		v.Type = c.badTypef(d.Pos, "variable has incomplete type '%s'", t.unqualified())
 	case d.C != 0 && v.Storage == Shared:
 		c.Errorf(d.Pos, "'__local' variable cannot have an initializer")
 	case d.C != 0 && linked && c.level > 0:
 		c.Errorf(d.Pos, "'extern' variable cannot have an initializer")
+	case value != nil:
+		c.setInitialValue(v, []Item{{Value: value}}, true)
 	case d.C != 0:
 		c.initialise(v, c.at(d.C))
 	case class == syntax.KeyExtern:
@@ -117,6 +140,9 @@ func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *att
 // OpenCL C specification has the rules.
 func (c *checker) variableType(d *syntax.Node, t *Type, static bool) *Type {
 	inner, space := t.innermost(), t.Space
+	if static && space == NoSpace {
+		space = t.origin
+	}
 	switch {
 	case t.Kind == Invalid:
 		return t
@@ -182,6 +208,20 @@ func (c *checker) linkedVariable(d *syntax.Node, v *Var, class syntax.Keyword) *
 	old.Undefined = old.Undefined && class == syntax.KeyExtern && d.C == 0
 	c.bindExternal(binding{kind: boundVariable, name: d.Name, pos: d.Pos, variable: old})
 	return old
+}
+
+// completeTentative settles the type of a variable that only tentative definitions define.
+func (c *checker) completeTentative(v *Var) {
+	switch {
+	case v.Undefined || v.initialised || v.Storage != Static:
+	case v.Type.isFlexible():
+		c.Warnf(v.Pos, "tentative array definition assumed to have one element")
+		v.Type = c.arrayOf(v.Type.Elem, 1)
+	case !v.Type.isComplete():
+		c.Errorf(v.Pos, "variable has incomplete type '%s'", v.Type.unqualified())
+	default:
+		v.Align = max(v.Align, v.Type.Align())
+	}
 }
 
 // addStatic gives a Static or Shared variable its symbol and its place in the unit.

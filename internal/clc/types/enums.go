@@ -6,17 +6,68 @@ import (
 	"github.com/trefoil/trefoil/internal/clc/syntax"
 )
 
+// forwardEnum is an enumeration that was named before its definition, as GNU C allows. Its integer
+// type is not known until then, so the definition rewrites every copy that typedefs and qualifiers made.
+type forwardEnum struct{ copies []*Type }
+
 func (c *checker) enumeration(n *syntax.Node) *Type {
+	var earlier binding
 	if b := c.visibleTag(n, n.A != 0); b != nil {
-		return b.typ
+		earlier = *b
 	}
-	if n.A == 0 {
-		return c.badTypef(n.Pos, "use of undefined 'enum %s'", c.text(n.Name))
+	if earlier.typ != nil && n.A == 0 {
+		return earlier.typ
 	}
-	var lowest int64
-	var highest, next uint64
+	t := c.enumerationType(n)
+	if n.Name == 0 {
+		return t
+	}
+	t = c.named(t, "enum "+c.text(n.Name))
+	if n.A == 0 && n.C == 0 {
+		t.forward = &forwardEnum{copies: []*Type{t}}
+	}
+	if earlier.typ != nil && earlier.typ.forward != nil {
+		for _, u := range earlier.typ.forward.copies {
+			u.Kind, u.size, u.align, u.forward = t.Kind, t.size, t.align, nil
+		}
+	}
+	c.bind(binding{kind: boundEnumTag, name: n.Name, pos: n.Pos, typ: t, defined: n.A != 0})
+	return t
+}
+
+// enumerationType binds the enumerators of n, if it has any, and returns the type that holds them.
+func (c *checker) enumerationType(n *syntax.Node) *Type {
+	var t *Type
+	if n.C != 0 {
+		if t = c.typeName(c.at(n.C)).unqualified(); !t.IsInteger() {
+			return c.badTypef(n.Pos, "non-integral type '%s' is an invalid underlying type", t)
+		}
+	}
+	lowest, highest := c.enumerators(c.at(n.A).A, t)
+	var a attributes
+	c.attributeList(n.B, &a)
+	switch {
+	case t != nil:
+	case a.packed:
+		t = basic(holding(lowest, highest, Char, lowest < 0))
+	default:
+		t = basic(holding(lowest, highest, Int, lowest < 0))
+	}
+	if a.mode.size != 0 {
+		t = c.withMode(n.Pos, t, a.mode)
+	}
+	if a.align != 0 {
+		t = c.altered(t, func(t *Type) { t.align = int32(a.align) })
+	}
+	return t
+}
+
+// enumerators binds a list of them, and returns the range of their values and 0. They have the
+// type fixed, or if that is nil the first from int on that holds them.
+func (c *checker) enumerators(first syntax.Ref, fixed *Type) (lowest int64, highest uint64) {
+	var next uint64
 	negative := false
-	for enumerator := range c.each(c.at(n.A).A) {
+	for enumerator := range c.each(first) {
 		if enumerator.A != 0 {
 			e := c.integerConstant(c.at(enumerator.A))
 			next, negative = e.Bits, e.isNegative()
@@ -27,20 +78,14 @@ func (c *checker) enumeration(n *syntax.Node) *Type {
 		} else {
 			highest = max(highest, next)
 		}
-		c.bindOnce(binding{kind: boundEnumerator, name: enumerator.Name, pos: enumerator.Pos, typ: t, value: next})
+		if fixed != nil {
+			t = fixed
+		}
+		c.bindOnce(binding{kind: boundEnumerator, name: enumerator.Name, pos: enumerator.Pos, typ: t, value: wrap(next, t)})
 		next++
 		negative = negative && next != 0
 	}
-	narrowest := Int
-	if c.tagAttributes(n).packed {
-		narrowest = Char
-	}
-	t := basic(holding(lowest, highest, narrowest, lowest < 0))
-	if n.Name != 0 {
-		t = c.named(t, "enum "+c.text(n.Name))
-		c.bind(binding{kind: boundEnumTag, name: n.Name, pos: n.Pos, typ: t})
-	}
-	return t
+	return lowest, highest
 }
 
 // holding returns the first integer kind, from the signed one narrowest on, that holds a range.

@@ -11,6 +11,23 @@ import (
 // value checks an expression and returns its rvalue.
 func (c *checker) value(n *syntax.Node) *Expr { return c.rvalue(c.object(n)) }
 
+// unevaluatedValue is like value, for an operand that matters only for its type.
+func (c *checker) unevaluatedValue(n *syntax.Node) *Expr {
+	c.unevaluated++
+	defer func() { c.unevaluated-- }()
+	return c.value(n)
+}
+
+// unevaluatedOperand checks the operand of sizeof or typeof. For a TypeName only the result's Type is set.
+func (c *checker) unevaluatedOperand(n *syntax.Node) *Expr {
+	if n.Kind == syntax.TypeName {
+		return c.node(Bad, n.Pos, c.typeName(n), nil)
+	}
+	c.unevaluated++
+	defer func() { c.unevaluated-- }()
+	return c.object(n)
+}
+
 // integerConstant returns the Const that n must be.
 func (c *checker) integerConstant(n *syntax.Node) *Expr {
 	e := c.value(n)
@@ -83,6 +100,8 @@ func (c *checker) rvalue(e *Expr) *Expr {
 		return c.bad(e.Pos)
 	case t.Kind == Array:
 		return c.addressOf(e.Pos, e, t.Elem)
+	case t.Kind == Void && e.Op == Deref:
+		return c.convert(e.X, voidType)
 	case !t.isComplete():
 		return c.badf(e.Pos, "incomplete type '%s' where a complete type is required", t.unqualified())
 	case t.Scalar().Kind == Half:
@@ -177,9 +196,9 @@ func (c *checker) suffix(n *syntax.Node, x *Expr) *Expr {
 	case !x.isLvalue():
 		x = c.node(Temporary, x.Pos, c.qualified(t, 0, Private), x)
 	}
-	t, offset := c.member(x.Type, n)
-	e := c.node(Member, n.Pos, c.qualified(t, x.Type.Qualifiers, x.Type.Space), x)
-	e.Bits = uint64(offset)
+	f := c.member(x.Type, n)
+	e := c.node(Member, n.Pos, c.qualified(f.Type, x.Type.Qualifiers, x.Type.Space), x)
+	e.Bits = uint64(f.Offset)
 	return e
 }
 
@@ -203,7 +222,9 @@ func (c *checker) subscript(pos source.Pos, x, index *Expr) *Expr {
 }
 
 func (c *checker) measure(n *syntax.Node) *Expr {
-	keyword, t := syntax.Keyword(n.Value), c.typeOf(c.at(n.A))
+	keyword, operand := syntax.Keyword(n.Value), c.unparenthesised(c.at(n.A))
+	e := c.unevaluatedOperand(operand)
+	t := e.Type.unqualified()
 	switch {
 	case t.Kind == Invalid:
 		return c.bad(n.Pos)
@@ -213,6 +234,10 @@ func (c *checker) measure(n *syntax.Node) *Expr {
 		return c.constant(n.Pos, intType, uint64(t.size/t.Scalar().size))
 	case !t.isComplete():
 		return c.badf(n.Pos, "invalid application of '%s' to an incomplete type '%s'", keyword, t)
+	case keyword == syntax.KeyAlignOf && e.Op == Variable:
+		return c.constant(n.Pos, c.sizeType, uint64(e.Var.Align))
+	case keyword == syntax.KeyAlignOf && e.Op == Member && operand.Kind == syntax.Member:
+		return c.constant(n.Pos, c.sizeType, uint64(c.member(e.X.Type, operand).align))
 	case keyword == syntax.KeyAlignOf:
 		return c.constant(n.Pos, c.sizeType, uint64(t.Align()))
 	}
@@ -221,9 +246,7 @@ func (c *checker) measure(n *syntax.Node) *Expr {
 
 // association returns the expression that a _Generic selects, or nil after an error.
 func (c *checker) association(n *syntax.Node) *syntax.Node {
-	c.unevaluated++
-	control := c.value(c.at(n.A))
-	c.unevaluated--
+	control := c.unevaluatedValue(c.at(n.A))
 	var chosen, fallback *syntax.Node
 	for association := range c.each(n.B) {
 		slot := &fallback

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/clc/options"
@@ -111,7 +112,8 @@ func (c *checker) libraryEntry(f *Func) *Func {
 
 func (c *checker) applyFunctionAttributes(pos source.Pos, f *Func, a *attributes) {
 	f.NoInline, f.AlwaysInline = f.NoInline || a.noInline, f.AlwaysInline || a.alwaysInline
-	f.elementwise = f.elementwise || a.elementwise
+	f.elementwise, f.Weak = f.elementwise || a.elementwise, f.Weak || a.weak
+	f.alias = cmp.Or(a.alias, f.alias)
 	if a.kernel == nil {
 		return
 	}
@@ -190,11 +192,38 @@ func (c *checker) bindParameters(d *syntax.Node, params []*Var) {
 	}
 }
 
+// resolveAliases gives each function that is only another's alias a copy of the other's definition.
+func (c *checker) resolveAliases() {
+	if !slices.ContainsFunc(c.unit.Funcs, func(f *Func) bool { return f.alias != "" }) {
+		return
+	}
+	defined := map[string]*Func{}
+	for _, f := range c.unit.Funcs {
+		if f.Body != nil {
+			defined[cmp.Or(f.alias, f.Symbol)] = f
+		}
+	}
+	for _, f := range c.unit.Funcs {
+		switch target := defined[f.alias]; {
+		case target == nil || f.Body != nil:
+		case !sameParams(f.Params, target.Params) || !identical(f.Result, target.Result):
+			c.Errorf(f.Pos, "'%s' is an alias of '%s', which has another type", f.Name, target.Name)
+		default:
+			f.Params, f.Locals, f.Body, f.End = target.Params, target.Locals, target.Body, target.End
+			f.Labels, f.Unstructured = target.Labels, target.Unstructured
+		}
+	}
+}
+
 // finish applies the rules that need the whole unit.
 func (c *checker) finish() {
 	if c.HasErrors() {
 		return
 	}
+	for _, v := range c.unit.Vars {
+		c.completeTentative(v)
+	}
+	c.resolveAliases()
 	for _, f := range c.unit.Funcs {
 		if f.Body == nil {
 			c.adoptBuiltin(f)

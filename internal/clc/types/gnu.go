@@ -1,7 +1,6 @@
 package types
 
 import (
-	"math"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -9,156 +8,285 @@ import (
 	"github.com/trefoil/trefoil/internal/clc/token"
 )
 
+// The __builtin_ functions of GCC and clang that have fixed signatures are in the library. Those
+// that take types, or arguments of any type, are "forms" that the checker rewrites into plain expressions.
+
 const gnuPrefix = "__builtin_"
 
-// gnuAlias returns the built-in that a name such as __builtin_fabsf stands for, if there is one.
-func (c *checker) gnuAlias(name string) (alias, signatures string) {
-	alias, ok := strings.CutPrefix(name, gnuPrefix)
-	if !ok {
-		return name, ""
-	}
-	if c.builtinOverloads(alias) == "" {
-		alias = strings.TrimSuffix(alias, "f")
-	}
-	return alias, c.builtinOverloads(alias)
+// isGNUName reports whether a name in the library is one of GCC's built-ins.
+func isGNUName(name string) bool {
+	return strings.HasPrefix(name, gnuPrefix) || strings.HasPrefix(name, "__sync_") || strings.HasPrefix(name, "__atomic_")
 }
 
-// gnuCall checks a call of __builtin_ followed by short, or returns nil if it is none of the checker's.
-func (c *checker) gnuCall(pos source.Pos, name, short string, first syntax.Ref) *Expr {
-	with := func(count int, build func([]*Expr) *Expr) *Expr {
-		return c.withArguments(pos, name, first, count, build)
+// HasBuiltin is the answer of __has_builtin.
+func HasBuiltin(library Library, name string) bool {
+	short, ok := strings.CutPrefix(name, gnuPrefix)
+	return ok && gnuForm(short) != nil || isGNUName(name) && library.Lookup(name) != ""
+}
+
+// gnuCall is a call of a form.
+type gnuCall struct {
+	*checker
+	pos   source.Pos
+	short string     // the name after gnuPrefix
+	first syntax.Ref // of the arguments
+}
+
+// gnuBuiltin checks a call of __builtin_ followed by short, or returns nil if there is no such form.
+func (c *checker) gnuBuiltin(pos source.Pos, short string, first syntax.Ref) *Expr {
+	g := gnuCall{c, pos, short, first}
+	if form := gnuForm(short); form != nil {
+		return form(g)
 	}
-	floating := func(count int, t *Type, value float64) *Expr {
-		if !c.hasDouble {
-			t = floatType
+	// Any of OpenCL's own functions may have the prefix too, and a final f.
+	for _, name := range [...]string{short, strings.TrimSuffix(short, "f")} {
+		if c.builtinOverloads(name) != "" {
+			return g.with(g.count(), func(a []*Expr) *Expr { return c.callLibrary(pos, name, a...) })
 		}
-		return with(count, func([]*Expr) *Expr { return c.constant(pos, t, floatBits(value, t)) })
-	}
-	// The quiet NaN with no payload: Go's own has one.
-	nan := math.Float64frombits(0x7ff8 << 48)
-	switch short {
-	case "inf", "huge_val":
-		return floating(0, doubleType, math.Inf(1))
-	case "inff", "huge_valf":
-		return floating(0, floatType, math.Inf(1))
-	case "nan":
-		return floating(1, doubleType, nan)
-	case "nanf":
-		return floating(1, floatType, nan)
-	case "expect":
-		return with(2, func(a []*Expr) *Expr { return c.assignable(a[0], basic(Long), passing) })
-	case "assume":
-		return with(1, func([]*Expr) *Expr { return c.nothing(pos) })
-	case "prefetch":
-		return with(min(max(c.length(first), 1), 3), func(a []*Expr) *Expr { return c.convert(a[0], voidType) })
-	case "unreachable":
-		return with(0, func([]*Expr) *Expr { return c.nothing(pos) })
-	case "constant_p":
-		return with(1, func(a []*Expr) *Expr { return c.constant(pos, intType, boolBits(a[0].Op == Const)) })
-	case "shufflevector":
-		return c.shuffleVector(pos, first)
-	case "choose_expr":
-		return c.chooseExpression(pos, name, first)
-	case "offsetof", "astype", "convertvector", "types_compatible_p":
-		if !c.countArguments(pos, name, c.length(first), 2) {
-			return c.bad(pos)
-		}
-		return c.gnuTypeCall(pos, short, c.at(first), c.at(c.at(first).Next))
 	}
 	return nil
 }
+
+func gnuForm(short string) func(gnuCall) *Expr {
+	switch short {
+	case "expect", "expect_with_probability", "unpredictable", "assume_aligned", "nontemporal_load", "nontemporal_store",
+		"assume", "prefetch", "unreachable", "trap", "debugtrap":
+		return gnuCall.hint
+	case "constant_p", "object_size", "dynamic_object_size", "LINE", "FILE", "FUNCTION":
+		return gnuCall.question
+	case "choose_expr":
+		return gnuCall.chooseExpression
+	case "offsetof", "types_compatible_p", "astype", "bit_cast", "convertvector":
+		return gnuCall.withType
+	case "addressof":
+		return gnuCall.addressOfObject
+	case "printf":
+		return func(g gnuCall) *Expr { return g.printf(g.pos, g.first) }
+	case "add_overflow", "sub_overflow", "mul_overflow":
+		return gnuCall.checkedArithmetic
+	case "align_up", "align_down", "is_aligned":
+		return gnuCall.aligned
+	}
+	if form := vectorForm(short); form != nil {
+		return form
+	}
+	return mathsForm(short)
+}
+
+func (g gnuCall) count() int { return g.length(g.first) }
+
+// with checks count arguments, and passes them on if all is well.
+func (g gnuCall) with(count int, build func([]*Expr) *Expr) *Expr {
+	return g.withArguments(g.pos, gnuPrefix+g.short, g.first, count, build)
+}
+
+// operands returns count arguments unchecked, or nil after an error.
+func (g gnuCall) operands(count int) []*syntax.Node {
+	if !g.countArguments(g.pos, gnuPrefix+g.short, g.count(), count) {
+		return nil
+	}
+	var nodes []*syntax.Node
+	for n := range g.each(g.first) {
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+func (g gnuCall) refuse(e *Expr, wanted string) *Expr {
+	return g.badf(e.Pos, "%s%s takes %s, not '%s'", gnuPrefix, g.short, wanted, e.Type)
+}
+
+// hint checks the forms that only advise an optimiser or a debugger.
+func (g gnuCall) hint() *Expr {
+	asLong := func(a []*Expr) *Expr { return g.firstOf(g.assignable(a[0], basic(Long), passing), a[1:]) }
+	nothing := func([]*Expr) *Expr { return g.nothing(g.pos) }
+	switch g.short {
+	case "unpredictable":
+		return g.with(1, asLong)
+	case "expect":
+		return g.with(2, asLong)
+	case "expect_with_probability":
+		return g.with(3, asLong)
+	case "assume_aligned":
+		return g.with(min(max(g.count(), 2), 3), func(a []*Expr) *Expr { return g.firstOf(g.untyped(a[0]), a[1:]) })
+	case "nontemporal_load":
+		return g.with(1, func(a []*Expr) *Expr { return g.rvalue(g.dereference(g.pos, a[0])) })
+	case "nontemporal_store":
+		return g.with(2, func(a []*Expr) *Expr { return g.convert(g.assign(g.pos, g.dereference(g.pos, a[1]), a[0]), voidType) })
+	case "prefetch":
+		return g.with(min(max(g.count(), 1), 3), func(a []*Expr) *Expr { return g.convert(a[0], voidType) })
+	case "assume":
+		return g.with(1, nothing)
+	}
+	return g.with(0, nothing)
+}
+
+// firstOf returns result, having evaluated those of the other arguments that are not constant.
+func (g gnuCall) firstOf(result *Expr, others []*Expr) *Expr {
+	for _, other := range others {
+		if other.Op != Const {
+			result = g.pair(Comma, g.pos, result.Type, other, result)
+		}
+	}
+	return result
+}
+
+// untyped converts a pointer to one to void in the same space.
+func (g gnuCall) untyped(pointer *Expr) *Expr {
+	if pointer.Type.Kind != Pointer {
+		return g.refuse(pointer, "a pointer")
+	}
+	return g.convert(pointer, g.voidPointer(pointer.Type.Elem.Space))
+}
+
+func (c *checker) voidPointer(space Space) *Type { return c.pointerTo(c.qualified(voidType, 0, space)) }
 
 func (c *checker) nothing(pos source.Pos) *Expr {
 	return c.convert(c.constant(pos, intType, 0), voidType)
 }
 
-func (c *checker) chooseExpression(pos source.Pos, name string, first syntax.Ref) *Expr {
-	if !c.countArguments(pos, name, c.length(first), 3) {
-		return c.bad(pos)
+// question checks the forms that ask about the source, and evaluate nothing.
+func (g gnuCall) question() *Expr {
+	g.unevaluated++
+	defer func() { g.unevaluated-- }()
+	switch g.short {
+	case "constant_p":
+		return g.with(1, func(a []*Expr) *Expr {
+			x := a[0].X
+			isString := a[0].Op == AddressOf && x.Op == Variable && x.Var.Name == stringName
+			isConstant := isString || a[0].Type.Kind != Pointer && g.asConstant(a[0]) != nil
+			return g.constant(g.pos, intType, boolBits(isConstant))
+		})
+	case "object_size", "dynamic_object_size":
+		// GCC allows the answer "unknown": the greatest size for kinds 0 and 1, and else the least.
+		return g.with(2, func(a []*Expr) *Expr { return g.constant(g.pos, g.sizeType, wrap(a[1].Bits>>1&1-1, g.sizeType)) })
 	}
-	chosen := c.at(c.at(first).Next)
-	if c.integerConstant(c.at(first)).Bits == 0 {
-		chosen = c.at(chosen.Next)
-	}
-	return c.object(chosen)
+	return g.with(0, func([]*Expr) *Expr {
+		switch position := g.Files.Position(g.pos); {
+		case g.short == "LINE":
+			return g.constant(g.pos, uintType, uint64(position.Line))
+		case g.short == "FILE":
+			return g.rvalue(g.stringLiteral(g.pos, position.File))
+		case g.fn == nil:
+			return g.rvalue(g.stringLiteral(g.pos, ""))
+		}
+		return g.rvalue(g.stringLiteral(g.pos, g.fn.Name))
+	})
 }
 
-// gnuTypeCall checks the GNU built-ins that take a type and one more argument.
-func (c *checker) gnuTypeCall(pos source.Pos, short string, a, b *syntax.Node) *Expr {
-	typeArgument := func(n *syntax.Node) *Type {
-		if n.Kind != syntax.TypeName {
-			return c.badTypef(n.Pos, "expected a type")
-		}
-		return c.typeName(n).unqualified()
+func (g gnuCall) chooseExpression() *Expr {
+	switch operands := g.operands(3); {
+	case operands == nil:
+		return g.bad(g.pos)
+	case g.integerConstant(operands[0]).Bits != 0:
+		return g.object(operands[1])
+	default:
+		return g.object(operands[2])
 	}
-	switch short {
+}
+
+func (g gnuCall) addressOfObject() *Expr {
+	operands := g.operands(1)
+	if operands == nil {
+		return g.bad(g.pos)
+	}
+	return g.takeAddress(g.pos, g.object(operands[0]))
+}
+
+func (g gnuCall) typeOperand(n *syntax.Node) *Type {
+	if n.Kind != syntax.TypeName {
+		return g.badTypef(n.Pos, "expected a type")
+	}
+	return g.typeName(n).unqualified()
+}
+
+// withType checks the forms that take a type and one more argument.
+func (g gnuCall) withType() *Expr {
+	operands := g.operands(2)
+	if operands == nil {
+		return g.bad(g.pos)
+	}
+	a, b := operands[0], operands[1]
+	switch g.short {
 	case "types_compatible_p":
-		if s, t := typeArgument(a), typeArgument(b); s.Kind != Invalid && t.Kind != Invalid {
-			return c.constant(pos, intType, boolBits(identical(s, t)))
+		s, t := g.typeOperand(a), g.typeOperand(b)
+		if s.Kind == Invalid || t.Kind == Invalid {
+			return g.bad(g.pos)
 		}
-		return c.bad(pos)
+		return g.constant(g.pos, intType, boolBits(identical(s, t)))
 	case "offsetof":
-		if t, offset := c.offsetOf(typeArgument(a), b); t.Kind != Invalid {
-			return c.constant(pos, c.sizeType, uint64(offset))
+		t, offset := g.offsetOf(g.typeOperand(a), b)
+		if t.Kind == Invalid {
+			return g.bad(g.pos)
 		}
-		return c.bad(pos)
+		return offset
+	case "bit_cast":
+		return g.bitCast(g.typeOperand(a), g.value(b))
+	case "astype":
+		return g.reinterpret(g.pos, g.value(a), g.typeOperand(b))
 	}
-	x, t := c.value(a), typeArgument(b)
-	if short == "astype" || x.isBad() || t.Kind == Invalid {
-		return c.reinterpret(pos, x, t)
-	}
-	if x.Type.Kind != Vector || t.Kind != Vector || t.Len != x.Type.Len || t.Elem.Kind == Half {
-		return c.badf(pos, "__builtin_convertvector cannot convert '%s' to '%s'", x.Type, t)
-	}
-	return c.convert(x, t)
+	return g.convertVector(g.value(a), g.typeOperand(b))
 }
 
-// offsetOf follows a member designator, such as a.b[2], from the start of whole.
-func (c *checker) offsetOf(whole *Type, n *syntax.Node) (*Type, int64) {
-	var start int64
-	if n.Kind == syntax.Index || n.Kind == syntax.Member && n.Op == token.Dot {
-		whole, start = c.offsetOf(whole, c.at(n.A))
-	} else if n.Kind != syntax.Ident {
-		return c.badTypef(n.Pos, "expected a member designator"), 0
+// bitCast is like as_type, but takes records and pointers too, which it reads from memory.
+func (g gnuCall) bitCast(t *Type, x *Expr) *Expr {
+	if x.Type.Kind != Record && t.Kind != Record && t.Kind != Pointer || x.isBad() || x.Type.Size() != t.Size() {
+		return g.reinterpret(g.pos, x, t)
+	}
+	object := g.holder(x.Type, x)
+	object.Var.Align = max(object.Var.Align, t.Align())
+	return g.rvalue(g.dereference(g.pos, g.addressOf(g.pos, object, g.qualified(t, 0, Private))))
+}
+
+// offsetOf follows a member designator, such as a.b[i], from the start of whole.
+func (g gnuCall) offsetOf(whole *Type, n *syntax.Node) (t *Type, offset *Expr) {
+	size := func(bytes int64) *Expr { return g.constant(g.pos, g.sizeType, uint64(bytes)) }
+	switch {
+	case n.Kind == syntax.Index || n.Kind == syntax.Member && n.Op == token.Dot:
+		whole, offset = g.offsetOf(whole, g.at(n.A))
+	case n.Kind == syntax.Ident:
+		offset = size(0)
+	default:
+		return g.badTypef(n.Pos, "expected a member designator"), nil
 	}
 	switch {
 	case whole.Kind == Invalid:
-		return whole, 0
+		return whole, nil
 	case n.Kind == syntax.Index && whole.Kind == Array:
-		return whole.Elem, start + int64(c.integerConstant(c.at(n.B)).Bits)*whole.Elem.Size()
+		index := g.assignable(g.value(g.at(n.B)), g.sizeType, passing)
+		return whole.Elem, g.apply(Add, offset, g.apply(Multiply, index, size(whole.Elem.Size())))
 	case n.Kind != syntax.Index && whole.Kind == Record && whole.isComplete():
-		t, offset := c.member(whole, n)
-		return t, start + offset
+		f := g.member(whole, n)
+		return f.Type, g.apply(Add, offset, size(f.Offset))
 	}
-	return c.badTypef(n.Pos, "offsetof cannot select that from type '%s'", whole), 0
+	return g.badTypef(n.Pos, "offsetof cannot select that from type '%s'", whole), nil
 }
 
-// shuffleVector checks __builtin_shufflevector(a, b, index...).
-func (c *checker) shuffleVector(pos source.Pos, first syntax.Ref) *Expr {
-	arguments, ok := c.arguments(first)
-	if !ok {
-		return c.bad(pos)
+// apply applies a binary operator to two scalars, in the type of the first. A comparison gives a bool.
+func (g gnuCall) apply(op Op, x, y *Expr) *Expr {
+	t := x.Type
+	if op >= Equal {
+		t = boolType
 	}
-	var t *Type
-	if len(arguments) > 3 && arguments[0].Type.Kind == Vector && identical(arguments[0].Type, arguments[1].Type) {
-		t = c.vector(arguments[0].Type.Elem.Kind, int64(len(arguments)-2))
-	}
-	if t == nil {
-		return c.badf(pos, "__builtin_shufflevector takes two vectors of one type, and 2, 3, 4, 8 or 16 indexes")
-	}
-	length := uint64(arguments[0].Type.Len)
-	saveA, a := c.twice(arguments[0])
-	saveB, b := c.twice(arguments[1])
-	parts := arguments[2:]
-	for i, index := range parts {
-		if index.Op != Const || !index.Type.IsInteger() || index.Bits+1 > 2*length {
-			return c.badf(index.Pos, "index for __builtin_shufflevector must be a constant below %d, or -1", 2*length)
-		}
-		from, lane := a, index.Bits%length
-		if index.Bits >= length {
-			from = b
-		}
-		parts[i] = c.selectLanes(pos, from, laneNumbers[lane:lane+1])
-	}
-	return c.pair(Comma, pos, t, saveA, c.pair(Comma, pos, t, saveB, c.compose(pos, t, parts)))
+	return g.operation(op, g.pos, t, x, g.convert(y, x.Type))
 }
+
+// saved holds arguments that a form uses more than once.
+type saved struct {
+	*checker
+	effects []*Expr // what evaluates them
+}
+
+// save returns a function that gives a new expression for the value of x each time.
+func (s *saved) save(x *Expr) func() *Expr {
+	again := s.asConstant(x)
+	if again == nil {
+		var first *Expr
+		first, again = s.twice(x)
+		s.effects = append(s.effects, first)
+	}
+	return func() *Expr { return s.exprs.add(*again) }
+}
+
+// before returns result, with the saved arguments evaluated ahead of it.
+func (s *saved) before(result *Expr) *Expr { return s.sequence(s.effects, result) }

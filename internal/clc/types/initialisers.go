@@ -9,15 +9,24 @@ import (
 
 // initialise checks the initialiser n of v, which may complete v's array type.
 func (c *checker) initialise(v *Var, n *syntax.Node) {
-	in := initialiser{checker: c, pos: n.Pos, start: maxObjectSize, first: len(c.itemStack)}
+	in := initialiser{checker: c, variable: v, pos: n.Pos, start: maxObjectSize, first: len(c.itemStack)}
 	errors := c.Errors()
-	if length := in.object(n, v.Type, 0); v.Type.Kind == Array && v.Type.Len < 0 {
+	if length := in.object(n, v.Type, 0); v.Type.isFlexible() {
 		v.Type = c.arrayOf(v.Type.Elem, length)
 	}
 	items := c.itemStack[in.first:]
+	if len(items) > 0 {
+		items[0].Value = c.sequence(in.shared, items[0].Value)
+	}
+	c.setInitialValue(v, items, c.Errors() == errors)
+	c.itemStack = c.itemStack[:in.first]
+}
+
+// setInitialValue gives v the items of its initialiser, which is valid if it drew no error.
+func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 	v.initialised = true
 	if v.Storage == Static {
-		c.writeStatic(v, items, c.Errors() == errors)
+		c.writeStatic(v, items, valid)
 	} else if v.Init = c.items.clone(items); v.Init == nil {
 		v.Init = []Item{}
 	}
@@ -25,12 +34,14 @@ func (c *checker) initialise(v *Var, n *syntax.Node) {
 		(t.Qualifiers&ConstQualified != 0 || t.Space == Constant || t.Kind == Sampler) {
 		v.constant = c.asConstant(items[0].Value)
 	}
-	c.itemStack = c.itemStack[:in.first]
 }
 
 // initialiser flattens one variable's initialiser onto the checker's itemStack.
 type initialiser struct {
 	*checker
+	variable *Var
+	// shared holds the values of range designators, which are evaluated once, before any item.
+	shared     []*Expr
 	pos        source.Pos
 	first      int   // index of its first item
 	start, end int64 // of the bytes that its items cover
@@ -101,9 +112,17 @@ func (in *initialiser) object(n *syntax.Node, t *Type, offset int64) int64 {
 	case t.Kind == Array:
 		in.Errorf(n.Pos, "array initializer must be an initializer list")
 	default:
-		in.add(offset, in.assignable(in.value(n), held(t), initialising))
+		in.add(offset, in.stored(in.value(n), t))
 	}
 	return 1
+}
+
+// stored converts a value to what an object of type t holds.
+func (in *initialiser) stored(value *Expr, t *Type) *Expr {
+	if t.Scalar().Kind == Half {
+		return in.toHalf(value, t.components())
+	}
+	return in.assignable(value, held(t), initialising)
 }
 
 // held returns the type of the value that initialises an object of type t.
@@ -151,6 +170,9 @@ func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 // braced returns the value of a braced list for a type that is no aggregate.
 func (in *initialiser) braced(n *syntax.Node, t *Type) *Expr {
 	t = held(t)
+	if t.Scalar().Kind == Half {
+		return in.stored(in.braced(n, in.vector(in.widestFloat().Kind, t.components())), t)
+	}
 	switch first := in.at(n.A); {
 	case t.Kind == Invalid:
 		return in.bad(n.Pos)
@@ -196,41 +218,67 @@ func (in *initialiser) aggregate(list *syntax.Node, t *Type, offset int64) (leng
 	path := append(make([]cursor, 0, 4), cursor{whole: t, offset: offset})
 	for n := range in.each(list.A) {
 		if n.Kind == syntax.Designated {
-			if path = in.designate(path[:1], n.A); path == nil {
-				return length
-			}
-			n = in.at(n.B)
+			path = in.designated(path[:1], n)
+		} else {
+			path = in.nextPart(path, n)
 		}
-		var value *Expr
-		for path = settle(path); ; path = settle(path) {
-			if path[0].exhausted() && len(path) == 1 {
-				in.excess(n)
-				break
-			}
+		if path == nil {
+			break
+		}
+		if len(path) == 1 {
+			length = max(length, path[0].index)
+		} else {
 			length = max(length, path[0].index+1)
-			last := &path[len(path)-1]
-			part, at := last.part()
-			if n.Kind == syntax.Braces || in.stringFor(part, n) != nil {
-				in.object(n, part, at)
-				last.advance()
-				break
-			}
-			if value == nil && (n.Kind != syntax.String || !part.IsAggregate()) {
-				value = in.value(n)
-			}
-			if !part.IsAggregate() || value != nil && (value.isBad() || identical(value.Type, part)) {
-				in.add(at, in.assignable(value, held(part), initialising))
-				last.advance()
-				break
-			}
-			if part.Size() == 0 {
-				in.Errorf(n.Pos, "initializer for aggregate with no elements requires explicit braces")
-				return length
-			}
-			path = append(path, cursor{whole: part, offset: at})
 		}
 	}
 	return length
+}
+
+// nextPart initialises with n the part that path leads to, or that part's first leaf, and returns
+// the path to what follows. It returns nil after an error.
+func (in *initialiser) nextPart(path []cursor, n *syntax.Node) []cursor {
+	var value *Expr
+	for {
+		path = settle(path)
+		last := &path[len(path)-1]
+		if last.exhausted() {
+			in.excess(n)
+			return path
+		}
+		part, at := last.part()
+		if part.isFlexible() && !in.mayExtend(last, n) {
+			return nil
+		}
+		if n.Kind == syntax.Braces || in.stringFor(part, n) != nil {
+			in.object(n, part, at)
+			last.advance()
+			return path
+		}
+		if value == nil && (n.Kind != syntax.String || !part.IsAggregate()) {
+			value = in.value(n)
+		}
+		if !part.IsAggregate() || value != nil && (value.isBad() || identical(value.Type, part)) {
+			in.add(at, in.stored(value, part))
+			last.advance()
+			return path
+		}
+		if part.Size() == 0 && !part.isFlexible() {
+			in.Errorf(n.Pos, "initializer for aggregate with no elements requires explicit braces")
+			return nil
+		}
+		path = append(path, cursor{whole: part, offset: at})
+	}
+}
+
+// mayExtend reports whether n may initialise the flexible array member at k. Only a static variable
+// can grow to hold the elements, and only at its own end.
+func (in *initialiser) mayExtend(k *cursor, n *syntax.Node) bool {
+	isEmpty := n.Kind == syntax.Braces && n.A == 0
+	if !isEmpty && (in.variable.Storage != Static || !identical(k.whole, in.variable.Type)) {
+		in.Errorf(n.Pos, "initialization of flexible array member is not allowed")
+		return false
+	}
+	return true
 }
 
 // settle leaves the aggregates at the end of path that have no part left.
@@ -240,79 +288,6 @@ func settle(path []cursor) []cursor {
 		path[len(path)-1].advance()
 	}
 	return path
-}
-
-// designate extends a path of one cursor by a list of designators. It returns nil after an error.
-func (in *initialiser) designate(path []cursor, first syntax.Ref) []cursor {
-	descend := func() {
-		part, at := path[len(path)-1].part()
-		path = append(path, cursor{whole: part, offset: at})
-	}
-	for r := first; r != 0; r = in.at(r).Next {
-		if r != first {
-			descend()
-		}
-		n := in.at(r)
-		if n.Kind == syntax.IndexDesignator {
-			if !in.designateElement(&path[len(path)-1], n) {
-				return nil
-			}
-			continue
-		}
-		for {
-			last := &path[len(path)-1]
-			if !in.designateField(last, n) {
-				return nil
-			}
-			if last.whole.Layout.Fields[last.index].Name != "" {
-				break
-			}
-			descend()
-		}
-	}
-	return path
-}
-
-func (in *initialiser) designateElement(k *cursor, n *syntax.Node) bool {
-	switch e := in.integerConstant(in.at(n.A)); {
-	case e.isBad() || k.whole.Kind == Invalid:
-	case k.whole.Kind != Array:
-		in.Errorf(n.Pos, "array designator cannot initialize non-array type '%s'", k.whole)
-	case e.Bits >= min(uint64(k.whole.Len), in.maxLength(k.whole.Elem)):
-		in.Errorf(e.Pos, "array designator index (%d) exceeds array bounds", int64(e.Bits))
-	default:
-		k.index = int64(e.Bits)
-		return true
-	}
-	return false
-}
-
-func (in *initialiser) designateField(k *cursor, n *syntax.Node) bool {
-	if k.whole.Kind != Record {
-		in.Errorf(n.Pos, "field designator cannot initialize a non-struct, non-union type '%s'", k.whole)
-		return false
-	}
-	index, ok := k.whole.Layout.byName[in.text(n.Name)]
-	if !ok {
-		in.unknownMember(k.whole, n)
-	}
-	if k.index = int64(index); ok && k.whole.Layout.Union {
-		in.selectMember(*k)
-	}
-	return ok
-}
-
-// selectMember notes that a designator names a member of a union, which then loses any other.
-func (in *initialiser) selectMember(k cursor) {
-	key := unionAt{k.whole.Layout, k.offset}
-	if in.members[key] == k.index {
-		return
-	}
-	if in.members == nil {
-		in.members = map[unionAt]int64{}
-	}
-	in.members[key] = k.index
-	in.forget(k.whole, k.offset)
 }
 
 func (c *checker) compoundLiteral(n *syntax.Node) *Expr {

@@ -139,7 +139,7 @@ func (c *checker) builtinOverloads(name string) string {
 }
 
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, "__") && !strings.HasPrefix(name, gnuPrefix)
+	return strings.HasPrefix(name, "__") && !isGNUName(name)
 }
 
 type builtinKey struct {

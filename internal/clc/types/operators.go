@@ -296,11 +296,30 @@ func (c *checker) twice(x *Expr) (first, again *Expr) {
 	if x.Op == Const || x.Type.Kind <= Void {
 		return x, c.exprs.add(*x)
 	}
-	v := c.unnamed(x.Pos, c.qualified(x.Type, 0, Private))
+	literal := c.holder(x.Type, x)
+	return c.rvalue(literal), c.rvalue(c.reference(x.Pos, literal.Var))
+}
+
+// sequence returns an expression that evaluates effects in order, and then is result.
+func (c *checker) sequence(effects []*Expr, result *Expr) *Expr {
+	if len(effects) == 0 {
+		return result
+	}
+	e := c.node(Statements, result.Pos, result.Type, result)
+	e.Body = c.stmts.add(Stmt{Kind: Block, List: c.stmtLists.take(len(effects))})
+	for i, effect := range effects {
+		e.Body.List[i] = c.stmts.add(Stmt{Kind: Evaluate, Pos: effect.Pos, X: effect})
+	}
+	return e
+}
+
+// holder returns a Literal of type t that starts with the value x.
+func (c *checker) holder(t *Type, x *Expr) *Expr {
+	v := c.unnamed(x.Pos, c.qualified(t, 0, Private))
 	v.Init = []Item{{Value: x}}
 	literal := c.reference(x.Pos, v)
 	literal.Op = Literal
-	return c.rvalue(literal), c.rvalue(c.reference(x.Pos, v))
+	return literal
 }
 
 func (c *checker) conditionalType(pos source.Pos, y, z *Expr) *Type {
@@ -346,14 +365,21 @@ func (c *checker) modifiable(pos source.Pos, x *Expr) bool {
 
 func (c *checker) assignment(n *syntax.Node) *Expr {
 	x, y := c.object(c.at(n.A)), c.value(c.at(n.B))
+	if n.Op == token.Assign {
+		return c.assign(n.Pos, x, y)
+	}
 	if !c.modifiable(n.Pos, x) || y.isBad() {
 		return c.bad(n.Pos)
 	}
-	if n.Op != token.Assign {
-		return c.update(Update, n, x, y)
+	return c.update(Update, n, x, y)
+}
+
+func (c *checker) assign(pos source.Pos, x, y *Expr) *Expr {
+	if !c.modifiable(pos, x) || y.isBad() {
+		return c.bad(pos)
 	}
 	t := x.Type.unqualified()
-	return c.pair(Assign, n.Pos, t, x, c.assignable(y, t, assigning))
+	return c.pair(Assign, pos, t, x, c.assignable(y, t, assigning))
 }
 
 func (c *checker) increment(op Op, n *syntax.Node, x *Expr) *Expr {

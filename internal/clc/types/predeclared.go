@@ -30,6 +30,14 @@ var (
 
 func basic(kind Kind) *Type { return &basicTypes[kind] }
 
+// widestFloat returns double, or float on a device without it.
+func (c *checker) widestFloat() *Type {
+	if c.hasDouble {
+		return doubleType
+	}
+	return floatType
+}
+
 // signedOfSize returns the signed integer kind of 1, 2, 4 or 8 bytes.
 func signedOfSize(size int64) Kind {
 	kind := Char
@@ -87,7 +95,7 @@ func (c *checker) pointerTo(elem *Type) *Type {
 func (c *checker) arrayOf(elem *Type, length int64) *Type {
 	t := c.types.add(Type{
 		Kind: Array, Qualifiers: elem.Qualifiers, Space: elem.Space, Len: length, Elem: elem,
-		size: max(length, 0) * elem.Size(), align: int32(elem.Align()), depth: elem.nesting() + 1,
+		size: roundUp(max(length, 0)*elem.Size(), elem.Align()), align: int32(elem.Align()), depth: elem.nesting() + 1,
 	})
 	if elem.plain != nil {
 		t.plain = c.arrayOf(elem.plain, length)
@@ -114,7 +122,7 @@ func (c *checker) qualified(t *Type, qualifiers Qualifiers, space Space) *Type {
 	if qualifiers |= t.Qualifiers; qualifiers == t.Qualifiers && space == t.Space || t.Kind == Invalid {
 		return t
 	}
-	q := c.types.add(*t)
+	q := c.copyOf(t)
 	q.Qualifiers, q.Space, q.plain = qualifiers, space, t.unqualified()
 	if t.Kind == Array {
 		q.Elem = c.qualified(t.Elem, qualifiers, space)
@@ -122,9 +130,17 @@ func (c *checker) qualified(t *Type, qualifiers Qualifiers, space Space) *Type {
 	return q
 }
 
+func (c *checker) copyOf(t *Type) *Type {
+	duplicate := c.types.add(*t)
+	if t.forward != nil {
+		t.forward.copies = append(t.forward.copies, duplicate)
+	}
+	return duplicate
+}
+
 // altered returns a copy of t, changed along with its unqualified form.
 func (c *checker) altered(t *Type, change func(*Type)) *Type {
-	altered := c.types.add(*t)
+	altered := c.copyOf(t)
 	change(altered)
 	if t.plain != nil {
 		altered.plain = c.altered(t.plain, change)

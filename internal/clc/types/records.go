@@ -18,18 +18,11 @@ func (c *checker) visibleTag(n *syntax.Node, declares bool) *binding {
 		c.Notef(b.pos, "previous use is here")
 		return nil
 	}
-	if n.A != 0 && (b.kind == boundEnumTag || b.typ.Layout.complete || b.typ.Layout.defining) {
+	if n.A != 0 && (b.defined || b.kind == boundRecordTag && (b.typ.Layout.complete || b.typ.Layout.defining)) {
 		c.redefinition(binding{kind: b.kind, name: n.Name, pos: n.Pos}, b)
 		return nil
 	}
 	return b
-}
-
-func (c *checker) tagAttributes(n *syntax.Node) (a attributes) {
-	for attribute := range c.each(n.B) {
-		c.attribute(attribute, &a)
-	}
-	return a
 }
 
 func (c *checker) record(n *syntax.Node, alone bool) *Type {
@@ -42,8 +35,9 @@ func (c *checker) record(n *syntax.Node, alone bool) *Type {
 			c.bind(binding{kind: boundRecordTag, name: n.Name, pos: n.Pos, typ: t})
 		}
 	}
+	c.attributeList(n.B, &t.Layout.declared)
 	if n.A != 0 {
-		c.defineRecord(t.Layout, c.at(n.A), c.tagAttributes(n))
+		c.defineRecord(t.Layout, c.at(n.A), t.Layout.declared)
 	}
 	return t
 }
@@ -68,7 +62,7 @@ func (c *checker) defineRecord(l *Layout, body *syntax.Node, whole attributes) {
 			continue
 		}
 		s := c.specifiers(n)
-		if s.storage != syntax.NotKeyword || s.inline || s.kernel {
+		if s.storage != syntax.NotKeyword || s.inline || s.kernel || s.inferred {
 			c.Errorf(n.Pos, "a member cannot have a storage class or function specifier")
 		}
 		if n.B == 0 && s.base.Kind == Record && s.base.Layout.Tag == "" && s.base.name == "" {
@@ -81,7 +75,7 @@ func (c *checker) defineRecord(l *Layout, body *syntax.Node, whole attributes) {
 	}
 	l.align = max(l.align, whole.align)
 	l.size = roundUp(l.size, l.align)
-	l.defining, l.complete = false, true
+	l.defining, l.complete, l.transparent = false, true, whole.transparent && l.Union
 }
 
 func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
@@ -91,11 +85,9 @@ func (c *checker) fieldType(d *syntax.Node, t *Type) *Type {
 	switch inner := t.innermost(); {
 	case d.D != 0:
 		return c.badTypef(d.Pos, "bit-fields are not supported in OpenCL")
-	case t.Kind == Array && t.Len < 0:
-		return c.badTypef(d.Pos, "flexible array members are not supported in OpenCL")
-	case !t.isComplete():
+	case !t.isComplete() && t.Kind != Array:
 		return c.badTypef(d.Pos, "field has incomplete type '%s'", t)
-	case inner.isOpaque() || inner.Scalar().Kind == Half && t.Kind != Array:
+	case inner.isOpaque():
 		return c.badTypef(d.Pos, "the '%s' type cannot be used to declare a structure or union field", inner)
 	case t.Space != NoSpace:
 		return c.badTypef(d.Pos, "field may not be qualified with an address space")
@@ -106,6 +98,10 @@ func (c *checker) fieldType(d *syntax.Node, t *Type) *Type {
 }
 
 func (c *checker) addField(l *Layout, f Field, align int64) {
+	if last := len(l.Fields) - 1; last >= 0 && !l.Union && l.Fields[last].Type.isFlexible() {
+		c.Errorf(l.Fields[last].Pos, "flexible array member '%s' is not at the end of the struct", l.Fields[last].Name)
+	}
+	f.align = align
 	if !l.Union {
 		f.Offset = roundUp(l.size, align)
 	}
@@ -145,20 +141,38 @@ func (c *checker) nameField(l *Layout, f *Field) {
 	l.byName[f.Name] = len(l.Fields)
 }
 
-// member finds a member, in anonymous members too. Its type lacks the whole's qualifiers.
-func (c *checker) member(whole *Type, n *syntax.Node) (t *Type, offset int64) {
+// member finds a member, in anonymous members too, and gives it its offset in the whole. Its type
+// lacks the whole's qualifiers.
+func (c *checker) member(whole *Type, n *syntax.Node) Field {
 	name := c.text(n.Name)
 	var qualifiers Qualifiers
+	var offset int64
 	for l := whole.Layout; ; {
 		i, ok := l.byName[name]
 		if !ok {
 			c.unknownMember(whole, n)
-			return invalidType, 0
+			return Field{Type: invalidType}
 		}
-		f := &l.Fields[i]
-		if offset += f.Offset; f.Name != "" {
-			return c.qualified(f.Type, qualifiers, NoSpace), offset
+		f := l.Fields[i]
+		offset += f.Offset
+		if f.Name != "" {
+			f.Type, f.Offset = c.qualified(f.Type, qualifiers, NoSpace), offset
+			return f
 		}
 		l, qualifiers = f.Type.Layout, qualifiers|f.Type.Qualifiers
 	}
+}
+
+// toUnion returns a union of type t whose first member of the type of e holds e, or nil if it has
+// no such member. GNU C makes one by a cast, or by passing e to a transparent union.
+func (c *checker) toUnion(e *Expr, t *Type) *Expr {
+	if t.Kind != Record || !t.Layout.Union {
+		return nil
+	}
+	for _, f := range t.Layout.Fields {
+		if identical(f.Type, e.Type) || f.Type.Kind == Pointer && fitOf(e, f.Type) <= byConversion {
+			return c.rvalue(c.holder(t, c.convert(e, f.Type.unqualified())))
+		}
+	}
+	return nil
 }

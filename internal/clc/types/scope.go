@@ -37,6 +37,7 @@ const (
 
 type binding struct {
 	kind     bindingKind
+	defined  bool // of an enumeration's tag
 	name     token.Name
 	shadows  int32
 	pos      source.Pos

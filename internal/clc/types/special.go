@@ -15,7 +15,7 @@ func (c *checker) specialCall(pos source.Pos, name string, first syntax.Ref) *Ex
 		}
 	}
 	if rest, ok := strings.CutPrefix(name, gnuPrefix); ok {
-		return c.gnuCall(pos, name, rest, first)
+		return c.gnuBuiltin(pos, rest, first)
 	}
 	if rest, ok := strings.CutPrefix(name, intrinsicPrefix); ok && c.inLibrary() {
 		return c.intrinsic(pos, rest, first)

@@ -18,9 +18,11 @@ type specifiers struct {
 	base           *Type
 	storage        syntax.Keyword
 	inline, kernel bool
-	hasAccess      bool
-	access         Access
-	attributes     attributes
+	// inferred is set for __auto_type, which leaves base an int that has only the right qualifiers.
+	inferred   bool
+	hasAccess  bool
+	access     Access
+	attributes attributes
 }
 
 // typeWords counts the keywords that make up an arithmetic type.
@@ -48,6 +50,10 @@ func (c *checker) specifiers(declaration *syntax.Node) specifiers {
 		}
 	}
 	switch {
+	case s.inferred && (s.base != nil || words != typeWords{} || declaration.Kind != syntax.Declaration):
+		s.base = c.badTypef(declaration.Pos, "'__auto_type' stands alone, and declares only variables")
+	case s.inferred:
+		s.base = intType
 	case s.base == nil:
 		s.base = c.arithmeticType(declaration.Pos, words)
 	case words != typeWords{} && s.base.Kind != Invalid:
@@ -73,6 +79,8 @@ func (c *checker) otherSpecifier(n *syntax.Node, s *specifiers) {
 		s.hasAccess, s.access = true, access
 	case syntax.KeyInline:
 		s.inline = true
+	case syntax.KeyAutoType:
+		s.inferred = true
 	case syntax.KeyKernel:
 		s.kernel = true
 	case syntax.KeyAuto, syntax.KeyRegister:
@@ -157,14 +165,16 @@ func (c *checker) namedType(n *syntax.Node, alone bool) *Type {
 
 // typeOf returns the type of a TypeName or of an unevaluated expression.
 func (c *checker) typeOf(n *syntax.Node) *Type {
+	t := c.unevaluatedOperand(n).Type
 	if n.Kind == syntax.TypeName {
-		return c.typeName(n)
+		return t
 	}
-	c.unevaluated++
-	e := c.object(n)
-	c.unevaluated--
 	// The copy that "typeof(p[0]) x" declares must not be in p's space.
-	return c.qualified(e.Type.unqualified(), e.Type.Qualifiers, NoSpace)
+	origin := t.Space
+	if origin == Private {
+		origin = NoSpace
+	}
+	return c.altered(c.qualified(t.unqualified(), t.Qualifiers, NoSpace), func(t *Type) { t.origin = origin })
 }
 
 func (c *checker) typeName(n *syntax.Node) *Type {
@@ -218,10 +228,11 @@ func (c *checker) applyQualifiers(pos source.Pos, t *Type, q qualifierSet) *Type
 // declarator returns the type and attributes of what a Declarator declares.
 func (c *checker) declarator(s *specifiers, d *syntax.Node) (*Type, attributes) {
 	a := s.attributes
-	for n := range c.each(d.B) {
-		c.attribute(n, &a)
-	}
+	c.attributeList(d.B, &a)
 	t := s.base
+	if a.mode.size != 0 {
+		t = c.withMode(d.Pos, t, a.mode)
+	}
 	if a.vectorLength != 0 || a.vectorSize != 0 {
 		t = c.vectorByAttribute(d.Pos, t, &a)
 	}
@@ -252,6 +263,8 @@ func (c *checker) pointerType(pos source.Pos, target *Type) *Type {
 		return c.badTypef(pos, "pointers to functions are not allowed")
 	case target.Kind == Image || target.Kind == Sampler:
 		return c.badTypef(pos, "pointer to type '%s' is invalid in OpenCL", target)
+	case target.Space == NoSpace && target.origin != NoSpace:
+		target = c.qualified(target, 0, target.origin)
 	case target.Space == NoSpace && c.hasGeneric:
 		target = c.qualified(target, 0, Generic)
 	case target.Space == NoSpace:

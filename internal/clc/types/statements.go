@@ -15,6 +15,8 @@ type body struct {
 	returns bool
 	labels  map[token.Name]*label
 	gotos   []jump
+	// hiddenLabels holds what the names in the enclosing blocks' __label__ declarations meant before.
+	hiddenLabels []namedLabel
 	jumps
 	// region is the innermost statement expression, or nil.
 	region *region
@@ -41,9 +43,14 @@ type label struct {
 	region *region
 }
 
+type namedLabel struct {
+	name  token.Name
+	label *label
+}
+
 type jump struct {
-	name token.Name
-	pos  source.Pos
+	namedLabel
+	pos source.Pos
 }
 
 func (c *checker) emit(s Stmt) *Stmt {
@@ -60,10 +67,14 @@ func (c *checker) emitted(mark int) []*Stmt {
 }
 
 func (c *checker) statementList(first syntax.Ref) []*Stmt {
-	mark := len(c.stmtStack)
+	mark, hidden := len(c.stmtStack), len(c.hiddenLabels)
 	for n := range c.each(first) {
 		c.statement(n)
 	}
+	for _, outer := range slices.Backward(c.hiddenLabels[hidden:]) {
+		c.labels[outer.name] = outer.label
+	}
+	c.hiddenLabels = c.hiddenLabels[:hidden]
 	return c.emitted(mark)
 }
 
@@ -97,6 +108,10 @@ func (c *checker) statement(n *syntax.Node) {
 		c.caseLabel(n)
 	case syntax.Label:
 		c.defineLabel(n)
+	case syntax.LocalLabels:
+		c.localLabels(n)
+	case syntax.Assembly:
+		c.assembly(n)
 	case syntax.Goto, syntax.Break, syntax.Continue:
 		c.jump(n)
 	case syntax.Return:
@@ -110,9 +125,7 @@ func (c *checker) statement(n *syntax.Node) {
 
 func (c *checker) attributed(n *syntax.Node) {
 	var a attributes
-	for attribute := range c.each(n.A) {
-		c.attribute(attribute, &a)
-	}
+	c.attributeList(n.A, &a)
 	switch s := c.at(n.B); {
 	case s.Kind == syntax.While || s.Kind == syntax.Do || s.Kind == syntax.For:
 		c.loop(s, a.unroll)
@@ -209,10 +222,12 @@ func (c *checker) caseLabel(n *syntax.Node) {
 		c.Errorf(n.Pos, "'case' or 'default' label not in switch statement")
 		return
 	}
-	s := c.emit(Stmt{Kind: Default, Pos: n.Pos})
-	state.stmt.Cases = append(state.stmt.Cases, s)
-	c.fn.Unstructured = c.fn.Unstructured || c.level != state.level
+	mark := func(s Stmt) {
+		state.stmt.Cases = append(state.stmt.Cases, c.emit(s))
+		c.fn.Unstructured = c.fn.Unstructured || c.level != state.level
+	}
 	if n.Kind == syntax.Default {
+		mark(Stmt{Kind: Default, Pos: n.Pos})
 		if state.defaultPos != source.NoPos {
 			c.Errorf(n.Pos, "multiple default labels in one switch")
 			c.Notef(state.defaultPos, "previous case defined here")
@@ -229,9 +244,9 @@ func (c *checker) caseLabel(n *syntax.Node) {
 	switch {
 	case low.isBad() || high.isBad():
 	case CaseOrder(low.Bits, t) > CaseOrder(high.Bits, t):
-		c.Errorf(n.Pos, "empty case range")
+		c.Warnf(n.Pos, "empty case range")
 	default:
-		s.Kind, s.Low, s.High = Case, low.Bits, high.Bits
+		mark(Stmt{Kind: Case, Pos: n.Pos, Low: low.Bits, High: high.Bits})
 	}
 }
 
@@ -244,6 +259,15 @@ func (c *checker) labelNamed(name token.Name) *label {
 		c.fn.Labels++
 	}
 	return c.labels[name]
+}
+
+// localLabels makes names stand for new labels until the end of the block.
+func (c *checker) localLabels(n *syntax.Node) {
+	for name := range c.each(n.A) {
+		c.hiddenLabels = append(c.hiddenLabels, namedLabel{name.Name, c.labels[name.Name]})
+		delete(c.labels, name.Name)
+		c.labelNamed(name.Name)
+	}
 }
 
 func (c *checker) defineLabel(n *syntax.Node) {
@@ -260,8 +284,9 @@ func (c *checker) jump(n *syntax.Node) {
 	switch {
 	case n.Kind == syntax.Goto:
 		c.fn.Unstructured = true
-		c.gotos = append(c.gotos, jump{n.Name, n.Pos})
-		c.emit(Stmt{Kind: Goto, Pos: n.Pos, Label: c.labelNamed(n.Name).index})
+		target := c.labelNamed(n.Name)
+		c.gotos = append(c.gotos, jump{namedLabel{n.Name, target}, n.Pos})
+		c.emit(Stmt{Kind: Goto, Pos: n.Pos, Label: target.index})
 	case n.Kind == syntax.Break && c.canBreak:
 		c.emit(Stmt{Kind: Break, Pos: n.Pos})
 	case n.Kind == syntax.Break:
@@ -275,7 +300,7 @@ func (c *checker) jump(n *syntax.Node) {
 
 func (c *checker) checkGotos() {
 	for i, g := range c.gotos {
-		switch l := c.labels[g.name]; {
+		switch l := g.label; {
 		case l.pos == source.NoPos:
 			c.Errorf(g.pos, "use of undeclared label '%s'", c.text(g.name))
 		case l.region != nil && (i < l.region.firstGoto || i >= l.region.endGoto):

@@ -1,6 +1,9 @@
 package types
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // MaxStaticData bounds the bytes of a unit's static variables, up to the last initialised one of each.
 const MaxStaticData = 128 << 20
@@ -110,7 +113,7 @@ func (c *checker) asConstant(e *Expr) *Expr {
 	switch {
 	case e.Op == Const:
 		return e
-	case e.isBad() || !c.evaluate(e, &value):
+	case e.isBad() || !c.evaluate(e, &value) || value.target != nil && e.Type.Kind != Pointer:
 		return nil
 	case value.target != nil || e.Type.Kind == Vector:
 		return c.frozen(e, value)
@@ -147,11 +150,15 @@ func (c *checker) evaluate(e *Expr, out *staticValue) bool {
 		return c.staticLoad(e.X, out)
 	case e.Op == Compose:
 		return c.evaluateParts(e.List, out)
-	case e.Op < Convert || e.Op > PointerDifference || e.Op == Comma || e.Type.Kind == Void || e.Type.Kind == Record:
+	case e.Op < Convert || e.Op > PointerDifference || e.Type.Kind == Record:
 		return false
 	case !c.evaluate(e.X, out):
 		return false
-	case e.Op == Conditional && out.lanes[0] != 0:
+	case e.Type.Kind == Void:
+		return e.Op == Convert
+	case e.Op == LogicalAnd && out.lanes[0] == 0 || e.Op == LogicalOr && out.lanes[0] != 0:
+		return true
+	case e.Op == Comma || e.Op == Conditional && out.lanes[0] != 0:
 		return c.evaluate(e.Y, out)
 	case e.Op == Conditional:
 		return c.evaluate(e.Z, out)
@@ -176,12 +183,17 @@ func (c *checker) evaluateParts(parts []*Expr, out *staticValue) bool {
 
 // evaluateUnary applies e to the value of e.X, which is in out.
 func evaluateUnary(e *Expr, out *staticValue) bool {
+	if out.target != nil && e.Type.Kind == Bool {
+		out.lanes[0], out.target = 1, nil // no variable is at the null address
+		return true
+	}
 	if out.target != nil {
-		return e.Op == Convert && e.Type.Kind == Pointer
+		// An address stays one in any integer of its size.
+		return e.Op == Convert && !e.Type.IsFloating() && e.Type.size == e.X.Type.size
 	}
 	x := out.lanes
 	if e.Op == Reinterpret {
-		var data [largestAlignment]byte
+		var data [len(x) * 8]byte
 		encode(data[:], e.X.Type, out)
 		decode(data[:], e.Type, out)
 		return true
@@ -216,8 +228,13 @@ func (c *checker) evaluateBinary(e *Expr, out *staticValue) bool {
 		}
 		return true
 	}
-	if out.target != nil || y.target != nil || e.Op == Extract {
-		return false
+	if out.target != nil || y.target != nil {
+		return evaluateAddresses(e.Op, out, &y)
+	}
+	if e.Op == Extract {
+		lane := y.lanes[0]
+		out.lanes[0] = out.lanes[lane%uint64(len(out.lanes))]
+		return lane < uint64(e.X.Type.Len)
 	}
 	operands := e.X.Type.Scalar()
 	for i := range e.Type.components() {
@@ -235,6 +252,26 @@ func (c *checker) evaluateBinary(e *Expr, out *staticValue) bool {
 		if !ok {
 			return false
 		}
+	}
+	return true
+}
+
+// evaluateAddresses applies op to x and y, of which one or both are addresses, and leaves the result in x.
+func evaluateAddresses(op Op, x, y *staticValue) bool {
+	isNull := func(v *staticValue) bool { return v.target == nil && v.lanes[0] == 0 }
+	switch {
+	case op == Add && (x.target == nil || y.target == nil):
+		x.lanes[0], x.target = x.lanes[0]+y.lanes[0], cmp.Or(x.target, y.target)
+	case op == Subtract && y.target == nil:
+		x.lanes[0] -= y.lanes[0]
+	case op == Subtract && x.target == y.target:
+		x.lanes[0], x.target = x.lanes[0]-y.lanes[0], nil
+	case op >= Equal && op <= GreaterEqual && x.target == y.target:
+		x.lanes[0], x.target = foldCompare(op, basic(Long), x.lanes[0], y.lanes[0]), nil
+	case (op == Equal || op == NotEqual) && (isNull(x) || isNull(y)):
+		x.lanes[0], x.target = boolBits(op == NotEqual), nil
+	default:
+		return false
 	}
 	return true
 }

@@ -19,6 +19,8 @@ type Unit struct {
 	// Vars holds every variable with Static or Shared storage, those inside functions and string
 	// literals too.
 	Vars []*Var
+	// HasUnsupported is set if some function has an Unsupported expression.
+	HasUnsupported bool
 }
 
 // Func is a function of the unit, or one overload of a built-in.
@@ -43,6 +45,7 @@ type Func struct {
 	Kernel  bool
 	Static  bool // invisible to other units
 	Inline  bool // every declaration says inline and none extern: other units may define it too
+	Weak    bool // another unit's definition takes its place
 	// Unstructured is set if the body has a goto, or a Case or Default that is not directly in
 	// the List of its Switch's Body.
 	Unstructured bool
@@ -55,6 +58,7 @@ type Func struct {
 
 	elementwise  bool // library mode: the scalar definition stands for the vector overloads too
 	overloadable bool
+	alias        string // the symbol of the function that it stands for
 	nextOverload *Func
 }
 
@@ -85,6 +89,7 @@ type Var struct {
 	// AddressTaken is set if an AddressOf reaches the variable or a part of it.
 	AddressTaken bool
 	Exported     bool // other units may refer to it
+	Weak         bool // another unit's definition takes its place
 	Undefined    bool // declared extern, and defined elsewhere
 
 	// Init initialises an Automatic variable when its Declare or Literal is reached; nil means
@@ -92,7 +97,8 @@ type Var struct {
 	// that no item covers are zero. A variable that is no array or record has exactly one item,
 	// of its own type.
 	Init []Item
-	// Data holds the first bytes of a Static variable, little-endian. The rest are zero.
+	// Data holds the first bytes of a Static variable, little-endian. The rest are zero. It is
+	// longer than the type if it initialises a flexible array member.
 	Data []byte
 	// Pointers lists the places in Data that hold addresses.
 	Pointers []Relocation
@@ -239,6 +245,8 @@ const (
 	// ToSpace is to_global, to_local or to_private: the generic pointer X if it points into the
 	// result's space, or else null.
 	ToSpace
+	// Unsupported is void, and an error with the message Text if a kernel reaches it.
+	Unsupported
 	// Statements runs the Block Body, then is X, or void if X is nil.
 	Statements
 )

@@ -23,7 +23,7 @@ const (
 	UInt
 	Long
 	ULong
-	Half // only pointed at: no rvalue has this type
+	Half // only stored: no rvalue has this type
 	Float
 	Double
 	Sampler // four bytes of CLK_ bits
@@ -108,9 +108,14 @@ type Type struct {
 	Shape      Shape  // of an Image
 	// addressSized marks size_t and its kin, whose width in the library may differ from the target's.
 	addressSized bool
-	depth        uint8 // of nested derivations
-	align        int32
-	size         int64
+	// gnuVector marks a Vector made by vector_size, whose casts keep the bits as GCC's do.
+	gnuVector bool
+	// origin is the space of the operand of typeof. A pointer to the type points there, as in
+	// clang, but a variable of the type is a private copy.
+	origin Space
+	depth  uint8 // of nested derivations
+	align  int32
+	size   int64
 	// Len counts the components of a Vector or the elements of an Array; -1 if unknown.
 	Len int64
 	// Elem is what a Vector, Array or Atomic holds, what a Pointer points at, or a Function's result.
@@ -121,6 +126,8 @@ type Type struct {
 	name      string // of the typedef or enumeration that the source used
 	plain     *Type  // the type without qualifiers and space, or nil if this is it
 	signature *signature
+	// forward is set for an enumeration that is declared but not yet defined.
+	forward *forwardEnum
 }
 
 // Layout is the definition of a struct or union.
@@ -132,11 +139,14 @@ type Layout struct {
 	Overlaps bool
 
 	complete, defining bool
-	hasConst           bool // a member, however deep, cannot be assigned
-	depth              uint8
-	size, align        int64
-	byName             map[string]int // the field that is, or holds, each member
-	unfitArgument      *Field         // a member, however deep, that no kernel's argument may have
+	transparent        bool // a union that, as a parameter, takes a value of any member's type
+	// declared holds the attributes of declarations that came before the definition.
+	declared      attributes
+	hasConst      bool // a member, however deep, cannot be assigned
+	depth         uint8
+	size, align   int64
+	byName        map[string]int // the field that is, or holds, each member
+	unfitArgument *Field         // a member, however deep, that no kernel's argument may have
 }
 
 // Field is a member of a record. An anonymous struct or union has no Name.
@@ -145,6 +155,7 @@ type Field struct {
 	Pos    source.Pos
 	Type   *Type
 	Offset int64
+	align  int64
 }
 
 // signature holds the parameters of a function type.
@@ -215,8 +226,11 @@ func (t *Type) isComplete() bool {
 	case Record:
 		return t.Layout.complete
 	}
-	return true
+	return t.forward == nil
 }
+
+// isFlexible reports whether t is an array of unknown length, such as a flexible array member.
+func (t *Type) isFlexible() bool { return t.Kind == Array && t.Len < 0 }
 
 // innermost returns the element type of an array of any rank, and any other type itself.
 func (t *Type) innermost() *Type {

@@ -28,7 +28,11 @@ func (c *checker) vectorLiteral(pos source.Pos, t *Type, list *syntax.Node) *Exp
 		count++
 	}
 	parts := c.commaOperands(c.exprLists.take(count)[:0], list)
-	if only := parts[0]; count == 1 && only.Type.IsArithmetic() {
+	switch only := parts[0]; {
+	case count > 1:
+	case castKeepsBits(only.Type, t):
+		return c.reinterpret(pos, only, t)
+	case only.Type.IsArithmetic():
 		return c.convert(only, t)
 	}
 	return c.compose(pos, t, parts)
@@ -144,13 +148,22 @@ func (c *checker) component(pos source.Pos, x, index *Expr) *Expr {
 		return c.selectLanes(pos, x, laneNumbers[lane:lane+1])
 	}
 	index = c.convert(index, intType)
-	if x.isLvalue() && x.Op != Lanes {
+	if x.Op == Lanes {
+		x, index = x.X, c.pair(Extract, pos, intType, c.laneVector(pos, x.Text), index)
+	}
+	if x.isLvalue() {
 		return c.pair(LaneAt, pos, c.qualified(x.Type.Elem, x.Type.Qualifiers, x.Type.Space), x, index)
 	}
-	if x = c.rvalue(x); x.isBad() {
-		return x
-	}
 	return c.pair(Extract, pos, x.Type.Elem, x, index)
+}
+
+// laneVector returns component numbers as a vector of ints.
+func (c *checker) laneVector(pos source.Pos, lanes string) *Expr {
+	parts := c.exprLists.take(len(lanes))
+	for i := range parts {
+		parts[i] = c.constant(pos, intType, uint64(lanes[i]))
+	}
+	return c.compose(pos, c.vector(Int, int64(len(lanes))), parts)
 }
 
 func repeatsLane(lanes string) bool {
@@ -178,6 +191,8 @@ func (c *checker) commonVector(pos source.Pos, a, b *Type) *Type {
 	case other.Kind == Vector:
 	case !other.IsArithmetic():
 		return c.badTypef(pos, "cannot convert between vector and non-scalar values ('%s' and '%s')", a, b)
+	case vector.gnuVector && (other.IsInteger() || vector.Elem.IsFloating()):
+		// GCC's vectors take any scalar that fits, so that "bytes + 1" needs no cast.
 	case other.Kind > vector.Elem.Kind:
 		return c.badTypef(pos, "scalar operand type has greater rank than the type of the vector element ('%s' and '%s')", a, b)
 	}

@@ -1,0 +1,170 @@
+package types
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"strings"
+)
+
+// refinedGNUCall gives a call of one of the library's __builtin_ functions what its signature cannot say.
+func (c *checker) refinedGNUCall(e *Expr) *Expr {
+	switch {
+	case e.Op == Convert: // to a narrower size_t
+		return c.convert(c.refinedGNUCall(e.X), e.Type)
+	case e.Op != Call || !e.Func.Builtin:
+		return e
+	case e.Type.Kind == Pointer && !e.List[0].isBad():
+		// memcpy and its kin return their first argument, which is in a known space.
+		target := e.List[0]
+		if target.Op == Convert && target.X.Type.Kind == Pointer {
+			target = target.X
+		}
+		return c.convert(e, c.voidPointer(target.Type.Elem.Space))
+	}
+	return c.foldedGNUCall(e)
+}
+
+// foldedGNUCall returns the Const that a call of one of the library's __builtin_ functions gives, if
+// its arguments are constant, and otherwise the call.
+func (c *checker) foldedGNUCall(call *Expr) *Expr {
+	name := strings.TrimPrefix(call.Func.Name, gnuPrefix)
+	if value, ok := c.foldStrings(name, call.List); ok {
+		return c.constant(call.Pos, call.Type, value)
+	}
+	var values []uint64
+	for _, argument := range call.List {
+		constant := c.asConstant(argument)
+		if constant == nil || constant.Op != Const || !constant.Type.IsArithmetic() {
+			return call
+		}
+		values = append(values, constant.Bits)
+	}
+	if values == nil {
+		return call
+	}
+	fold, t := foldBits, call.List[0].Type
+	if last := call.List[len(values)-1].Type; last.IsFloating() {
+		fold, t = foldMaths, last
+	}
+	if value, ok := fold(name, t, values); ok {
+		return c.constant(call.Pos, call.Type, wrap(value, call.Type))
+	}
+	return call
+}
+
+// foldBits applies a function of integers, of which the first has type t.
+func foldBits(name string, t *Type, values []uint64) (uint64, bool) {
+	is := func(family string) bool { return strings.HasPrefix(name, family) }
+	width := uint64(8 * t.size)
+	unused := 64 - width
+	x, last := values[0]<<unused>>unused, values[len(values)-1]
+	sign := uint64(int64(values[0]) >> 63)
+	switch {
+	case (is("clz") || is("ctz")) && x == 0 && len(values) == 2:
+		return last, true
+	case is("clz"):
+		return width - uint64(bits.Len64(x)), true
+	case is("ctz"):
+		return min(uint64(bits.TrailingZeros64(x)), width), true
+	case is("clrsb"):
+		return width - uint64(bits.Len64(values[0]^sign)) - 1, true
+	case is("ffs"):
+		return uint64(bits.Len64(x & -x)), true
+	case is("popcount"):
+		return uint64(bits.OnesCount64(x)), true
+	case is("parity"):
+		return uint64(bits.OnesCount64(x) & 1), true
+	case is("bswap"):
+		return bits.ReverseBytes64(x) >> unused, true
+	case is("bitreverse"):
+		return bits.Reverse64(x) >> unused, true
+	case is("rotateleft"):
+		return x<<(last%width) | x>>(width-last%width), true
+	case is("rotateright"):
+		return x>>(last%width) | x<<(width-last%width), true
+	case strings.HasSuffix(name, "abs"):
+		return (values[0] ^ sign) - sign, true
+	}
+	return 0, false
+}
+
+// foldStrings applies strlen or strcmp to constant strings.
+func (c *checker) foldStrings(name string, arguments []*Expr) (uint64, bool) {
+	if name != "strlen" && name != "strcmp" {
+		return 0, false
+	}
+	a, ok := c.constantString(arguments[0])
+	if name == "strlen" || !ok {
+		return uint64(len(a)), ok
+	}
+	b, ok := c.constantString(arguments[1])
+	return uint64(bytes.Compare(a, b)), ok
+}
+
+// constantString returns the characters that a pointer points at, if they are known and never change.
+func (c *checker) constantString(pointer *Expr) ([]byte, bool) {
+	if pointer.Type.Kind != Pointer {
+		return nil, false
+	}
+	v, offset, ok := c.knownObject(c.node(Deref, pointer.Pos, basic(Char), pointer))
+	if !ok {
+		return nil, false
+	}
+	text, _, _ := bytes.Cut(v.Data[min(offset, int64(len(v.Data))):], []byte{0})
+	return text, c.spend(pointer.Pos, len(text), "strings")
+}
+
+// foldMaths applies one of the functions that clang folds, whose results are exact. The last of
+// the values has the floating type t.
+func foldMaths(name string, t *Type, values []uint64) (uint64, bool) {
+	first, last := values[0], values[len(values)-1]
+	x, y := floatValue(first, t), floatValue(last, t)
+	sign := uint64(1) << (8*t.size - 1)
+	switch name {
+	case "fabs":
+		return first &^ sign, true
+	case "copysign":
+		return first&^sign | last&sign, true
+	case "fmax", "fmin":
+		if math.IsNaN(x) || name == "fmax" && y > x || name == "fmin" && y < x {
+			return last, true
+		}
+		return first, true
+	case "fpclassify":
+		return values[floatClass(last, t)], true
+	case "isinf_sign":
+		return boolBits(math.IsInf(x, 1)) - boolBits(math.IsInf(x, -1)), true
+	}
+	class := floatClass(first, t)
+	truth, ok := map[string]bool{
+		"isnan": class == classNaN, "isinf": class == classInfinite, "isfinite": class > classInfinite,
+		"isnormal": class == classNormal, "signbit": first&sign != 0,
+		"isgreater": x > y, "isgreaterequal": x >= y, "isless": x < y, "islessequal": x <= y,
+		"islessgreater": x < y || x > y, "isunordered": math.IsNaN(x) || math.IsNaN(y),
+	}[name]
+	return boolBits(truth), ok
+}
+
+// The classes of floating values, in the order of the arguments of __builtin_fpclassify.
+const (
+	classNaN = iota
+	classInfinite
+	classNormal
+	classSubnormal
+	classZero
+)
+
+func floatClass(bits uint64, t *Type) int {
+	switch x, exponentMask := floatValue(bits, t), floatBits(math.Inf(1), t); {
+	case math.IsNaN(x):
+		return classNaN
+	case math.IsInf(x, 0):
+		return classInfinite
+	case x == 0:
+		return classZero
+	case bits&exponentMask == 0:
+		return classSubnormal
+	}
+	return classNormal
+}
