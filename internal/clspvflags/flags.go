@@ -230,7 +230,7 @@ func (s *Settings) distrustDriver() {
 	s.LooseFloatRoots, s.LooseDoubleRoots = looseRoots, looseRoots
 	s.LooseDoubleQuotients = !slices.Contains(s.trusted, "divide")
 	// These faults are lavapipe's, and a driver that fuses is another.
-	s.FoldsZeros, s.LoopsLeak = unfused, unfused
+	s.FoldsZeros, s.LoopsLeak, s.MiscomparesLongs = unfused, unfused, unfused
 }
 
 // Language returns what programs may use.

@@ -18,11 +18,11 @@ import (
 // They conceal floats where they arise, and not where they are used, so that a sum in a loop
 // costs nothing more for starting from a constant. Both are linear but for a fixed point over loops.
 
-// concealment says which floats to conceal.
+// concealment says which values to conceal.
 type concealment struct {
 	zero func(b *ir.Builder) ir.Value // an i32
-	// constant is asked about each use of a constant.
-	constant func(user, c *ir.Inst) bool
+	// operand is asked about each use of a value.
+	operand func(user, x *ir.Inst, position int) bool
 	// result is asked about each float that is loaded, or made from an integer.
 	result func(v ir.Value) bool
 	// inWords takes a double as two words, so that it needs no 64-bit integers.
@@ -54,7 +54,7 @@ func (c concealment) apply(f *ir.Func) *ir.Func {
 		}
 		operands := slices.Clone(r.NewOperands(v))
 		for i, x := range operands {
-			if operand := r.At(x); operand.Op == ir.OpConst && c.constant(in, operand) {
+			if c.operand(in, r.At(x), i) {
 				operands[i] = c.conceal(r.Builder, x)
 			}
 		}
@@ -93,19 +93,24 @@ func computes(in *ir.Inst) bool {
 
 // concealZeros keeps the driver from folding the arithmetic of a lowered kernel that has a zero
 // operand. For Target.FoldsZeros it also conceals whatever the driver might find to be constant,
-// by unrolling a loop or by seeing through a variable.
+// by unrolling a loop or by seeing through a variable. It serves Target.MiscomparesLongs too.
 func concealZeros(f *ir.Func, fr *frame) *ir.Func {
 	const careless = ir.FlagFinite | ir.FlagNoSignedZero
 	return opt.Sweep(concealment{
 		zero: func(b *ir.Builder) ir.Value {
 			return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
 		},
-		constant: func(user, c *ir.Inst) bool {
-			if !c.Type.IsFloat() || !computes(user) {
-				return c.Type.IsFloat() && fr.FoldsZeros
+		operand: func(user, x *ir.Inst, position int) bool {
+			switch {
+			case x.Type == ir.I64 && (user.Op == ir.OpLtS || user.Op == ir.OpLeS):
+				return fr.MiscomparesLongs && position == 0
+			case x.Op != ir.OpConst || !x.Type.IsFloat():
+				return false
+			case !computes(user):
+				return fr.FoldsZeros
 			}
 			rounds := int(user.Op) < len(forms) && forms[user.Op].traits&rounds != 0
-			return rounds && c.Type.Float(c.Imm) == 0 && user.Flags&careless != careless
+			return rounds && x.Type.Float(x.Imm) == 0 && user.Flags&careless != careless
 		},
 		result: func(v ir.Value) bool {
 			if in := f.At(v); in.Op == ir.OpLoad {
@@ -135,10 +140,10 @@ func concealBounds(f *ir.Func, bounds []bool) *ir.Func {
 		zero: func(b *ir.Builder) ir.Value {
 			return b.BinaryInt(ir.OpShrU, b.Resize(b.WorkItem(ir.WorkDim, 0), ir.I32, false), 2)
 		},
-		constant: func(user, c *ir.Inst) bool {
+		operand: func(user, x *ir.Inst, _ int) bool {
 			// An array of floats may be cleared or copied as integers.
-			return c.Type.IsFloat() && !computes(user) ||
-				c.Type.IsInt() && user.Op == ir.OpStore && holdsFloats[opt.Root(f, user.Args[0])]
+			asFloat := x.Type.IsInt() && user.Op == ir.OpStore && holdsFloats[opt.Root(f, user.Args[0])]
+			return x.Op == ir.OpConst && (asFloat || x.Type.IsFloat() && !computes(user))
 		},
 		result: func(v ir.Value) bool {
 			// What the kernel itself stores is concealed already.

@@ -25,6 +25,9 @@ type Target struct {
 	// FoldsZeros is for Mesa's software driver, which drops or gets wrong any arithmetic on
 	// a float that it can work out to be zero.
 	FoldsZeros bool
+	// MiscomparesLongs is for the same driver, which gets the order of a constant and an integer
+	// extended to 64 bits wrong.
+	MiscomparesLongs bool
 	// LoopsLeak is for the same driver, in which a work-item that has left a loop
 	// by its only exit sees what the others go on to load there.
 	LoopsLeak bool

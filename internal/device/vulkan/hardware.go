@@ -139,7 +139,7 @@ func (h *hardware) target() spirv.Device {
 		SubgroupSize:  int(h.properties11.SubgroupSize),
 	}
 	if p.DriverID == vk.DriverIDMesaLlvmpipe {
-		d.NoFences, d.LoopsLeak, d.FoldsZeros = true, true, true
+		d.NoFences, d.LoopsLeak, d.FoldsZeros, d.MiscomparesLongs = true, true, true, true
 		d.MaxUnrolledAccesses = lavapipeUnrolledAccesses
 	}
 	return d

@@ -183,3 +183,11 @@ KERNEL(alignments)
     uint own[2] __attribute__((aligned(2048))) = {n, n};
     out[ITEM] = (size_t)own % 2048 + (size_t)far_apart % 4096;
 }
+
+// Comparisons that a driver may do in fewer bits.
+
+KERNEL(extended_comparisons)
+{
+    long small = (short)in[ITEM], word = (int)in[ITEM];
+    out[ITEM] = (0 < small) + 2 * (small < 0) + 4 * (small >= -5) + 8 * (word < 0x80000000) + 16 * (-0x80000001L < word);
+}
