@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/trefoil/trefoil/internal/portable"
+	"github.com/trefoil/trefoil/internal/clc/options"
 )
 
 // BuildOption is an option of [Context.Build].
@@ -39,7 +39,7 @@ func Define(name string, value any) BuildOption {
 	case v.Kind() == reflect.Float64:
 		text = floatLiteral(v.Float(), 64, "")
 	}
-	return Flags("-D " + portable.QuoteOption(name+"="+text))
+	return Flags("-D " + options.Quote(name+"="+text))
 }
 
 func floatLiteral(x float64, bits int, suffix string) string {
@@ -56,7 +56,7 @@ func floatLiteral(x float64, bits int, suffix string) string {
 
 // IncludeDir adds a directory in which to look for headers: within the file
 // system of [Context.BuildFS], or else on disk.
-func IncludeDir(dir string) BuildOption { return Flags("-I " + portable.QuoteOption(dir)) }
+func IncludeDir(dir string) BuildOption { return Flags("-I " + options.Quote(dir)) }
 
 // Standard chooses the version of OpenCL C, such as "3.0". The default is 1.2.
 func Standard(version string) BuildOption { return Flags("-cl-std=CL" + version) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/atomicfile"
 	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/gogen"
 	"github.com/trefoil/trefoil/internal/portable"
 )
@@ -78,7 +79,7 @@ func (f *genFlags) selfContained(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	source, err := portable.Inline(disk{}, filepath.ToSlash(path), string(text), opts.IncludeDirs)
+	source, err := portable.Inline(source.Disk{}, filepath.ToSlash(path), string(text), opts.IncludeDirs)
 	if err != nil {
 		return "", err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil/trefoil/cl"
+	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/datafile"
 )
 
@@ -105,7 +106,7 @@ func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name str
 	if !known {
 		return nil, usageError(cmd, fmt.Errorf("--check: %q is neither memory nor races", f.check))
 	}
-	program, err := c.BuildFS(disk{}, path, check, cl.Flags(f.build.text()))
+	program, err := c.BuildFS(source.Disk{}, path, check, cl.Flags(f.build.text()))
 	if refusal, ok := errors.AsType[*cl.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
 		showLog(cmd, refusal.Log)
 		return nil, buildFailed(path)

@@ -12,17 +12,10 @@ import (
 
 	"github.com/trefoil/trefoil/internal/clc"
 	"github.com/trefoil/trefoil/internal/clc/options"
+	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/portable"
 )
-
-// disk is the host's file system; unlike os.DirFS it takes any path.
-type disk struct{}
-
-func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
-
-func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 
 // buildFlags are the flags of the commands that build a source.
 type buildFlags struct {
@@ -40,10 +33,10 @@ func (b *buildFlags) addTo(cmd *cobra.Command) {
 func (b *buildFlags) text() string {
 	var words []string
 	for _, macro := range b.macros {
-		words = append(words, "-D", portable.QuoteOption(macro))
+		words = append(words, "-D", options.Quote(macro))
 	}
 	for _, dir := range b.includeDirs {
-		words = append(words, "-I", portable.QuoteOption(dir))
+		words = append(words, "-I", options.Quote(dir))
 	}
 	return strings.TrimSpace(strings.Join(append(words, b.other), " "))
 }
@@ -59,7 +52,7 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 		return nil, err
 	}
 	beginStage(cmd, "compiling")
-	m, log, err := compileText(path, string(text), disk{}, opts)
+	m, log, err := compileText(path, string(text), source.Disk{}, opts)
 	if showLog(cmd, log); err != nil && log != "" {
 		return nil, buildFailed(path)
 	}

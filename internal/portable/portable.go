@@ -1,4 +1,4 @@
-// Package portable prepares a source and its options for any OpenCL compiler,
+// Package portable prepares a source for any OpenCL compiler,
 // including one that cannot see the file system that the headers are in.
 package portable
 
@@ -6,19 +6,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// QuoteOption returns a word as it must stand in a string of build options.
-func QuoteOption(word string) string {
-	if !strings.ContainsAny(word, " \t\n\"'") {
-		return word
-	}
-	return `"` + strings.ReplaceAll(word, `"`, `\"`) + `"`
-}
+	"github.com/trefoil/trefoil/internal/clc/source"
+)
 
 // maxSize stops headers that include each other over and over.
 const maxSize = 64 << 20
@@ -28,11 +23,11 @@ const maxSize = 64 << 20
 // evaluates no conditions, and leaves an #include that it cannot find as it is.
 func Inline(fsys fs.FS, name, text string, includeDirs []string) (string, error) {
 	in := inliner{fsys: fsys, dirs: includeDirs}
-	in.file(name, text)
+	in.write(&file{name: name}, text)
 	if in.out.Len() > maxSize {
 		return "", fmt.Errorf("%s has more than %d MiB with its headers", name, maxSize>>20)
 	}
-	return in.out.String(), nil
+	return in.out.String(), in.err
 }
 
 // Origin returns where a line of what Inline returned came from. Name stands
@@ -57,27 +52,45 @@ func Origin(inlined, name string, line int) (file string, number int) {
 type inliner struct {
 	fsys   fs.FS
 	dirs   []string
-	active []string // the files being included
+	active []*file // the files being included
+	once   []*file // those with #pragma once
 	out    strings.Builder
+	err    error
 }
 
-func (in *inliner) file(name, text string) {
-	in.active = append(in.active, path.Clean(name))
+type file struct {
+	name string
+	// info is nil for the source itself.
+	info fs.FileInfo
+	// place is the index, in the order of search, of the directory that had the file.
+	place int
+}
+
+func (f *file) is(other *file) bool {
+	return path.Clean(f.name) == path.Clean(other.name) || os.SameFile(f.info, other.info)
+}
+
+func (in *inliner) write(f *file, text string) {
+	text, err := source.Decode(text)
+	if err != nil {
+		in.err = fmt.Errorf("%s: %w", f.name, err)
+	}
+	in.active = append(in.active, f)
 	next := 1
-	mark := func() { fmt.Fprintf(&in.out, "#line %d %s\n", next, strconv.Quote(name)) }
+	mark := func() { fmt.Fprintf(&in.out, "#line %d %s\n", next, strconv.Quote(f.name)) }
 	mark()
 	once, shifted := false, false
-	for text = strings.TrimPrefix(text, "\ufeff"); text != ""; {
+	for text != "" {
 		code, size := logicalLine(text)
 		line := text[:size]
 		text, next = text[size:], next+strings.Count(line, "\n")
 		directive, isDirective := strings.CutPrefix(strings.TrimSpace(code), "#")
 		switch {
 		case isDirective && !once && slices.Equal(strings.Fields(directive), []string{"pragma", "once"}):
-			fmt.Fprintf(&in.out, "#ifndef TREFOIL_ONCE_%[1]x\n#define TREFOIL_ONCE_%[1]x\n", sha256.Sum256([]byte(path.Clean(name))))
+			fmt.Fprintf(&in.out, "#ifndef %[1]s\n#define %[1]s\n", in.onceGuard(f))
 			once = true
 			mark()
-		case isDirective && in.include(name, directive):
+		case isDirective && in.include(f, directive):
 			shifted = true
 			mark()
 		default:
@@ -101,33 +114,48 @@ func endsGroup(directive string) bool {
 }
 
 // include writes the header that a directive names, and reports whether it found one.
-func (in *inliner) include(from, directive string) bool {
-	operand, ok := strings.CutPrefix(strings.TrimSpace(directive), "include")
-	operand = strings.TrimSpace(operand)
-	if !ok || in.fsys == nil || len(operand) < 3 || operand[0] != '"' && operand[0] != '<' {
+func (in *inliner) include(from *file, directive string) bool {
+	start := strings.IndexAny(directive, `"<`)
+	if start < 0 || in.fsys == nil {
 		return false
 	}
-	wanted := operand[1 : len(operand)-1]
-	dirs := append(slices.Clone(in.dirs), ".")
-	if operand[0] == '"' {
-		dirs = slices.Insert(dirs, 0, path.Dir(from))
+	keyword, angled := strings.TrimSpace(directive[:start]), directive[start] == '<'
+	end := `"`
+	if angled {
+		end = ">"
 	}
-	if path.IsAbs(wanted) {
-		dirs = []string{""}
+	wanted, _, closed := strings.Cut(directive[start+1:], end)
+	next := keyword == "include_next"
+	if !closed || keyword != "include" && !next {
+		return false
 	}
-	for _, dir := range dirs {
-		name := path.Join(dir, wanted)
-		if info, err := fs.Stat(in.fsys, name); err != nil || !info.Mode().IsRegular() {
+	dirs := slices.Concat([]string{source.Directory(from.name)}, in.dirs, []string{""})
+	for place, dir := range dirs {
+		if place == 0 && (angled || next) || next && place <= from.place || path.IsAbs(wanted) && dir != "" {
+			continue
+		}
+		name, info, err := source.Locate(in.fsys, dir, wanted)
+		header := &file{name, info, place}
+		if err != nil || next && header.is(from) {
 			continue
 		}
 		text, err := fs.ReadFile(in.fsys, name)
 		// A header within itself is either empty, thanks to its guard, or endless.
-		if err == nil && !slices.Contains(in.active, name) && in.out.Len() <= maxSize {
-			in.file(name, string(text))
+		if err == nil && !slices.ContainsFunc(in.active, header.is) && in.out.Len() <= maxSize {
+			in.write(header, string(text))
 		}
 		return err == nil
 	}
 	return false
+}
+
+// onceGuard returns the macro that stands in for a file's #pragma once. It is the same under any of its names.
+func (in *inliner) onceGuard(f *file) string {
+	if !slices.ContainsFunc(in.once, f.is) {
+		in.once = append(in.once, f)
+	}
+	first := in.once[slices.IndexFunc(in.once, f.is)]
+	return fmt.Sprintf("TREFOIL_ONCE_%x", sha256.Sum256([]byte(path.Clean(first.name))))
 }
 
 // logicalLine returns the code and the length of the first line of a text. A

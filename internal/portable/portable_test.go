@@ -29,6 +29,9 @@ func TestInliningChangesNoMessage(t *testing.T) {
 		"src/a.h":    {Data: []byte("\ufeff#ifndef A\r\n#define A\r\n#include <b.h>\r\n#warning a\r\n#endif")},
 		"lib/b.h":    {Data: []byte("#pragma once\n#include \"../src/a.h\"\n#warning b\n")},
 		"lib/a.h":    {Data: []byte("#warning other\n")},
+		"lib/next.h": {Data: []byte("#warning first\n#include_next \"next.h\"\n")},
+		"next.h":     {Data: []byte("#warning second\n")},
+		"src/wide.h": {Data: []byte("\xff\xfe\r\x00#\x00w\x00a\x00r\x00n\x00i\x00n\x00g\x00")},
 		"src/open.h": {Data: []byte("#warning open // \\")},
 	}
 	for _, text := range []string{
@@ -44,6 +47,8 @@ func TestInliningChangesNoMessage(t *testing.T) {
 		"#define LONG \\\n#include <a.h>\n",
 		"#include \\\n<a.h>\n",
 		"#include \"open.h\"\n",
+		"#include <next.h>\n",
+		"#include \"wide.h\"\r",
 		"#include \"absent.h\"\n",
 	} {
 		text += "#warning end\n"
@@ -61,14 +66,5 @@ func TestExplosionIsRefused(t *testing.T) {
 	}
 	if _, err := Inline(headers, "main.cl", "#include <0>", nil); err == nil {
 		t.Error("there was no error")
-	}
-}
-
-func TestQuoteOption(t *testing.T) {
-	for _, value := range []string{"1", "a b", `"text"`, "'c'", `C:\dir name\x`} {
-		opts, err := options.Parse("-D " + QuoteOption("X="+value))
-		if err != nil || opts.Macros[0].Value != value {
-			t.Errorf("%s became %+v, %v", value, opts, err)
-		}
 	}
 }

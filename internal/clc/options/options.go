@@ -38,6 +38,9 @@ type Options struct {
 	Macros      []Macro
 	IncludeDirs []string
 
+	// SilentWarnings holds the NAME of each -Wno-NAME.
+	SilentWarnings []string
+
 	NoWarnings        bool // -w
 	WarningsAreErrors bool // -Werror
 	OptDisable        bool // -cl-opt-disable
@@ -141,8 +144,8 @@ func (o *Options) setCompileFlag(word string) error {
 	switch word {
 	case "-w":
 		o.NoWarnings = true
-	case "-Werror":
-		o.WarningsAreErrors = true
+	case "-Werror", "-Wno-error":
+		o.WarningsAreErrors = word == "-Werror"
 	case "-cl-opt-disable", "-O0":
 		o.OptDisable = true
 	case "-trefoil-check=races":
@@ -157,10 +160,12 @@ func (o *Options) setCompileFlag(word string) error {
 		o.UniformWorkGroupSize = true
 	case "-cl-fp32-correctly-rounded-divide-sqrt":
 		o.ExactDivideSqrt = true
-	case "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-Wall", "-Wextra":
+	case "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-gline-tables-only":
 		// These permit or ask for nothing that is not done anyway.
 	default:
-		if !o.setSharedFlag(word) && !strings.HasPrefix(word, "-Wno-") {
+		if name, ok := strings.CutPrefix(word, "-Wno-"); ok {
+			o.SilentWarnings = append(o.SilentWarnings, name)
+		} else if !strings.HasPrefix(word, "-W") && !o.setSharedFlag(word) {
 			return fmt.Errorf("unknown build option '%s'", word)
 		}
 	}
@@ -189,59 +194,3 @@ func (o *Options) setSharedFlag(word string) bool {
 	}
 	return true
 }
-
-// split cuts text into words at white space. Quotes of either kind group, and
-// are dropped, except around a character constant (-DC='x'). A backslash escapes
-// a quote or a space, and is otherwise itself, as in a Windows path.
-func split(text string) ([]string, error) {
-	var words []string
-	var word []byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case isSpace(c):
-			if inWord {
-				words, word, inWord = append(words, string(word)), word[:0], false
-			}
-			continue
-		case c == '\\' && i+1 < len(text) && strings.Contains(`"' `, text[i+1:i+2]):
-			i++
-			word = append(word, text[i])
-		case c == '"' || c == '\'':
-			content, length := quoted(text[i:])
-			if length == 0 {
-				return nil, fmt.Errorf("no closing quote in the options after %s", text[i:])
-			}
-			if isCharacter := len(content) == 1 || len(content) == 2 && content[0] == '\\'; c == '\'' && isCharacter && i > 0 && text[i-1] == '=' {
-				content = text[i : i+length]
-			}
-			word = append(word, content...)
-			i += length - 1
-		default:
-			word = append(word, c)
-		}
-		inWord = true
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words, nil
-}
-
-// quoted returns the content of the quotation that starts text, and its length
-// with the quotes, which is 0 if it never ends.
-func quoted(text string) (content string, length int) {
-	var out []byte
-	for i := 1; i < len(text); i++ {
-		if text[i] == text[0] {
-			return string(out), i + 1
-		}
-		if text[i] == '\\' && i+1 < len(text) && text[i+1] == text[0] {
-			i++
-		}
-		out = append(out, text[i])
-	}
-	return "", 0
-}
-
-func isSpace(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }

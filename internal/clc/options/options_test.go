@@ -16,10 +16,15 @@ func TestParse(t *testing.T) {
 		`-D T="unsigned int" "-DF(x)=x==1" -DS=\"s\" -DC='x' -DW='a b'`: {Macros: []Macro{
 			{Name: "T", Value: "unsigned int"}, {Name: "F(x)", Value: "x==1"}, {Name: "S", Value: `"s"`}, {Name: "C", Value: "'x'"}, {Name: "W", Value: "a b"},
 		}},
-		`-I. -I "My Kernels" -Ia\ b -I C:\cl\new`: {IncludeDirs: []string{".", "My Kernels", "a b", `C:\cl\new`}},
-		"-cl-unsafe-math-optimizations":           {UnsafeMath: true, NoSignedZeros: true},
-		"-cl-fast-relaxed-math":                   {FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, NoSignedZeros: true},
-		"-cl-strict-aliasing -cl-no-subgroup-ifp": {},
+		`-I. -I "My Kernels" -Ia\ b -I C:\cl\new`:                 {IncludeDirs: []string{".", "My Kernels", "a b", `C:\cl\new`}},
+		`-I o'clock -I x'y'z -I'a b' -I d/'e f' -I 'tis -I "g\\"`: {IncludeDirs: []string{"o'clock", "x'y'z", "a b", "d/e f", "'tis", `g\`}},
+		`-DA=('a'+' ') -DB='\\' -DC='\x41' -DD='\''`: {Macros: []Macro{
+			{Name: "A", Value: "('a'+' ')"}, {Name: "B", Value: `'\\'`}, {Name: "C", Value: `'\x41'`}, {Name: "D", Value: `'\''`},
+		}},
+		"-Werror -Wshadow -Werror=format -Wno-unused -Wno-error": {SilentWarnings: []string{"unused"}},
+		"-cl-unsafe-math-optimizations":                          {UnsafeMath: true, NoSignedZeros: true},
+		"-cl-fast-relaxed-math":                                  {FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, NoSignedZeros: true},
+		"-cl-strict-aliasing -cl-no-subgroup-ifp":                {},
 	} {
 		if want.Version == 0 {
 			want.Version = CL12
@@ -60,6 +65,17 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func FuzzQuote(f *testing.F) {
+	for _, word := range []string{"", "1", "a b", `"text"`, "'c'", `C:\dir name\x`, `C:\dir\`, `"a\"b\\"`, "a\r-w"} {
+		f.Add(word)
+	}
+	f.Fuzz(func(t *testing.T, word string) {
+		if got, err := split(Quote(word) + " -w"); err != nil || !slices.Equal(got, []string{word, "-w"}) {
+			t.Fatalf("%q became %q, %v", word, got, err)
+		}
+	})
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(`-D A='x' -I "a \" b" -cl-std=CL1.1 -Ua\ b`)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -69,7 +85,7 @@ func FuzzParse(f *testing.F) {
 		if strings.ContainsAny(text, `"'\`) {
 			return
 		}
-		want := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' && isSpace(byte(r)) })
+		want := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(spaces, r) })
 		if got, err := split(text); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("split gives %q, %v", got, err)
 		}

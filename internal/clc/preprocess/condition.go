@@ -39,58 +39,22 @@ func (p *preprocessor) condition(l *lexer) bool {
 }
 
 // identifierValue returns the truth of an identifier that is left after
-// expansion, reading the operand if it is an operator.
+// expansion, reading the operand if it is "defined".
 func (p *preprocessor) identifierValue(t token.Token) bool {
-	name := p.Names.Text(t.Name)
-	if name != "defined" && !isQuery(name) {
+	if name := p.Names.Text(t.Name); name != "defined" {
 		return name == "true"
 	}
-	operand, ok := p.operand(name == "defined")
-	if ok && name == "__has_include" {
-		if header, angled, ok := p.headerName(operand); ok {
-			return p.find(header, angled, t.Pos) != nil
-		}
-	} else if ok && len(operand) == 1 && operand[0].Kind == token.Ident {
-		if name == "defined" {
-			return p.symbol(operand[0].Name).macro != nil
-		}
-		if name == "__has_builtin" {
-			return p.HasBuiltin != nil && p.HasBuiltin(p.Names.Text(operand[0].Name))
-		}
-		_, class := token.Attribute(p.Names.Text(operand[0].Name))
-		return class.Supported() && name == "__has_attribute"
+	operand, ok := p.operand()
+	if !ok {
+		operand = []token.Token{p.unexpanded()}
 	}
-	p.errorf(t.Pos, "'%s' needs a name as its operand", name)
-	return false
-}
-
-// operand reads, without expansion, the tokens between a pair of parentheses
-// or, if bare is set, a single token.
-func (p *preprocessor) operand(bare bool) (tokens []token.Token, ok bool) {
-	t := p.unexpanded()
-	if t.Kind == token.LParen {
-		for t = p.unexpanded(); t.Kind != token.RParen && t.Kind != token.EOF; t = p.unexpanded() {
-			tokens = append(tokens, t)
-		}
-		ok = true
-	} else {
-		tokens, ok = append(tokens, t), bare
+	if len(operand) == 1 && operand[0].Kind == token.Ident {
+		return p.symbol(operand[0].Name).macro != nil
 	}
-	if t.Kind == token.EOF {
-		p.pending = append(p.pending, t)
-		return nil, false
+	if len(operand) == 1 && operand[0].Kind == token.EOF {
+		p.pending = append(p.pending, operand[0])
 	}
-	return tokens, ok
-}
-
-// isQuery reports whether name is one of clang's operators that ask what the
-// compiler supports. Those about clang's own features answer no,
-// which leads a program to its portable code.
-func isQuery(name string) bool {
-	switch name {
-	case "__has_include", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension":
-		return true
-	}
+	p.errorf(t.Pos, "'defined' needs a name as its operand")
 	return false
 }
 

@@ -104,21 +104,6 @@ func limitMacro(name string) string {
 	return ""
 }
 
-// integerType knows the signed types, by their names in GCC's macros.
-func integerType(name string) string {
-	switch name {
-	case "INT8_TYPE":
-		return "char"
-	case "INT16_TYPE":
-		return "short"
-	case "INT32_TYPE":
-		return "int"
-	case "INT64_TYPE":
-		return "long"
-	}
-	return ""
-}
-
 // mathMacro knows the mathematical constants, by their names after "M_".
 func mathMacro(name string) string {
 	switch name {

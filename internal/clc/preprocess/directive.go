@@ -50,8 +50,8 @@ func (p *preprocessor) directive(in *input, first bool) {
 		p.define(l)
 	case "undef":
 		p.undefine(l)
-	case "include":
-		p.include(l, t.Pos)
+	case "include", "include_next", "import":
+		p.include(l, name, t.Pos)
 	case "if", "ifdef", "ifndef":
 		c := conditional{pos: t.Pos}
 		var tested token.Name
@@ -72,10 +72,10 @@ func (p *preprocessor) directive(in *input, first bool) {
 	case "error":
 		p.errorf(t.Pos, "%s", p.freeText(l, "#error"))
 	case "warning":
-		p.Diagnostics.Warnf(t.Pos, "%s", p.freeText(l, "#warning"))
+		p.Diagnostics.WarnAsf("#warnings", t.Pos, "%s", p.freeText(l, "#warning"))
 	case "pragma":
 		p.pragma(t.Pos, p.restOfLine(l))
-	case "ident":
+	case "ident", "sccs":
 	default:
 		if t.Kind == token.Number { // a line marker, as other preprocessors write
 			p.renumber(l, t.Pos, append([]token.Token{t}, p.restOfLine(l)...))
@@ -90,6 +90,9 @@ func (p *preprocessor) restOfLine(l *lexer) []token.Token {
 	for t := l.next(); t.Kind != token.EOF; t = l.next() {
 		p.spend(t.Pos, 4)
 		line = append(reserve(line, 1), t)
+		if n := len(line); t.Kind == token.LParen && n > 1 && strings.HasPrefix(p.Names.Text(line[n-2].Name), "__has_include") {
+			line = append(line, l.angledName()...)
+		}
 	}
 	return line
 }
@@ -119,7 +122,7 @@ func (p *preprocessor) freeText(l *lexer, fallback string) string {
 
 func (p *preprocessor) expectEnd(l *lexer, directive string) {
 	if t := l.next(); t.Kind != token.EOF {
-		p.Diagnostics.Warnf(t.Pos, "extra tokens at end of #%s directive", directive)
+		p.Diagnostics.WarnAsf("extra-tokens", t.Pos, "extra tokens at end of #%s directive", directive)
 	}
 }
 

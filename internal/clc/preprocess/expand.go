@@ -2,7 +2,6 @@ package preprocess
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -281,24 +280,4 @@ func appendEscaped(literal []byte, text string) []byte {
 		literal = append(literal, text[i])
 	}
 	return literal
-}
-
-// compute returns the value of a computed macro. The __has_ operators are such
-// macros only so that #ifdef finds them, and stay as they are.
-func (p *preprocessor) compute(t token.Token) token.Token {
-	var text string
-	switch p.Names.Text(t.Name) {
-	case "__LINE__":
-		t.Kind, text = token.Number, strconv.Itoa(p.files.Position(t.Pos).Line)
-	case "__COUNTER__":
-		t.Kind, text = token.Number, strconv.Itoa(p.counter)
-		p.counter++
-	case "__FILE__":
-		t.Kind, text = token.String, `"`+string(appendEscaped(nil, p.files.Position(t.Pos).File))+`"`
-	default:
-		return t
-	}
-	p.spend(t.Pos, 4+len(text)/4)
-	t.Name = p.Names.Intern(text)
-	return t
 }

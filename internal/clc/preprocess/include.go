@@ -1,14 +1,10 @@
 package preprocess
 
 import (
-	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/token"
@@ -25,15 +21,19 @@ type header struct {
 	headerKey
 	text, spliced string
 	shifts        []shift
+	// info is nil unless the text came from a file.
+	info fs.FileInfo
 	// While guard is defined, or once is set, including it again adds nothing.
-	guard token.Name
-	once  bool
+	guard         token.Name
+	once, entered bool
 }
 
 // input is a header being read.
 type input struct {
 	lexer
-	header       *header
+	header *header
+	// nextPlace is where an #include_next here starts to search.
+	nextPlace    int
 	conditionals []conditional
 	// guard is set while nothing has followed the #endif of a possible include guard.
 	guard   token.Name
@@ -48,7 +48,7 @@ func (p *preprocessor) checkSize(pos source.Pos, size int) {
 
 func (p *preprocessor) newHeader(key headerKey, text string, pos source.Pos) *header {
 	p.checkSize(pos, len(text))
-	text, err := decode(text)
+	text, err := source.Decode(text)
 	if err != nil {
 		p.fatalf(pos, "%s: %v", key.path, err)
 	}
@@ -66,6 +66,8 @@ func (p *preprocessor) enter(h *header, includedAt source.Pos) {
 	}
 	file := p.files.AddFile(h.path, h.text, includedAt)
 	p.input = &input{header: h, lexer: lexer{p: p, text: h.spliced, shifts: h.shifts, file: file, flags: token.StartsLine | token.AfterSpace}}
+	h.entered = true
+	p.recordSilence()
 }
 
 // leave finishes the current file, and reports whether an includer goes on.
@@ -78,12 +80,14 @@ func (p *preprocessor) leave() bool {
 	n := len(p.includers)
 	if n > 0 {
 		p.input, p.includers = p.includers[n-1], p.includers[:n-1]
+		p.recordSilence()
 	}
 	return n > 0
 }
 
-func (p *preprocessor) include(l *lexer, pos source.Pos) {
-	line := p.restOfLine(l)
+// include carries out #include, #include_next or #import.
+func (p *preprocessor) include(l *lexer, directive string, pos source.Pos) {
+	line := append(l.angledName(), p.restOfLine(l)...)
 	if len(line) > 0 {
 		pos = line[0].Pos
 	}
@@ -92,16 +96,41 @@ func (p *preprocessor) include(l *lexer, pos source.Pos) {
 		p.errorf(pos, `expected "FILENAME" or <FILENAME>`)
 		return
 	}
-	switch h := p.find(name, angled, pos); {
-	case h == nil:
+	h, nextPlace := p.find(name, angled, directive == "include_next", pos)
+	if h == nil {
 		p.fatalf(pos, "'%s' file not found", name)
-	case h.once || h.guard != 0 && p.symbol(h.guard).macro != nil:
+	}
+	if directive == "import" {
+		p.markOnce(h)
+	}
+	switch {
+	case p.isSpent(h) || h.guard != 0 && p.symbol(h.guard).macro != nil:
 	case len(p.includers) == maxIncludeDepth:
 		p.fatalf(pos, "#include exceeds the depth limit of %d", maxIncludeDepth)
 	default:
 		p.enter(h, pos)
+		p.input.nextPlace = nextPlace
 	}
 }
+
+// markOnce keeps h from being read a second time, under any name.
+func (p *preprocessor) markOnce(h *header) {
+	if !h.once && h.info != nil {
+		p.onceFiles = append(p.onceFiles, h)
+	}
+	h.once = true
+}
+
+// isSpent reports whether h may be read only once, and has been.
+func (p *preprocessor) isSpent(h *header) bool {
+	if h.entered {
+		return h.once
+	}
+	return slices.ContainsFunc(p.onceFiles, func(other *header) bool { return other.entered && h.isSameFile(other) })
+}
+
+// isSameFile sees through links and other spellings of a path.
+func (h *header) isSameFile(other *header) bool { return h == other || os.SameFile(h.info, other.info) }
 
 // headerName returns the name that the operand of #include spells.
 func (p *preprocessor) headerName(operand []token.Token) (name string, angled, ok bool) {
@@ -112,7 +141,7 @@ func (p *preprocessor) headerName(operand []token.Token) (name string, angled, o
 		return "", false, false
 	}
 	if text := p.Names.Spelling(operand[0]); operand[0].Kind == token.String {
-		return text[1 : len(text)-1], false, text[0] == '"' && len(text) > 2
+		return text[1 : len(text)-1], text[0] == '<', text[0] != 'L' && len(text) > 2
 	}
 	var text strings.Builder
 	for i, t := range operand[1:] {
@@ -128,88 +157,3 @@ func (p *preprocessor) headerName(operand []token.Token) (name string, angled, o
 	}
 	return "", false, false
 }
-
-// find returns the named header, or nil. It looks among the embedded headers,
-// then beside the including file (unless angled), in the -I directories, and
-// last in the current directory.
-func (p *preprocessor) find(name string, angled bool, pos source.Pos) *header {
-	if p.includes++; p.includes > maxIncludes {
-		p.fatalf(pos, "the program exceeds the limit of %d #include directives", maxIncludes)
-	}
-	p.spend(pos, len(name))
-	name = filepath.ToSlash(name)
-	directories := make([]string, 0, len(p.Options.IncludeDirs)+2)
-	if !filepath.IsAbs(name) {
-		if !angled {
-			directories = append(directories, path.Dir(filepath.ToSlash(p.input.header.path)))
-		}
-		directories = append(directories, p.Options.IncludeDirs...)
-	}
-	directories = append(directories, "")
-	for _, embedded := range [...]bool{true, false} {
-		for _, directory := range directories {
-			if h := p.load(headerKey{path.Join(filepath.ToSlash(directory), name), embedded}, pos); h != nil {
-				return h
-			}
-		}
-	}
-	return nil
-}
-
-// load returns the header at a clean path, or nil if there is none.
-func (p *preprocessor) load(key headerKey, pos source.Pos) *header {
-	if p.headers == nil {
-		p.headers = map[headerKey]*header{}
-	}
-	h, seen := p.headers[key]
-	if seen {
-		return h
-	}
-	if text, found := p.read(key, pos); found {
-		h = p.newHeader(key, text, pos)
-	}
-	p.headers[key] = h
-	return h
-}
-
-func (p *preprocessor) read(key headerKey, pos source.Pos) (text string, found bool) {
-	if key.embedded {
-		if text, found = p.Headers[key.path]; !found {
-			text, found = p.Headers["./"+key.path]
-		}
-		return text, found
-	}
-	text, err := p.readFile(key.path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) || errors.Is(err, syscall.ENOTDIR) {
-		return "", false
-	} else if err != nil {
-		p.fatalf(pos, "cannot read the header: %v", err)
-	}
-	return text, true
-}
-
-// readFile returns a file's text, or more than maxSourceBytes of it.
-func (p *preprocessor) readFile(name string) (string, error) {
-	files := p.FS
-	if files == nil {
-		files = disk{}
-	}
-	// Opening a pipe could wait for ever, so ask first.
-	if info, err := fs.Stat(files, name); err != nil {
-		return "", err
-	} else if !info.Mode().IsRegular() {
-		return "", fs.ErrNotExist
-	}
-	file, err := files.Open(name)
-	if err != nil {
-		return "", err
-	}
-	text, err := io.ReadAll(io.LimitReader(file, maxSourceBytes+1))
-	return string(text), errors.Join(err, file.Close())
-}
-
-// disk is the host's file system; unlike os.DirFS it takes any path.
-type disk struct{}
-
-func (disk) Open(name string) (fs.File, error)     { return os.Open(name) }
-func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }

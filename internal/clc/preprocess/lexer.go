@@ -87,8 +87,10 @@ func (l *lexer) skipSpace() {
 		switch c := l.text[l.at]; {
 		case c > '/' && c < utf8.RuneSelf:
 			return
-		case c == ' ' || c == '\t' || c == '\r' || c == '\v' || c == '\f' || c == 0:
+		case c == ' ' || c == '\t' || c == '\r' || c == '\v' || c == '\f':
 			l.at++
+		case c == 0:
+			l.skipNul()
 		case c == '\n' && !l.inDirective:
 			l.at++
 			l.flags |= token.StartsLine
@@ -99,6 +101,14 @@ func (l *lexer) skipSpace() {
 		}
 		l.flags |= token.AfterSpace
 	}
+}
+
+// skipNul passes a NUL, which hosts leave at the end of a string when they count it in the length.
+func (l *lexer) skipNul() {
+	if l.at+4 < len(l.text) && l.text[l.at+1] != 0 && l.text[l.at+2] == 0 && l.text[l.at+4] == 0 {
+		l.p.fatalf(l.pos(l.at), "every other byte is NUL, as in UTF-16 without a byte order mark; save the source as UTF-8")
+	}
+	l.at++
 }
 
 // skipComment passes the comment, if any, that the slash at l.at opens.
@@ -133,9 +143,9 @@ func (l *lexer) skipUnicodeSpace() bool {
 	switch {
 	case r == '\uFEFF':
 	case r == '\u00A0':
-		l.p.Diagnostics.Warnf(l.pos(l.at), "treating a non-breaking space (U+00A0) as white space")
+		l.p.Diagnostics.WarnAsf("unicode-whitespace", l.pos(l.at), "treating a non-breaking space (U+00A0) as white space")
 	case r == '\u200B' || unicode.IsSpace(r):
-		l.p.Diagnostics.Warnf(l.pos(l.at), "treating the Unicode character %U as white space", r)
+		l.p.Diagnostics.WarnAsf("unicode-whitespace", l.pos(l.at), "treating the Unicode character %U as white space", r)
 	default:
 		return false
 	}
@@ -212,6 +222,21 @@ func (l *lexer) quotation(start int) token.Kind {
 		}
 	}
 	return token.Other
+}
+
+// angledName reads <name> as one string token, if it comes next: quotes and slashes mean nothing in it.
+func (l *lexer) angledName() []token.Token {
+	l.skipSpace()
+	start := l.at
+	if l.peek(start) != '<' {
+		return nil
+	}
+	last := start + strings.IndexAny(l.text[start:], ">\n")
+	if last < start || l.text[last] != '>' {
+		return nil
+	}
+	l.at = last + 1
+	return []token.Token{{Kind: token.String, Pos: l.pos(start), Name: l.p.Names.Intern(l.text[start:l.at])}}
 }
 
 // accept passes text if it comes next.

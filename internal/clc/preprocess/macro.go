@@ -64,6 +64,7 @@ func (p *preprocessor) defineOption(option options.Macro) {
 	}
 	l := &lexer{p: p, text: text, at: strings.IndexByte(text, ' '), inDirective: true}
 	l.file = p.files.AddFile("<command line>", text, source.NoPos)
+	l.file.Silence(0, p.silent)
 	if option.Undefine {
 		p.undefine(l)
 	} else {
@@ -105,11 +106,14 @@ func (p *preprocessor) define(l *lexer) {
 		return
 	}
 	m.pos = name.Pos
-	if old := p.symbol(name.Name).macro; old != nil && !old.equal(m) {
-		p.Diagnostics.Warnf(name.Pos, "'%s' macro redefined", p.Names.Text(name.Name))
-		if old.pos != source.NoPos {
-			p.Diagnostics.Notef(old.pos, "previous definition is here")
-		}
+	switch old := p.symbol(name.Name).macro; {
+	case old == nil || old.equal(m):
+	case old.pos == source.NoPos:
+		// Compilers spell predefined macros in different ways, so under -Werror another may find these the same.
+		p.Diagnostics.Advisef(name.Pos, "'%s' macro redefined", p.Names.Text(name.Name))
+	default:
+		p.Diagnostics.WarnAsf("macro-redefined", name.Pos, "'%s' macro redefined", p.Names.Text(name.Name))
+		p.Diagnostics.Notef(old.pos, "previous definition is here")
 	}
 	p.symbol(name.Name).macro = m
 }

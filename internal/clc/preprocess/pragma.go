@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -37,60 +38,159 @@ func (p *preprocessor) pragmaOperator(operator token.Token) {
 	p.pragma(operator.Pos, line)
 }
 
-// pragma carries out a pragma, given the tokens after the word itself.
-func (p *preprocessor) pragma(pos source.Pos, line []token.Token) {
-	if len(line) == 0 {
-		return
+// pragmaLine is the tokens of a pragma after the word itself.
+type pragmaLine struct {
+	names  *token.Names
+	pos    source.Pos
+	tokens []token.Token
+}
+
+// word returns the spelling of the next token, or "" at the end.
+func (l *pragmaLine) word() string {
+	if len(l.tokens) == 0 {
+		return ""
 	}
-	word := func(i int) string {
-		if i >= len(line) {
-			return ""
+	t := l.tokens[0]
+	l.tokens = l.tokens[1:]
+	return l.names.Spelling(t)
+}
+
+// text returns the remaining string literals, joined and without their quotes.
+func (l *pragmaLine) text() string {
+	var text strings.Builder
+	for _, t := range l.tokens {
+		if spelling := l.names.Spelling(t); t.Kind == token.String {
+			text.WriteString(spelling[1 : len(spelling)-1])
 		}
-		return p.Names.Spelling(line[i])
 	}
-	pragma := token.Pragma{Before: len(p.Tokens)}
-	switch first := word(0); {
-	case first == "once":
-		p.input.header.once = true
-		return
-	case first == "unroll":
-		pragma.Kind, pragma.Count = token.PragmaUnroll, p.unrollCount(line[1:])
-	case first == "nounroll":
-		pragma.Kind, pragma.Count = token.PragmaUnroll, 1
-	case (first == "OPENCL" || first == "STDC") && word(1) == "FP_CONTRACT":
-		if word(2) != "ON" && word(2) != "OFF" && word(2) != "DEFAULT" {
-			p.Diagnostics.Warnf(pos, "expected ON, OFF or DEFAULT after FP_CONTRACT; ignoring the pragma")
-			return
-		}
-		pragma.Kind, pragma.On = token.PragmaContract, word(2) != "OFF"
-	case first == "OPENCL" && word(1) == "EXTENSION":
-		// What the target supports is always enabled, so there is nothing to pass on.
-		if word(3) != ":" || word(4) != "enable" && word(4) != "disable" {
-			p.Diagnostics.Warnf(pos, "expected 'NAME : enable' or 'NAME : disable' after EXTENSION; ignoring the pragma")
-		} else if word(2) != "all" && !p.Target.Has(word(2)) {
-			p.Diagnostics.Warnf(line[2].Pos, "unsupported OpenCL extension '%s'; ignoring the pragma", word(2))
-		}
-		return
-	case first == "pack":
-		if !p.pack(p.expandLine(line[1:])) {
-			p.errorf(pos, "expected pack(), pack(N), pack(push), pack(push, N) or pack(pop), where N is 1, 2, 4, 8 or 16")
-			return
-		}
-		pragma.Kind, pragma.Count = token.PragmaPack, p.packing
-	case first == "push_macro" || first == "pop_macro":
-		if name := word(2); len(line) == 4 && line[2].Kind == token.String && len(name) > 2 {
-			p.stackMacro(p.Names.Intern(name[1:len(name)-1]), first == "push_macro")
+	return text.String()
+}
+
+// clause reads "name(operand)". The name is "" if no such thing comes next.
+func (l *pragmaLine) clause() (name string, operand pragmaLine) {
+	name = l.word()
+	end := closingParen(l.tokens)
+	if end < 0 {
+		return "", operand
+	}
+	operand = pragmaLine{l.names, l.pos, slices.Clip(l.tokens[1:end])}
+	l.tokens = l.tokens[end+1:]
+	return name, operand
+}
+
+// pragma carries out a pragma, given the tokens after the word itself. Like clang, it passes over
+// those that it does not know in silence: they are for editors and other compilers.
+func (p *preprocessor) pragma(pos source.Pos, tokens []token.Token) {
+	line := &pragmaLine{p.Names, pos, tokens}
+	name := line.word()
+	switch name {
+	case "OPENCL", "STDC", "clang", "GCC":
+		name += " " + line.word()
+	}
+	switch name {
+	case "once":
+		p.markOnce(p.input.header)
+	case "unroll", "GCC unroll":
+		p.passOn(token.Pragma{Kind: token.PragmaUnroll, Count: p.unrollCount(line.tokens)})
+	case "nounroll", "GCC nounroll":
+		p.passOn(token.Pragma{Kind: token.PragmaUnroll, Count: 1})
+	case "clang loop", "clang fp":
+		p.clangClauses(line)
+	case "OPENCL FP_CONTRACT", "STDC FP_CONTRACT":
+		p.contract(line)
+	case "OPENCL EXTENSION":
+		p.extension(line)
+	case "pack":
+		p.pack(line)
+	case "options", "align":
+		p.alignMode(line)
+	case "push_macro", "pop_macro":
+		if macro := line.text(); len(line.tokens) == 3 && macro != "" {
+			p.stackMacro(p.Names.Intern(macro), name == "push_macro")
 		} else {
-			p.errorf(pos, "%s takes a macro's name as a string in parentheses", first)
+			p.errorf(pos, "%s takes a macro's name as a string in parentheses", name)
 		}
-		return
-	case first == "clang" || first == "GCC" || first == "STDC":
-		return // advice addressed to another compiler
-	default:
-		p.Diagnostics.Warnf(line[0].Pos, "unknown pragma '%s' ignored", first)
-		return
+	case "message", "GCC warning":
+		line.tokens = p.expandLine(line.tokens)
+		p.Diagnostics.Advisef(pos, "%s", line.text())
+	case "GCC error":
+		p.errorf(pos, "%s", line.text())
+	case "clang diagnostic", "GCC diagnostic":
+		p.diagnostic(line)
 	}
+}
+
+// passOn gives the parser a pragma that stands before the next token.
+func (p *preprocessor) passOn(pragma token.Pragma) {
+	pragma.Before = len(p.Tokens)
 	p.Pragmas = append(p.Pragmas, pragma)
+}
+
+func (p *preprocessor) ignorePragma(line *pragmaLine, expected string) {
+	p.Diagnostics.WarnAsf("ignored-pragmas", line.pos, "expected %s; ignoring the pragma", expected)
+}
+
+func (p *preprocessor) contract(line *pragmaLine) {
+	switch state := line.word(); state {
+	case "ON", "OFF", "DEFAULT":
+		p.passOn(token.Pragma{Kind: token.PragmaContract, On: state != "OFF"})
+	default:
+		p.ignorePragma(line, "ON, OFF or DEFAULT after FP_CONTRACT")
+	}
+}
+
+// extension checks "NAME : enable". What the target supports is always enabled, so there is nothing to pass on.
+func (p *preprocessor) extension(line *pragmaLine) {
+	name, colon, action := line.word(), line.word(), line.word()
+	if colon != ":" || !slices.Contains([]string{"enable", "disable", "begin", "end"}, action) {
+		p.ignorePragma(line, "'NAME : enable' or 'NAME : disable' after EXTENSION")
+	} else if action == "enable" && name != "all" && !p.Target.Has(name) {
+		// Programs enable more than they use, and a use would be an error of its own.
+		p.Diagnostics.Advisef(line.pos, "unsupported OpenCL extension '%s'; ignoring the pragma", name)
+	}
+}
+
+// clangClauses carries out the clauses of "clang loop" and "clang fp" that have a match here.
+func (p *preprocessor) clangClauses(line *pragmaLine) {
+	for name, operand := line.clause(); name != ""; name, operand = line.clause() {
+		switch name {
+		case "unroll_count":
+			p.passOn(token.Pragma{Kind: token.PragmaUnroll, Count: p.unrollCount(operand.tokens)})
+		case "unroll":
+			pragma := token.Pragma{Kind: token.PragmaUnroll}
+			if operand.word() == "disable" {
+				pragma.Count = 1
+			}
+			p.passOn(pragma)
+		case "contract":
+			p.passOn(token.Pragma{Kind: token.PragmaContract, On: operand.word() != "off"})
+		}
+	}
+}
+
+// diagnostic carries out "diagnostic push", "pop", and "ignored" or "warning" with a warning's name.
+func (p *preprocessor) diagnostic(line *pragmaLine) {
+	action := line.word()
+	name := strings.TrimPrefix(line.text(), "-W")
+	p.spend(line.pos, len(p.silent))
+	// Earlier places share the list, so a change makes a new one.
+	switch saved := len(p.savedSilences); {
+	case action == "push":
+		p.savedSilences = append(p.savedSilences, p.silent)
+	case action == "pop" && saved > 0:
+		p.silent, p.savedSilences = p.savedSilences[saved-1], p.savedSilences[:saved-1]
+	case action == "ignored" && name != "" && !slices.Contains(p.silent, name):
+		p.silent = append(slices.Clip(p.silent), name)
+	case action == "warning" || action == "error":
+		p.silent = slices.DeleteFunc(slices.Clone(p.silent), func(other string) bool { return other == name })
+	}
+	p.recordSilence()
+}
+
+// recordSilence applies the list of silent warnings to the text that comes next.
+func (p *preprocessor) recordSilence() {
+	in := p.input
+	in.file.Silence(in.fileOffset(in.at), p.silent)
 }
 
 // unrollCount returns the factor after "#pragma unroll". Since it is only a
@@ -101,33 +201,6 @@ func (p *preprocessor) unrollCount(operand []token.Token) int {
 		return 0
 	}
 	return max(int(count.bits), 1)
-}
-
-// pack carries out "#pragma pack", and reports whether it is well formed.
-func (p *preprocessor) pack(operand []token.Token) bool {
-	if closingParen(operand) < 0 {
-		return false
-	}
-	operand = operand[1:closingParen(operand)]
-	if len(operand) == 0 {
-		p.packing = 0
-		return true
-	}
-	switch p.Names.Text(operand[0].Name) {
-	case "pop":
-		if n := len(p.packings); n > 0 {
-			p.packing, p.packings = p.packings[n-1], p.packings[:n-1]
-		}
-		return len(operand) == 1
-	case "push":
-		if p.packings = append(p.packings, p.packing); len(operand) == 1 || operand[1].Kind != token.Comma {
-			return len(operand) == 1
-		}
-		operand = operand[2:]
-	}
-	n, problem := p.evaluate(operand, source.NoPos)
-	p.packing = int(n.bits)
-	return problem == nil && n.bits <= 16 && n.bits&(n.bits-1) == 0
 }
 
 // stackMacro saves a name's definition, or restores the last one saved.

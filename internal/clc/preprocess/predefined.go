@@ -11,11 +11,11 @@ import (
 
 // predefinedMacro returns the macro that OpenCL C gives a name, or nil.
 func (p *preprocessor) predefinedMacro(name string) *macro {
+	if isComputed(name) {
+		return &macro{computed: true}
+	}
 	if c := name[0]; c >= 'a' && !strings.HasPrefix(name, "cl") && name != "kernel_exec" {
 		return nil
-	}
-	if name == "__LINE__" || name == "__FILE__" || name == "__COUNTER__" || isQuery(name) {
-		return &macro{computed: true}
 	}
 	definition := p.predefinedFunction(name)
 	if definition == "" {
@@ -57,6 +57,14 @@ func (p *preprocessor) predefinedBody(name string) string {
 		return strings.ReplaceAll(strings.TrimPrefix(name, "CL_VERSION_"), "_", "") + "0"
 	case "__ENDIAN_LITTLE__", "__STDC__", "__TREFOIL__":
 		return "1"
+	case "_LP64":
+		return p.gnuMacro("LP64")
+	case "__VERSION__":
+		return `"Trefoil"`
+	case "__TIMESTAMP__":
+		return time.Now().Format(`"Mon Jan _2 15:04:05 2006"`)
+	case "__opencl_c_int64":
+		return when(slices.Contains(p.Target.Features, name), "1")
 	case "__STDC_VERSION__":
 		return "199901L"
 	case "__DATE__":
@@ -100,42 +108,6 @@ func (p *preprocessor) predefinedBody(name string) string {
 		return when(p.Target.Has("cl_khr_fp64"), limitMacro(name))
 	}
 	return limitMacro(name)
-}
-
-// gnuMacro returns the body of one of GCC's macros about types, such as __INT_MAX__, given its name
-// without the outer underscores. Portable headers compare them in #if, where a missing one is 0.
-func (p *preprocessor) gnuMacro(name string) string {
-	switch name {
-	case "LITTLE_ENDIAN":
-		return "1"
-	case "BYTE_ORDER", "ORDER_LITTLE_ENDIAN":
-		return "1234"
-	case "ORDER_BIG_ENDIAN":
-		return "4321"
-	case "ORDER_PDP_ENDIAN":
-		return "3412"
-	case "SIZEOF_SHORT":
-		return "2"
-	case "SIZEOF_INT", "SIZEOF_FLOAT":
-		return "4"
-	case "SIZEOF_LONG", "SIZEOF_LONG_LONG", "SIZEOF_DOUBLE":
-		return "8"
-	case "SIZEOF_POINTER", "SIZEOF_SIZE_T", "SIZEOF_PTRDIFF_T":
-		return strconv.Itoa(p.Target.AddressBits / 8)
-	case "SIZE_TYPE", "UINTPTR_TYPE":
-		return p.gnuMacro("UINT" + strconv.Itoa(p.Target.AddressBits) + "_TYPE")
-	case "PTRDIFF_TYPE", "INTPTR_TYPE":
-		return p.gnuMacro("INT" + strconv.Itoa(p.Target.AddressBits) + "_TYPE")
-	case "CHAR_BIT", "SCHAR_MAX", "SHRT_MAX", "INT_MAX", "LONG_MAX":
-		return limitMacro(name)
-	}
-	if strings.HasPrefix(name, "FLT_") || strings.HasPrefix(name, "DBL_") {
-		return p.predefinedBody(name)
-	}
-	if signed, ok := strings.CutPrefix(name, "U"); ok {
-		return when(integerType(signed) != "", "unsigned "+integerType(signed))
-	}
-	return integerType(name)
 }
 
 // mathConstant returns the body of M_PI, M_PI_F, M_PI_H and their like.

@@ -1,8 +1,8 @@
 // Package preprocess turns OpenCL C text into tokens.
 //
 // It is a C99 preprocessor with the extensions that clang users rely on:
-// #pragma once, #warning, GNU variadic macros, __VA_OPT__, __COUNTER__,
-// __has_include and directives among a macro's arguments. OpenCL's predefined
+// #pragma once, #warning, #include_next, GNU variadic macros, __VA_OPT__, __COUNTER__,
+// __has_include and its kin, and directives among a macro's arguments. OpenCL's predefined
 // macros are looked up when a program first names them, so they cost nothing
 // unused. Time and memory are linear in the text read plus the tokens that
 // macros produce, and the limits below bound both.
@@ -63,12 +63,16 @@ type Result struct {
 type preprocessor struct {
 	Config
 	Result
-	files *source.Set
+	files    *source.Set
+	mainFile string
 
 	// input is the file being read; includers are those that wait for it.
 	input     *input
 	includers []*input
+	// headers are those loaded, lookups the searches made, and onceFiles the files not to be read again.
 	headers   map[headerKey]*header
+	lookups   map[lookup]*header
+	onceFiles []*header
 
 	// symbols is indexed by token.Name.
 	symbols []symbol
@@ -82,9 +86,11 @@ type preprocessor struct {
 	// carrySpace passes the space before a macro's name on to the next token.
 	carrySpace token.Flags
 
-	// The state of __COUNTER__, #pragma pack and #pragma push_macro.
+	// The state of __COUNTER__, and of the pragmas pack, diagnostic and push_macro.
 	counter, packing int
-	packings         []int
+	packings         []savedPacking
+	silent           []string
+	savedSilences    [][]string
 	savedMacros      map[token.Name][]*macro
 
 	// Progress towards the limits.
@@ -97,7 +103,7 @@ type abort struct{}
 // Run preprocesses text, which messages call name. If it reports an error, the
 // tokens are not worth parsing.
 func Run(name, text string, config Config) (result Result) {
-	p := &preprocessor{Config: config, files: config.Diagnostics.Files}
+	p := &preprocessor{Config: config, files: config.Diagnostics.Files, mainFile: name, silent: config.Options.SilentWarnings}
 	defer func() {
 		if r := recover(); r == (abort{}) {
 			result = Result{Tokens: []token.Token{{Kind: token.EOF}}}
@@ -168,6 +174,8 @@ func (p *preprocessor) reportStray(t token.Token) {
 		p.errorf(t.Pos, "typographic dash %#U in the source; write - instead", r)
 	case text == "\xff" || text == "\xfe":
 		p.fatalf(t.Pos, "UTF-16 text starts within the source; save that file as UTF-8")
+	case text == "\uFFFD":
+		p.errorf(t.Pos, "damaged character in the source; UTF-16 that is passed as a C string is cut short, so save it as UTF-8")
 	case r == utf8.RuneError && size == 1:
 		p.errorf(t.Pos, "byte 0x%02X is not valid UTF-8; only comments and strings may hold such text", text[0])
 	default:

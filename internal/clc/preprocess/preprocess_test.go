@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,18 +18,23 @@ import (
 )
 
 var testFiles = fstest.MapFS{
-	"a.h":         {Data: []byte("from_a")},
-	"once.h":      {Data: []byte("#pragma once\nonce")},
-	"guard.h":     {Data: []byte("// comment\n#ifndef G\n#define G\nguarded\n#endif\n")},
-	"after.h":     {Data: []byte("#ifndef A\n#define A\n#endif\nafter")},
-	"else.h":      {Data: []byte("#ifndef E\n#define E\nfirst\n#else\nsecond\n#endif")},
-	"self.h":      {Data: []byte(`#include "self.h"`)},
-	"bad.h":       {Data: []byte("\n@")},
-	"open.h":      {Data: []byte("#if 1\n")},
-	"my dir/in.h": {Data: []byte("\xef\xbb\xbf#include \"a.h\"\r\n")},
-	"my dir/a.h":  {Data: []byte("beside")},
-	"shadowed.h":  {Data: []byte("from_file")},
-	"sub/file.h":  {},
+	"a.h":           {Data: []byte("from_a")},
+	"once.h":        {Data: []byte("#pragma once\nonce")},
+	"guard.h":       {Data: []byte("// comment\n#ifndef G\n#define G\nguarded\n#endif\n")},
+	"after.h":       {Data: []byte("#ifndef A\n#define A\n#endif\nafter")},
+	"else.h":        {Data: []byte("#ifndef E\n#define E\nfirst\n#else\nsecond\n#endif")},
+	"self.h":        {Data: []byte(`#include "self.h"`)},
+	"bad.h":         {Data: []byte("\n@")},
+	"open.h":        {Data: []byte("#if 1\n")},
+	"my dir/in.h":   {Data: []byte("\xef\xbb\xbf#include \"a.h\"\r\n")},
+	"my dir/a.h":    {Data: []byte("beside")},
+	"shadowed.h":    {Data: []byte("from_file")},
+	"sub/file.h":    {},
+	"it's.h":        {Data: []byte("__FILE_NAME__ __BASE_FILE__ __INCLUDE_LEVEL__")},
+	"my dir/next.h": {Data: []byte("#if __has_include_next(<next.h>)\nouter\n#include_next \"next.h\"\n#endif")},
+	"next.h":        {Data: []byte("#if !__has_include_next(<next.h>)\ninner\n#endif")},
+	"quiet.h":       {Data: []byte(`#pragma GCC diagnostic ignored "-W#warnings"`)},
+	"warns.h":       {Data: []byte("#warning")},
 }
 
 func testConfig(t testing.TB, optionText string) Config {
@@ -40,7 +46,7 @@ func testConfig(t testing.TB, optionText string) Config {
 	return Config{
 		Options:     parsed,
 		Target:      &options.Target{AddressBits: 64, Extensions: []string{"cl_khr_fp64"}, Features: []string{"__opencl_c_fp64"}},
-		Headers:     map[string]string{"shadowed.h": "embedded", "lib/x.h": `#include "y.h"`, "lib/y.h": "y"},
+		Headers:     map[string]string{"shadowed.h": "embedded", "lib/x.h": `#include "y.h"`, "./lib//y.h": "y"},
 		FS:          testFiles,
 		Names:       token.NewNames(nil),
 		Diagnostics: &source.Diagnostics{Files: &source.Set{}},
@@ -79,7 +85,8 @@ func TestTokens(t *testing.T) {
 		{"\xef\xbb\xbf#define A 1\r\nA /* caf\xe9 */\x00", "1"},
 		{"#define A 1\rA", "1"},
 		{"\xff\xfea\x00+\x00", "a +"},
-		{"\x00a\x00+", "a +"},
+		{"\xfe\xff\x00a\x00+", "a +"},
+		{"a\x00b;\x00\x00\x00\x00", "a b ;"},
 	} {
 		expect(t, "", c[0], c[1])
 	}
@@ -146,9 +153,12 @@ func TestIncludes(t *testing.T) {
 		{twice("guard.h") + "#undef G\n" + twice("guard.h"), "guarded guarded"},
 		{twice("after.h") + twice("else.h"), "after after first second"},
 		{"#define H <in.h>\n#include H\n#include <a.h>", "beside beside"},
+		{"#include <.//it's.h>\n#if __has_include(<.//it's.h>)\nyes\n#endif", `"it's.h" "k.cl" 1 yes`},
+		{"#include <next.h>", "outer inner"},
+		{"#import \"a.h\"\n#import \"a.h\"\n#include \"a.h\"", "from_a"},
 		{"#include <shadowed.h>\n#include \"lib/x.h\"", "embedded y"},
 	} {
-		expect(t, `-I "my dir"`, c[0], c[1])
+		expect(t, `-I "my dir" -I "my dir/"`, c[0], c[1])
 	}
 }
 
@@ -161,6 +171,58 @@ func TestIncludeFromDisk(t *testing.T) {
 	config.FS = nil
 	if got := spell("#include <h.h>\n#include \""+header+`"`, config); got != "disk disk" {
 		t.Errorf("got %q\n%s", got, config.Diagnostics)
+	}
+}
+
+func TestIncludeThroughLinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(
+		os.MkdirAll("real/deep", 0o700), os.Symlink("real/deep", "link"),
+		os.WriteFile("real/deep/once.h", []byte("#pragma once\nonce\n#include \"../up.h\""), 0o600),
+		os.WriteFile("real/up.h", []byte("right"), 0o600), os.WriteFile("up.h", []byte("wrong"), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	config := testConfig(t, "")
+	config.FS = nil
+	if got := spell("#include <link/once.h>\n#include <real/deep/once.h>", config); got != "once right" {
+		t.Errorf("got %q\n%s", got, config.Diagnostics)
+	}
+}
+
+func TestQueries(t *testing.T) {
+	expect(t, "-DA=packed", `__has_attribute(A) __has_extension(c_alignas) __has_feature(c_alignas) __has_warning("-Wall") __has_include`,
+		"1 1 0 0 __has_include")
+	expect(t, "", "#if defined as_uint4 && !defined as_uint5\nas_uint4(x)\n#endif", "as_uint4 ( x )")
+}
+
+func TestMacrosAboutTypes(t *testing.T) {
+	expect(t, "", "__INT8_MAX__ __UINT16_MAX__ __UINT32_MAX__ __LONG_MAX__ __SIZE_MAX__ __SHRT_WIDTH__ __SIZEOF_SIZE_T__ __UINTPTR_TYPE__ __LP64__",
+		"127 65535 4294967295U 9223372036854775807L 18446744073709551615UL 16 8 unsigned long 1")
+}
+
+func TestWarningsAsErrors(t *testing.T) {
+	const redefine, ignore = "#define A 1\n#define A 2\n", "#pragma clang diagnostic ignored \"-Wmacro-redefined\"\n"
+	for _, c := range []struct {
+		options, text string
+		fails         bool
+	}{
+		{"", "#pragma ivdep\n#pragma region a\n#pragma warning(disable: 1)\n#pragma OPENCL EXTENSION x : begin", false},
+		{"", "#pragma message(\"m\")\n#pragma OPENCL EXTENSION cl_x : enable\n#define NULL ((void*)0)", false},
+		{"", redefine, true},
+		{"", ignore + redefine, false},
+		{"", ignore + "#warning", true},
+		{"", "#pragma GCC diagnostic push\n" + ignore + "#pragma GCC diagnostic pop\n" + redefine, true},
+		{"", "#pragma clang diagnostic ignored \"-Weverything\"\n#include <warns.h>", false},
+		{"", "#include <quiet.h>\n#warning", false},
+		{"-Wno-macro-redefined -DA=3 -DA=4", redefine, false},
+		{"-Wno-macro-redefined", "#pragma GCC diagnostic warning \"-Wmacro-redefined\"\n" + redefine, true},
+	} {
+		config := testConfig(t, c.options)
+		config.Diagnostics.WarningsAreErrors = true
+		if Run("k.cl", c.text, config); config.Diagnostics.HasErrors() != c.fails {
+			t.Errorf("%s %q gives\n%s", c.options, c.text, config.Diagnostics)
+		}
 	}
 }
 
@@ -177,7 +239,15 @@ b NO(nounroll) c
 #pragma pack(2)
 #pragma pack(push, N)
 #pragma pack(pop)
-#pragma pack()`, config).Pragmas
+#pragma pack()
+#pragma pack(push, outer, 1)
+#pragma pack(push, 8)
+#pragma pack(pop, outer)
+#pragma options align=packed
+#pragma align=reset
+#pragma clang loop vectorize(enable) unroll_count(N)
+#pragma GCC unroll 2
+#pragma clang fp reassociate(on) contract(off)`, config).Pragmas
 	want := []token.Pragma{
 		{Kind: token.PragmaUnroll, Before: 1, Count: 8},
 		{Kind: token.PragmaUnroll, Before: 1},
@@ -187,6 +257,14 @@ b NO(nounroll) c
 		{Kind: token.PragmaPack, Before: 3, Count: 4},
 		{Kind: token.PragmaPack, Before: 3, Count: 2},
 		{Kind: token.PragmaPack, Before: 3},
+		{Kind: token.PragmaPack, Before: 3, Count: 1},
+		{Kind: token.PragmaPack, Before: 3, Count: 8},
+		{Kind: token.PragmaPack, Before: 3},
+		{Kind: token.PragmaPack, Before: 3, Count: 1},
+		{Kind: token.PragmaPack, Before: 3},
+		{Kind: token.PragmaUnroll, Before: 3, Count: 4},
+		{Kind: token.PragmaUnroll, Before: 3, Count: 2},
+		{Kind: token.PragmaContract, Before: 3},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || config.Diagnostics.String() != "" {
 		t.Error(diff, config.Diagnostics)
@@ -239,8 +317,10 @@ func TestMessages(t *testing.T) {
 		{"#include", `expected "FILENAME"`},
 		{"#line x", "#line needs a decimal"},
 		{"_Pragma(1)", "_Pragma takes a string"},
-		{"#pragma pack(3)", "error: expected pack()"},
-		{"#pragma hello", "warning: unknown pragma 'hello'"},
+		{"#pragma pack(3)", "warning: expected pack("},
+		{"#pragma message(\"in \" __FILE__)", "warning: in k.cl"},
+		{"#pragma GCC error \"stop\"", "error: stop"},
+		{"k\x00e\x00r\x00", "UTF-16 without a byte order mark"},
 		{"#pragma OPENCL EXTENSION cl_x : enable", "warning: unsupported OpenCL extension 'cl_x'"},
 		{"#include \"self.h\"", "depth limit of 200"},
 		{strings.Repeat("#include <once.h>\n", maxIncludes+1), "limit of 50000 #include"},

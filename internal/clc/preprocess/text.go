@@ -1,47 +1,6 @@
 package preprocess
 
-import (
-	"encoding/binary"
-	"errors"
-	"strings"
-	"unicode/utf16"
-)
-
-// decode returns a file's bytes as UTF-8 (invalid bytes stay as they are), with
-// no byte order mark and with a line feed in every line end.
-func decode(text string) (string, error) {
-	if order := utf16Order(text); order != nil {
-		if len(text)%2 != 0 {
-			// Passing UTF-16 as a C string leaves only its first character.
-			return "", errors.New("the source is UTF-16 and is cut short; save it as UTF-8")
-		}
-		bytes, units := []byte(text), make([]uint16, len(text)/2)
-		for i := range units {
-			units[i] = order.Uint16(bytes[2*i:])
-		}
-		text = string(utf16.Decode(units))
-	}
-	text = strings.TrimPrefix(text, "\uFEFF")
-	if strings.Count(text, "\r") != strings.Count(text, "\r\n") {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	}
-	return text, nil
-}
-
-// utf16Order returns the byte order of UTF-16 text, or nil for other text.
-func utf16Order(text string) binary.ByteOrder {
-	// Without a mark, two leading ASCII characters give the encoding away.
-	asciiAt := func(i int) bool {
-		return len(text) >= 4 && text[i] != 0 && text[i+2] != 0 && text[1-i] == 0 && text[3-i] == 0
-	}
-	switch {
-	case strings.HasPrefix(text, "\xff\xfe") || asciiAt(0):
-		return binary.LittleEndian
-	case strings.HasPrefix(text, "\xfe\xff") || asciiAt(1):
-		return binary.BigEndian
-	}
-	return nil
-}
+import "strings"
 
 // shift says that from offset on, spliced text lies by bytes further on in the file.
 type shift struct{ offset, by int32 }

@@ -88,19 +88,6 @@ func (d *Diagnostics) Fatalf(pos Pos, format string, args ...any) {
 	d.add(Error, pos, fmt.Sprintf(format, args...))
 }
 
-// Warnf reports a warning.
-func (d *Diagnostics) Warnf(pos Pos, format string, args ...any) {
-	d.lastKept = false
-	switch {
-	case d.NoWarnings || d.stopped:
-	case d.WarningsAreErrors:
-		d.Errorf(pos, format, args...)
-	case d.warnings < maxWarnings:
-		d.warnings++
-		d.add(Warning, pos, fmt.Sprintf(format, args...))
-	}
-}
-
 // Notef adds a note to the error or warning just reported, unless that was dropped.
 func (d *Diagnostics) Notef(pos Pos, format string, args ...any) {
 	if !d.lastKept {

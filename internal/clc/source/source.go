@@ -42,6 +42,7 @@ type File struct {
 	lineStarts []int32
 	lastLine   int
 	renamings  []renaming
+	silences   []silence
 }
 
 // renaming is a #line directive: lines from physicalLine on are renumbered.
