@@ -46,9 +46,10 @@ func (g *generator) relay(s scope) *node {
 	form := `{
 uint x = $, a, b, trip = 0;
 @:
+own[gid] = x;
 !
-a = x * 3 + $;
-b = (x ^ 85) + $;
+a = own[gid] * 3 + $;
+b = (own[gid] ^ 85) + $;
 !
 if (++trip < # && $) {
 x = a;

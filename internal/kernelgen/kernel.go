@@ -283,7 +283,7 @@ func (g *generator) chooseContext() {
 	for range 1 + g.IntN(2) {
 		g.addOutput()
 	}
-	if g.hasGroups && g.percent(30) {
+	if g.hasGroups && g.percent(20*len(g.launch.Local)+10) {
 		g.addSpare()
 	}
 	for _, local := range []bool{false, true} {

@@ -29,7 +29,7 @@ func TestKernelsCoverTheLanguage(t *testing.T) {
 	for _, feature := range []string{
 		"break;", "continue;", "return;", "goto", "switch", "do {", "barrier(", "local float", "noinline", "union",
 		"double", "uchar4", "atomic_min", "vload3", "vstore", "*pointer", "order[gid]", `"Offset"`, `"Local":[8,8]`,
-		"twin[gid]", "work_group_", "goto again", "FP_CONTRACT ON", `"Relaxed"`, "else if", "turned(&", "divisor(x", "vstore_half_rtp",
+		"twin[gid]", "work_group_", "goto again", "FP_CONTRACT ON", `"Relaxed"`, "else if", "turned(&", "divisor(x", "_overflow", "vstore_half_rtp",
 	} {
 		if !strings.Contains(all.String(), feature) {
 			t.Errorf("no kernel has %s", feature)

@@ -19,9 +19,7 @@ const claimMacro = "#define CLAIM(holds) if (!(holds)) claims[gid] = __LINE__"
 
 var traps = []trap{
 	// Only the whole address is in range, or it is never used.
-	{form: "uint table[8];\nfor (int k = 0; k < 8; k++) table[k] = k * k + h;\n" +
-		"int near = 2228222 * (# + 1) - (order[gid] & 7);\nh += table[2228222 * (# + 1) - near];"},
-	{form: "uchar table[5] = {1, 2, 3, 4, 5};\nlong far = 0x7ffffff0L * # + $t % 5;\ntable[far - 0x7ffffff0L * #] = $t;\nh += table[$t % 5];"},
+	{form: "uchar table[5] = {1, 2, 3, 4, 5};\nlong far = (n > 0 ? 0x7ffffff0L * # : 0) + $t % 5;\ntable[far - 0x7ffffff0L * #] = $t;\nh += table[$t % 5];"},
 	{form: "uint table[8];\nfor (int k = 0; k < 8; k++) table[k] = k ^ h;\n" +
 		"uint handle = $t << 30 | order[gid] & 7;\nh += *(uint *)((uchar *)table + (handle << 2));"},
 	{form: "uint handle = $t << 30 | $t % n;\nh += *(global const int *)((global const char *)order + (handle << 2));"},
@@ -56,6 +54,18 @@ var traps = []trap{
 		form: "uint x = $t;\nPacked p[2] = {{1, x}, {.tag = 2}};\np[1].word = ~x;\n" +
 			"CLAIM(sizeof p == 10 && p[x & 1].word == (x & 1 ? ~x : x) && ((uchar *)p)[6] == (uchar)~x);",
 	},
+	{
+		declaration: "typedef struct { uchar tag; half scale, parts[2]; } Block;",
+		form: "uint x = $t % 2048;\nBlock b, c;\nvstore_half((float)x, x & 1, b.parts);\nc = b;\n" +
+			"CLAIM(sizeof b == 8 && vload_half(1 + (x & 1), &c.scale) == x);",
+	},
+
+	// GNU C's built-ins, against OpenCL's.
+	{form: "uint x = $t | 1 << #, y = $t, sum;\n" +
+		"CLAIM(__builtin_clzl(x) == 32 + clz(x) && __builtin_popcountl((ulong)x << 32 | y) == popcount(x) + popcount(y));\n" +
+		"CLAIM(__builtin_add_overflow(x, y, &sum) == (x + y < x) && sum == x + y);\n" +
+		"CLAIM(__builtin_mul_overflow(x, y, &sum) == (mul_hi(x, y) != 0) && sum == x * y);\n" +
+		"enum { folded = __builtin_ctz(1 << #) + __builtin_bswap32(0x01000000) };\nCLAIM(folded == # + 1);"},
 
 	// Recursion that can be a loop.
 	{
@@ -66,6 +76,15 @@ var traps = []trap{
 		form: "uint x = $t % 1000, y = divisor(x, # + 1);\nCLAIM(x % y == 0 && (# + 1) % y == 0 && digits(x) % 9 == x % 9 && odd(x % 8) == (x & 1));",
 	},
 }
+
+// farIndex has an index that is the difference of two large numbers, in an array that each work-item of a group keeps.
+var farIndex = trap{form: "uint table[8];\nfor (int k = 0; k < 8; k++) table[k] = k * k + h;\n" + localBarrier +
+	"\nint near = (n > 0 ? 4194300 - # : 0) - (order[gid] & 7);\nh += table[4194300 - # - near];"}
+
+// idleRow leaves some rows of a group idle, with an index that means "none". Its loop makes tiles of several rows pay.
+var idleRow = trap{form: "int sum = 0, row = order[get_local_id(1) % n] & 1 ? INT_MAX - # : 0;\n" +
+	"for (int k = 0; k < n % 5; k++) sum += order[get_local_id(0) % n] * (get_local_id(1) + k);\n" +
+	"if (row < 1) ((local short (*)[33])spare)[row][2 * lid] = sum;\nh += spare[lid];"}
 
 // relaxedTraps have results that only a device's own variants need agree on.
 var relaxedTraps = []trap{
@@ -86,9 +105,10 @@ func (g *generator) trap(s *scope) *node {
 		t = g.longChain()
 	case kind == 2 && g.percent(30):
 		t = g.deepCalls()
-	case kind < 6 && g.hasSpare:
-		// A whole row of work-items may be idle, with an index that means "none".
-		t.form = "int row = order[get_local_id(1) % n] & 1 ? INT_MAX - # : 0;\nif (row == 0) ((local short (*)[33])spare)[row][2 * lid] = $t;\nh += spare[lid];"
+	case kind < 6 && g.hasBarriers && s.divergence == 0:
+		t = farIndex
+	case kind < 14 && g.hasSpare && len(g.launch.Local) > 1:
+		t = idleRow
 	case kind < 14 && g.launch.Relaxed:
 		t = pick(g.random, relaxedTraps...)
 	default:
@@ -107,12 +127,12 @@ func (g *generator) trap(s *scope) *node {
 
 // sharedConditions guards a statement with logic that is small as a graph, and huge as a tree.
 func (g *generator) sharedConditions() trap {
-	form := "bool a0 = n > #, b0 = " + pick(g.random, "n % 3 == 1", "gid < n - #", "$c") + ";\n"
+	form := "bool left0 = n > #, right0 = " + pick(g.random, "n % 3 == 1", "gid < n - #", "$c") + ";\n"
 	const levels = 32
 	for i := range levels {
-		form += fmt.Sprintf("bool a%d = a%d %s b%[2]d, b%[1]d = (a%[2]d | n == %[2]d) %[4]s b%[2]d;\n", i+1, i, pick(g.random, "&", "|"), pick(g.random, "&", "|"))
+		form += fmt.Sprintf("bool left%d = left%d %s right%[2]d, right%[1]d = (left%[2]d | n == %[2]d) %[4]s right%[2]d;\n", i+1, i, pick(g.random, "&", "|"), pick(g.random, "&", "|"))
 	}
-	return trap{form: form + fmt.Sprintf("if (a%d & b%[1]d & gid < n - 1) own[gid] += $t;", levels)}
+	return trap{form: form + fmt.Sprintf("if (left%d & right%[1]d & gid < n - 1) own[gid] += $t;", levels)}
 }
 
 // longChain is more else-ifs than drivers can nest.
