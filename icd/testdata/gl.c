@@ -1,4 +1,5 @@
-/* Tests cl_khr_gl_sharing on every device: `gl glx` or `gl egl` prints how many there were. */
+/* Tests cl_khr_gl_sharing on every device: `gl glx` or `gl egl` prints how many there were.
+ * With a further `robust` or `no-error`, it tests only that a second thread can share with such a context. */
 #define GL_GLEXT_PROTOTYPES
 #include "client.h"
 
@@ -31,6 +32,8 @@ void check(const char *file, int line, const char *what, long long got, long lon
     _exit(1);
 }
 
+static int robust, no_error;
+
 static void open_glx(void)
 {
     Display *display = XOpenDisplay(NULL);
@@ -38,7 +41,12 @@ static void open_glx(void)
     int n;
     GLXFBConfig *configs = glXChooseFBConfig(display, 0, (int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, None}, &n);
     WANT(!configs, 0);
-    GLXContext gl = glXCreateNewContext(display, *configs, GLX_RGBA_TYPE, NULL, True);
+    int robust_kind[] = {GLX_CONTEXT_FLAGS_ARB, GLX_CONTEXT_ROBUST_ACCESS_BIT_ARB,
+                         GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB, GLX_LOSE_CONTEXT_ON_RESET_ARB, None};
+    int no_error_kind[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_OPENGL_NO_ERROR_ARB, True, None};
+    PFNGLXCREATECONTEXTATTRIBSARBPROC create = (void *)glXGetProcAddress((const GLubyte *)"glXCreateContextAttribsARB");
+    GLXContext gl = robust || no_error ? create(display, *configs, NULL, True, robust ? robust_kind : no_error_kind)
+                                       : glXCreateNewContext(display, *configs, GLX_RGBA_TYPE, NULL, True);
     GLXPbuffer surface = glXCreatePbuffer(display, *configs, (int[]){GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, None});
     WANT(glXMakeContextCurrent(display, surface, surface, gl), True);
     properties[1] = (intptr_t)gl, properties[2] = CL_GLX_DISPLAY_KHR, properties[3] = (intptr_t)display;
@@ -48,7 +56,10 @@ static void open_egl(void)
 {
     EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     WANT(eglInitialize(display, NULL, NULL) && eglBindAPI(EGL_OPENGL_API), 1);
-    EGLContext gl = eglCreateContext(display, NULL, NULL, NULL);
+    EGLint robust_kind[] = {EGL_CONTEXT_OPENGL_ROBUST_ACCESS, EGL_TRUE,
+                            EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+    EGLint no_error_kind[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE, EGL_NONE};
+    EGLContext gl = eglCreateContext(display, NULL, NULL, robust ? robust_kind : no_error ? no_error_kind : NULL);
     WANT(eglMakeCurrent(display, NULL, NULL, gl), EGL_TRUE);
     properties[1] = (intptr_t)gl, properties[2] = CL_EGL_DISPLAY_KHR, properties[3] = (intptr_t)display;
 }
@@ -225,6 +236,8 @@ static void test_other_thread(void)
 
 int main(int argc, char **argv)
 {
+    robust = argc > 2 && !strcmp(argv[2], "robust");
+    no_error = argc > 2 && !strcmp(argv[2], "no-error");
     argc > 1 && !strcmp(argv[1], "glx") ? open_glx() : open_egl();
     OK(clGetPlatformIDs(1, &platform, NULL));
     properties[5] = (intptr_t)platform;
@@ -236,6 +249,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < size / sizeof device; i++) {
         device = devices[i];
         test_other_thread();
+        if (robust || no_error) continue;
         open_sharing();
         cl_device_id current;
         OK(info(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof current, &current, NULL));

@@ -2,6 +2,7 @@ package glshare
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -66,11 +67,39 @@ func (c *Context) makeCurrent(handle uintptr) bool {
 	return uint32(c.system.function(name).call(c.display, 0, 0, handle)) != 0
 }
 
+// Contexts share objects only if they agree on these attributes: see the window systems' extensions
+// create_context_robustness, create_context_no_error, robustness_video_memory_purge and, for GLX,
+// robustness_application_isolation. A context tells its own only where it is current, so each kind is tried.
+var (
+	eglKinds = [][]int32{
+		{},
+		{eglResetStrategy, eglLoseContext},
+		{eglNoError, 1},
+		{eglResetStrategy, eglLoseContext, eglNoError, 1},
+		{eglResetStrategy, eglLoseContext, eglResetOnPurge, 1},
+	}
+	glxKinds = [][]int32{
+		{},
+		{glxResetStrategy, glxLoseContext},
+		{glxNoError, 1},
+		{glxResetStrategy, glxLoseContext, glxNoError, 1},
+		{glxResetStrategy, glxLoseContext, glxResetOnPurge, 1},
+		{glxResetStrategy, glxLoseContext, glxFlags, glxRobustAccess | glxResetIsolation},
+	}
+)
+
 func (c *Context) newEGLContext() uintptr {
 	if c.system.function("QueryContext").integer(c.display, c.handle, eglClientType) != eglOpenGLAPI {
 		return 0
 	}
-	return c.system.function("CreateContext").call(c.display, 0, c.handle, 0)
+	for _, kind := range eglKinds {
+		// Mesa takes eglNoError only after a version of 2 or more.
+		attributes := slices.Concat([]int32{eglMajorVersion, 2}, kind, []int32{eglNone})
+		if handle := c.system.function("CreateContext").call(c.display, 0, c.handle, uintptr(unsafe.Pointer(&attributes[0]))); handle != 0 {
+			return handle
+		}
+	}
+	return 0
 }
 
 func (c *Context) newGLXContext() uintptr {
@@ -88,7 +117,12 @@ func (c *Context) newGLXContext() uintptr {
 		return 0
 	}
 	const direct = 1
-	version := [...]int32{glxMajorVersion, 3, glxMinorVersion, 2, 0} // the first that needs no surface everywhere
-	return c.system.lookUp("glXCreateContextAttribsARB").call(
-		c.display, **(**uintptr)(unsafe.Pointer(&configs)), c.handle, direct, uintptr(unsafe.Pointer(&version)))
+	create, config := c.system.lookUp("glXCreateContextAttribsARB"), **(**uintptr)(unsafe.Pointer(&configs))
+	for _, kind := range glxKinds {
+		attributes := slices.Concat(kind, []int32{glxMajorVersion, 3, glxMinorVersion, 2, 0}) // the first that needs no surface everywhere
+		if handle := create.call(c.display, config, c.handle, direct, uintptr(unsafe.Pointer(&attributes[0]))); handle != 0 {
+			return handle
+		}
+	}
+	return 0
 }

@@ -6,9 +6,13 @@ import (
 )
 
 const (
-	eglOpenGLAPI, eglClientType = 0x30a2, 0x3097
+	eglOpenGLAPI, eglClientType, eglMajorVersion, eglNone = 0x30a2, 0x3097, 0x3098, 0x3038
+	eglResetStrategy, eglLoseContext, eglResetOnPurge     = 0x31bd, 0x31bf, 0x334c
+	eglNoError                                            = 0x31b3
 
-	glxScreen, glxMajorVersion, glxMinorVersion = 0x800c, 0x2091, 0x2092
+	glxScreen, glxMajorVersion, glxMinorVersion              = 0x800c, 0x2091, 0x2092
+	glxResetStrategy, glxLoseContext, glxResetOnPurge        = 0x8256, 0x8252, 0x20f7
+	glxNoError, glxFlags, glxRobustAccess, glxResetIsolation = 0x31b3, 0x2094, 0x4, 0x8
 
 	glVersion, glExtensions, glNumExtensions = 0x1f02, 0x1f03, 0x821d
 
