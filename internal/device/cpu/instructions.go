@@ -10,7 +10,7 @@ import (
 // processor with AVX2, FMA and BMI2 also has F16C and LZCNT.
 func BestInstructionSet() InstructionSet {
 	switch x := &cpu.X86; {
-	case !jit.Supported || !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
+	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT || !jit.Available():
 		return Interpreter
 	case x.HasAVX512F && x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL:
 		return AVX512

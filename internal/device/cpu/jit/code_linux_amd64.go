@@ -1,87 +1,29 @@
 package jit
 
 import (
-	"os"
+	"errors"
 	"runtime"
-	"slices"
-	"sync"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
-// Supported says whether this system can run generated code.
-const Supported = true
-
-// All code lies in one reserved range of addresses, so that the signal handler
-// can tell our faults from the host's by two comparisons.
-const arenaSize = 1 << 30
-
-// arenaStart is read by the signal handler. Until there is an arena, it is where no code can be.
-var arenaStart uintptr = 1 << 63 //nolint:unused // the linter does not read assembly
-
-var arena struct {
-	sync.Mutex
-	memory []byte
-	free   []extent // in order
-}
-
-type extent struct{ start, end int }
-
-// Code is executable memory, which is never also writable. It is unmapped when unreachable.
+// Code is executable memory, which is never also writable. Its pages are discarded when it is unreachable.
 type Code struct{ memory []byte }
+
+var errFull = errors.New("the room for machine code is full")
 
 // Load copies machine code to the start of new pages.
 func Load(code []byte) (*Code, error) {
-	page := os.Getpagesize()
-	at, err := allocate((len(code) + page - 1) / page * page)
+	a, err := theArena()
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{arena.memory[at.start:at.end]}
-	runtime.AddCleanup(c, release, at)
-	if err := unix.Mprotect(c.memory, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		return nil, err
+	s := a.take(len(code))
+	if s == nil {
+		return nil, errFull
 	}
-	copy(c.memory, code)
-	return c, unix.Mprotect(c.memory, unix.PROT_READ|unix.PROT_EXEC)
-}
-
-func allocate(size int) (extent, error) {
-	arena.Lock()
-	defer arena.Unlock()
-	if arena.memory == nil {
-		memory, err := unix.Mmap(-1, 0, arenaSize, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
-		if err != nil {
-			return extent{}, err
-		}
-		arena.memory, arena.free = memory, []extent{{0, arenaSize}}
-		arenaStart = uintptr(unsafe.Pointer(&memory[0]))
-	}
-	for i := range arena.free {
-		if e := &arena.free[i]; e.end-e.start >= size {
-			e.start += size
-			return extent{e.start - size, e.start}, nil
-		}
-	}
-	return extent{}, unix.ENOMEM
-}
-
-func release(e extent) {
-	// If these fail, the pages merely stay resident until they are used again.
-	_ = unix.Madvise(arena.memory[e.start:e.end], unix.MADV_DONTNEED)
-	_ = unix.Mprotect(arena.memory[e.start:e.end], unix.PROT_NONE)
-	arena.Lock()
-	defer arena.Unlock()
-	free := slices.DeleteFunc(arena.free, func(other extent) bool {
-		touches := other.end == e.start || other.start == e.end
-		if touches {
-			e = extent{min(e.start, other.start), max(e.end, other.end)}
-		}
-		return touches || other.start == other.end
-	})
-	i, _ := slices.BinarySearchFunc(free, e, func(a, b extent) int { return a.start - b.start })
-	arena.free = slices.Insert(free, i, e)
+	c := &Code{pagesOf(s)}
+	runtime.AddCleanup(c, a.release, s)
+	return c, a.edit(c.memory, func(view []byte) { copy(view, code) })
 }
 
 // Address returns where the code is.

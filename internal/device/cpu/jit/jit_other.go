@@ -4,8 +4,8 @@ package jit
 
 import "errors"
 
-// Supported says whether this system can run generated code.
-const Supported = false
+// Available reports whether this process may run generated code.
+func Available() bool { return false }
 
 // Code is executable memory.
 type Code struct{}

@@ -44,7 +44,7 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
 TEXT handler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ	CONTEXT_RIP(DX), AX
 	SUBQ	·arenaStart(SB), AX
-	CMPQ	AX, $const_arenaSize
+	CMPQ	AX, ·arenaSize(SB)
 	JAE	theirs
 	CMPL	INFO_CODE(SI), $0
 	JLE	theirs	// sent by somebody, and no fault
