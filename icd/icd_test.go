@@ -31,11 +31,14 @@ func run(t *testing.T, env []string, command ...string) string {
 
 func TestDriver(t *testing.T) {
 	dir := t.TempDir()
+	if err := os.Chmod(filepath.Dir(dir), 0o755); err != nil { // one case gives up being root
+		t.Fatal(err)
+	}
 	library, client := filepath.Join(dir, "libtrefoil.so"), filepath.Join(dir, "client")
 	run(t, nil, "make", "-f", "icd/icd.mk", "icd", "ICD_OUT="+dir)
 	run(t, nil, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", client,
-		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/empty.c", "icd/testdata/guest.c", "icd/testdata/shared.c",
-		"-lOpenCL", "-lpthread", "-lm")
+		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/empty.c", "icd/testdata/guest.c", "icd/testdata/limits.c",
+		"icd/testdata/shared.c", "-lOpenCL", "-lpthread", "-lm")
 	env := []string{"OCL_ICD_VENDORS=" + library}
 
 	for name := range strings.FieldsSeq(run(t, nil, client)) {
@@ -51,7 +54,11 @@ func TestDriver(t *testing.T) {
 		run(t, nil, "cc", "-Wall", "-Wextra", "-Werror", "-o", program, "icd/testdata/gl.c", "-lOpenCL", "-lGL", "-lEGL", "-lX11", "-lpthread")
 		for _, command := range [][]string{
 			{program, "egl"},
+			{program, "egl", "robust"},
+			{program, "egl", "no-error"},
 			{"xvfb-run", "-a", program, "glx"},
+			{"xvfb-run", "-a", program, "glx", "robust"},
+			{"xvfb-run", "-a", program, "glx", "no-error"},
 			{"env", "MESA_GL_VERSION_OVERRIDE=3.3COMPAT", program, "egl"},
 		} {
 			output := run(t, append(env, "TREFOIL_VULKAN=all"), command...)

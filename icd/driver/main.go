@@ -17,13 +17,11 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
-	_ "github.com/trefoil/trefoil/internal/device/cpu"
 	_ "github.com/trefoil/trefoil/internal/device/vulkan"
 )
 
@@ -31,14 +29,10 @@ const _ uintptr = C.sizeof_size_t - 8 // 64-bit processors only
 
 func main() {}
 
-// spareProcessors lets a worker start at once. A thread that is in a kernel, or back in
-// the host, keeps its processor until Go's monitor notices, which can take milliseconds.
-const spareProcessors = 3
-
 //export icdStart
-func icdStart(front *C.struct_roots) {
+func icdStart(front *C.struct_roots, affordableThreads C.int) {
 	adoptEnvironment()
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	fitThreads(int(affordableThreads))
 	logging = cmp.Or(os.Getenv("TREFOIL_ICD_LOG"), "0") != "0"
 	roots = front
 	core.OnDestroy = func(h uintptr) { handles.remove(handle(h)) }

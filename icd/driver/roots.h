@@ -16,6 +16,10 @@ struct handle {
 
 enum { MAX_ROOT_DEVICES = 64 };
 
+/* The threads of the driver at work. A core may have one in a kernel and one in Go code.
+ * The rest are the runtime's own, and those of its spare processors. */
+enum { FIXED_THREADS = 6, THREADS_PER_CORE = 2 };
+
 /* The handles that belong to the front. They outlive a copy of the driver, so
  * the platform and devices that a process listed still work in its children. */
 struct roots {

@@ -16,6 +16,8 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "room.h"
+
 cl_icd_dispatch driver;
 struct roots roots;
 _Thread_local bool thread_attached;
@@ -70,8 +72,21 @@ static void *open_fresh_copy(void)
     return library;
 }
 
+/* The loader can only report that there is no platform, so the user is told why, once. */
+static void report_shortage(const char *shortage)
+{
+    static pid_t told;
+    if (told != getpid()) fprintf(stderr, "trefoil: the OpenCL platform is not available: %s\n", shortage);
+    told = getpid();
+}
+
 static void load_driver(void)
 {
+    struct room room = measure_room();
+    if (*room.shortage) {
+        report_shortage(room.shortage);
+        return;
+    }
     void *library = copies_loaded ? open_fresh_copy() : dlopen(driver_path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         const char *why = dlerror();
@@ -80,13 +95,13 @@ static void load_driver(void)
         return;
     }
     copies_loaded++;
-    void (*start)(struct roots *) = dlsym(library, "icdStart");
+    void (*start)(struct roots *, int threads) = dlsym(library, "icdStart");
     if (!start) return;
 #define ENTRY(result, name, ...) driver.cl##name = dlsym(library, "icd" #name);
 #include "entries.h"
 #undef ENTRY
     dlerror(); /* the absent entry points are no error of the host's */
-    start(&roots);
+    start(&roots, room.is_limited ? room.threads : 0);
     prepare_thread = dlsym(library, "icdPrepareThread");
 }
 
