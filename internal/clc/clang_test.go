@@ -93,3 +93,55 @@ func TestFoldingAgainstClang(t *testing.T) {
 		t.Errorf("clang disagrees:\n%s", log)
 	}
 }
+
+// randomRecord declares the type Tn, whose members m0, m1 and so on may have earlier such types.
+func randomRecord(r *rand.Rand, n int) (declaration string, members int) {
+	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
+	attribute := func() string {
+		aligned := fmt.Sprintf("aligned(%d)", 1<<r.IntN(7))
+		return pick("", "", "", " __attribute__(("+pick("packed", "aligned", aligned, aligned, "packed, "+aligned)+"))")
+	}
+	var body strings.Builder
+	members = 1 + r.IntN(4)
+	for i := range members {
+		t := pick("char", "short", "int", "long", "half", "float3", "uchar16", "loose", "strict", "enum tiny", "global int *")
+		if n > 0 && r.IntN(3) == 0 {
+			t = fmt.Sprint("T", max(n-1-r.IntN(50), 0))
+		}
+		length := pick("", "", "[0]", "[3]")
+		if t == "strict" || t[0] == 'T' {
+			length = "" // recent versions of clang refuse an array whose elements cannot all be aligned
+		}
+		member := fmt.Sprintf("%s%s %s m%d%s%s;", pick("", "", "", "", "_Alignas(128)"), attribute(), t, i, length, attribute())
+		if r.IntN(6) == 0 {
+			member = pick("struct", "union") + attribute() + " { char pad" + strconv.Itoa(i) + ";" + member + "}" + attribute() + ";"
+		}
+		body.WriteString(member)
+	}
+	return fmt.Sprintf("#pragma pack(%s)\ntypedef%s %s%s { %s }%s T%d%s;\n", pick("", "", "", "1", "2", "8"),
+		attribute(), pick("struct", "struct", "union"), attribute(), &body, attribute(), n, attribute()), members
+}
+
+// TestLayoutAgainstClang has clang confirm the size, alignment and offsets of random records.
+func TestLayoutAgainstClang(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	var source strings.Builder
+	source.WriteString(`typedef long loose __attribute__((aligned(2))); typedef short strict __attribute__((aligned(8)));
+		enum tiny { one } __attribute__((packed));` + "\n")
+	var expressions []string
+	for n := range 1000 {
+		declaration, members := randomRecord(r, n)
+		source.WriteString(declaration)
+		expressions = append(expressions, fmt.Sprintf("sizeof(T%d)", n), fmt.Sprintf("_Alignof(T%d)", n))
+		for i := range members {
+			expressions = append(expressions, fmt.Sprintf("__builtin_offsetof(T%d, m%d)", n, i))
+		}
+	}
+	values := staticData(t, source.String()+"constant ulong v[] = {"+strings.Join(expressions, ",\n")+"};")
+	for i, e := range expressions {
+		fmt.Fprintf(&source, "_Static_assert(%s == %d, \"\");\n", e, binary.LittleEndian.Uint64(values[8*i:]))
+	}
+	if lines, log := clangErrors(t, program{options: "-w", source: source.String()}); lines != nil {
+		t.Errorf("clang disagrees:\n%s", log)
+	}
+}
