@@ -1,6 +1,7 @@
 package clc_test
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
@@ -215,10 +216,13 @@ func TestLimits(t *testing.T) {
 		"declarators":  {around("int ", "(", "x", ")", ";"), syntax.MaxNesting},
 		"typeof":       {around("", "typeof(", "int", ")", " x;"), syntax.MaxNesting},
 		"sum":          {around("*p = ", "z + ", "z", "", ";"), syntax.MaxOperators},
-		"swizzles":     {around("*p = ((int2)z)", ".yx", ".x", "", ";"), syntax.MaxOperators},
-		"pointers":     {around("int ", "*", "x", "", ";"), types.MaxTypeNesting},
-		"records":      {around("", "struct {", "int x;", "} x;", ""), types.MaxTypeNesting},
-		"static data":  {func(n int) string { return fmt.Sprintf("constant char v[] = {[%d] = 1};", n) }, types.MaxStaticData},
+		"sum of sums": {func(n int) string {
+			return around("*p = (", "z + ", "z)", " + z", ";")(n / 2)
+		}, syntax.MaxOperators},
+		"swizzles":    {around("*p = ((int2)z)", ".yx", ".x", "", ";"), syntax.MaxOperators},
+		"pointers":    {around("int ", "*", "x", "", ";"), types.MaxTypeNesting},
+		"records":     {around("", "struct {", "int x;", "} x;", ""), types.MaxTypeNesting},
+		"static data": {func(n int) string { return fmt.Sprintf("constant char v[] = {[%d] = 1};", n) }, types.MaxStaticData},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if _, _, err := (program{source: c.source(c.limit - 8)}).compile(t, fullTarget); err != nil {
@@ -231,6 +235,25 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// Generators write tables in any order, and sums of very many products.
+func TestLargeGeneratedCodeIsWithinTheLimits(t *testing.T) {
+	const n = 20_000
+	var table strings.Builder
+	for i := range n {
+		fmt.Fprintf(&table, "[%d] = {%[1]d},", i*7919%n)
+	}
+	data := staticData(t, "constant ushort v[][2] = {[0 ... 19999] = {1, 1}, "+table.String()+"};")
+	for i := range n {
+		if got := binary.LittleEndian.Uint32(data[4*i:]); got != uint32(i) {
+			t.Fatalf("row %d is %#x", i, got)
+		}
+	}
+	sum := "kernel void k(global int *p, int z) { *p = z" + strings.Repeat(" + z * z * p[1]", syntax.MaxOperators/2) + "; }"
+	if _, _, err := (program{source: sum}).compile(t, fullTarget); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestEffortIsLimited(t *testing.T) {
 	repeat := func(n int, format string) string {
 		var text strings.Builder
@@ -240,9 +263,10 @@ func TestEffortIsLimited(t *testing.T) {
 		return text.String()
 	}
 	for want, source := range map[string]string{
-		"strings":      `constant char s[] = "` + strings.Repeat("x", 1<<20) + `";`,
-		"out of order": "constant int v[][1] = {" + repeat(20_000, "[%d] = {1},") + "};",
-		"overloads":    repeat(6000, "void f(int (*)[%d]) __attribute__((overloadable));"),
+		"strings":           `constant char s[] = "` + strings.Repeat("x", 7<<20) + `";`,
+		"initialised again": "constant int v[][1 << 26] = {" + strings.Repeat("[0] = {1, [(1 << 26) - 1] = 1},", 8) + "};",
+		"range designators": "constant char v[] = {[0 ... 1 << 23] = 1};",
+		"overloads":         repeat(6000, "void f(int (*)[%d]) __attribute__((overloadable));"),
 	} {
 		_, _, err := program{source: source}.compile(t, fullTarget)
 		if err == nil || !strings.Contains(err.Error(), want+" take more than the limit") {

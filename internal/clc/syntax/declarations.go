@@ -64,7 +64,7 @@ func (p *Parser) declarationAfter(specifiers list, where place) Ref {
 			n.Kind, n.B, n.C = Definition, p.add(d), p.functionBody(p.At(last).A)
 			return p.add(n)
 		case where == inRecord && p.accept(token.Colon):
-			d.D = p.constantExpression()
+			d.D = p.conditional()
 		case where != inRecord && p.accept(token.Assign):
 			d.C = p.initialiser()
 		}
@@ -96,7 +96,7 @@ func (p *Parser) staticAssert() Ref {
 	n := Node{Kind: StaticAssert, Pos: p.advance().Pos}
 	open := p.tok
 	p.expect(token.LParen)
-	n.A = p.constantExpression()
+	n.A = p.conditional()
 	if p.accept(token.Comma) {
 		n.B = p.stringLiteral()
 	}
@@ -217,7 +217,7 @@ func (p *Parser) enumerators() Ref {
 		n := Node{Kind: Enumerator, Name: name.Name, Pos: name.Pos}
 		p.attributes(&list{})
 		if p.accept(token.Assign) {
-			n.A = p.constantExpression()
+			n.A = p.conditional()
 		}
 		p.declare(n.Name, ordinary)
 		p.push(&enumerators, p.add(n))
@@ -335,7 +335,7 @@ func (p *Parser) suffix() Ref {
 			p.advance()
 		}
 		if p.tok.Kind != token.RBracket {
-			n.A = p.counted(p.assignment)
+			n.A = p.assignment()
 		}
 		p.closeBracket(token.RBracket, open)
 		return p.add(n)

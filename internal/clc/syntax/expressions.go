@@ -2,33 +2,28 @@ package syntax
 
 import "github.com/trefoil/trefoil/internal/clc/token"
 
-// counted runs parse, and counts the operators of what it reads afresh unless that lies in
-// another expression.
-func (p *Parser) counted(parse func() Ref) Ref {
-	if p.inside == 0 {
-		p.operators = 0
-	}
-	p.inside++
-	r := parse()
-	p.inside--
-	return r
-}
-
-func (p *Parser) fullExpression() Ref { return p.counted(p.expression) }
-
-func (p *Parser) constantExpression() Ref { return p.counted(p.conditional) }
-
 // operator consumes a left-associative operator, which deepens the tree but not the parser's stack.
 func (p *Parser) operator() token.Token {
-	if p.operators++; p.operators > MaxOperators {
-		p.in.Diagnostics.Fatalf(p.tok.Pos, "expression is longer than the limit of %d operators", MaxOperators)
+	p.height++
+	if p.height > MaxOperators {
+		p.in.Diagnostics.Fatalf(p.tok.Pos, "chain of operators is longer than the limit of %d", MaxOperators)
 		panic(abandon{})
 	}
 	return p.advance()
 }
 
+// measureHeight starts to measure a subtree. What it returns goes to endHeight, which then leaves
+// the height of the tallest operand so far.
+func (p *Parser) measureHeight() (siblings int) {
+	siblings, p.height = p.height, 0
+	return siblings
+}
+
+func (p *Parser) endHeight(siblings int) { p.height = max(p.height, siblings) }
+
 // expression = assignment { "," assignment }
 func (p *Parser) expression() Ref {
+	defer p.endHeight(p.measureHeight())
 	left := p.assignment()
 	for p.tok.Kind == token.Comma {
 		op := p.operator()
@@ -70,6 +65,7 @@ func (p *Parser) conditional() Ref {
 
 // binary parses operators of at least the given precedence, by precedence climbing.
 func (p *Parser) binary(lowest int) Ref {
+	defer p.endHeight(p.measureHeight())
 	left := p.unary()
 	for precedence := p.tok.Kind.Precedence(); precedence >= lowest; precedence = p.tok.Kind.Precedence() {
 		op := p.operator()
@@ -185,7 +181,7 @@ func (p *Parser) typeOr(parse func() Ref) Ref {
 	if p.startsType(p.tok) {
 		return p.typeName()
 	}
-	return p.counted(parse)
+	return parse()
 }
 
 // primary = identifier | number | character | string { string } | "true" | "false" | generic
@@ -259,7 +255,7 @@ func (p *Parser) genericSelection() Ref {
 // initialiser = assignment | "{" [ item { "," item } [ "," ] ] "}"
 func (p *Parser) initialiser() Ref {
 	if p.tok.Kind != token.LBrace {
-		return p.counted(p.assignment)
+		return p.assignment()
 	}
 	p.enter()
 	open := p.advance()
@@ -306,9 +302,9 @@ func (p *Parser) initialiserItem() Ref {
 
 // index = "[" constant [ "..." constant ] "]"
 func (p *Parser) indexDesignator(open token.Token) Ref {
-	n := Node{Kind: IndexDesignator, Pos: open.Pos, A: p.constantExpression()}
+	n := Node{Kind: IndexDesignator, Pos: open.Pos, A: p.conditional()}
 	if p.accept(token.Ellipsis) {
-		n.B = p.constantExpression()
+		n.B = p.conditional()
 	}
 	p.closeBracket(token.RBracket, open)
 	return p.add(n)

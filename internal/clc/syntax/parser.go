@@ -29,8 +29,7 @@ type Parser struct {
 
 	nesting    int
 	links      int // of the chains that enclose this place
-	operators  int // in the outermost expression so far
-	inside     int // how many full expressions enclose this place
+	height     int // in operators, of the part of the current expression that has been read
 	noContract uint16
 	unroll     uint16 // for the statement that starts here
 	pack       uint16
@@ -98,7 +97,7 @@ func (p *Parser) fileItem() Ref {
 
 // recovering runs parse. After a syntax error it skips the rest of the construct and returns zero.
 func (p *Parser) recovering(parse func() Ref) (result Ref) {
-	start, nesting, links, inside, scope := p.at, p.nesting, p.links, p.inside, len(p.shadowed)
+	start, nesting, links, scope := p.at, p.nesting, p.links, len(p.shadowed)
 	finished := false
 	defer func() {
 		if finished {
@@ -107,7 +106,7 @@ func (p *Parser) recovering(parse func() Ref) (result Ref) {
 		if cause := recover(); cause != (abandon{}) {
 			panic(cause)
 		}
-		p.nesting, p.links, p.inside, p.skipped = nesting, links, inside, true
+		p.nesting, p.links, p.skipped = nesting, links, true
 		p.closeScope(scope)
 		p.skipConstruct(start)
 	}()

@@ -65,8 +65,8 @@ func (p *Parser) label() Ref {
 	switch {
 	case p.keyword() == keyCase:
 		p.advance()
-		if n.Kind, n.A = Case, p.constantExpression(); p.accept(token.Ellipsis) {
-			n.B = p.constantExpression()
+		if n.Kind, n.A = Case, p.conditional(); p.accept(token.Ellipsis) {
+			n.B = p.conditional()
 		}
 	case p.keyword() == keyDefault:
 		p.advance()
@@ -133,7 +133,7 @@ func (p *Parser) statement() Ref {
 func (p *Parser) expressionStatement() Ref {
 	n := Node{Kind: Expression, Pos: p.tok.Pos}
 	if p.tok.Kind != token.Semicolon {
-		n.A = p.fullExpression()
+		n.A = p.expression()
 	}
 	p.semicolon("after expression")
 	return p.add(n)
@@ -178,7 +178,7 @@ func (p *Parser) compound(keyword Keyword, n Node) Ref {
 // condition = "(" expression ")"
 func (p *Parser) condition(after Keyword) Ref {
 	open := p.openAfter(after)
-	r := p.fullExpression()
+	r := p.expression()
 	p.closeBracket(token.RParen, open)
 	return r
 }
@@ -199,11 +199,11 @@ func (p *Parser) forClauses(n *Node) {
 		n.C = p.expressionStatement()
 	}
 	if p.tok.Kind != token.Semicolon {
-		n.A = p.fullExpression()
+		n.A = p.expression()
 	}
 	p.semicolon("in 'for' statement")
 	if p.tok.Kind != token.RParen {
-		n.D = p.fullExpression()
+		n.D = p.expression()
 	}
 	p.closeBracket(token.RParen, open)
 }
@@ -219,7 +219,7 @@ func (p *Parser) jump(keyword Keyword, n Node) Ref {
 		n.Kind = Continue
 	default:
 		if n.Kind = Return; p.tok.Kind != token.Semicolon {
-			n.A = p.fullExpression()
+			n.A = p.expression()
 		}
 	}
 	if !p.accept(token.Semicolon) {

@@ -17,7 +17,8 @@ const (
 	MaxNesting = 2048
 	// MaxChain bounds the links of a chain of "else if" or "?:", with those of the chains around it.
 	MaxChain = 50_000
-	// MaxOperators bounds the binary and postfix operators of one expression.
+	// MaxOperators bounds the binary and postfix operators on one path through an expression: a sum
+	// may have so many terms, however large each is.
 	MaxOperators = 50_000
 )
 

@@ -282,4 +282,4 @@ void k(global int *__attribute__((align_value(16))) p) {}
 __attribute__((availability(macos, introduced=10.4), section("text"), malloc, no_sanitize("address"))) global int *f(void);
 
 //- const in the constant space: -Werror
-kernel void k(global float4 *out, const constant float *in, const constant half *h) { *out = vload4(0, in) + vload_half(0, h); }
+kernel void k(global float4 *out, const constant float *in) { *out = vload4(0, in); }

@@ -112,7 +112,6 @@ kernel void k(image2d_t image, int n) {
     { local int h; } // error: outermost scope of a kernel
     constant int i = n; // error: not a compile-time constant
     image2d_t j; // error: can only be used as a function parameter
-    half l; // error: declaring variable of type 'half'
     local event_t m; // error: event_t type can only be used with the __private
     local sampler_t o; // error: sampler type cannot be used
 }

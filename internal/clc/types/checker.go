@@ -42,6 +42,7 @@ type checker struct {
 	signatureTypes                    map[signatureTypeKey]*Type
 	builtins                          map[builtinKey]*Func
 	librarySymbols                    map[string]*Func
+	beingWritten                      *Var // the static variable whose Data is not yet whole
 	staticBytes, effort               int64
 
 	scopes

@@ -1,6 +1,8 @@
 package types
 
 import (
+	"strings"
+
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
 )
@@ -38,7 +40,13 @@ func promoted(t *Type) *Type {
 func (c *checker) promote(e *Expr) *Expr { return c.convert(e, promoted(e.Type)) }
 
 // commonType applies the usual arithmetic conversions to two scalar types.
-func commonType(a, b *Type) *Type { return basic(max(a.Kind, b.Kind, Int)) }
+func commonType(a, b *Type) *Type {
+	kind := max(a.Kind, b.Kind, Int)
+	if (kind == Long || kind == ULong) && (strings.HasSuffix(a.twin, "long long") || strings.HasSuffix(b.twin, "long long")) {
+		return longLong(kind)
+	}
+	return basic(kind)
+}
 
 // truth converts a scalar to bool.
 func (c *checker) truth(e *Expr) *Expr {
@@ -59,6 +67,8 @@ type fit uint8
 
 const (
 	exact fit = iota
+	fromTwin
+	toTwin
 	addsQualifiers
 	toGeneric
 	byPromotion
@@ -76,8 +86,12 @@ func fitOf(e *Expr, t *Type) fit {
 	switch from := e.Type; {
 	case t.IsArithmetic() && from.IsArithmetic():
 		switch {
-		case from.Kind == t.Kind:
+		case from.Kind == t.Kind && from.twin == t.twin:
 			return exact
+		case from.Kind == t.Kind && t.twin == "":
+			return fromTwin
+		case from.Kind == t.Kind:
+			return toTwin
 		case t.Kind == Int && from.Kind < Int || t.Kind == Double && from.Kind == Float:
 			return byPromotion
 		}
@@ -126,6 +140,8 @@ func pointeeFit(from, to *Type) fit {
 		return toGeneric
 	case from.Qualifiers != to.Qualifiers:
 		return addsQualifiers
+	case !sameTwins(from, to):
+		return toTwin
 	}
 	return exact
 }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -57,8 +58,9 @@ func (c *checker) typedef(d *syntax.Node, t *Type, a *attributes) {
 			altered.align = int32(a.align)
 		}
 	})
-	if a.transparent && t.Kind == Record {
-		t.Layout.transparent = t.Layout.Union
+	if t.Kind == Record {
+		t.Layout.typedefName = cmp.Or(t.Layout.typedefName, c.text(d.Name))
+		t.Layout.transparent = t.Layout.transparent || a.transparent && t.Layout.Union
 	}
 	b := binding{kind: boundTypedef, name: d.Name, pos: d.Pos, typ: t}
 	old := c.inScope(c.meanings[d.Name].ordinary)
@@ -148,8 +150,6 @@ func (c *checker) variableType(d *syntax.Node, t *Type, static bool) *Type {
 		return t
 	case t.Kind == Image:
 		return c.badTypef(d.Pos, "type '%s' can only be used as a function parameter in OpenCL", t.ArgumentName())
-	case inner.Scalar().Kind == Half:
-		return c.badTypef(d.Pos, "declaring variable of type '%s' is not allowed", t)
 	case inner.Kind == Event && (static || space != NoSpace && space != Private):
 		return c.badTypef(d.Pos, "the event_t type can only be used with the __private address space")
 	case t.Kind == Sampler && (space == Local || space == Global):

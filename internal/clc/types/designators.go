@@ -20,17 +20,17 @@ func (in *initialiser) designated(path []cursor, n *syntax.Node) []cursor {
 	}
 	// The last element of a range is initialised apart, and its items are then copied to them all.
 	part, at := path[len(path)-1].part()
-	last := initialiser{checker: in.checker, variable: in.variable, pos: in.pos, start: maxObjectSize, first: len(in.itemStack)}
+	last := initialiser{itemList: in.newItemList(), variable: in.variable, pos: in.pos}
 	path = last.nextPart(path, in.at(n.B))
-	items := slices.Clone(in.itemStack[last.first:])
-	in.itemStack, in.shared = in.itemStack[:last.first], append(in.shared, last.shared...)
+	items := slices.Clone(last.pop())
+	in.shared = append(in.shared, last.shared...)
 	for i := range items {
 		items[i].Value = in.share(items[i].Value)
 	}
 	replacesWhole := in.at(n.B).Kind == syntax.Braces || in.stringFor(part, in.at(n.B)) != nil
 	in.eachShift(spans, 0, len(items), func(shift int64) {
 		if replacesWhole && part.IsAggregate() {
-			in.forget(part, at+shift)
+			in.forget(in.pos, part, at+shift)
 		}
 		for _, item := range items {
 			in.add(item.Offset+shift, item.Value)
@@ -38,9 +38,6 @@ func (in *initialiser) designated(path []cursor, n *syntax.Node) []cursor {
 	})
 	return path
 }
-
-// itemEffort is the bytes that one more Item takes.
-const itemEffort = 16
 
 // eachShift calls visit, which adds so many items, with the distance of each element of nested ranges from the last.
 func (in *initialiser) eachShift(spans []span, shift int64, items int, visit func(shift int64)) {
@@ -167,5 +164,5 @@ func (in *initialiser) selectMember(k cursor) {
 		in.members = map[unionAt]int64{}
 	}
 	in.members[key] = k.index
-	in.forget(k.whole, k.offset)
+	in.forget(in.pos, k.whole, k.offset)
 }

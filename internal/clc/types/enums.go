@@ -20,9 +20,11 @@ func (c *checker) enumeration(n *syntax.Node) *Type {
 	}
 	t := c.enumerationType(n)
 	if n.Name == 0 {
-		return t
+		firstEnumerator := c.at(c.at(n.A).A)
+		return c.altered(t, func(t *Type) { t.twin = "enum " + c.text(firstEnumerator.Name) })
 	}
-	t = c.named(t, "enum "+c.text(n.Name))
+	name := "enum " + c.text(n.Name)
+	t = c.altered(t, func(t *Type) { t.name, t.twin = name, name })
 	if n.A == 0 && n.C == 0 {
 		t.forward = &forwardEnum{copies: []*Type{t}}
 	}

@@ -247,11 +247,17 @@ func (c *checker) measure(n *syntax.Node) *Expr {
 // association returns the expression that a _Generic selects, or nil after an error.
 func (c *checker) association(n *syntax.Node) *syntax.Node {
 	control := c.unevaluatedValue(c.at(n.A))
-	var chosen, fallback *syntax.Node
+	// A twin of the type will do where nothing else matches, since they behave alike.
+	var chosen, twin, fallback *syntax.Node
 	for association := range c.each(n.B) {
 		slot := &fallback
 		if association.A != 0 {
-			if t := c.typeName(c.at(association.A)); t.plain != nil || !identical(t, control.Type) {
+			t := c.typeName(c.at(association.A))
+			if t.plain != nil || !identical(t, control.Type) {
+				continue
+			}
+			if !compatible(t, control.Type) {
+				twin = c.at(association.B)
 				continue
 			}
 			slot = &chosen
@@ -264,7 +270,7 @@ func (c *checker) association(n *syntax.Node) *syntax.Node {
 	if control.isBad() {
 		return nil
 	}
-	if chosen = cmp.Or(chosen, fallback); chosen == nil {
+	if chosen = cmp.Or(chosen, fallback, twin); chosen == nil {
 		c.Errorf(n.Pos, "controlling expression type '%s' not compatible with any generic association type", control.Type)
 	}
 	return chosen

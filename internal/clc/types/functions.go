@@ -50,7 +50,7 @@ func (c *checker) function(n, d *syntax.Node, t *Type, s *specifiers, a *attribu
 func (c *checker) mergeFunction(d *syntax.Node, f *Func) *Func {
 	first := c.externals[d.Name].function
 	old := first
-	for old != nil && (old.overloadable || f.overloadable) && !sameParams(old.Params, f.Params) && c.compareOverload(d.Pos, old) {
+	for old != nil && (old.overloadable || f.overloadable) && !sameOverload(old.Params, f.Params) && c.compareOverload(d.Pos, old) {
 		old = old.nextOverload
 	}
 	switch {

@@ -213,7 +213,7 @@ func (g gnuCall) withType() *Expr {
 		if s.Kind == Invalid || t.Kind == Invalid {
 			return g.bad(g.pos)
 		}
-		return g.constant(g.pos, intType, boolBits(identical(s, t)))
+		return g.constant(g.pos, intType, boolBits(compatible(s, t)))
 	case "offsetof":
 		t, offset := g.offsetOf(g.typeOperand(a), b)
 		if t.Kind == Invalid {

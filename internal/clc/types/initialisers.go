@@ -1,25 +1,22 @@
 package types
 
 import (
-	"slices"
-
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clc/syntax"
 )
 
 // initialise checks the initialiser n of v, which may complete v's array type.
 func (c *checker) initialise(v *Var, n *syntax.Node) {
-	in := initialiser{checker: c, variable: v, pos: n.Pos, start: maxObjectSize, first: len(c.itemStack)}
+	in := initialiser{itemList: c.newItemList(), variable: v, pos: n.Pos}
 	errors := c.Errors()
 	if length := in.object(n, v.Type, 0); v.Type.isFlexible() {
 		v.Type = c.arrayOf(v.Type.Elem, length)
 	}
-	items := c.itemStack[in.first:]
+	items := in.pop()
 	if len(items) > 0 {
 		items[0].Value = c.sequence(in.shared, items[0].Value)
 	}
 	c.setInitialValue(v, items, c.Errors() == errors)
-	c.itemStack = c.itemStack[:in.first]
 }
 
 // setInitialValue gives v the items of its initialiser, which is valid if it drew no error.
@@ -30,7 +27,7 @@ func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 	} else if v.Init = c.items.clone(items); v.Init == nil {
 		v.Init = []Item{}
 	}
-	if t := v.Type; len(items) == 1 && !t.IsAggregate() && t.Kind != Atomic && t.Qualifiers&Volatile == 0 &&
+	if t := v.Type; len(items) == 1 && !t.IsAggregate() && t.Kind != Atomic && t.Scalar().Kind != Half && t.Qualifiers&Volatile == 0 &&
 		(t.Qualifiers&ConstQualified != 0 || t.Space == Constant || t.Kind == Sampler) {
 		v.constant = c.asConstant(items[0].Value)
 	}
@@ -38,13 +35,11 @@ func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 
 // initialiser flattens one variable's initialiser onto the checker's itemStack.
 type initialiser struct {
-	*checker
+	itemList
 	variable *Var
 	// shared holds the values of range designators, which are evaluated once, before any item.
-	shared     []*Expr
-	pos        source.Pos
-	first      int   // index of its first item
-	start, end int64 // of the bytes that its items cover
+	shared []*Expr
+	pos    source.Pos
 	// members holds the member that each union has, where that is not its first.
 	members map[unionAt]int64
 }
@@ -79,23 +74,6 @@ func (k *cursor) part() (*Type, int64) {
 func (k *cursor) advance() {
 	if k.index++; k.whole.Kind == Record && k.whole.Layout.Union {
 		k.index = int64(len(k.whole.Layout.Fields))
-	}
-}
-
-func (in *initialiser) add(offset int64, value *Expr) {
-	in.itemStack = append(in.itemStack, Item{offset, value})
-	in.start, in.end = min(in.start, offset), max(in.end, offset+value.Type.Size())
-}
-
-const outOfOrder = "initialisers that are out of order"
-
-// forget drops earlier items for an object that a designator initialises again.
-func (in *initialiser) forget(t *Type, offset int64) {
-	if offset < in.end && offset+t.Size() > in.start && in.spend(in.pos, len(in.itemStack)-in.first, outOfOrder) {
-		kept := slices.DeleteFunc(in.itemStack[in.first:], func(item Item) bool {
-			return item.Offset >= offset && item.Offset+item.Value.Type.Size() <= offset+t.Size()
-		})
-		in.itemStack = in.itemStack[:in.first+len(kept)]
 	}
 }
 
@@ -147,8 +125,8 @@ func (in *initialiser) stringFor(t *Type, n *syntax.Node) *syntax.Node {
 	return n
 }
 
-// exprEffort is about the bytes that one more Expr takes.
-const exprEffort = 128
+// itemEffort is the bytes that one more Item takes.
+const itemEffort = 16
 
 func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 	text := in.stringValue(n)
@@ -156,13 +134,17 @@ func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 		in.Warnf(n.Pos, "initializer-string for char array is too long")
 		text = text[:t.Len]
 	}
-	if !in.spend(n.Pos, len(text)*exprEffort, "strings") {
+	if !in.spend(n.Pos, len(text)*itemEffort, "strings") {
 		return 1
 	}
-	in.forget(t, offset)
+	in.forget(in.pos, t, offset)
 	elem := t.Elem.unqualified()
-	for i := range len(text) {
-		in.add(offset+int64(i), in.constant(n.Pos, elem, wrap(uint64(text[i]), elem)))
+	var constants [1 << 8]*Expr // shared, since a string may hold a whole file
+	for i, character := range []byte(text) {
+		if constants[character] == nil {
+			constants[character] = in.constant(n.Pos, elem, wrap(uint64(character), elem))
+		}
+		in.add(offset+int64(i), constants[character])
 	}
 	return int64(len(text)) + 1
 }
@@ -214,7 +196,7 @@ func (in *initialiser) element(n *syntax.Node, t *Type) *Expr {
 // aggregate follows section 6.7.8 of C99. The path leads from t to the next part to be
 // initialised, through the aggregates whose braces were left out.
 func (in *initialiser) aggregate(list *syntax.Node, t *Type, offset int64) (length int64) {
-	in.forget(t, offset)
+	in.forget(in.pos, t, offset)
 	path := append(make([]cursor, 0, 4), cursor{whole: t, offset: offset})
 	for n := range in.each(list.A) {
 		if n.Kind == syntax.Designated {
@@ -295,7 +277,7 @@ func (c *checker) compoundLiteral(n *syntax.Node) *Expr {
 	switch {
 	case t.Kind == Invalid:
 		return c.bad(n.Pos)
-	case t.Kind != Array && !t.isComplete() || t.isOpaque() || t.innermost().Scalar().Kind == Half:
+	case t.Kind != Array && !t.isComplete() || t.isOpaque():
 		return c.badf(n.Pos, "compound literal cannot have type '%s'", t)
 	case c.fn != nil && t.Space != NoSpace && t.Space != Private:
 		return c.badf(n.Pos, "compound literal in function scope may not be qualified with an address space")

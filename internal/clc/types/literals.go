@@ -59,6 +59,9 @@ func (c *checker) integerLiteral(pos source.Pos, digits string, base int, suffix
 	if kind = holding(0, value, kind, !unsigned); kind == UInt && base == 10 && !unsigned {
 		kind = Long
 	}
+	if len(length) == len("ll") {
+		return c.constant(pos, longLong(kind), value)
+	}
 	return c.constant(pos, basic(kind), value)
 }
 
@@ -68,7 +71,7 @@ func (c *checker) floatingConstant(pos source.Pos, text string) *Expr {
 	case 'f':
 		digits, t = text[:len(text)-1], floatType
 	case 'l':
-		digits = text[:len(text)-1]
+		digits, t = text[:len(text)-1], longDoubleType
 	case 'h':
 		return c.badf(pos, "half precision constant requires cl_khr_fp16")
 	}

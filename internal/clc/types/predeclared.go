@@ -38,6 +38,18 @@ func (c *checker) widestFloat() *Type {
 	return floatType
 }
 
+// longLong returns the twin of long or ulong. OpenCL C reserves "long long" for 128 bits, but the
+// programs that use it come from C and mean 64.
+func longLong(kind Kind) *Type { return &longLongTypes[kind-Long] }
+
+var (
+	longLongTypes = [...]Type{
+		{Kind: Long, size: 8, align: 8, twin: "long long"}, {Kind: ULong, size: 8, align: 8, twin: "unsigned long long"},
+	}
+	signedCharType = &Type{Kind: Char, size: 1, align: 1, twin: "signed char"}
+	longDoubleType = &Type{Kind: Double, size: 8, align: 8, twin: "long double"}
+)
+
 // signedOfSize returns the signed integer kind of 1, 2, 4 or 8 bytes.
 func signedOfSize(size int64) Kind {
 	kind := Char

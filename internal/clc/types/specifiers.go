@@ -119,9 +119,9 @@ func (c *checker) arithmeticType(pos source.Pos, words typeWords) *Type {
 	if words[syntax.KeyInt] == 1 && words[syntax.KeyShort]+words[syntax.KeyLong] > 0 {
 		words[syntax.KeyInt] = 0
 	}
-	// OpenCL C reserves "long long" for 128 bits, but the programs that use it come from C and mean 64.
-	if words[syntax.KeyLong] == 2 {
-		words[syntax.KeyLong] = 1
+	extraLong := words[syntax.KeyLong]+words[syntax.KeyDouble] == 2 && words[syntax.KeyLong] > 0
+	if extraLong {
+		words[syntax.KeyLong]--
 	}
 	kinds := [...]Kind{
 		syntax.KeyVoid: Void, syntax.KeyBool: Bool, syntax.KeyChar: Char, syntax.KeyShort: Short, syntax.KeyInt: Int,
@@ -138,6 +138,14 @@ func (c *checker) arithmeticType(pos source.Pos, words typeWords) *Type {
 	}
 	if unsigned {
 		kind++
+	}
+	switch {
+	case extraLong && kind == Double:
+		return longDoubleType
+	case extraLong:
+		return longLong(kind)
+	case signed && kind == Char:
+		return signedCharType
 	}
 	return basic(kind)
 }

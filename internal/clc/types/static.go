@@ -27,21 +27,30 @@ func (c *checker) writeStatic(v *Var, items []Item, valid bool) {
 		c.Fatalf(v.Pos, "initialised program data is larger than the limit of %d MiB", MaxStaticData>>20)
 		return
 	}
-	v.Data = make([]byte, end)
+	v.Data, c.beingWritten = make([]byte, end), v
+	defer func() { c.beingWritten = nil }()
+	// A later item replaces the pointers that it covers. They are looked up only if one goes back.
 	var written int64
+	pointerAt, filed := map[int64]int{}, 0
 	for _, item := range items {
 		size := item.Value.Type.Size()
-		if item.Offset < written && c.spend(v.Pos, len(v.Pointers), outOfOrder) {
-			v.Pointers = slices.DeleteFunc(v.Pointers, func(r Relocation) bool {
-				return r.Offset >= item.Offset && r.Offset < item.Offset+size
-			})
+		if item.Offset < written && len(v.Pointers) > 0 && c.spend(v.Pos, int(size), repeatedParts) {
+			for ; filed < len(v.Pointers); filed++ {
+				pointerAt[v.Pointers[filed].Offset] = filed
+			}
+			for offset := item.Offset; offset < item.Offset+size; offset++ {
+				if i, ok := pointerAt[offset]; ok {
+					v.Pointers[i].Target = nil
+				}
+			}
 		}
 		written = max(written, item.Offset+size)
 		if !c.writeValue(v, item.Offset, item.Value) {
 			c.Errorf(item.Value.Pos, "initializer element is not a compile-time constant")
-			return
+			break
 		}
 	}
+	v.Pointers = slices.DeleteFunc(v.Pointers, func(r Relocation) bool { return r.Target == nil })
 }
 
 func (c *checker) writeValue(v *Var, offset int64, e *Expr) bool {
@@ -76,7 +85,7 @@ func (c *checker) copyRecord(v *Var, offset int64, from *Expr) bool {
 		return true
 	}
 	source, start, ok := c.knownObject(from)
-	if !ok || source == v || !c.spend(v.Pos, len(source.Pointers), "copies of static pointers") {
+	if !ok || !c.spend(v.Pos, len(source.Pointers), "copies of static pointers") {
 		return false
 	}
 	copy(v.Data[offset:offset+size], source.Data[min(start, int64(len(source.Data))):])
@@ -300,7 +309,7 @@ func (c *checker) knownObject(lvalue *Expr) (v *Var, offset int64, ok bool) {
 	v, offset = address.target, int64(address.lanes[0])
 	fixed := v.Type.Space == Constant || v.Type.Qualifiers&ConstQualified != 0 || v.Name == literalName
 	inside := offset >= 0 && offset <= v.Type.Size()-lvalue.Type.Size()
-	return v, offset, v.initialised && fixed && inside && lvalue.Type.Qualifiers&Volatile == 0
+	return v, offset, v.initialised && v != c.beingWritten && fixed && inside && lvalue.Type.Qualifiers&Volatile == 0
 }
 
 func (c *checker) staticLoad(lvalue *Expr, out *staticValue) bool {

@@ -95,7 +95,7 @@ type Var struct {
 	// Init initialises an Automatic variable when its Declare or Literal is reached; nil means
 	// that it has no initialiser. Items are evaluated and stored in order, and may overlap. Bytes
 	// that no item covers are zero. A variable that is no array or record has exactly one item,
-	// of its own type.
+	// of its own type, or of ushorts if that is half.
 	Init []Item
 	// Data holds the first bytes of a Static variable, little-endian. The rest are zero. It is
 	// longer than the type if it initialises a flexible array member.

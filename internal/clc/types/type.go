@@ -1,6 +1,8 @@
 package types
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -123,8 +125,11 @@ type Type struct {
 	// Layout describes a Record.
 	Layout *Layout
 
-	name      string // of the typedef or enumeration that the source used
-	plain     *Type  // the type without qualifiers and space, or nil if this is it
+	name string // of the typedef or enumeration that the source used
+	// twin names the C type, where that is not the usual one of its Kind: "signed char", "long long",
+	// "long double" or an enumeration. Only overloads and questions about types tell twins apart.
+	twin      string
+	plain     *Type // the type without qualifiers and space, or nil if this is it
 	signature *signature
 	// forward is set for an enumeration that is declared but not yet defined.
 	forward *forwardEnum
@@ -138,6 +143,7 @@ type Layout struct {
 	// Overlaps is set if members share bytes: in a union, or in a struct with an anonymous one.
 	Overlaps bool
 
+	typedefName        string // the first, which tells overloads apart if there is no Tag
 	complete, defining bool
 	transparent        bool // a union that, as a parameter, takes a value of any member's type
 	// declared holds the attributes of declarations that came before the definition.
@@ -265,6 +271,25 @@ func identical(a, b *Type) bool {
 	return true
 }
 
+// sameTwins reports whether two identical types are also the same type in C.
+func sameTwins(a, b *Type) bool {
+	for a.Kind == Pointer || a.Kind == Array {
+		a, b = a.Elem, b.Elem
+	}
+	return a.twin == b.twin
+}
+
+// compatible is C's rule for the same type, by which an enumeration is also the integer type that holds it.
+func compatible(a, b *Type) bool {
+	isEnumOf := func(a, b *Type) bool { return strings.HasPrefix(a.twin, "enum ") && b.twin == "" }
+	return identical(a, b) && (sameTwins(a, b) || isEnumOf(a, b) || isEnumOf(b, a))
+}
+
+// sameOverload reports whether two lists of parameters belong to one overload.
+func sameOverload(a, b []*Var) bool {
+	return slices.EqualFunc(a, b, func(a, b *Var) bool { return identical(a.Type, b.Type) && sameTwins(a.Type, b.Type) })
+}
+
 func sameParams(a, b []*Var) bool {
 	if len(a) != len(b) {
 		return false
@@ -342,7 +367,13 @@ func (t *Type) baseName(how spelling) string {
 		}
 		return accessNames[t.Access] + " " + shapeNames[t.Shape]
 	case Record:
+		if how == forSymbol && t.Layout.Tag == "" {
+			return cmp.Or(t.Layout.typedefName, t.Layout.String())
+		}
 		return t.Layout.String()
+	}
+	if how == forSymbol && t.twin != "" {
+		return t.twin
 	}
 	return kindNames[t.Kind]
 }

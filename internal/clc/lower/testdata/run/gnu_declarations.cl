@@ -26,6 +26,11 @@ TEST(half_members) {
     CHECK(bits[6] == 0x3c00 && bits[7] == 0x3c02 && bits[8] == 0x0400);
     Block own = {zero + 3, {zero + 0.5f}}, copy = own;
     CHECK(vload_half(0, &copy.scale) == 3 && vload_half(0, copy.pair) == 0.5f && vload_half(1, copy.pair) == 0);
+    local half shared[2];
+    half single, given = 0.25f;
+    vstore_half(vload_half(0, &given), 0, &single);
+    vstore_half(vload_half(0, &single), 1, shared);
+    CHECK(vload_half(1, shared) == 0.25f);
 }
 
 typedef struct { int x, y; } Point;
@@ -108,4 +113,18 @@ TEST(declarations) {
     [[maybe_unused]] int copy [[gnu::aligned(16)]], source = 6;
     __asm__ volatile("" : "=r"(copy) : "0"(source++) : "memory");
     CHECK(same == out + 2 && copy == 6 && source == 7 && bounded(&copy, out) == 6);
+}
+
+typedef struct { int a; } Metres;
+typedef struct { int a; } Feet;
+#define OVERLOAD(T, number) __attribute__((overloadable)) int which(T x) { return number; }
+OVERLOAD(Metres, 1) OVERLOAD(Feet, 2) OVERLOAD(char, 3) OVERLOAD(signed char, 4) OVERLOAD(long, 5) OVERLOAD(long long, 6)
+OVERLOAD(int, 7) OVERLOAD(Sign, 8)
+#define KIND(x) _Generic(x, char: 1, signed char: 2, long: 3, long long: 4, double: 5, long double: 6, int: 7)
+
+TEST(types_that_look_alike) {
+    CHECK(which((Metres){zero}) == 1 && which((Feet){zero}) == 2 && which((char)zero) == 3 && which((signed char)zero) == 4);
+    CHECK(which(1L) == 5 && which(1LL + zero) == 6 && which(plus) == 7 && which((Sign)plus) == 8);
+    CHECK(KIND((char)1) == 1 && KIND((signed char)1) == 2 && KIND(1L) == 3 && KIND(1LL) == 4);
+    CHECK(KIND(1.0) == 5 && KIND(1.0L) == 6 && KIND((Sign)plus) == 7);
 }
