@@ -10,19 +10,15 @@ import (
 
 // Float arithmetic on constants does not give what the same arithmetic gives at run time. A
 // compiler divides exactly and keeps denormals where a GPU does not, and a driver may take 0 - x
-// for -x. These passes conceal a float from both, by adding to its bits a zero that is known only
-// at run time:
+// for -x. A float is concealed from both by adding to its bits a zero that is known only at run time:
 //
 //	fsub 0.0 %x   =>   fsub (bitcast f32 (add 0 %zero)) %x
-//
-// They conceal floats where they arise, and not where they are used, so that a sum in a loop
-// costs nothing more for starting from a constant. Both are linear but for a fixed point over loops.
 
 // concealment says which values to conceal.
 type concealment struct {
 	zero func(b *ir.Builder) ir.Value // an i32
 	// operand is asked about each use of a value.
-	operand func(user, x *ir.Inst, position int) bool
+	operand func(user *ir.Inst, x ir.Value, position int) bool
 	// result is asked about each float that is loaded, or made from an integer.
 	result func(v ir.Value) bool
 	// inWords takes a double as two words, so that it needs no 64-bit integers.
@@ -53,9 +49,9 @@ func (c concealment) apply(f *ir.Func) *ir.Func {
 			return false
 		}
 		operands := slices.Clone(r.NewOperands(v))
-		for i, x := range operands {
-			if c.operand(in, r.At(x), i) {
-				operands[i] = c.conceal(r.Builder, x)
+		for i, x := range f.Operands(v) {
+			if c.operand(in, x, i) {
+				operands[i] = c.conceal(r.Builder, operands[i])
 			}
 		}
 		switch in.Op {
@@ -93,14 +89,16 @@ func computes(in *ir.Inst) bool {
 
 // concealZeros keeps the driver from folding the arithmetic of a lowered kernel that has a zero
 // operand. For Target.FoldsZeros it also conceals whatever the driver might find to be constant,
-// by unrolling a loop or by seeing through a variable. It serves Target.MiscomparesLongs too.
+// by unrolling a loop or by seeing through a variable. That is done where a float arises, so a sum
+// in a loop costs no more for starting from a constant. It serves Target.MiscomparesLongs too.
 func concealZeros(f *ir.Func, fr *frame) *ir.Func {
 	const careless = ir.FlagFinite | ir.FlagNoSignedZero
 	return opt.Sweep(concealment{
 		zero: func(b *ir.Builder) ir.Value {
 			return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
 		},
-		operand: func(user, x *ir.Inst, position int) bool {
+		operand: func(user *ir.Inst, v ir.Value, position int) bool {
+			x := f.At(v)
 			switch {
 			case x.Type == ir.I64 && (user.Op == ir.OpLtS || user.Op == ir.OpLeS):
 				return fr.MiscomparesLongs && position == 0
@@ -108,6 +106,10 @@ func concealZeros(f *ir.Func, fr *frame) *ir.Func {
 				return false
 			case !computes(user):
 				return fr.FoldsZeros
+			case user.Op == ir.OpFLe || user.Op == ir.OpFLt:
+				// NVIDIA's driver (580) takes 0 <= fabs(y) to hold for a NaN too.
+				limit := x.Type.Float(x.Imm)
+				return position == 0 && (limit < 0 || limit == 0 && user.Op == ir.OpFLe) && user.Flags&ir.FlagFinite == 0
 			}
 			rounds := int(user.Op) < len(forms) && forms[user.Op].traits&rounds != 0
 			return rounds && x.Type.Float(x.Imm) == 0 && user.Flags&careless != careless
@@ -121,72 +123,4 @@ func concealZeros(f *ir.Func, fr *frame) *ir.Func {
 		},
 		inWords: !fr.DeviceAddresses,
 	}.apply(f))
-}
-
-// concealBounds makes a kernel give the same bits whether or not a variant knows the values of
-// the marked parameters. Afterwards an operand of float arithmetic is a constant in all variants
-// or in none.
-func concealBounds(f *ir.Func, bounds []bool) *ir.Func {
-	if !slices.Contains(bounds, true) {
-		return f
-	}
-	depends, holdsFloats := findDependents(f, bounds), make([]bool, f.Len())
-	for _, in := range f.Insts {
-		if in.Op == ir.OpLoad && in.Type.IsFloat() {
-			holdsFloats[opt.Root(f, in.Args[0])] = true
-		}
-	}
-	return concealment{
-		zero: func(b *ir.Builder) ir.Value {
-			return b.BinaryInt(ir.OpShrU, b.Resize(b.WorkItem(ir.WorkDim, 0), ir.I32, false), 2)
-		},
-		operand: func(user, x *ir.Inst, _ int) bool {
-			// An array of floats may be cleared or copied as integers.
-			asFloat := x.Type.IsInt() && user.Op == ir.OpStore && holdsFloats[opt.Root(f, user.Args[0])]
-			return x.Op == ir.OpConst && (asFloat || x.Type.IsFloat() && !computes(user))
-		},
-		result: func(v ir.Value) bool {
-			// What the kernel itself stores is concealed already.
-			in := f.At(v)
-			return depends[v] && (in.Op != ir.OpLoad || f.TypeOf(in.Args[0]) == ir.PtrConstant)
-		},
-	}.apply(f)
-}
-
-// findDependents marks the instructions that knowing some parameters could make constants:
-// through integer operands, through the branches that choose them, or through memory.
-func findDependents(f *ir.Func, params []bool) []bool {
-	depends, stored := make([]bool, f.Len()), make([]bool, f.Len())
-	parents, exits := f.Parents(), opt.Exits(f)
-	passesOn := func(v ir.Value) bool { return depends[v] && !f.TypeOf(v).IsFloat() }
-	for changed := true; changed; {
-		changed = false
-		mark := func(set []bool, v ir.Value, holds bool) {
-			if holds && !set[v] {
-				set[v], changed = true, true
-			}
-		}
-		for v := range f.Len() {
-			switch in := f.At(v); in.Op {
-			case ir.OpArg:
-				mark(depends, v, params[in.Imm])
-			case ir.OpStore:
-				mark(stored, opt.Root(f, in.Args[0]), true)
-			case ir.OpLoad:
-				root := opt.Root(f, in.Args[0])
-				mark(depends, v, stored[root] || depends[in.Args[0]] && f.Op(root) != ir.OpArg)
-			case ir.OpParam, ir.OpResult:
-				mark(depends, v, depends[in.Link])
-				opt.EachSource(f, exits, v, func(source ir.Value) { mark(depends, v, passesOn(source)) })
-			case ir.OpIf:
-				for c := v; depends[in.Args[0]] && c != ir.None && !depends[c]; c = parents[c] {
-					mark(depends, c, true)
-				}
-			case ir.OpBlock, ir.OpLoop:
-			default:
-				mark(depends, v, slices.ContainsFunc(f.Operands(v), passesOn))
-			}
-		}
-	}
-	return depends
 }

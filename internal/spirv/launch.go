@@ -30,8 +30,7 @@ func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
 	defer catch(&err)
 	m = opt.Prepare(m, kernel, opt.Options{InlineAll: true})
 	f := opt.Sweep(m.Funcs[kernel])
-	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m}
-	k.f = concealBounds(f, k.Bounds)
+	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m, f: f}
 	for v := range f.Len() {
 		if in := f.At(v); in.Op == ir.OpSlotAddr {
 			k.PrivateMemory += f.Slots[in.Imm].Size
@@ -118,6 +117,7 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	s = &Shader{Items: 1}
 	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct, MaxUnrolledAccesses: d.MaxUnrolledAccesses}
 	p := opt.Passes{Module: k.m, Func: k.f}
+	p.Run("conceal", func(f *ir.Func) *ir.Func { return concealBounds(f, k.Bounds, &d.Target) })
 	p.Run("specialise", func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })
 	p.Run("quadruple", func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })
 	p.Func = opt.Refine(k.m, p.Func, options)
