@@ -66,9 +66,10 @@ type Linkage uint8
 
 // The linkages.
 const (
-	External Linkage = iota // one definition in the program
-	Internal                // static: unseen by other modules
-	Weak                    // inline: any one definition will do
+	External  Linkage = iota // one definition in the program
+	Internal                 // static: unseen by other modules
+	Weak                     // any one definition will do, and an External one wins
+	PerModule                // as Weak for other modules, but its own module always uses this definition
 )
 
 // Func is a function, or with no instructions a declaration of one.

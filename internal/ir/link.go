@@ -17,6 +17,10 @@ func Link(modules ...*Module) (*Module, error) {
 	if len(l.problems) > 0 {
 		return nil, errors.Join(l.problems...)
 	}
+	namedFuncs, namedGlobals := len(l.out.Funcs), len(l.out.Globals)
+	for i, m := range modules {
+		l.keepOwnDefinitions(m, &places[i])
+	}
 	// Definitions are relocated only now that it is known which ones stay.
 	out := &Module{Funcs: slices.Clone(l.out.Funcs), Globals: slices.Clone(l.out.Globals), Files: l.out.Files}
 	for i, m := range modules {
@@ -31,6 +35,13 @@ func Link(modules ...*Module) (*Module, error) {
 				out.Globals[p.globals[j]] = p.relocateGlobal(g)
 			}
 		}
+	}
+	// What a module kept for itself must stay out of a later link, as when this one makes a library.
+	for _, f := range out.Funcs[namedFuncs:] {
+		f.Linkage = Internal
+	}
+	for _, g := range out.Globals[namedGlobals:] {
+		g.Linkage = Internal
 	}
 	return out, nil
 }
@@ -112,7 +123,7 @@ func (l *linker) place(m *Module) placement {
 	}
 	for _, f := range m.Funcs {
 		index, met := intern(l.funcs, &l.out.Funcs, f.Name, f, f.Linkage)
-		if old := l.out.Funcs[index]; met && (old.Result != f.Result || !slices.Equal(old.Params, f.Params)) {
+		if old := l.out.Funcs[index]; met && conflict(old, f) {
 			l.problems = append(l.problems, fmt.Errorf("conflicting types for '%s'", f.Name))
 		} else if met && l.replaces(f.Name, strength(f.IsDeclaration(), f.Linkage), strength(old.IsDeclaration(), old.Linkage)) {
 			l.out.Funcs[index] = f
@@ -129,6 +140,31 @@ func (l *linker) place(m *Module) placement {
 		p.globals = append(p.globals, index)
 	}
 	return p
+}
+
+// conflict reports whether a call meant for one function could reach another of a different type.
+func conflict(a, b *Func) bool {
+	if !a.IsDeclaration() && !b.IsDeclaration() && a.Linkage == PerModule && b.Linkage == PerModule {
+		return false
+	}
+	return a.Result != b.Result || !slices.Equal(a.Params, b.Params)
+}
+
+// keepOwnDefinitions gives a place of its own to each of m's PerModule definitions that lost its name to
+// another module's. Two units may well differ in an inline function of one name, if only by their -D options.
+func (l *linker) keepOwnDefinitions(m *Module, p *placement) {
+	for i, f := range m.Funcs {
+		if f.Linkage == PerModule && l.out.Funcs[p.funcs[i]] != f {
+			p.funcs[i] = len(l.out.Funcs)
+			l.out.Funcs = append(l.out.Funcs, f)
+		}
+	}
+	for i, g := range m.Globals {
+		if g.Linkage == PerModule && l.out.Globals[p.globals[i]] != g {
+			p.globals[i] = len(l.out.Globals)
+			l.out.Globals = append(l.out.Globals, g)
+		}
+	}
 }
 
 // intern returns the index of the item of this name, and whether there was one already.
@@ -149,7 +185,7 @@ func strength(declaration bool, linkage Linkage) int {
 	switch {
 	case declaration:
 		return 0
-	case linkage == Weak:
+	case linkage == Weak || linkage == PerModule:
 		return 1
 	}
 	return strongest

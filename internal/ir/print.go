@@ -21,7 +21,7 @@ var queryNames = [numQueries]string{
 }
 
 var (
-	linkageNames  = [...]string{"", " internal", " weak"}
+	linkageNames  = [...]string{"", " internal", " weak", " per-module"}
 	inliningNames = [...]string{"", " always_inline", " noinline"}
 )
 

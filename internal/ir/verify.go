@@ -24,7 +24,7 @@ func Verify(m *Module) error {
 func validAlign(align int64) bool { return bits.OnesCount64(uint64(align)) == 1 }
 
 func verifyGlobal(m *Module, g *Global) error {
-	if g.Space < GlobalSpace || g.Space > Local || g.Linkage > Weak {
+	if g.Space < GlobalSpace || g.Space > Local || g.Linkage > PerModule {
 		return fmt.Errorf("space %d or linkage %d is invalid", g.Space, g.Linkage)
 	}
 	if !g.Declaration && (g.Size < int64(len(g.Init)) || !validAlign(g.Align)) {
@@ -71,7 +71,7 @@ func require(holds bool, rule string) {
 }
 
 func (c *verifier) signature() {
-	require(c.Result.valid() && c.Linkage <= Weak && c.Inlining <= InlineNever, "invalid signature")
+	require(c.Result.valid() && c.Linkage <= PerModule && c.Inlining <= InlineNever, "invalid signature")
 	for _, t := range c.Params {
 		require(t.valid() && t != Void, "invalid parameter type")
 	}

@@ -153,8 +153,10 @@ func linkage(f *types.Func) ir.Linkage {
 	switch {
 	case f.Static:
 		return ir.Internal
-	case f.Inline || f.Weak:
+	case f.Weak || f.Inline && f.Kernel:
 		return ir.Weak
+	case f.Inline:
+		return ir.PerModule
 	}
 	return ir.External
 }
@@ -185,6 +187,9 @@ func (u *unit) global(v *types.Var) int {
 			g.Linkage = ir.Internal
 		case v.Weak:
 			g.Linkage = ir.Weak
+		case v.Type.Kind == types.Sampler:
+			// clang emits no symbol for one, so shared headers define samplers without "static".
+			g.Linkage = ir.PerModule
 		}
 		u.module.Globals = append(u.module.Globals, g)
 		u.globals[v.Index] = len(u.module.Globals)

@@ -276,6 +276,45 @@ func TestSeparateUnitsLink(t *testing.T) {
 	}
 }
 
+func TestUnitsMayEachDefine(t *testing.T) {
+	const overload = " __attribute__((overloadable)) int "
+	// In each case g, of the first unit, must see 1 and the kernel 20.
+	for _, c := range []struct{ first, second, use string }{
+		{"inline int f(void) { return 1; }", "inline int f(void) { return 20; }", "f()"},
+		{"inline int f(void) { return 1; }", "int f(void) { return 20; }", "f()"},
+		{"inline int f(char c) { return 1; }", "inline int f(float x) { return 20; }", "f(0)"},
+		{"__attribute__((internal_linkage)) int f(void) { return 1; }", "int f(void) { return 20; }", "f()"},
+		{"__attribute__((internal_linkage)) constant int c = 1;", "constant int c = 20;", "c"},
+		{"__attribute__((selectany)) constant int c[] = {1, 20}; enum { I };", "__attribute__((selectany)) constant int c[] = {1, 20}; enum { I = 1 };", "c[I]"},
+		{
+			"typedef struct { int a; } A;" + overload + "f(A *a) { return 1; } typedef A T;",
+			"typedef struct { int a; } B;" + overload + "f(B *b) { return 20; } typedef struct { int a; } C;" + overload + "f(C *c) { return 300; } typedef B T;",
+			"f((T *)0)",
+		},
+	} {
+		const header = "constant sampler_t s = CLK_FILTER_NEAREST; int g(void);"
+		var modules []*ir.Module
+		for _, text := range []string{
+			c.first + "int g(void) { return " + c.use + "; }",
+			c.second + "kernel void k(global int *out, int zero) { *out = g() + " + c.use + "; }",
+		} {
+			in := input(t, "k.cl", header+text, "")
+			in.Separate = true
+			modules = append(modules, compileInput(t, in))
+		}
+		// The second link is that of a library into a program.
+		m, err := ir.Link(modules...)
+		if err == nil {
+			m, err = ir.Link(m)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", c.first, err)
+		} else if out, _ := launch(t, m, "k"); out[0] != 21 {
+			t.Errorf("%s: got %d, want 21", c.first, out[0])
+		}
+	}
+}
+
 func TestDeadCodeNeedsNoDefinitions(t *testing.T) {
 	const text = `typedef struct { int x; } S;
 		int missing(void); static int own(void); S make(void); kernel void other(S s);

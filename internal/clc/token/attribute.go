@@ -29,7 +29,7 @@ func Attribute(spelling string) (name string, class AttributeClass) {
 	}
 	switch name {
 	case "aligned", "packed", "mode", "ext_vector_type", "vector_size", "transparent_union",
-		"overloadable", "noinline", "always_inline", "weak", "alias",
+		"overloadable", "noinline", "always_inline", "weak", "selectany", "common", "internal_linkage", "alias",
 		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
 		return name, ObeyedAttribute
 	case "cleanup":
@@ -56,7 +56,7 @@ func isHint(name string) bool {
 		"nomerge", "hot", "cold", "flatten", "optnone", "minsize", "gnu_inline", "no_builtin", "musttail", "not_tail_called",
 		"disable_tail_calls", "uninitialized", "loader_uninitialized", "target", "min_vector_width", "code_align",
 		// For a linker, or about calling conventions.
-		"used", "retain", "visibility", "section", "common", "nocommon", "internal_linkage", "cdecl", "stdcall", "fastcall",
+		"used", "retain", "visibility", "section", "nocommon", "cdecl", "stdcall", "fastcall",
 		"regparm", "vectorcall", "regcall", "preserve_most", "preserve_all", "sysv_abi", "ms_abi", "ms_struct",
 		// For other vendors' devices.
 		"intel_reqd_sub_group_size", "amdgpu_flat_work_group_size", "amdgpu_waves_per_eu", "amdgpu_num_sgpr",

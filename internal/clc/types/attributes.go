@@ -22,7 +22,7 @@ const (
 type attributes struct {
 	packed, overloadable, elementwise bool
 	noInline, alwaysInline, weak      bool
-	transparent                       bool
+	transparent, internal             bool
 	mode                              machineMode
 	alias                             string // the symbol that "alias" or an asm label names
 	unroll                            int32
@@ -54,7 +54,7 @@ func (c *checker) attribute(n *syntax.Node, a *attributes) {
 	case class == token.RefusedAttribute:
 		c.Errorf(n.Pos, "attribute '%s' is not supported", name)
 	case class == token.UnknownAttribute:
-		c.Warnf(n.Pos, "unknown attribute '%s' ignored", name)
+		c.WarnAsf("unknown-attributes", n.Pos, "unknown attribute '%s' ignored", name)
 	}
 }
 
@@ -66,8 +66,10 @@ func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 		a.mode = c.machineMode(n)
 	case "transparent_union":
 		a.transparent = true
-	case "weak":
+	case "weak", "selectany", "common":
 		a.weak = true
+	case "internal_linkage":
+		a.internal = true
 	case "alias":
 		if a.alias = c.stringValue(c.at(n.A)); a.alias == "" {
 			c.Errorf(n.Pos, "expected the name of a symbol, as a string")

@@ -165,11 +165,11 @@ func (c *checker) assignable(e *Expr, t *Type, why purpose) *Expr {
 	case bySplat:
 		return c.splat(e, t)
 	case dropsQualifiers:
-		c.Warnf(e.Pos, string(why)+" discards qualifiers", t, e.Type)
+		c.WarnAsf("incompatible-pointer-types-discards-qualifiers", e.Pos, string(why)+" discards qualifiers", t, e.Type)
 	case wrongPointee:
-		c.Warnf(e.Pos, "incompatible pointer types "+string(why), t, e.Type)
+		c.WarnAsf("incompatible-pointer-types", e.Pos, "incompatible pointer types "+string(why), t, e.Type)
 	case mixesPointerAndInteger:
-		c.Warnf(e.Pos, "incompatible conversion between pointer and integer "+string(why), t, e.Type)
+		c.WarnAsf("int-conversion", e.Pos, "incompatible conversion between pointer and integer "+string(why), t, e.Type)
 	case changesSpace:
 		return c.badf(e.Pos, string(why)+" changes address space of pointer", t, e.Type)
 	case unfit:

@@ -109,6 +109,7 @@ func (c *checker) variable(d *syntax.Node, t *Type, class syntax.Keyword, a *att
 		c.bindOnce(binding{kind: boundVariable, name: d.Name, pos: d.Pos, variable: v})
 	}
 	v.Align, v.Weak = max(v.Align, t.Align(), a.align), v.Weak || a.weak
+	v.Exported = v.Exported && !a.internal
 	if a.alias != "" {
 		c.Errorf(d.Pos, "only a function can have an alias or an asm label")
 	}
@@ -215,7 +216,7 @@ func (c *checker) completeTentative(v *Var) {
 	switch {
 	case v.Undefined || v.initialised || v.Storage != Static:
 	case v.Type.isFlexible():
-		c.Warnf(v.Pos, "tentative array definition assumed to have one element")
+		c.WarnAsf("tentative-definition-array", v.Pos, "tentative array definition assumed to have one element")
 		v.Type = c.arrayOf(v.Type.Elem, 1)
 	case !v.Type.isComplete():
 		c.Errorf(v.Pos, "variable has incomplete type '%s'", v.Type.unqualified())

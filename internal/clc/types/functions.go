@@ -113,6 +113,7 @@ func (c *checker) libraryEntry(f *Func) *Func {
 func (c *checker) applyFunctionAttributes(pos source.Pos, f *Func, a *attributes) {
 	f.NoInline, f.AlwaysInline = f.NoInline || a.noInline, f.AlwaysInline || a.alwaysInline
 	f.elementwise, f.Weak = f.elementwise || a.elementwise, f.Weak || a.weak
+	f.Static = f.Static || a.internal
 	f.alias = cmp.Or(a.alias, f.alias)
 	if a.kernel == nil {
 		return
@@ -170,7 +171,7 @@ func (c *checker) defineFunction(f *Func, d *syntax.Node, params []*Var, block *
 	c.closeScope(outer)
 	c.checkGotos()
 	if f.Result.Kind > Void && !c.returns && !c.parser.Skipped() {
-		c.Warnf(f.End, "non-void function does not return a value")
+		c.WarnAsf("return-type", f.End, "non-void function does not return a value")
 	}
 	c.body = body{}
 }

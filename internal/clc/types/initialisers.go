@@ -131,7 +131,7 @@ const itemEffort = 16
 func (in *initialiser) characters(n *syntax.Node, t *Type, offset int64) int64 {
 	text := in.stringValue(n)
 	if t.Len >= 0 && int64(len(text)) > t.Len {
-		in.Warnf(n.Pos, "initializer-string for char array is too long")
+		in.WarnAsf("excess-initializers", n.Pos, "initializer-string for char array is too long")
 		text = text[:t.Len]
 	}
 	if !in.spend(n.Pos, len(text)*itemEffort, "strings") {
@@ -176,7 +176,7 @@ func (in *initialiser) braced(n *syntax.Node, t *Type) *Expr {
 
 // excess drops an item for which the object has no room.
 func (in *initialiser) excess(n *syntax.Node) {
-	in.Warnf(n.Pos, "excess elements in initializer")
+	in.WarnAsf("excess-initializers", n.Pos, "excess elements in initializer")
 	if n.Kind != syntax.Braces && n.Kind != syntax.Designated {
 		in.typeOf(n)
 	}

@@ -80,7 +80,7 @@ func (c *checker) floatingConstant(pos source.Pos, text string) *Expr {
 	}
 	value, err := strconv.ParseFloat(digits, int(8*t.size))
 	if errors.Is(err, strconv.ErrRange) {
-		c.Warnf(pos, "magnitude of floating-point constant too large for type '%s'", t)
+		c.WarnAsf("literal-range", pos, "magnitude of floating-point constant too large for type '%s'", t)
 	} else if err != nil || strings.Contains(digits, "_") {
 		return c.badf(pos, "invalid floating constant '%s'", text)
 	}

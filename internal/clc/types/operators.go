@@ -74,7 +74,7 @@ func (c *checker) unary(op Op, pos source.Pos, x *Expr) *Expr {
 // operation makes, or folds, a node whose operands have been converted.
 func (c *checker) operation(op Op, pos source.Pos, t *Type, x, y *Expr) *Expr {
 	if y.Op == Const && y.Bits == 0 && t.IsInteger() && (op == Divide || op == Remainder) && c.unevaluated+c.dead == 0 {
-		c.Warnf(pos, "division by zero is undefined")
+		c.WarnAsf("division-by-zero", pos, "division by zero is undefined")
 	}
 	if x.Op == Const && y.Op == Const {
 		if bits, ok := foldBinary(op, x.Type, x.Bits, y.Bits); ok {
@@ -237,7 +237,7 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 		return x.Type
 	}
 	if y.Type.Kind != Pointer {
-		c.Warnf(pos, "%s between pointer and integer ('%s' and '%s')", operation, x.Type, y.Type)
+		c.WarnAsf("pointer-integer-compare", pos, "%s between pointer and integer ('%s' and '%s')", operation, x.Type, y.Type)
 		return x.Type
 	}
 	a, b := x.Type.Elem, y.Type.Elem
@@ -247,7 +247,7 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 	target := a
 	if !identical(a, b) {
 		if target = voidType; a.Kind != Void && b.Kind != Void {
-			c.Warnf(pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
+			c.WarnAsf("compare-distinct-pointer-types", pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
 		}
 	}
 	return c.pointerTo(c.qualified(target, a.Qualifiers|b.Qualifiers, max(a.Space, b.Space)))

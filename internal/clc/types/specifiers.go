@@ -111,7 +111,7 @@ func (c *checker) withAccess(pos source.Pos, t *Type, access Access) *Type {
 // arithmeticType returns the type that keywords such as "unsigned long int" name.
 func (c *checker) arithmeticType(pos source.Pos, words typeWords) *Type {
 	if words == (typeWords{}) {
-		c.Warnf(pos, "type specifier missing, defaults to 'int'")
+		c.WarnAsf("implicit-int", pos, "type specifier missing, defaults to 'int'")
 		return intType
 	}
 	signed, unsigned := words[syntax.KeySigned] > 0, words[syntax.KeyUnsigned] > 0
