@@ -70,10 +70,18 @@ func (p *pool) takeThread() *thread {
 	return &thread{}
 }
 
+// spareThreads is how many idle threads, beyond one for each core, keep their memory after many queues were busy at once.
+const spareThreads = 16
+
 func (p *pool) returnThread(t *thread) {
 	t.trim()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if len(p.threads) >= int(p.size)+spareThreads {
+		t.block.Free()
+		t.stack.Free()
+		return
+	}
 	p.threads = append(p.threads, t)
 }
 

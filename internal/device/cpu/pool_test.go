@@ -40,6 +40,25 @@ func TestEachUnitRunsOnce(t *testing.T) {
 	}
 }
 
+func TestThreadsOfABurstGiveTheirMemoryBack(t *testing.T) {
+	const cores = 2
+	p := newPool(cores)
+	burst := make([]*thread, 100)
+	for i := range burst {
+		burst[i] = p.takeThread()
+		if err := reserve(&burst[i].stack, 1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, used := range burst {
+		p.returnThread(used)
+	}
+	kept := slices.DeleteFunc(burst, func(used *thread) bool { return used.stack.Bytes == nil })
+	if len(kept) != cores+spareThreads || !slices.Equal(kept, p.threads) {
+		t.Errorf("%d threads have a stack, and %d are idle", len(kept), len(p.threads))
+	}
+}
+
 func TestAGroupMayWaitForAnEarlierOne(t *testing.T) {
 	b := newBench(t, Config{}, `kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global volatile int *out, int launch) {
 		int i = get_group_id(0);

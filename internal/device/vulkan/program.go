@@ -3,6 +3,7 @@ package vulkan
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -131,8 +132,30 @@ func (k *kernel) pipelineFor(v spirv.Variant) (*pipeline, error) {
 		return nil, failure("compiling", result)
 	}
 	shader.Code = nil
+	if len(k.pipelines) >= k.d.maxPipelines() {
+		k.forgetPipeline()
+	}
 	k.pipelines[string(key)] = &pipeline{shader, handle}
 	return k.pipelines[string(key)], nil
+}
+
+// maxPipelines bounds a kernel whose groups or local arguments keep changing
+// size. On lavapipe each pipeline takes 90 KiB and two mappings.
+func (d *device) maxPipelines() int {
+	if d.config.Cramped {
+		return 2
+	}
+	return 512
+}
+
+// forgetPipeline drops any one. It is destroyed once no stream's script leads to it, and so no launch can be using it.
+func (k *kernel) forgetPipeline() {
+	device := k.d.handle
+	for key, p := range k.pipelines {
+		delete(k.pipelines, key)
+		runtime.AddCleanup(p, func(handle vk.Pipeline) { vk.DestroyPipeline(device, handle) }, p.handle)
+		return
+	}
 }
 
 func (d *device) newPipeline(name string, code []uint32) (handle vk.Pipeline, result vk.Result) {

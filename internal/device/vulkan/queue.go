@@ -22,11 +22,16 @@ type queue struct {
 	submitted uint64
 	fence     vk.Fence
 	lost      atomic.Bool
+	sleepers  chan struct{} // a place for each goroutine that waits in the driver
 }
+
+// maxSleepers bounds the threads that many busy command queues take, since Go never ends a thread.
+const maxSleepers = 32
 
 func (q *queue) open(device vk.Device, h *hardware) error {
 	// A software driver needs the processor itself.
 	q.device, q.polls = device, !h.isSoftware()
+	q.sleepers = make(chan struct{}, maxSleepers)
 	vk.GetDeviceQueue(device, uint32(h.family), 0, &q.handle)
 	err := vk.CreateFence(device, &vk.FenceCreateInfo{SType: vk.StructureTypeFenceCreateInfo, Flags: vk.FenceCreateSignaledBit}, &q.fence).Err()
 	if err != nil {
@@ -95,6 +100,8 @@ const napTime = 100 * time.Millisecond
 // sleep waits a while for a submission to end. After a fault NVIDIA's driver (580)
 // only lets waits for a semaphore time out, so after a nap it also looks at a fence behind all the work.
 func (q *queue) sleep(number uint64) vk.Result {
+	q.sleepers <- struct{}{}
+	defer func() { <-q.sleepers }()
 	result := vk.WaitSemaphores(q.device, &vk.SemaphoreWaitInfo{
 		SType: vk.StructureTypeSemaphoreWaitInfo, SemaphoreCount: 1, PSemaphores: &q.timeline, PValues: &number,
 	}, uint64(napTime))

@@ -30,10 +30,18 @@ func (d *device) takeStream() (*stream, error) {
 	return s, nil
 }
 
+// maxIdleStaging is how many idle streams keep their staging buffers: enough for two transfers at full speed.
+const maxIdleStaging = 2 * maxCopiers
+
 func (s *stream) giveBack() {
-	s.d.idleMutex.Lock()
-	defer s.d.idleMutex.Unlock()
-	s.d.idle = append(s.d.idle, s)
+	d := s.d
+	d.idleMutex.Lock()
+	defer d.idleMutex.Unlock()
+	d.idle = append(d.idle, s)
+	if older := len(d.idle) - 1 - maxIdleStaging; older >= 0 {
+		d.freeBuffer(d.idle[older].staging)
+		d.idle[older].staging = buffer{}
+	}
 }
 
 // withStream lends a stream.
