@@ -41,6 +41,8 @@ func icdSetEventCallback(event handle, at int32, notify, data uintptr) (status i
 	defer guard(&status)
 	e, c := event.event(), requiredCallback(notify, data)
 	check(e.AddCallback(core.Status(at), func(reached core.Status) {
+		callbackThreads <- struct{}{}
+		defer func() { <-callbackThreads }()
 		C.notify_event(C.uintptr_t(c.function), C.uintptr_t(event), C.cl_int(reached), C.uintptr_t(c.data))
 	}))
 	return

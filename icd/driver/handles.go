@@ -6,9 +6,11 @@ package main
 import "C"
 
 import (
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/core"
@@ -51,6 +53,8 @@ type handleTable struct {
 	used               uint32
 	free               int
 	oldest, latestFree uint32
+	mostLive           int // since the last collection
+	collection         *time.Timer
 }
 
 type slot struct {
@@ -122,6 +126,25 @@ func (t *handleTable) remove(h handle) {
 		t.slot(t.latestFree).nextFree = i
 	}
 	t.latestFree = i
+	t.collectIfShrunk()
+}
+
+// An object has about 500 bytes on the Go heap, so this many are worth a collection.
+const manyObjects = 1 << 14
+
+// collectIfShrunk gives memory back after the host has released most of many objects.
+// The collector would wait for the heap to grow, and an idle driver allocates nothing.
+func (t *handleTable) collectIfShrunk() {
+	live := int(t.used) - t.free
+	t.mostLive = max(t.mostLive, live)
+	if t.mostLive-live < max(manyObjects, live) {
+		return
+	}
+	t.mostLive = live
+	if t.collection == nil {
+		t.collection = time.AfterFunc(time.Second, debug.FreeOSMemory)
+	}
+	t.collection.Reset(time.Second) // the host is probably releasing more
 }
 
 // find returns the entry of a live handle, or nil.

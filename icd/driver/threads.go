@@ -17,10 +17,17 @@ import (
 // the host, keeps its processor until Go's monitor notices, which can take milliseconds.
 const spareProcessors = 3
 
+// A callback takes a thread while it runs, and Go never ends one. So only this many run at once.
+const maxCallbacks, maxCallbacksUnderLimit = 64, 2
+
+// callbackThreads has a place for each event callback that is running.
+var callbackThreads = make(chan struct{}, maxCallbacks)
+
 // fitThreads keeps the driver to the threads that the process can afford; 0 means any number.
 func fitThreads(affordable int) {
 	if affordable > 0 {
 		cpu.Cores = min(cpu.Cores, (affordable-C.FIXED_THREADS)/C.THREADS_PER_CORE)
+		callbackThreads = make(chan struct{}, maxCallbacksUnderLimit)
 	}
 	runtime.GOMAXPROCS(cpu.Cores + spareProcessors)
 	if affordable > 0 {
