@@ -142,18 +142,13 @@ func (p *preprocessor) readArguments(name token.Token, m *macro) bool {
 	return true
 }
 
-// isPasted reports whether body[i] is an operand of ##.
-func isPasted(body []token.Token, i int) bool {
-	return i > 0 && body[i-1].Kind == token.HashHash || i+1 < len(body) && body[i+1].Kind == token.HashHash
-}
-
 // expandArguments expands those arguments, from base on, that m uses expanded.
 func (p *preprocessor) expandArguments(name token.Token, m *macro, base int) {
-	for i, t := range m.body {
+	for _, t := range m.body {
 		index := base + int(t.Name)
 		if t.Kind == kindOptional {
 			index = base + m.parameters - 1
-		} else if t.Kind != kindParameter || isPasted(m.body, i) {
+		} else if t.Kind != kindParameter {
 			continue
 		}
 		if a := p.arguments[index]; !a.isExpanded {
@@ -200,9 +195,9 @@ func (p *preprocessor) substitute(m *macro, arguments []argument, expansion sour
 				continue
 			}
 			i += int(t.Name)
-		case kindParameter:
+		case kindParameter, kindPasted:
 			from := arguments[t.Name].written
-			if !isPasted(m.body, i) {
+			if t.Kind == kindParameter {
 				from = arguments[t.Name].expanded
 			}
 			if paste && m.variadic && int(t.Name) == m.parameters-1 && m.body[i-2].Kind == token.Comma && start > operand {

@@ -11,9 +11,10 @@ import (
 
 // Kinds of token that never leave the preprocessor.
 const (
-	// kindParameter and kindStringify (# parameter) stand in macro bodies, with
-	// the parameter's index as their Name.
+	// kindParameter, kindPasted (a parameter beside ##) and kindStringify (# parameter)
+	// stand in macro bodies, with the parameter's index as their Name.
 	kindParameter = token.HashHash + 1 + iota
+	kindPasted
 	kindStringify
 	// kindOptional stands for "__VA_OPT__(", and its Name counts the body tokens
 	// that it governs.
@@ -207,7 +208,19 @@ func (p *preprocessor) readBody(l *lexer, m *macro) bool {
 	if len(m.body) > 0 {
 		m.body[0].Flags &^= token.AfterSpace
 	}
+	markPasted(m.body)
 	return p.checkPastes(m.body) && (!m.variadic || p.markOptionals(m))
+}
+
+// markPasted finds the parameters that are operands of ##, and so are not expanded. It must
+// come before markOptionals: the x of "__VA_OPT__(x) ## y" is no such operand.
+func markPasted(body []token.Token) {
+	for i, t := range body {
+		pasted := i > 0 && body[i-1].Kind == token.HashHash || i+1 < len(body) && body[i+1].Kind == token.HashHash
+		if pasted && t.Kind == kindParameter {
+			body[i].Kind = kindPasted
+		}
+	}
 }
 
 func (p *preprocessor) checkPastes(body []token.Token) bool {

@@ -112,6 +112,7 @@ func TestMacros(t *testing.T) {
 		{"#define P(f,...) p(f, ##__VA_ARGS__)\nP(1) P(1,2,3)", "p ( 1 ) p ( 1 , 2 , 3 )"},
 		{"#define P(rest...) [rest]\nP() P(1,2)", "[ ] [ 1 , 2 ]"},
 		{"#define E\n#define P(a,...) a __VA_OPT__((,) __VA_ARGS__);\nP(1) P(1,E) P(1,2)", "1 ; 1 ; 1 ( , ) 2 ;"},
+		{"#define N 4\n#define P(a,...) __VA_OPT__(a)##f a##f\nP(N,1)", "4f Nf"},
 		{"#define F(x) [x]\nF(\n#if 0\n1\n#else\n#define V 2\nV\n#endif\n)", "[ 2 ]"},
 		{"#define A 1\n#define A  1\n#undef A\nA", "A"},
 		{"#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA", "A 1"},
