@@ -126,7 +126,7 @@ func (p *Parser) specifiers(l *list) role {
 		case keyword <= KeyEnum:
 			p.push(l, p.tagged())
 			typed = true
-		case keyword == KeyTypeOf:
+		case keyword == KeyTypeOf || keyword == KeyTypeOfUnqualified:
 			p.push(l, p.operandSpecifier(TypeOf))
 			typed = true
 		case keyword == KeyAlignAs:
@@ -145,7 +145,8 @@ func (p *Parser) word() Ref {
 
 // operand-specifier = ( "typeof" | "_Alignas" ) "(" ( type-name | expression ) ")"
 func (p *Parser) operandSpecifier(kind Kind) Ref {
-	n := Node{Kind: kind, Pos: p.advance().Pos}
+	word := p.advance()
+	n := Node{Kind: kind, Value: uint16(keywordOf(word)), Pos: word.Pos}
 	open := p.tok
 	p.expect(token.LParen)
 	n.A = p.typeOr(p.expression)

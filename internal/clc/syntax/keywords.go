@@ -47,6 +47,7 @@ const (
 	KeyUnion
 	KeyEnum
 	KeyTypeOf
+	KeyTypeOfUnqualified
 	KeyAlignAs
 	KeyAttribute
 
@@ -101,6 +102,7 @@ var keywords = [...]struct {
 	{"sizeof", KeySizeOf}, {"_Alignof", KeyAlignOf}, {"__alignof", KeyAlignOf}, {"__alignof__", KeyAlignOf},
 	{"vec_step", KeyVecStep}, {"_Generic", keyGenericSelection}, {"_Static_assert", keyStaticAssert},
 	{"__extension__", keyExtension}, {"__asm__", keyAsm}, {"__asm", keyAsm},
+	{"__typeof_unqual__", KeyTypeOfUnqualified}, {"__typeof_unqual", KeyTypeOfUnqualified},
 	{"__auto_type", KeyAutoType}, {"__label__", keyLocalLabel},
 	{"_Nonnull", keyHint}, {"_Nullable", keyHint}, {"_Null_unspecified", keyHint},
 	{"__cdecl", keyHint}, {"__stdcall", keyHint}, {"__fastcall", keyHint},

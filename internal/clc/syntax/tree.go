@@ -85,7 +85,7 @@ const (
 	Tagged        // the Keyword Value (struct, union or enum) [Name] [: the TypeName C] [Body A], attributes in list B
 	Body          // the Declarations or Enumerators in list A; Value is the #pragma pack in force
 	Enumerator    // Name [= A]
-	TypeOf        // typeof(A), an expression or a TypeName
+	TypeOf        // the Keyword Value (typeof or __typeof_unqual__) of A, an expression or a TypeName
 	Attribute     // Name(list A); an argument may be a TypeName; those of a hint are left out
 	AssemblyLabel // asm(the String A), among a Declarator's attributes
 	AlignAs       // _Alignas(A), an expression or a TypeName

@@ -283,3 +283,8 @@ __attribute__((availability(macos, introduced=10.4), section("text"), malloc, no
 
 //- const in the constant space: -Werror
 kernel void k(global float4 *out, const constant float *in) { *out = vload4(0, in); }
+
+//- a pointer in a struct that is a kernel's parameter
+// clang differs: it allows that only from OpenCL C 2.0 on.
+struct view { global int *data; int length; };
+kernel void k(global int *p, struct view v) { v.data = p; v.data[v.length] = 5; }

@@ -84,7 +84,6 @@ __attribute__((reqd_work_group_size(1, 1, 1))) void plain(void); // error: only 
 
 //- kernels
 struct flagged { bool b; };
-struct pointing { global int *p; };
 kernel int a(void); // error: kernel must have void return type
 static kernel void b(void); // error: cannot be declared static
 kernel void c(int *p); // error: pointer arguments to kernel functions must reside
@@ -93,7 +92,6 @@ kernel void e(bool x); // error: 'bool' cannot be used as the type of a kernel p
 kernel void f(size_t x); // error: 'size_t' cannot be used
 kernel void g(event_t x); // error: 'event_t' cannot be used
 kernel void h(struct flagged x); // error: 'struct flagged' cannot be used
-kernel void i(struct pointing x); // error: 'struct pointing' cannot be used
 kernel __attribute__((reqd_work_group_size(1, 1))) void j(void); // error: requires exactly 3 arguments
 kernel __attribute__((work_group_size_hint(0, 1, 1))) void k(void); // error: requires a positive
 kernel __attribute__((vec_type_hint(bool))) void l(void); // error: requires a scalar or vector type

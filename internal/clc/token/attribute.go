@@ -30,6 +30,7 @@ func Attribute(spelling string) (name string, class AttributeClass) {
 	switch name {
 	case "aligned", "packed", "mode", "ext_vector_type", "vector_size", "transparent_union",
 		"overloadable", "noinline", "always_inline", "weak", "selectany", "common", "internal_linkage", "alias",
+		"opencl_private", "opencl_global", "opencl_constant", "opencl_local",
 		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
 		return name, ObeyedAttribute
 	case "cleanup":

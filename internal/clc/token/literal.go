@@ -12,7 +12,7 @@ import (
 // for, without a final NUL. An unknown escape stands for its own character.
 func Unquote(text string) (string, error) {
 	if text[0] != '"' && text[0] != '\'' {
-		return "", errors.New("wide and Unicode literals are not supported in OpenCL C")
+		return "", errors.New("wide strings are not supported")
 	}
 	text = text[1 : len(text)-1]
 	if !strings.Contains(text, `\`) {
@@ -79,13 +79,23 @@ func appendEscape(value []byte, text string) ([]byte, string, error) {
 
 // CharValue returns the value of the text of a Char token, whose type is int.
 // Plain char is signed; several characters are packed, the last one lowest.
+// With the prefix L it is one character's code point.
 func CharValue(text string) (int32, error) {
-	bytes, err := Unquote(text)
+	narrow := strings.TrimPrefix(text, "L")
+	bytes, err := Unquote(narrow)
 	switch {
 	case err != nil:
 		return 0, err
 	case bytes == "":
 		return 0, errors.New("empty character constant")
+	case narrow != text && len(bytes) == 1:
+		return int32(bytes[0]), nil
+	case narrow != text:
+		character, size := utf8.DecodeRuneInString(bytes)
+		if size != len(bytes) {
+			return 0, errors.New("wide character constant has several characters")
+		}
+		return character, nil
 	case len(bytes) == 1:
 		return int32(int8(bytes[0])), nil
 	}

@@ -3,6 +3,7 @@ package types
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +24,7 @@ type attributes struct {
 	packed, overloadable, elementwise bool
 	noInline, alwaysInline, weak      bool
 	transparent, internal             bool
+	space                             Space
 	mode                              machineMode
 	alias                             string // the symbol that "alias" or an asm label names
 	unroll                            int32
@@ -64,6 +66,8 @@ func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 		a.align = max(a.align, c.alignment(n))
 	case "mode":
 		a.mode = c.machineMode(n)
+	case "opencl_private", "opencl_global", "opencl_constant", "opencl_local":
+		a.space = Space(slices.Index(spaceNames[:], strings.TrimPrefix(name, "opencl_")))
 	case "transparent_union":
 		a.transparent = true
 	case "weak", "selectany", "common":

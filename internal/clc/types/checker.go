@@ -43,7 +43,9 @@ type checker struct {
 	builtins                          map[builtinKey]*Func
 	librarySymbols                    map[string]*Func
 	beingWritten                      *Var // the static variable whose Data is not yet whole
-	staticBytes, effort               int64
+	// reading is above zero while an object is located only to be read, so that its address need not be constant.
+	reading             int
+	staticBytes, effort int64
 
 	scopes
 	body

@@ -52,7 +52,7 @@ func gnuForm(short string) func(gnuCall) *Expr {
 	case "expect", "expect_with_probability", "unpredictable", "assume_aligned", "nontemporal_load", "nontemporal_store",
 		"assume", "prefetch", "unreachable", "trap", "debugtrap":
 		return gnuCall.hint
-	case "constant_p", "object_size", "dynamic_object_size", "LINE", "FILE", "FUNCTION":
+	case "constant_p", "object_size", "dynamic_object_size", "classify_type", "vectorelements", "LINE", "COLUMN", "FILE", "FUNCTION":
 		return gnuCall.question
 	case "choose_expr":
 		return gnuCall.chooseExpression
@@ -157,6 +157,14 @@ func (g gnuCall) question() *Expr {
 			isConstant := isString || a[0].Type.Kind != Pointer && g.asConstant(a[0]) != nil
 			return g.constant(g.pos, intType, boolBits(isConstant))
 		})
+	case "classify_type":
+		return g.with(1, func(a []*Expr) *Expr { return g.constant(g.pos, intType, typeClass(a[0].Type)) })
+	case "vectorelements":
+		operands := g.operands(1)
+		if operands == nil {
+			return g.bad(g.pos)
+		}
+		return g.constant(g.pos, g.sizeType, uint64(g.typeOf(operands[0]).components()))
 	case "object_size", "dynamic_object_size":
 		// GCC allows the answer "unknown": the greatest size for kinds 0 and 1, and else the least.
 		return g.with(2, func(a []*Expr) *Expr { return g.constant(g.pos, g.sizeType, wrap(a[1].Bits>>1&1-1, g.sizeType)) })
@@ -165,6 +173,8 @@ func (g gnuCall) question() *Expr {
 		switch position := g.Files.Position(g.pos); {
 		case g.short == "LINE":
 			return g.constant(g.pos, uintType, uint64(position.Line))
+		case g.short == "COLUMN":
+			return g.constant(g.pos, uintType, uint64(position.Column))
 		case g.short == "FILE":
 			return g.rvalue(g.stringLiteral(g.pos, position.File))
 		case g.fn == nil:
@@ -172,6 +182,25 @@ func (g gnuCall) question() *Expr {
 		}
 		return g.rvalue(g.stringLiteral(g.pos, g.fn.Name))
 	})
+}
+
+// typeClass returns GCC's number for the kind of an rvalue's type.
+func typeClass(t *Type) uint64 {
+	switch {
+	case t.Kind == Bool:
+		return 4
+	case t.IsInteger():
+		return 1
+	case t.Kind == Pointer:
+		return 5
+	case t.IsFloating():
+		return 8
+	case t.Kind == Record:
+		return 12 + boolBits(t.Layout.Union)
+	case t.Kind == Vector:
+		return 19
+	}
+	return 0
 }
 
 func (g gnuCall) chooseExpression() *Expr {

@@ -16,13 +16,41 @@ func (c *checker) refinedGNUCall(e *Expr) *Expr {
 		return e
 	case e.Type.Kind == Pointer && !e.List[0].isBad():
 		// memcpy and its kin return their first argument, which is in a known space.
-		target := e.List[0]
-		if target.Op == Convert && target.X.Type.Kind == Pointer {
-			target = target.X
-		}
-		return c.convert(e, c.voidPointer(target.Type.Elem.Space))
+		return c.convert(c.wholeCopy(e), c.voidPointer(uncast(e.List[0]).Type.Elem.Space))
 	}
 	return c.foldedGNUCall(e)
+}
+
+// uncast returns a pointer as it was before any conversions to other pointers.
+func uncast(pointer *Expr) *Expr {
+	for pointer.Op == Convert && pointer.X.Type.Kind == Pointer {
+		pointer = pointer.X
+	}
+	return pointer
+}
+
+// wholeCopy turns a call of memcpy that copies one number into a load and a store, in place of a loop
+// over bytes. Portable code does that to reinterpret a number, or to read one that is not aligned.
+func (c *checker) wholeCopy(call *Expr) *Expr {
+	if call.Func.Name != gnuPrefix+"memcpy" || call.List[2].Op != Const || call.List[1].isBad() {
+		return call
+	}
+	to, from := uncast(call.List[0]), uncast(call.List[1])
+	for _, t := range [...]*Type{to.Type.Elem, from.Type.Elem} {
+		if kind := t.Scalar().Kind; kind < Char || kind > Double || kind == Half || t.Len == 3 || uint64(t.size) != call.List[2].Bits {
+			continue
+		}
+		unaligned := c.altered(t.unqualified(), func(t *Type) { t.align = 1 })
+		object := func(pointer *Expr) *Expr {
+			target := c.qualified(unaligned, 0, pointer.Type.Elem.Space)
+			return c.node(Deref, call.Pos, target, c.node(Convert, call.Pos, c.pointerTo(target), pointer))
+		}
+		s := saved{checker: c}
+		target := s.save(to)
+		s.effects = append(s.effects, c.assign(call.Pos, object(target()), c.rvalue(object(from))))
+		return s.before(target())
+	}
+	return call
 }
 
 // foldedGNUCall returns the Const that a call of one of the library's __builtin_ functions gives, if

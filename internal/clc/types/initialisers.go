@@ -19,6 +19,9 @@ func (c *checker) initialise(v *Var, n *syntax.Node) {
 	c.setInitialValue(v, items, c.Errors() == errors)
 }
 
+// maxKnownAutomatic bounds the bytes of a const array or record in a function whose parts are constant expressions.
+const maxKnownAutomatic = 1024
+
 // setInitialValue gives v the items of its initialiser, which is valid if it drew no error.
 func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 	v.initialised = true
@@ -26,6 +29,10 @@ func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 		c.writeStatic(v, items, valid)
 	} else if v.Init = c.items.clone(items); v.Init == nil {
 		v.Init = []Item{}
+	}
+	isSmallConst := v.Type.Qualifiers == ConstQualified && v.Type.Size() <= maxKnownAutomatic
+	if valid && v.Storage == Automatic && v.Type.IsAggregate() && isSmallConst && c.writeItems(v, items) != nil {
+		v.Data, v.Pointers = nil, nil
 	}
 	if t := v.Type; len(items) == 1 && !t.IsAggregate() && t.Kind != Atomic && t.Scalar().Kind != Half && t.Qualifiers&Volatile == 0 &&
 		(t.Qualifiers&ConstQualified != 0 || t.Space == Constant || t.Kind == Sampler) {

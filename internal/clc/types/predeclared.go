@@ -186,6 +186,8 @@ func (c *checker) languageType(name string) *Type {
 		return c.differenceType
 	case "intptr_t", "uintptr_t":
 		return c.addressInteger(name, name == "intptr_t")
+	case "__fp16", "_Float16":
+		return basic(Half)
 	case "sampler_t":
 		return basic(Sampler)
 	case "event_t":

@@ -1,9 +1,6 @@
 package types
 
-import (
-	"github.com/trefoil/trefoil/internal/clc/options"
-	"github.com/trefoil/trefoil/internal/clc/syntax"
-)
+import "github.com/trefoil/trefoil/internal/clc/syntax"
 
 // visibleTag returns the binding that a Tagged refers to, or nil if it declares a new type.
 func (c *checker) visibleTag(n *syntax.Node, declares bool) *binding {
@@ -117,7 +114,7 @@ func (c *checker) addField(l *Layout, f Field, align int64) {
 	case l.unfitArgument != nil:
 	case inner.Kind == Record:
 		l.unfitArgument = inner.Layout.unfitArgument
-	case inner.Kind == Bool || inner.addressSized || inner.Kind == Pointer && c.Options.Version < options.CL20:
+	case inner.Kind == Bool || inner.addressSized:
 		l.unfitArgument = new(f)
 	}
 	c.nameField(l, &f)

@@ -62,6 +62,9 @@ func (c *checker) specifiers(declaration *syntax.Node) specifiers {
 	if s.base.Scalar().Kind == Double && !c.hasDouble {
 		s.base = c.badTypef(declaration.Pos, "use of type '%s' requires cl_khr_fp64 support", s.base)
 	}
+	if s.attributes.space != NoSpace {
+		s.base = c.applyQualifiers(declaration.Pos, s.base, qualifierSet{space: s.attributes.space})
+	}
 	if s.hasAccess {
 		s.base = c.withAccess(declaration.Pos, s.base, s.access)
 	}
@@ -153,6 +156,8 @@ func (c *checker) arithmeticType(pos source.Pos, words typeWords) *Type {
 // namedType returns the type of a TypedefName, Tagged or TypeOf. A tag that stands alone is declared anew.
 func (c *checker) namedType(n *syntax.Node, alone bool) *Type {
 	switch {
+	case n.Kind == syntax.TypeOf && syntax.Keyword(n.Value) == syntax.KeyTypeOfUnqualified:
+		return c.unevaluatedOperand(c.at(n.A)).Type.unqualified()
 	case n.Kind == syntax.TypeOf:
 		return c.typeOf(c.at(n.A))
 	case n.Kind == syntax.Tagged && syntax.Keyword(n.Value) == syntax.KeyEnum:
@@ -238,6 +243,9 @@ func (c *checker) declarator(s *specifiers, d *syntax.Node) (*Type, attributes) 
 	a := s.attributes
 	c.attributeList(d.B, &a)
 	t := s.base
+	if a.space != s.attributes.space {
+		t = c.badTypef(d.Pos, "an attribute that names an address space must stand among the specifiers")
+	}
 	if a.mode.size != 0 {
 		t = c.withMode(d.Pos, t, a.mode)
 	}

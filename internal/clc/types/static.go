@@ -19,15 +19,26 @@ func (c *checker) writeStatic(v *Var, items []Item, valid bool) {
 	if !valid {
 		return
 	}
-	var end int64
-	for _, item := range items {
-		end = max(end, item.Offset+item.Value.Type.Size())
-	}
-	if c.staticBytes += end; c.staticBytes > MaxStaticData {
+	c.staticBytes += extent(items)
+	if c.staticBytes > MaxStaticData {
 		c.Fatalf(v.Pos, "initialised program data is larger than the limit of %d MiB", MaxStaticData>>20)
 		return
 	}
-	v.Data, c.beingWritten = make([]byte, end), v
+	if failed := c.writeItems(v, items); failed != nil {
+		c.Errorf(failed.Pos, "initializer element is not a compile-time constant")
+	}
+}
+
+func extent(items []Item) (end int64) {
+	for _, item := range items {
+		end = max(end, item.Offset+item.Value.Type.Size())
+	}
+	return end
+}
+
+// writeItems sets the Data and Pointers of v. It returns the first value that is not constant, or nil.
+func (c *checker) writeItems(v *Var, items []Item) (failed *Expr) {
+	v.Data, c.beingWritten = make([]byte, extent(items)), v
 	defer func() { c.beingWritten = nil }()
 	// A later item replaces the pointers that it covers. They are looked up only if one goes back.
 	var written int64
@@ -46,11 +57,12 @@ func (c *checker) writeStatic(v *Var, items []Item, valid bool) {
 		}
 		written = max(written, item.Offset+size)
 		if !c.writeValue(v, item.Offset, item.Value) {
-			c.Errorf(item.Value.Pos, "initializer element is not a compile-time constant")
+			failed = item.Value
 			break
 		}
 	}
 	v.Pointers = slices.DeleteFunc(v.Pointers, func(r Relocation) bool { return r.Target == nil })
+	return failed
 }
 
 func (c *checker) writeValue(v *Var, offset int64, e *Expr) bool {
@@ -289,7 +301,7 @@ func (c *checker) staticAddress(lvalue *Expr, out *staticValue) bool {
 	switch lvalue.Op {
 	case Variable:
 		out.lanes[0], out.target = 0, lvalue.Var
-		return lvalue.Var.Storage == Static
+		return lvalue.Var.Storage == Static || c.reading > 0 && lvalue.Var.Data != nil
 	case Deref:
 		return c.evaluate(lvalue.X, out)
 	case Member:
@@ -303,7 +315,10 @@ func (c *checker) staticAddress(lvalue *Expr, out *staticValue) bool {
 // knownObject finds the static data that an lvalue lies in, if that never changes.
 func (c *checker) knownObject(lvalue *Expr) (v *Var, offset int64, ok bool) {
 	var address staticValue
-	if !c.staticAddress(lvalue, &address) || address.target == nil {
+	c.reading++
+	found := c.staticAddress(lvalue, &address)
+	c.reading--
+	if !found || address.target == nil {
 		return nil, 0, false
 	}
 	v, offset = address.target, int64(address.lanes[0])

@@ -98,7 +98,8 @@ type Var struct {
 	// of its own type, or of ushorts if that is half.
 	Init []Item
 	// Data holds the first bytes of a Static variable, little-endian. The rest are zero. It is
-	// longer than the type if it initialises a flexible array member.
+	// longer than the type if it initialises a flexible array member. An Automatic variable has
+	// it only for the checker's own use.
 	Data []byte
 	// Pointers lists the places in Data that hold addresses.
 	Pointers []Relocation

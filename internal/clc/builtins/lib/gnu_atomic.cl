@@ -32,6 +32,14 @@
         atomic_compare_exchange_strong(ATOMIC(T, p), &expected, x);                                                \
         return expected;                                                                                           \
     }                                                                                                              \
+    void __atomic_load(const volatile T *p, T *to, int order) { *to = __atomic_load_n(p, order); }                 \
+    void __atomic_store(volatile T *p, T *x, int order) { __atomic_store_n(p, *x, order); }                        \
+    void __atomic_exchange(volatile T *p, T *x, T *old, int order) { *old = __atomic_exchange_n(p, *x, order); }   \
+    bool __atomic_compare_exchange(volatile T *p, T *expected, T *x, bool weak, int order, int failure)            \
+    {                                                                                                              \
+        return __atomic_compare_exchange_n(p, expected, *x, weak, order, failure);                                 \
+    }                                                                                                              \
+    T __sync_swap(volatile T *p, T x) { return atomic_exchange(ATOMIC(T, p), x); }                                 \
     T __sync_lock_test_and_set(volatile T *p, T x) { return atomic_exchange(ATOMIC(T, p), x); }                    \
     void __sync_lock_release(volatile T *p) { __atomic_store_n(p, (T)0, memory_order_release); }
 

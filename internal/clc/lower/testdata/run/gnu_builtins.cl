@@ -129,6 +129,12 @@ TEST(memory) {
     CHECK(text[1] == 'a' && text[3] == 'c' && text[4] == 'e');
     __builtin_memmove(text, text + 2, 3);
     CHECK(text[0] == 'b' && text[1] == 'c' && text[2] == 'e');
+    float real;
+    global int *next = out + 6;
+    out[6] = 0x40000000;
+    CHECK(__builtin_memcpy(&real, next++, sizeof real) == &real && real == 2 && next == out + 7);
+    __builtin_memcpy(text + 3, &real, sizeof real);
+    CHECK(text[2] == 'e' && text[3] == 0 && text[6] == 0x40 && text[7] == 0);
     char name[__builtin_strlen("four")];
     CHECK(sizeof name == 4 && __builtin_strcmp("a", "b") < 0);
     __builtin_nontemporal_store(7, out + 2);
@@ -136,6 +142,7 @@ TEST(memory) {
     __builtin_store_halff(1.5f, (global half *)(out + 3));
     CHECK(out[3] == 0x3e00 && __builtin_load_halff((global half *)(out + 3)) == 1.5f);
     CHECK(__builtin_align_up(out + 1, 16) == out + 4);
+    CHECK(__builtin_classify_type(out) == 5 && __builtin_classify_type(words) == 12 && __builtin_vectorelements(int3) == 3);
     CHECK(__builtin_LINE() == __LINE__ && __builtin_constant_p("a") && !__builtin_constant_p(out[5]++) && !out[5]);
 }
 
@@ -148,6 +155,9 @@ TEST(atomics) {
     CHECK(!__atomic_compare_exchange_n(p, &expected, 1, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED) && expected == -1);
     __sync_synchronize();
     CHECK(__atomic_fetch_max(p, 2, __ATOMIC_RELAXED) == -1 && __atomic_load_n(p, __ATOMIC_ACQUIRE) == 2);
+    int next = 8;
+    __atomic_exchange(p, &next, &expected, __ATOMIC_RELAXED);
+    CHECK(expected == 2 && __atomic_compare_exchange(p, &next, &expected, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED) && *p == 2);
 }
 
 #if !__has_builtin(__builtin_add_overflow) || !__has_builtin(__builtin_clz) || !__has_builtin(__builtin_sqrtf)

@@ -59,6 +59,15 @@ TEST(address_constants) {
     CHECK(fact[0] == 1 && fact[1] == 0 && fact[2] == 1 && fact[3] == 5 && fact[4] == 7 && fact[5] == 0);
 }
 
+TEST(parts_of_const_objects) {
+    const Point corners[2] = {{1, 2}, {3, 4}}, moving = {zero + 5, 6};
+    constant int last = corners[1].y;
+    const int unknown = moving.x;
+    const Point *const first = corners;
+    CHECK((&last)[zero] == 4 && unknown == 5 && first[zero].y == 2);
+    CHECK(L'é' == 0xe9 && L'\xff' == 255);
+}
+
 typedef enum Sign Sign;
 enum Sign { minus = -1, plus = 1 };
 enum Small : uchar { first = 200, second };
@@ -110,6 +119,9 @@ TEST(declarations) {
     CHECK(LEAST(zero + 0.5f, 2) == 0.5f && LEAST(LEAST(9, zero + 3), 4) == 3);
     const __auto_type p = out + 2;
     __typeof__(*p) *same = p;
+    __attribute__((opencl_global)) int *again = same;
+    __typeof_unqual__(p) movable = again;
+    CHECK(++movable == out + 3);
     [[maybe_unused]] int copy [[gnu::aligned(16)]], source = 6;
     __asm__ volatile("" : "=r"(copy) : "0"(source++) : "memory");
     CHECK(same == out + 2 && copy == 6 && source == 7 && bounded(&copy, out) == 6);
