@@ -16,6 +16,8 @@ const (
 	// over four fifths of Linux's default. Blocks of huge pages gain most by standing alone.
 	maxAlone     = 1024
 	maxAloneHuge = 4096
+	// Up to fewAlone blocks take too few mappings to be worth the system calls that make a reserve.
+	fewAlone = 16
 	// Under a limit on memory, guards take at most this part of it.
 	guardsShare = 64
 )
@@ -31,8 +33,11 @@ func mayStandAlone(size int) bool {
 	if size >= hugePage {
 		most = maxAloneHuge
 	}
-	limit := Limit()
-	return uint64(alone.Load()) < min(most, limit/guardsShare/(2*guardSize)) && leavesRoom(size, limit)
+	count, limit := uint64(alone.Load()), Limit()
+	if count >= fewAlone && !hasSpareMappings() {
+		return false
+	}
+	return count < min(most, limit/guardsShare/(2*guardSize)) && leavesRoom(size, limit)
 }
 
 // AllocGuarded is Alloc for a block that must have guards, such as a stack. It
@@ -44,6 +49,7 @@ func AllocGuarded(size int) (Block, error) {
 	}
 	mapping, err := mapGuarded(size+slack+skip, align == hugePage)
 	if err != nil {
+		spendReserveIfShort()
 		return Block{}, err
 	}
 	alone.Add(1)

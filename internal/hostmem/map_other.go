@@ -11,6 +11,10 @@ func Limit() uint64 { return math.MaxUint64 }
 
 func leavesRoom(int, uint64) bool { return true }
 
+func hasSpareMappings() bool { return true }
+
+func spendReserveIfShort() {}
+
 func mapGuarded(size int, _ bool) ([]byte, error) { return make([]byte, size+Align), nil }
 
 func unmap([]byte) {}

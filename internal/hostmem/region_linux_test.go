@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 	"unsafe"
@@ -63,7 +64,7 @@ func TestHalfAMillionBlocksTakeFewMappings(t *testing.T) {
 	check("with every other block", 3*maxAloneHuge)
 	freeAll(blocks)
 	releaseIdle()
-	check("at the end", 50) // the Go heap has grown
+	check("at the end", reservedMappings+50) // the Go heap has grown
 	if small.mapped != 0 || large.mapped != 0 || alone.Load() != 0 {
 		t.Errorf("regions of %d and %d bytes and %d guarded blocks are left", small.mapped, large.mapped, alone.Load())
 	}
@@ -123,23 +124,57 @@ func TestPackedBlocksStayZeroAndApartAcrossSweeps(t *testing.T) {
 	}
 }
 
-func TestALimitGivesAnErrorAndLeavesRoomForGo(t *testing.T) {
-	const inChild = "HOSTMEM_TEST_LIMIT"
-	if os.Getenv(inChild) == "" {
-		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), inChild+"=1", "GOMAXPROCS=2")
-		if output, err := child.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
+// inOwnProcess reports whether the test has a process to itself. If not, it runs the test in one.
+func inOwnProcess(t *testing.T) bool {
+	const inChild = "HOSTMEM_TEST_CHILD"
+	if os.Getenv(inChild) != "" {
+		return true
+	}
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), inChild+"=1", "GOMAXPROCS=2")
+	if output, err := child.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return false
+}
+
+// footprint returns the process's bytes of addresses and of resident memory.
+func footprint(t testing.TB) (mapped, resident int) {
+	text, err := os.ReadFile("/proc/self/statm")
+	if _, scanErr := fmt.Sscan(string(text), &mapped, &resident); err != nil || scanErr != nil {
+		t.Fatal(err, scanErr)
+	}
+	return mapped * pageSize, resident * pageSize
+}
+
+func TestAHostThatHasTakenMostMappingsKeepsSome(t *testing.T) {
+	if !inOwnProcess(t) {
+		return
+	}
+	var taken [][]byte
+	for stripes := mapStripes(256); stripes != nil; stripes = mapStripes(256) {
+		if taken = append(taken, stripes); len(taken)*256 > 2<<20 {
+			t.Skip("vm.max_map_count is too high to reach")
 		}
+	}
+	if err := unix.Munmap(taken[0]); err != nil {
+		t.Fatal(err)
+	}
+	for range 2000 {
+		mustAlloc(t, 40<<10)
+	}
+	if mapStripes(reservedMappings/4) == nil {
+		t.Error("the blocks have left hardly a mapping")
+	}
+}
+
+func TestALimitGivesAnErrorAndLeavesRoomForGo(t *testing.T) {
+	if !inOwnProcess(t) {
 		return
 	}
 	const room = 1 << 30
-	text, err := os.ReadFile("/proc/self/statm")
-	var pages uint64
-	if _, scanErr := fmt.Sscan(string(text), &pages); err != nil || scanErr != nil {
-		t.Fatal(err, scanErr)
-	}
-	limit := pages*uint64(pageSize) + room
+	mapped, _ := footprint(t)
+	limit := uint64(mapped + room)
 	if err := unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: limit, Max: limit}); err != nil {
 		t.Fatal(err)
 	}
@@ -155,6 +190,29 @@ func TestALimitGivesAnErrorAndLeavesRoomForGo(t *testing.T) {
 		runtime.KeepAlive(make([]byte, 40<<20))
 		freeAll(blocks)
 		runtime.GC()
+	}
+}
+
+// BenchmarkKeptAfterFreeing reports the part of 256 MiB of blocks that is still resident a moment after they were freed.
+func BenchmarkKeptAfterFreeing(b *testing.B) {
+	const total = 256 << 20
+	for _, size := range []int{2 << 10, maxSmall, 40 << 10, 1 << 20} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			blocks := make([]Block, total/size)
+			debug.FreeOSMemory()
+			_, before := footprint(b)
+			for b.Loop() {
+				for i := range blocks {
+					blocks[i] = mustAlloc(b, size)
+					clear(blocks[i].Bytes)
+				}
+				freeAll(blocks)
+			}
+			time.Sleep(2 * spareLife)
+			debug.FreeOSMemory()
+			_, after := footprint(b)
+			b.ReportMetric(float64(after-before)/total, "kept")
+		})
 	}
 }
 
