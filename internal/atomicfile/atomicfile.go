@@ -1,5 +1,5 @@
 // Package atomicfile writes a file whole or not at all: after a failure, the
-// old file is untouched and no new one is left. On Windows, which cannot promise that, it is a plain write.
+// old file is untouched and no new one is left.
 package atomicfile
 
 import (

@@ -1,5 +1,12 @@
 package atomicfile
 
-import "github.com/google/renameio/v2/maybe"
+import (
+	"bytes"
 
-func writeRegular(path string, data []byte) error { return maybe.WriteFile(path, data, 0o666) }
+	"github.com/natefinch/atomic"
+)
+
+// writeRegular has a library of its own, since renameio does not build for Windows.
+func writeRegular(path string, data []byte) error {
+	return atomic.WriteFile(path, bytes.NewReader(data))
+}

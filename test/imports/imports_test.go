@@ -23,7 +23,7 @@ var rules = []struct{ why, from, to string }{
 	{"core knows no device", `^internal/core\b`, `^internal/(device|driver|spmd|machine|spirv)\b`},
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
 	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
-	{"libraries for files are the command's alone", `^(cl|compiler|icd)\b`, `npyio|renameio|^golang.org/x/term\b|^encoding/csv$`},
+	{"libraries for files are the command's alone", `^(cl|compiler|icd)\b`, `npyio|renameio|natefinch|^golang.org/x/term\b|^encoding/csv$`},
 	{"sources need only the Unicode decoders, which have no large tables", `^(cl|compiler|icd)\b`,
 		`^golang.org/x/text/(encoding/(charmap|[a-z]*index|japanese|korean|[a-z]*chinese)|unicode|language|collate|message)\b`},
 	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
