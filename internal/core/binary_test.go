@@ -88,6 +88,20 @@ func TestSavedBinariesStillRun(t *testing.T) {
 	}
 }
 
+func TestSavedBinariesStillPrint(t *testing.T) {
+	var output strings.Builder
+	c := must(core.NewContext(newContext().Devices, core.ContextOptions{Output: &output}))
+	p, _, err := c.NewProgramFromBinaries(c.Devices, [][]byte{must(os.ReadFile("testdata/printing-v1.bin"))})
+	must(0, err)
+	must(0, p.Build(nil, ""))
+	k, queue := must(p.NewKernel("show")), must(c.NewQueue(c.Devices[0], 0))
+	args := []core.Arg{must(k.ValueArg(0, []byte{1, 0, 0, 0}))}
+	must(queue.Launch(k, args, core.NDRange{Dims: 1, Global: [3]uint64{1}}, core.Enqueue{Blocking: true}))
+	if want := "pair=1,-1|one  3.75|10000000000 b%\n"; output.String() != want {
+		t.Errorf("got %q, want %q", &output, want)
+	}
+}
+
 func TestDamagedBinariesAreRefused(t *testing.T) {
 	c, data := newContext(), must(os.ReadFile("testdata/v1-executable.bin"))
 	for at := range data {

@@ -95,7 +95,7 @@ func TestEveryFormOfSampleIsFound(t *testing.T) {
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	for _, path := range pages(t) {
+	for _, path := range append(pages(t), root+"/CHANGELOG.md") {
 		for _, link := range readPage(t, path).links {
 			if strings.Contains(link, "://") {
 				continue
