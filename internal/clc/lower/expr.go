@@ -184,6 +184,10 @@ func (l *lowerer) arithmetic(e *types.Expr, x, y ir.Value, fusable bool) ir.Valu
 		}
 		return l.emit(op, flags, x, y)
 	}
+	// Only here is it known that the division is reached: in "if (N) x / N" it may not be.
+	if (e.Op == types.Divide || e.Op == types.Remainder) && e.Y.Op == types.Const && e.Y.Bits == 0 && !l.plain {
+		l.Diagnostics.WarnAsf("division-by-zero", e.Pos, "division by zero is undefined")
+	}
 	var op ir.Op
 	switch e.Op {
 	case types.Divide:

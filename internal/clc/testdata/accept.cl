@@ -288,3 +288,12 @@ kernel void k(global float4 *out, const constant float *in) { *out = vload4(0, i
 // clang differs: it allows that only from OpenCL C 2.0 on.
 struct view { global int *data; int length; };
 kernel void k(global int *p, struct view v) { v.data = p; v.data[v.length] = 5; }
+
+//- no warning about what is not reached: -Werror
+int spin(int x) { while (1) x++; }
+int never(void) { __builtin_unreachable(); }
+kernel void k(global int *p, int4 v) {
+    const int parts = 0;
+    if (parts > 0) { *p /= parts; *p += v[7]; }
+    switch (parts) { case 0: return; default: *p %= parts; }
+}

@@ -55,7 +55,7 @@ func isHint(name string) bool {
 		"const", "pure", "nothrow", "noreturn", "leaf", "malloc", "alloc_size", "alloc_align", "nonnull", "returns_nonnull",
 		"assume_aligned", "align_value", "noescape", "may_alias", "assume", "convergent", "noconvergent", "noduplicate",
 		"nomerge", "hot", "cold", "flatten", "optnone", "minsize", "gnu_inline", "no_builtin", "musttail", "not_tail_called",
-		"disable_tail_calls", "uninitialized", "loader_uninitialized", "target", "min_vector_width", "code_align",
+		"returns_twice", "disable_tail_calls", "uninitialized", "loader_uninitialized", "target", "min_vector_width", "code_align",
 		// For a linker, or about calling conventions.
 		"used", "retain", "visibility", "section", "nocommon", "cdecl", "stdcall", "fastcall",
 		"regparm", "vectorcall", "regcall", "preserve_most", "preserve_all", "sysv_abi", "ms_abi", "ms_struct",

@@ -49,9 +49,8 @@ type checker struct {
 
 	scopes
 	body
-	// unevaluated is above zero inside sizeof and the like, and dead in an operand that a constant
-	// condition skips.
-	unevaluated, dead int
+	// unevaluated is above zero inside sizeof and the like.
+	unevaluated int
 
 	exprs     slab[Expr]
 	stmts     slab[Stmt]

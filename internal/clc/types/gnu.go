@@ -118,6 +118,7 @@ func (g gnuCall) hint() *Expr {
 	case "assume":
 		return g.with(1, nothing)
 	}
+	g.returns = true
 	return g.with(0, nothing)
 }
 

@@ -73,9 +73,6 @@ func (c *checker) unary(op Op, pos source.Pos, x *Expr) *Expr {
 
 // operation makes, or folds, a node whose operands have been converted.
 func (c *checker) operation(op Op, pos source.Pos, t *Type, x, y *Expr) *Expr {
-	if y.Op == Const && y.Bits == 0 && t.IsInteger() && (op == Divide || op == Remainder) && c.unevaluated+c.dead == 0 {
-		c.WarnAsf("division-by-zero", pos, "division by zero is undefined")
-	}
 	if x.Op == Const && y.Op == Const {
 		if bits, ok := foldBinary(op, x.Type, x.Bits, y.Bits); ok {
 			x.Type, x.Bits = t, bits
@@ -94,8 +91,7 @@ func (c *checker) infix(n *syntax.Node) *Expr {
 		return c.assignment(n)
 	}
 	x, op := c.value(c.at(n.A)), binaryOps[n.Op]
-	decided := x.Op == Const && x.Type.IsInteger() && (op == LogicalAnd && x.Bits == 0 || op == LogicalOr && x.Bits != 0)
-	y := c.valueUnless(decided, c.at(n.B))
+	y := c.value(c.at(n.B))
 	switch {
 	case x.isBad() || y.isBad():
 		return c.bad(n.Pos)
@@ -103,15 +99,6 @@ func (c *checker) infix(n *syntax.Node) *Expr {
 		return c.pair(Comma, n.Pos, y.Type, x, y)
 	}
 	return c.binary(op, n, x, y)
-}
-
-// valueUnless checks an operand that, if dead is set, never runs.
-func (c *checker) valueUnless(dead bool, n *syntax.Node) *Expr {
-	if dead {
-		c.dead++
-		defer func() { c.dead-- }()
-	}
-	return c.value(n)
 }
 
 // binary applies the operator of n, which is op, to two rvalues without errors.
@@ -255,14 +242,13 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 
 func (c *checker) conditional(n *syntax.Node) *Expr {
 	condition := c.value(c.at(n.A))
-	known := condition.Op == Const && condition.Type.IsInteger()
 	var y *Expr
 	if n.B == 0 {
 		condition, y = c.twice(condition)
 	} else {
-		y = c.valueUnless(known && condition.Bits == 0, c.at(n.B))
+		y = c.value(c.at(n.B))
 	}
-	z := c.valueUnless(known && condition.Bits != 0, c.at(n.C))
+	z := c.value(c.at(n.C))
 	switch {
 	case condition.isBad() || y.isBad() || z.isBad():
 		return c.bad(n.Pos)

@@ -11,7 +11,8 @@ import (
 
 // body is the checker's state inside one function.
 type body struct {
-	fn      *Func
+	fn *Func
+	// returns is set by a return, and by what may keep control from the end: an endless loop or a trap.
 	returns bool
 	labels  map[token.Name]*label
 	gotos   []jump
@@ -168,6 +169,7 @@ func (c *checker) loop(n *syntax.Node, unroll int32) {
 	if n.A != 0 {
 		s.X = c.condition(c.at(n.A))
 	}
+	c.returns = c.returns || s.X == nil || s.X.Op == Const && s.X.Bits != 0
 	if n.D != 0 {
 		s.Step = c.value(c.at(n.D))
 	}

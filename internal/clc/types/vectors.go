@@ -142,7 +142,8 @@ func (c *checker) selectLanes(pos source.Pos, x *Expr, lanes string) *Expr {
 func (c *checker) component(pos source.Pos, x, index *Expr) *Expr {
 	if index.Op == Const {
 		lane := index.Bits % uint64(x.Type.Len)
-		if lane != index.Bits {
+		// Clang has no such warning, so under -Werror it would refuse programs that clang builds.
+		if lane != index.Bits && !c.Options.WarningsAreErrors {
 			c.Warnf(index.Pos, "index %d is outside the vector type '%s'", int64(index.Bits), x.Type.unqualified())
 		}
 		return c.selectLanes(pos, x, laneNumbers[lane:lane+1])
