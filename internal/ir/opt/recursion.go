@@ -9,76 +9,124 @@ import (
 
 // RemoveRecursion leaves a linked module in which no function can call itself, as
 // all later stages need. OpenCL C forbids recursion, but people rely on optimising
-// compilers to drop what no kernel calls, and to make loops of tail calls.
+// compilers to drop what no kernel comes to call, and to make loops of tail calls.
 // Any other recursion is an error.
 func RemoveRecursion(m *ir.Module) (err error) {
 	if m.Recursive() == nil {
 		return nil
 	}
 	defer Catch(&err)
-	done := make([]bool, len(m.Funcs))
+	r := recursion{m: m, done: make([]bool, len(m.Funcs)), refusals: map[int]error{}}
+	reached := make([]bool, len(m.Funcs))
 	for kernel, f := range m.Funcs {
 		if !f.IsKernel() {
 			continue
 		}
 		for _, index := range m.Reach(kernel) {
-			if !done[index] {
-				if err := breakCycles(m, index, done); err != nil {
-					return err
-				}
-				done[index] = true
+			if !r.done[index] {
+				r.breakCycles(index)
+				r.done[index] = true
 			}
+		}
+		// Constant arguments may show that the kernel never gets as far as a refused function.
+		r.absorb(kernel, func(callee int) bool { return r.refusalBelow(callee) != nil })
+		if err := r.refusalBelow(kernel); err != nil {
+			return err
+		}
+		for _, index := range m.Reach(kernel) {
+			reached[index] = true
 		}
 	}
 	for index, f := range m.Funcs {
-		if !done[index] && !f.IsDeclaration() {
+		if !reached[index] && !f.IsDeclaration() {
 			m.Funcs[index] = ir.NewBuilder(f.Shell()).Finish()
 		}
 	}
 	return nil
 }
 
-// breakCycles removes the cycles through one function and others that are done. Those form
-// no cycle among themselves, so inlining them ends, and leaves only direct calls of the function.
-func breakCycles(m *ir.Module, index int, done []bool) (err error) {
-	leadsBack := map[int]bool{}
-	isOnCycle := func(in ir.Inst) bool {
+type recursion struct {
+	m *ir.Module
+	// The functions that are done and not refused form no cycle among themselves, so inlining them ends.
+	done     []bool
+	refusals map[int]error
+}
+
+// refusalBelow returns the error of a refused function that a call of this one may reach.
+func (r *recursion) refusalBelow(index int) error {
+	if len(r.refusals) == 0 {
+		return nil
+	}
+	for _, reached := range r.m.Reach(index) {
+		if err := r.refusals[reached]; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// breakCycles turns the cycles through one function into direct calls of it, and those into a loop.
+func (r *recursion) breakCycles(index int) {
+	r.absorb(index, func(callee int) bool { return slices.Contains(r.m.Reach(callee), index) })
+	if !slices.ContainsFunc(r.m.Funcs[index].Insts, func(in ir.Inst) bool { return in.Op == ir.OpCall && int(in.Imm) == index }) {
+		return
+	}
+	err := r.loop(index)
+	// A helper may be all that takes a variable's address, or stands between a call and its return.
+	if err != nil && r.absorb(index, func(int) bool { return true }) {
+		err = r.loop(index)
+	}
+	if err != nil {
+		r.refusals[index] = err
+	}
+}
+
+// absorb inlines the chosen callees of a function, and theirs, and reports whether there were any.
+func (r *recursion) absorb(index int, isChosen func(callee int) bool) (changed bool) {
+	chosen := map[int]bool{}
+	wanted := func(in ir.Inst) bool {
 		callee := int(in.Imm)
-		if in.Op != ir.OpCall || !done[callee] {
+		if in.Op != ir.OpCall || !r.done[callee] || r.refusals[callee] != nil || r.m.Funcs[callee].IsDeclaration() {
 			return false
 		}
-		if _, known := leadsBack[callee]; !known {
-			leadsBack[callee] = slices.Contains(m.Reach(callee), index)
+		if _, known := chosen[callee]; !known {
+			chosen[callee] = isChosen(callee)
 		}
-		return leadsBack[callee]
+		return chosen[callee]
 	}
-	p := Passes{m, m.Funcs[index]}
-	for slices.ContainsFunc(p.Func.Insts, isOnCycle) {
-		r := ir.NewRewriter(p.Func)
-		r.Visit = func(v ir.Value) bool {
-			call := r.Src.At(v)
-			if !isOnCycle(*call) {
+	p := Passes{r.m, r.m.Funcs[index]}
+	for slices.ContainsFunc(p.Func.Insts, wanted) {
+		w := ir.NewRewriter(p.Func)
+		w.Visit = func(v ir.Value) bool {
+			call := w.Src.At(v)
+			if !wanted(*call) {
 				return false
 			}
-			InlineLimits{kernel: r.Src}.Admit(r.Builder, m.Funcs[call.Imm])
-			r.Set(v, Inline(r.Builder, m.Funcs[call.Imm], r.NewOperands(v)))
+			InlineLimits{kernel: w.Src}.Admit(w.Builder, r.m.Funcs[call.Imm])
+			w.Set(v, Inline(w.Builder, r.m.Funcs[call.Imm], w.NewOperands(v)))
 			return true
 		}
-		p.Func = r.Run()
-	}
-	if slices.ContainsFunc(p.Func.Insts, func(in ir.Inst) bool { return in.Op == ir.OpCall && int(in.Imm) == index }) {
+		p.Func, changed = w.Run(), true
 		p.Promote()
 		p.Clean(Options{})
-		p.Stage("tail-calls", func() {
-			var obstacle ir.Pos
-			var ok bool
-			name := p.Func.Name
-			if p.Func, obstacle, ok = loopTailCalls(p.Func, index); !ok {
-				err = recursionError(m.Where(obstacle), name)
-			}
-		})
 	}
-	m.Funcs[index] = p.Func
+	r.m.Funcs[index] = p.Func
+	return changed
+}
+
+func (r *recursion) loop(index int) (err error) {
+	p := Passes{r.m, r.m.Funcs[index]}
+	p.Promote()
+	p.Clean(Options{})
+	p.Stage("tail-calls", func() {
+		looped, obstacle, ok := loopTailCalls(p.Func, index)
+		if ok {
+			p.Func = looped
+		} else {
+			err = recursionError(r.m.Where(obstacle), p.Func.Name)
+		}
+	})
+	r.m.Funcs[index] = p.Func
 	return err
 }
 

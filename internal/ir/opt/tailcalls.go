@@ -12,40 +12,57 @@ import (
 //
 //	return n ? n * f(n - 1) : 1   =>   for (product = 1; n; n--) product *= n; return product * 1
 func loopTailCalls(f *ir.Func, self int) (out *ir.Func, obstacle ir.Pos, ok bool) {
-	t := tailCalls{self: self, onlyReads: true}
+	lent, safe := lentSlots(f, self)
+	t := tailCalls{self: self, lent: lent, onlyReads: true}
 	for _, in := range f.Insts {
 		isSelf := in.Op == ir.OpCall && int(in.Imm) == self
-		t.onlyReads = t.onlyReads && (isSelf || !in.Op.Writes())
-		if isSelf && lendsVariables(f) { // each trip would reuse what the last has lent
-			return f, in.Pos, false
+		if isSelf && !safe {
+			return nil, in.Pos, false
 		}
+		t.onlyReads = t.onlyReads && (isSelf || !in.Op.Writes())
 	}
 	// The first copy only finds the operation, whose identity starts the accumulator.
-	if t.rewrite(f); t.failed {
-		return f, t.obstacle, false
+	t.rewrite(f)
+	if t.failed {
+		return nil, t.obstacle, false
 	}
 	return t.rewrite(f), 0, true
 }
 
-// lendsVariables reports whether the address of a private variable is used for more than an access.
-func lendsVariables(f *ir.Func) bool {
+// lentSlots returns the private variables whose addresses a function passes to itself, as it does a
+// struct's copy. That is safe if no address can outlive the next call: it is used only for accesses there.
+func lentSlots(f *ir.Func, self int) (lent map[int]bool, safe bool) {
+	lent = map[int]bool{}
+	borrows, escapes := make([]bool, len(f.Params)), make([]bool, len(f.Params))
 	for v := range f.Len() {
 		op := f.Op(v)
 		for i, a := range f.Operands(v) {
-			isAccess := i == 0 && (op == ir.OpLoad || op == ir.OpStore || op == ir.OpPtrAdd || op == ir.OpPtrCast)
-			if !isAccess && f.Op(Root(f, a)) == ir.OpSlotAddr {
-				return true
+			switch root := f.At(Root(f, a)); {
+			case i == 0 && (op == ir.OpLoad || op == ir.OpStore || op == ir.OpPtrAdd || op == ir.OpPtrCast):
+			case root.Op == ir.OpArg:
+				escapes[root.Imm] = true
+			case root.Op != ir.OpSlotAddr:
+			case op == ir.OpCall && int(f.At(v).Imm) == self:
+				lent[int(root.Imm)], borrows[i] = true, true
+			default:
+				return nil, false
 			}
 		}
 	}
-	return false
+	for i := range borrows {
+		if borrows[i] && escapes[i] {
+			return nil, false
+		}
+	}
+	return lent, true
 }
 
 type tailCalls struct {
 	*ir.Rewriter
 	self      int
-	onlyReads bool  // so a load gives the same before a call as after it
-	combine   ir.Op // OpNop until some result is combined
+	lent      map[int]bool // by slot
+	onlyReads bool         // so a load gives the same before a call as after it
+	combine   ir.Op        // OpNop until some result is combined
 	failed    bool
 	obstacle  ir.Pos
 }
@@ -56,22 +73,27 @@ func (t *tailCalls) rewrite(f *ir.Func) *ir.Func {
 	for i := range f.Params {
 		inits = append(inits, t.Arg(i))
 	}
+	inits = append(inits, t.Int(ir.I32, 0))
 	accumulates := t.combine != ir.OpNop
 	if accumulates {
 		inits = append(inits, t.Int(f.Result, identities[t.combine]))
 	}
 	loop, accumulator := t.Loop(ir.UnrollNever, inits...), ir.None
 	if accumulates {
-		accumulator = t.Param(loop, len(f.Params))
+		accumulator = t.Param(loop, len(f.Params)+1)
 	}
+	parity := t.Param(loop, len(f.Params))
+	t.alternateLentSlots(parity)
 	t.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case in.Op == ir.OpArg:
 			t.Set(v, t.Param(loop, int(in.Imm)))
+		case in.Op == ir.OpSlotAddr:
+			return t.lent[int(in.Imm)]
 		case in.Op == ir.OpReturn && accumulates:
 			t.Return(t.Binary(t.combine, accumulator, t.Get(f.Operands(v)[0])))
 		case in.Op == ir.OpCall && int(in.Imm) == t.self:
-			next := slices.Clone(t.NewOperands(v))
+			next := append(slices.Clone(t.NewOperands(v)), t.BinaryInt(ir.OpXor, parity, 1))
 			terms, ok := t.termsAfter(v)
 			if !ok && !t.failed {
 				t.failed, t.obstacle = true, in.Pos
@@ -91,6 +113,19 @@ func (t *tailCalls) rewrite(f *ir.Func) *ir.Func {
 	t.Range(1, f.Len())
 	t.End()
 	return t.Finish()
+}
+
+// alternateLentSlots doubles each lent variable, so that a trip does not overwrite what the last has lent it.
+func (t *tailCalls) alternateLentSlots(parity ir.Value) {
+	f := t.Src
+	t.Slots = slices.Clone(f.Slots)
+	for v := range f.Len() {
+		if index := int(f.At(v).Imm); f.Op(v) == ir.OpSlotAddr && t.lent[index] {
+			size := ir.AlignUp(f.Slots[index].Size, f.Slots[index].Align)
+			t.Slots[index].Size = 2 * size
+			t.Set(v, t.PtrAdd(t.SlotAddr(index), t.BinaryInt(ir.OpMul, parity, size)))
+		}
+	}
 }
 
 var identities = map[ir.Op]int64{ir.OpAdd: 0, ir.OpMul: 1, ir.OpAnd: -1, ir.OpOr: 0, ir.OpXor: 0, ir.OpMinU: -1}
@@ -126,14 +161,25 @@ func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ok bool) {
 			t.Copy(v)
 		case isTruthTest(f, v) && depends(operands[0]):
 			gathered[v] = gathered[operands[0]] // only an extension may use it: see combination
+		case !in.Type.IsInt() || !f.Result.IsInt() || in.Type.Bits() < f.Result.Bits():
+			return nil, false
+		case isResize(f, v):
+			gathered[v] = gathered[operands[0]]
 		default:
 			op, from, term := t.combination(v, depends)
-			if _, associative := identities[op]; !associative || in.Type != f.Result || t.combine != ir.OpNop && t.combine != op {
+			if _, associative := identities[op]; !associative || t.combine != ir.OpNop && t.combine != op {
 				return nil, false
 			}
-			t.combine, gathered[v] = op, append(slices.Clip(gathered[from]), term)
+			t.combine, gathered[v] = op, append(slices.Clip(gathered[from]), t.Resize(term, f.Result, false))
 		}
 	}
+}
+
+// isResize reports whether v changes an integer's width, as C does around arithmetic on a narrow result.
+// The result's own bits do not depend on those above them.
+func isResize(f *ir.Func, v ir.Value) bool {
+	op := f.Op(v)
+	return (op == ir.OpTrunc || op == ir.OpZExt || op == ir.OpSExt) && !f.TypeOf(f.At(v).Args[0]).IsBool()
 }
 
 // isTruthTest reports whether v compares an integer result with zero, as && and || do.
@@ -148,7 +194,7 @@ func (t *tailCalls) combination(v ir.Value, depends func(ir.Value) bool) (op ir.
 	switch {
 	case in.Op == ir.OpZExt && f.TypeOf(x).IsBool():
 		return ir.OpMinU, x, t.Int(in.Type, 1)
-	case in.Op.Arity() != 2 || depends(x) == depends(y):
+	case in.Op.Arity() != 2 || depends(x) == depends(y), in.Op == ir.OpMinU && in.Type != f.Result:
 		return ir.OpNop, ir.None, ir.None
 	case depends(y):
 		return in.Op, y, t.Get(x)
