@@ -95,10 +95,11 @@ func (b *Builder) foldConstants(in *Inst) Value {
 		for j, a := range args {
 			x[j], _ = b.ConstLane(a, i)
 		}
-		results[i] = Eval(op, t, from, x[0], x[1], x[2])
-		if !isPredictable(op, t, from, x, results[i]) {
+		result, ok := Predict(op, t, from, x)
+		if !ok {
 			return None
 		}
+		results[i] = result
 	}
 	if allEqual {
 		return b.Const(t, results[0])

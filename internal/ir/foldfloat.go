@@ -6,7 +6,12 @@ import "math"
 // must give the very number that the instruction would, whatever its flags, and
 // whether or not the device flushes denormals. Package opt takes the liberties, once.
 
-// isPredictable reports whether every device computes what Eval did from these operands.
+// Predict is Eval for a compiler: it also reports whether every device computes that result.
+func Predict(op Op, t, from Type, operands [3]uint64) (result uint64, ok bool) {
+	result = Eval(op, t, from, operands[0], operands[1], operands[2])
+	return result, isPredictable(op, t, from, operands, result)
+}
+
 func isPredictable(op Op, t, from Type, operands [3]uint64, result uint64) bool {
 	switch op {
 	case OpFNeg, OpFAbs, OpSelect:

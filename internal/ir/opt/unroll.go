@@ -294,7 +294,7 @@ func (c *constantRun) eval(v ir.Value, depth int) (x maybeConstant) {
 			}
 			args[i] = arg.bits
 		}
-		x = maybeConstant{ir.Eval(in.Op, in.Type, c.Src.TypeOf(in.Args[0]), args[0], args[1], args[2]), true}
+		x.bits, x.known = ir.Predict(in.Op, in.Type, c.Src.TypeOf(in.Args[0]), args)
 	}
 	return x
 }
