@@ -9,6 +9,10 @@ const (
 	// Past inlineBudget a caller takes only what it must. Calls pass every
 	// lane through memory, so the budget is generous: about 30 ms of compiling.
 	inlineBudget = 40_000
+	// Once the functions that stay out of line have keptBudget in all, they take only callees up
+	// to smallCallee. Otherwise every level of a graph of shared calls would fill the budget.
+	keptBudget  = 2 * inlineBudget
+	smallCallee = 1000
 )
 
 // maxNesting is how many levels of calls a function absorbs before only the kernel
@@ -24,6 +28,9 @@ type inliner struct {
 	calls []int32 // by function: call sites
 	bound []bool  // by function: it depends on its launch, so must be inlined
 
+	isKept   []bool   // by function: some call of it was not inlined
+	keptSize ir.Value // of all those
+
 	kernel    int
 	nesting   []int  // by function: the levels of calls that it has absorbed
 	postpones []bool // by function: it has calls that were left for the kernel to inline
@@ -33,7 +40,8 @@ func newInliner(m *ir.Module, order []int, all bool) *inliner {
 	n, kernel := len(m.Funcs), order[len(order)-1]
 	in := &inliner{
 		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, all: all, turns: SeesSubgroups(m, kernel), kernel: kernel,
-		calls: make([]int32, n), bound: make([]bool, n), nesting: make([]int, n), postpones: make([]bool, n),
+		calls: make([]int32, n), bound: make([]bool, n), isKept: make([]bool, n),
+		nesting: make([]int, n), postpones: make([]bool, n),
 	}
 	for _, index := range order {
 		f := m.Funcs[index]
@@ -66,7 +74,7 @@ func (in *inliner) finished(index int) {
 	}
 }
 
-func (in *inliner) wants(index int, callerSize ir.Value) bool {
+func (in *inliner) wants(caller, index int, callerSize ir.Value) bool {
 	callee := in.m.Funcs[index]
 	switch {
 	case callee.IsDeclaration():
@@ -76,7 +84,14 @@ func (in *inliner) wants(index int, callerSize ir.Value) bool {
 	case callee.Inlining == ir.InlineNever:
 		return false
 	}
-	return callee.Len() <= tinyCallee || in.calls[index] == 1 || callerSize+callee.Len() <= inlineBudget
+	affordable := callerSize+callee.Len() <= inlineBudget && (caller == in.kernel || in.keptSize <= keptBudget || callee.Len() <= smallCallee)
+	if affordable || callee.Len() <= tinyCallee || in.calls[index] == 1 {
+		return true
+	}
+	if !in.isKept[index] {
+		in.isKept[index], in.keptSize = true, in.keptSize+callee.Len()
+	}
+	return false
 }
 
 // flatten inlines calls and splits vector arithmetic, in one walk. The callees
@@ -86,7 +101,7 @@ func (in *inliner) flatten(index int, f *ir.Func) *ir.Func {
 	in.postpones[index] = false
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
-		if call.Op != ir.OpCall || !in.wants(int(call.Imm), r.Len()) {
+		if call.Op != ir.OpCall || !in.wants(index, int(call.Imm), r.Len()) {
 			return scalarise(r, v)
 		}
 		if index != in.kernel && in.nesting[call.Imm] >= maxNesting {
@@ -100,7 +115,8 @@ func (in *inliner) flatten(index int, f *ir.Func) *ir.Func {
 		r.Set(v, Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
 	}
-	if f = r.Run(); index == in.kernel && in.postpones[index] {
+	f = r.Run()
+	if index == in.kernel && in.postpones[index] {
 		return in.flatten(index, f)
 	}
 	return f

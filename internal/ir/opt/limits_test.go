@@ -35,3 +35,23 @@ func TestInliningLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedCallsDoNotEachFillTheBudget(t *testing.T) {
+	const depth = 60
+	text := "func @f0 global -> void\nstore #4 arg:0 i32:1\nreturn\n"
+	for i := range depth {
+		text += fmt.Sprintf("func @f%d global -> void\ncall @f%d arg:0\n%%p = load global #8 arg:0\ncall @f%[2]d %%p\nreturn\n", i+1, i)
+	}
+	m, err := ir.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m = Prepare(m, depth, Options{})
+	var total ir.Value
+	for _, index := range m.Reach(depth) {
+		total += m.Funcs[index].Len()
+	}
+	if total < inlineBudget || total > keptBudget+3*inlineBudget {
+		t.Errorf("%d instructions are left to compile", total)
+	}
+}
