@@ -20,20 +20,19 @@ func (l *launch) borrow(want spmd.Variant) *variant {
 	if k.Flat {
 		size = l.Global
 	}
-	general := k.generalise(want.Facts)
-	for _, v := range k.variants {
+	for i, v := range k.variants {
 		itemTime, credit := v.itemTime.load(), float64(v.code.compileTime)
 		switch {
 		case !slices.Equal(v.Known, want.Known):
 			continue
-		case v.Facts == general && k.compiles >= exactVariants: // the next launch is unlikely to be like this one
+		case k.servesGenerally(v.Facts, want.Facts) && k.compiles >= exactVariants: // the next launch is unlikely to be like this one
 			credit *= hotRatio
 		case !servesLarger(v.Facts, want.Facts), v.Division != want.Division && (itemTime == 0 || l.staysInStep()):
 			continue
 		}
 		expected := itemTime * float64(size[0]) * float64(size[1]) * float64(size[2])
 		if float64(k.borrowed.Load())+expected <= credit {
-			return v
+			return k.use(i)
 		}
 	}
 	return nil
@@ -67,13 +66,27 @@ func (k *kernel) generalise(facts spmd.Facts) spmd.Facts {
 	return facts
 }
 
+// servesGenerally reports whether some facts are general, and hold for a launch.
+func (k *kernel) servesGenerally(assumed, launch spmd.Facts) bool {
+	general := k.generalise(launch)
+	for dim, bound := range assumed.Local {
+		if general.LocalIsBound {
+			general.Local[dim] = max(general.Local[dim], bound)
+		}
+	}
+	return assumed == general
+}
+
 // compileFor gives a launch code that it must wait for, and reports whether that is its own and not general.
 func (l *launch) compileFor(want spmd.Variant) (v *variant, isOwn bool, err error) {
 	k := l.kernel
 	want.Known = slices.Clone(want.Known)
 	general := spmd.Variant{Facts: k.generalise(want.Facts), Known: want.Known}
+	hasGeneral := slices.ContainsFunc(k.variants, func(v *variant) bool {
+		return k.servesGenerally(v.Facts, want.Facts) && slices.Equal(v.Known, want.Known)
+	})
 	var code *machineCode
-	if k.compiles >= exactVariants && k.find(general) == nil {
+	if k.compiles >= exactVariants && !hasGeneral {
 		code = k.loadOptional(general)
 	}
 	if code == nil {

@@ -78,8 +78,9 @@ const reverseGroups = `kernel void k(global int *out) {
 	out[get_global_id(0)] = ids[get_local_size(0) - 1 - get_local_id(0)];
 }`
 
-// reverseOneGroup launches reverseGroups as if any code had taken compileTime, and returns how often it has been compiled.
-func (b bench) reverseOneGroup(t *testing.T, size int, compileTime time.Duration) (compiles int) {
+// reverseOneGroup launches a kernel like reverseGroups as if any code had taken compileTime, and returns how often it has been compiled.
+func (b bench) reverseOneGroup(t *testing.T, shape [3]uint64, compileTime time.Duration) (compiles int) {
+	size := int(shape[0] * shape[1] * shape[2])
 	k, out := b.loadedKernel(), b.ints(size)
 	k.mu.Lock()
 	for _, v := range k.variants {
@@ -87,7 +88,7 @@ func (b bench) reverseOneGroup(t *testing.T, size int, compileTime time.Duration
 	}
 	k.mu.Unlock()
 	args := []core.Arg{must(b.kernel.MemArg(0, out))}
-	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 1, Global: [3]uint64{uint64(size)}, Local: [3]uint64{uint64(size)}}, core.Enqueue{}))
+	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 3, Global: shape, Local: shape}, core.Enqueue{}))
 	b.check(t, out, func(i int) int { return size - 1 - i })
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -97,14 +98,37 @@ func (b bench) reverseOneGroup(t *testing.T, size int, compileTime time.Duration
 func TestEverChangingGroupsShareGeneralCodeUntilTheirOwnWouldPay(t *testing.T) {
 	b := newBench(t, Config{}, reverseGroups)
 	compiles := 0
-	for size := 2; size <= 256; size++ {
-		compiles = b.reverseOneGroup(t, size, time.Hour)
+	for size := uint64(2); size <= 256; size++ {
+		compiles = b.reverseOneGroup(t, [3]uint64{size, 1, 1}, time.Hour)
 	}
 	if want := exactVariants + 3; compiles != want { // for groups of up to 16, 64 and 256
 		t.Errorf("255 sizes took %d compiles, want %d", compiles, want)
 	}
-	if got := b.reverseOneGroup(t, 100, 0); got != compiles+1 || b.loadedKernel().variants[0].LocalIsBound {
+	if got := b.reverseOneGroup(t, [3]uint64{100, 1, 1}, 0); got != compiles+1 || b.loadedKernel().variants[0].LocalIsBound {
 		t.Errorf("code that costs nothing was not made for the size itself: %d compiles", got)
+	}
+}
+
+func TestGroupsOfEveryShapeSettleOnGeneralCode(t *testing.T) {
+	b := newBench(t, Config{}, `kernel void k(global int *out) {
+		local int ids[1024];
+		int row = get_local_size(0), plane = row * get_local_size(1);
+		int i = get_local_id(0) + get_local_id(1) * row + get_local_id(2) * plane;
+		ids[i] = i;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		out[i] = ids[plane * get_local_size(2) - 1 - i];
+	}`)
+	launchEach := func() (compiles int) {
+		for shape := range 11 * 11 * 11 {
+			size := [3]uint64{1 << (10 - shape%11), 1 << (10 - shape/11%11), 1 << (shape / 121)}
+			if size[0]*size[1]*size[2] <= 1024 {
+				compiles = b.reverseOneGroup(t, size, time.Hour)
+			}
+		}
+		return compiles
+	}
+	if first, second := launchEach(), launchEach(); first > maxVariants || second != first {
+		t.Errorf("%d compiles after launching each shape once, and %d after twice", first, second)
 	}
 }
 

@@ -192,12 +192,17 @@ func (l *launch) chooseCode(local [3]uint64) error {
 func (k *kernel) find(want spmd.Variant) *variant {
 	for i, v := range k.variants {
 		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
-			copy(k.variants[1:i+1], k.variants[:i])
-			k.variants[0] = v
-			return v
+			return k.use(i)
 		}
 	}
 	return nil
+}
+
+func (k *kernel) use(index int) *variant {
+	v := k.variants[index]
+	copy(k.variants[1:index+1], k.variants[:index])
+	k.variants[0] = v
+	return v
 }
 
 func (k *kernel) add(want spmd.Variant, code *machineCode) *variant {
