@@ -18,7 +18,7 @@ kernel void residues(global uint *out)
 {
     local uint a[4] __attribute__((aligned(256)));
     local uint b[4] __attribute__((aligned(1024)));
-    local uint c[4] __attribute__((aligned(4096)));
+    local uint c[4] __attribute__((aligned(16384)));
     int me = get_local_id(0);
     a[me] = 1;
     b[me] = 2;
@@ -27,7 +27,7 @@ kernel void residues(global uint *out)
     if (me == 0) {
         out[0] = (size_t)a % 256;
         out[1] = (size_t)b % 1024;
-        out[2] = (size_t)c % 4096;
+        out[2] = (size_t)c % 16384;
         out[3] = a[1] + b[2] + c[3];
     }
 }

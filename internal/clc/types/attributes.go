@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// maxAlignment bounds the aligned attribute. It is the size of a page.
-	maxAlignment = 4096
+	// maxAlignment bounds the aligned attribute. It is the largest page that systems commonly have.
+	maxAlignment = 1 << 16
 	// defaultAlignment is what a bare "aligned" means to clang and GCC, and so to a host that shares the struct.
 	defaultAlignment = 16
 )
