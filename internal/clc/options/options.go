@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/trefoil/trefoil/internal/clc/source"
 )
 
 // Version is a version of OpenCL C, as __OPENCL_C_VERSION__ gives it.
@@ -38,8 +40,8 @@ type Options struct {
 	Macros      []Macro
 	IncludeDirs []string
 
-	// SilentWarnings holds the NAME of each -Wno-NAME.
-	SilentWarnings []string
+	// WarningRules holds each -Wno-NAME and -Wno-error=NAME, in order.
+	WarningRules []source.WarningRule
 
 	NoWarnings        bool // -w
 	WarningsAreErrors bool // -Werror
@@ -163,8 +165,10 @@ func (o *Options) setCompileFlag(word string) error {
 	case "-cl-mad-enable", "-cl-strict-aliasing", "-O1", "-O2", "-O3", "-gline-tables-only":
 		// These permit or ask for nothing that is not done anyway.
 	default:
-		if name, ok := strings.CutPrefix(word, "-Wno-"); ok {
-			o.SilentWarnings = append(o.SilentWarnings, name)
+		if name, ok := strings.CutPrefix(word, "-Wno-error="); ok {
+			o.WarningRules = append(o.WarningRules, source.WarningRule{Name: name, Treatment: source.KeepWarning})
+		} else if name, ok := strings.CutPrefix(word, "-Wno-"); ok {
+			o.WarningRules = append(o.WarningRules, source.WarningRule{Name: name, Treatment: source.Ignore})
 		} else if !strings.HasPrefix(word, "-W") && !o.setSharedFlag(word) {
 			return fmt.Errorf("unknown build option '%s'", word)
 		}

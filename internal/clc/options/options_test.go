@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/trefoil/trefoil/internal/clc/source"
 )
 
 func TestParse(t *testing.T) {
@@ -21,7 +23,7 @@ func TestParse(t *testing.T) {
 		`-DA=('a'+' ') -DB='\\' -DC='\x41' -DD='\''`: {Macros: []Macro{
 			{Name: "A", Value: "('a'+' ')"}, {Name: "B", Value: `'\\'`}, {Name: "C", Value: `'\x41'`}, {Name: "D", Value: `'\''`},
 		}},
-		"-Werror -Wshadow -Werror=format -Wno-unused -Wno-error": {SilentWarnings: []string{"unused"}},
+		"-Werror -Wshadow -Werror=format -Wno-unused -Wno-error": {WarningRules: []source.WarningRule{{Name: "unused", Treatment: source.Ignore}}},
 		"-cl-unsafe-math-optimizations":                          {UnsafeMath: true, NoSignedZeros: true},
 		"-cl-fast-relaxed-math":                                  {FastRelaxedMath: true, FiniteMathOnly: true, UnsafeMath: true, NoSignedZeros: true},
 		"-cl-strict-aliasing -cl-no-subgroup-ifp":                {},

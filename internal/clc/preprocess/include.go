@@ -67,7 +67,7 @@ func (p *preprocessor) enter(h *header, includedAt source.Pos) {
 	file := p.files.AddFile(h.path, h.text, includedAt)
 	p.input = &input{header: h, lexer: lexer{p: p, text: h.spliced, shifts: h.shifts, file: file, flags: token.StartsLine | token.AfterSpace}}
 	h.entered = true
-	p.recordSilence()
+	p.applyWarningRules()
 }
 
 // leave finishes the current file, and reports whether an includer goes on.
@@ -80,7 +80,7 @@ func (p *preprocessor) leave() bool {
 	n := len(p.includers)
 	if n > 0 {
 		p.input, p.includers = p.includers[n-1], p.includers[:n-1]
-		p.recordSilence()
+		p.applyWarningRules()
 	}
 	return n > 0
 }

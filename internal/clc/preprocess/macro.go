@@ -65,7 +65,7 @@ func (p *preprocessor) defineOption(option options.Macro) {
 	}
 	l := &lexer{p: p, text: text, at: strings.IndexByte(text, ' '), inDirective: true}
 	l.file = p.files.AddFile("<command line>", text, source.NoPos)
-	l.file.Silence(0, p.silent)
+	l.file.SetWarningRules(0, p.warningRules)
 	if option.Undefine {
 		p.undefine(l)
 	} else {

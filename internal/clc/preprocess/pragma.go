@@ -168,29 +168,29 @@ func (p *preprocessor) clangClauses(line *pragmaLine) {
 	}
 }
 
-// diagnostic carries out "diagnostic push", "pop", and "ignored" or "warning" with a warning's name.
+// diagnostic carries out "diagnostic push", "pop", and "ignored", "warning" or "error" with a warning's name.
 func (p *preprocessor) diagnostic(line *pragmaLine) {
 	action := line.word()
 	name := strings.TrimPrefix(line.text(), "-W")
-	p.spend(line.pos, len(p.silent))
-	// Earlier places share the list, so a change makes a new one.
-	switch saved := len(p.savedSilences); {
+	treatment, isRule := map[string]source.Treatment{"ignored": source.Ignore, "warning": source.KeepWarning, "error": source.Report}[action]
+	switch saved := len(p.savedRules); {
 	case action == "push":
-		p.savedSilences = append(p.savedSilences, p.silent)
+		p.savedRules = append(p.savedRules, p.warningRules)
 	case action == "pop" && saved > 0:
-		p.silent, p.savedSilences = p.savedSilences[saved-1], p.savedSilences[:saved-1]
-	case action == "ignored" && name != "" && !slices.Contains(p.silent, name):
-		p.silent = append(slices.Clip(p.silent), name)
-	case action == "warning" || action == "error":
-		p.silent = slices.DeleteFunc(slices.Clone(p.silent), func(other string) bool { return other == name })
+		p.warningRules, p.savedRules = p.savedRules[saved-1], p.savedRules[:saved-1]
+	case isRule && name != "":
+		// Earlier places share the list, so a change makes a new one.
+		p.spend(line.pos, len(p.warningRules))
+		others := slices.DeleteFunc(slices.Clone(p.warningRules), func(rule source.WarningRule) bool { return rule.Name == name })
+		p.warningRules = append(others, source.WarningRule{Name: name, Treatment: treatment})
 	}
-	p.recordSilence()
+	p.applyWarningRules()
 }
 
-// recordSilence applies the list of silent warnings to the text that comes next.
-func (p *preprocessor) recordSilence() {
+// applyWarningRules makes the present rules hold for the text that comes next.
+func (p *preprocessor) applyWarningRules() {
 	in := p.input
-	in.file.Silence(in.fileOffset(in.at), p.silent)
+	in.file.SetWarningRules(in.fileOffset(in.at), p.warningRules)
 }
 
 // unrollCount returns the factor after "#pragma unroll". Since it is only a

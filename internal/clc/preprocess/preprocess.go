@@ -89,8 +89,8 @@ type preprocessor struct {
 	// The state of __COUNTER__, and of the pragmas pack, diagnostic and push_macro.
 	counter, packing int
 	packings         []savedPacking
-	silent           []string
-	savedSilences    [][]string
+	warningRules     []source.WarningRule
+	savedRules       [][]source.WarningRule
 	savedMacros      map[token.Name][]*macro
 
 	// Progress towards the limits.
@@ -103,7 +103,7 @@ type abort struct{}
 // Run preprocesses text, which messages call name. If it reports an error, the
 // tokens are not worth parsing.
 func Run(name, text string, config Config) (result Result) {
-	p := &preprocessor{Config: config, files: config.Diagnostics.Files, mainFile: name, silent: config.Options.SilentWarnings}
+	p := &preprocessor{Config: config, files: config.Diagnostics.Files, mainFile: name, warningRules: config.Options.WarningRules}
 	defer func() {
 		if r := recover(); r == (abort{}) {
 			result = Result{Tokens: []token.Token{{Kind: token.EOF}}}

@@ -217,7 +217,11 @@ func TestWarningsAsErrors(t *testing.T) {
 		{"", "#pragma clang diagnostic ignored \"-Weverything\"\n#include <warns.h>", false},
 		{"", "#include <quiet.h>\n#warning", false},
 		{"-Wno-macro-redefined -DA=3 -DA=4", redefine, false},
-		{"-Wno-macro-redefined", "#pragma GCC diagnostic warning \"-Wmacro-redefined\"\n" + redefine, true},
+		{"-Wno-macro-redefined", "#pragma GCC diagnostic error \"-Wmacro-redefined\"\n" + redefine, true},
+		{"", "#pragma GCC diagnostic warning \"-Wmacro-redefined\"\n" + redefine, false},
+		{"-Wno-error=macro-redefined", redefine, false},
+		{"-Wno-cpp", "#warning", false},
+		{"-Wno-everything", "#pragma GCC diagnostic error \"-Wcpp\"\n#warning", true},
 	} {
 		config := testConfig(t, c.options)
 		config.Diagnostics.WarningsAreErrors = true

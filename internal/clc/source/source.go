@@ -38,11 +38,11 @@ type File struct {
 	// includedAt is the #include directive that brought the file in, or NoPos.
 	includedAt Pos
 
-	base       Pos
-	lineStarts []int32
-	lastLine   int
-	renamings  []renaming
-	silences   []silence
+	base         Pos
+	lineStarts   []int32
+	lastLine     int
+	renamings    []renaming
+	warningRules []rulesFrom
 }
 
 // renaming is a #line directive: lines from physicalLine on are renumbered.

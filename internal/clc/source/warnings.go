@@ -6,17 +6,17 @@ import (
 	"sort"
 )
 
-// Warnf reports a warning that has no name, so that only "everything" silences it.
+// Warnf reports a warning that has no name, so that only a rule for "everything" applies to it.
 func (d *Diagnostics) Warnf(pos Pos, format string, args ...any) {
 	d.WarnAsf("", pos, format, args...)
 }
 
 // WarnAsf reports the warning that clang calls -Wname.
 func (d *Diagnostics) WarnAsf(name string, pos Pos, format string, args ...any) {
-	switch {
-	case d.NoWarnings || d.isSilent(name, pos):
+	switch treatment := d.treatment(name, pos); {
+	case d.NoWarnings || treatment == Ignore:
 		d.lastKept = false
-	case d.WarningsAreErrors:
+	case d.WarningsAreErrors && treatment != KeepWarning:
 		d.Errorf(pos, format, args...)
 	default:
 		d.Advisef(pos, format, args...)
@@ -32,29 +32,64 @@ func (d *Diagnostics) Advisef(pos Pos, format string, args ...any) {
 	}
 }
 
-// AllWarnings is the name that stands for every warning.
-const AllWarnings = "everything"
+// Treatment is what becomes of a warning.
+type Treatment uint8
 
-// silence is the set of warnings that are not reported from an offset of a file on.
-type silence struct {
-	offset int
-	names  []string
+// The treatments.
+const (
+	Report      Treatment = iota // as an error under -Werror
+	KeepWarning                  // even under -Werror
+	Ignore
+)
+
+// WarningRule is an option or a pragma that names a warning, or a group of warnings.
+type WarningRule struct {
+	Name      string
+	Treatment Treatment
 }
 
-// Silence records which warnings are not reported from offset to the next such record. It is kept by place
-// because later stages warn when the preprocessor has long passed. Calls must come in order of offset.
-func (f *File) Silence(offset int, names []string) {
-	if len(names) > 0 || len(f.silences) > 0 {
-		f.silences = append(f.silences, silence{offset, names})
+// warningGroups lists the other names under which clang knows a warning: its groups, and GCC's names for it.
+var warningGroups = map[string][]string{
+	"#warnings":        {"cpp"},
+	"division-by-zero": {"div-by-zero"},
+	"extra-tokens":     {"endif-labels"},
+	"ignored-pragmas":  {"pragmas"},
+	"implicit-int":     {"implicit", "most", "all"},
+	"incompatible-pointer-types-discards-qualifiers": {"incompatible-pointer-types"},
+	"int-conversion":     {"int-conversions", "conversion", "non-gcc"},
+	"literal-range":      {"non-gcc"},
+	"return-type":        {"most", "all"},
+	"unknown-attributes": {"attributes"},
+}
+
+// rulesFrom holds the rules that are in force from an offset of a file on.
+type rulesFrom struct {
+	offset int
+	rules  []WarningRule
+}
+
+// SetWarningRules records the rules that hold from offset to the next such record; a later rule beats an earlier one.
+// They are kept by place because later stages warn when the preprocessor has long passed. Calls must come in order of offset.
+func (f *File) SetWarningRules(offset int, rules []WarningRule) {
+	if len(rules) > 0 || len(f.warningRules) > 0 {
+		f.warningRules = append(f.warningRules, rulesFrom{offset, rules})
 	}
 }
 
-func (d *Diagnostics) isSilent(name string, pos Pos) bool {
+func (d *Diagnostics) treatment(name string, pos Pos) Treatment {
 	pos = d.Files.inFile(pos)
 	if pos == NoPos {
-		return false
+		return Report
 	}
 	f, offset := d.Files.locate(pos)
-	n := sort.Search(len(f.silences), func(i int) bool { return f.silences[i].offset > offset })
-	return n > 0 && (slices.Contains(f.silences[n-1].names, name) || slices.Contains(f.silences[n-1].names, AllWarnings))
+	n := sort.Search(len(f.warningRules), func(i int) bool { return f.warningRules[i].offset > offset })
+	if n == 0 {
+		return Report
+	}
+	for _, rule := range slices.Backward(f.warningRules[n-1].rules) {
+		if rule.Name == name || rule.Name == "everything" || slices.Contains(warningGroups[name], rule.Name) {
+			return rule.Treatment
+		}
+	}
+	return Report
 }

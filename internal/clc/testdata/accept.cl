@@ -297,3 +297,16 @@ kernel void k(global int *p, int4 v) {
     if (parts > 0) { *p /= parts; *p += v[7]; }
     switch (parts) { case 0: return; default: *p %= parts; }
 }
+
+//- warnings by their groups and exact names: -Werror -Wno-error=pointer-sign
+#pragma GCC diagnostic ignored "-Wall"
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wpointer-type-mismatch"
+#pragma GCC diagnostic warning "-Wdiv-by-zero"
+int none(void) {}
+kernel void k(global const int *in, global float *f) {
+    global int *p = in;
+    global uint *u = p; // warning: incompatible pointer types
+    global void *either = *p ? p : f;
+    *u /= 0; // warning: division by zero
+}

@@ -29,7 +29,7 @@ func Attribute(spelling string) (name string, class AttributeClass) {
 	}
 	switch name {
 	case "aligned", "packed", "mode", "ext_vector_type", "vector_size", "transparent_union",
-		"overloadable", "noinline", "always_inline", "weak", "selectany", "common", "internal_linkage", "alias",
+		"overloadable", "noinline", "always_inline", "weak", "selectany", "common", "internal_linkage", "alias", "weakref",
 		"opencl_private", "opencl_global", "opencl_constant", "opencl_local",
 		"opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
 		return name, ObeyedAttribute
@@ -50,7 +50,9 @@ func isHint(name string) bool {
 		"warn_unused_result", "warn_unused", "format", "format_arg", "sentinel", "fallthrough", "flag_enum",
 		"enum_extensibility", "designated_init", "noderef", "analyzer_noreturn", "annotate", "nodebug", "artificial",
 		"no_sanitize", "no_sanitize_address", "no_sanitize_memory", "no_sanitize_thread", "no_instrument_function",
-		"no_profile_instrument_function", "no_stack_protector", "no_split_stack",
+		"no_profile_instrument_function", "no_stack_protector", "no_split_stack", "no_address_safety_analysis",
+		"no_thread_safety_analysis", "disable_sanitizer_instrumentation", "xray_always_instrument", "xray_never_instrument",
+		"speculative_load_hardening", "no_speculative_load_hardening", "nouwtable", "counted_by", "nonstring", "suppress",
 		// For an optimiser.
 		"const", "pure", "nothrow", "noreturn", "leaf", "malloc", "alloc_size", "alloc_align", "nonnull", "returns_nonnull",
 		"assume_aligned", "align_value", "noescape", "may_alias", "assume", "convergent", "noconvergent", "noduplicate",

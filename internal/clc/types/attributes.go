@@ -74,6 +74,11 @@ func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 		a.weak = true
 	case "internal_linkage":
 		a.internal = true
+	case "weakref":
+		// Without an argument, it only goes with an "alias".
+		if n.A != 0 {
+			c.obeyAttribute(n, "alias", a)
+		}
 	case "alias":
 		if a.alias = c.stringValue(c.at(n.A)); a.alias == "" {
 			c.Errorf(n.Pos, "expected the name of a symbol, as a string")

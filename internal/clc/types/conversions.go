@@ -167,7 +167,7 @@ func (c *checker) assignable(e *Expr, t *Type, why purpose) *Expr {
 	case dropsQualifiers:
 		c.WarnAsf("incompatible-pointer-types-discards-qualifiers", e.Pos, string(why)+" discards qualifiers", t, e.Type)
 	case wrongPointee:
-		c.WarnAsf("incompatible-pointer-types", e.Pos, "incompatible pointer types "+string(why), t, e.Type)
+		c.WarnAsf(pointeeWarning(e.Type.Elem, t.Elem), e.Pos, "incompatible pointer types "+string(why), t, e.Type)
 	case mixesPointerAndInteger:
 		c.WarnAsf("int-conversion", e.Pos, "incompatible conversion between pointer and integer "+string(why), t, e.Type)
 	case changesSpace:
@@ -185,6 +185,14 @@ func (c *checker) assignable(e *Expr, t *Type, why purpose) *Expr {
 		return c.bad(e.Pos)
 	}
 	return c.convert(e, t)
+}
+
+// pointeeWarning returns clang's name for the warning about pointers to two different types.
+func pointeeWarning(a, b *Type) string {
+	if a.IsInteger() && b.IsInteger() && a.size == b.size {
+		return "pointer-sign"
+	}
+	return "incompatible-pointer-types"
 }
 
 // splat converts a scalar to a vector. Section 6.4.2 has true become -1 in every component.

@@ -223,8 +223,13 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 	if y.isNull() {
 		return x.Type
 	}
+	// Clang's names for the warnings about an integer, and about another pointer.
+	warnings := [2]string{"pointer-integer-compare", "compare-distinct-pointer-types"}
+	if operation == "choice" {
+		warnings = [2]string{"conditional-type-mismatch", "pointer-type-mismatch"}
+	}
 	if y.Type.Kind != Pointer {
-		c.WarnAsf("pointer-integer-compare", pos, "%s between pointer and integer ('%s' and '%s')", operation, x.Type, y.Type)
+		c.WarnAsf(warnings[0], pos, "%s between pointer and integer ('%s' and '%s')", operation, x.Type, y.Type)
 		return x.Type
 	}
 	a, b := x.Type.Elem, y.Type.Elem
@@ -234,7 +239,7 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 	target := a
 	if !identical(a, b) {
 		if target = voidType; a.Kind != Void && b.Kind != Void {
-			c.WarnAsf("compare-distinct-pointer-types", pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
+			c.WarnAsf(warnings[1], pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
 		}
 	}
 	return c.pointerTo(c.qualified(target, a.Qualifiers|b.Qualifiers, max(a.Space, b.Space)))

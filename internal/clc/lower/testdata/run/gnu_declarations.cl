@@ -113,7 +113,11 @@ int bounded(const int a[const static 1], global int *_Nonnull p) { return a[0]; 
 static inline int for_another_device(int x) { __asm__("brev.b32 %0, %0;" : "+r"(x)); return x; }
 #define LEAST(a, b) ({ __label__ done; __auto_type least = (a); if (least < (b)) goto done; least = (b); done: least; })
 
+static int referred(int x) { return x + 4; }
+static int reference(int x) __attribute__((weakref("referred")));
+
 TEST(declarations) {
+    CHECK(reference(zero) == 4);
     CHECK(((Word)(zero + 1.0f)).i == 0x3f800000 && either(zero + 3u) == 3);
     CHECK(old_style(1, out, 2) == 4 && other_name(zero) == 1 && third_name(zero + 1) == 2);
     CHECK(LEAST(zero + 0.5f, 2) == 0.5f && LEAST(LEAST(9, zero + 3), 4) == 3);
