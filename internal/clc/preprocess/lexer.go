@@ -65,7 +65,7 @@ func (l *lexer) next() token.Token {
 		t.Kind, l.at = token.Number, l.numberEnd(start)
 	case c == '"' || c == '\'':
 		t.Kind = l.quotation(start)
-	case isWordByte(c) || c >= utf8.RuneSelf:
+	case isWordByte(c) || c >= utf8.RuneSelf || c == '\\' && l.letterSize(start) > 0:
 		t.Kind = l.word(start)
 	default:
 		if t.Kind = l.punctuator(c); t.Kind != token.Other {
@@ -75,7 +75,12 @@ func (l *lexer) next() token.Token {
 			return t
 		}
 	}
-	if t.Name = l.p.Names.Intern(l.text[start:l.at]); t.Name > maxNames {
+	text := l.text[start:l.at]
+	if t.Kind == token.Ident && strings.IndexByte(text, '\\') >= 0 {
+		text, _ = token.Unquote(`"` + text + `"`) // so that caf\u00e9 and café are one name
+	}
+	t.Name = l.p.Names.Intern(text)
+	if t.Name > maxNames {
 		l.p.fatalf(t.Pos, "the program exceeds the limit of %d different names and literals", maxNames)
 	}
 	return t
@@ -184,18 +189,19 @@ func (l *lexer) word(start int) token.Kind {
 		if c := l.text[at]; isWordByte(c) {
 			at++
 			continue
-		} else if c < utf8.RuneSelf {
+		} else if c < utf8.RuneSelf && c != '\\' {
 			break
 		}
-		r, size := utf8.DecodeRuneInString(l.text[at:])
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
-			if at == start {
-				l.at = at + size
-				return token.Other
-			}
+		size := l.letterSize(at)
+		if size == 0 {
 			break
 		}
 		at += size
+	}
+	if at == start {
+		_, size := utf8.DecodeRuneInString(l.text[at:])
+		l.at = at + size
+		return token.Other
 	}
 	if c := l.peek(at); c == '"' || c == '\'' {
 		if l.text[start:at] == "L" {
@@ -204,6 +210,19 @@ func (l *lexer) word(start int) token.Kind {
 	}
 	l.at = at
 	return token.Ident
+}
+
+// letterSize returns the bytes of the non-ASCII letter at an offset, in UTF-8 or as a universal character name, or 0.
+func (l *lexer) letterSize(at int) int {
+	r, size := utf8.DecodeRuneInString(l.text[at:])
+	if r == '\\' {
+		r, size = token.UniversalCharacter(l.text[at+1:])
+		size++
+	}
+	if r < utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) {
+		return 0
+	}
+	return size
 }
 
 // quotation reads the literal whose opening quote is at start. One that is

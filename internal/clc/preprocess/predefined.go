@@ -80,6 +80,10 @@ func (p *preprocessor) predefinedBody(name string) string {
 	case "__ATOMIC_RELAXED", "__ATOMIC_CONSUME", "__ATOMIC_ACQUIRE", "__ATOMIC_RELEASE", "__ATOMIC_ACQ_REL", "__ATOMIC_SEQ_CST":
 		orders := []string{"RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST"}
 		return strconv.Itoa(slices.Index(orders, strings.TrimPrefix(name, "__ATOMIC_")))
+	case "__OPENCL_MEMORY_SCOPE_WORK_ITEM", "__OPENCL_MEMORY_SCOPE_WORK_GROUP", "__OPENCL_MEMORY_SCOPE_DEVICE",
+		"__OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES", "__OPENCL_MEMORY_SCOPE_SUB_GROUP":
+		scopes := []string{"WORK_ITEM", "WORK_GROUP", "DEVICE", "ALL_SVM_DEVICES", "SUB_GROUP"}
+		return strconv.Itoa(slices.Index(scopes, strings.TrimPrefix(name, "__OPENCL_MEMORY_SCOPE_")))
 	case "FP_FAST_FMAF":
 		return "1"
 	case "FP_FAST_FMA":

@@ -82,6 +82,7 @@ func TestTokens(t *testing.T) {
 		{"a??(1??) ??? ??/\nb", "a [ 1 ] ? ? ? b"},
 		{"ab\\\ncd +\\\r\n= // x\\\ny\nz\\ \nz", "abcd += zz"},
 		{"größe $x", "größe $x"},
+		{"#define größe 1\ngr\\u00f6\\U000000dfe \\u00e9t", "1 ét"},
 		{"\xef\xbb\xbf#define A 1\r\nA /* caf\xe9 */\x00", "1"},
 		{"#define A 1\rA", "1"},
 		{"\xff\xfea\x00+\x00", "a +"},

@@ -229,12 +229,12 @@ func (p *Parser) stringLiteral() Ref {
 	return first
 }
 
-// generic = "_Generic" "(" assignment { "," ( type-name | "default" ) ":" assignment } ")"
+// generic = "_Generic" "(" ( assignment | type-name ) { "," ( type-name | "default" ) ":" assignment } ")"
 func (p *Parser) genericSelection() Ref {
 	n := Node{Kind: Generic, Pos: p.advance().Pos}
 	open := p.tok
 	p.expect(token.LParen)
-	n.A = p.assignment()
+	n.A = p.typeOr(p.assignment)
 	var associations list
 	for p.accept(token.Comma) {
 		association := Node{Kind: Association, Pos: p.tok.Pos}

@@ -150,3 +150,12 @@ int f(int i) {
 out:
     return i;
 }
+
+//- built-ins that would give another result than in clang
+// clang differs: it has these.
+kernel void k(global bool *flag, global int *p) {
+    __atomic_store_n( // error: '__atomic_store_n' is not supported for the type 'bool'
+        flag, 1, __ATOMIC_RELAXED); // warning: incompatible pointer types
+    __builtin_alloca(*p); // error: only with a constant size
+    while (*p) __builtin_alloca(4); // error: outside loops
+}

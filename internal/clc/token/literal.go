@@ -35,21 +35,16 @@ func Unquote(text string) (string, error) {
 // appendEscape decodes the escape at the start of text, which follows a
 // backslash, and returns the rest.
 func appendEscape(value []byte, text string) ([]byte, string, error) {
-	const octal, hexadecimal = "01234567", "0123456789abcdefABCDEF"
-	leading := func(text, digits string, limit int) string {
-		text = text[:min(limit, len(text))]
-		return text[:len(text)-len(strings.TrimLeft(text, digits))]
-	}
 	switch c := text[0]; {
-	case c >= '0' && c <= '7':
-		digits := leading(text, octal, 3)
+	case c >= '0' && c <= '7' || strings.HasPrefix(text, "o{"):
+		digits, rest := escapeDigits(strings.TrimPrefix(text, "o"), octalDigits, 3)
 		n, err := strconv.ParseUint(digits, 8, 8)
 		if err != nil {
 			return nil, "", errors.New("octal escape sequence out of range")
 		}
-		return append(value, byte(n)), text[len(digits):], nil
+		return append(value, byte(n)), rest, nil
 	case c == 'x':
-		digits := leading(text[1:], hexadecimal, len(text))
+		digits, rest := escapeDigits(text[1:], hexDigits, len(text))
 		if digits == "" {
 			return nil, "", errors.New(`\x used with no following hex digits`)
 		}
@@ -57,24 +52,52 @@ func appendEscape(value []byte, text string) ([]byte, string, error) {
 		if err != nil {
 			return nil, "", errors.New("hex escape sequence out of range")
 		}
-		return append(value, byte(n)), text[1+len(digits):], nil
+		return append(value, byte(n)), rest, nil
 	case c == 'u' || c == 'U':
-		length := 4
-		if c == 'U' {
-			length = 8
+		character, size := UniversalCharacter(text)
+		if size == 0 {
+			return nil, "", fmt.Errorf(`invalid universal character name after \%c`, c)
 		}
-		digits := leading(text[1:], hexadecimal, length)
-		n, err := strconv.ParseUint(digits, 16, 31)
-		if err != nil || len(digits) != length || !utf8.ValidRune(rune(n)) {
-			return nil, "", fmt.Errorf(`invalid universal character name \%c%s`, c, digits)
-		}
-		return utf8.AppendRune(value, rune(n)), text[1+length:], nil
+		return utf8.AppendRune(value, character), text[size:], nil
 	default:
 		if i := strings.IndexByte("abefnrtv", c); i >= 0 {
 			c = "\a\b\x1b\f\n\r\t\v"[i]
 		}
 		return append(value, c), text[1:], nil
 	}
+}
+
+const octalDigits, hexDigits = "01234567", "0123456789abcdefABCDEF"
+
+// escapeDigits splits off up to limit digits, or any number of them in braces.
+func escapeDigits(text, alphabet string, limit int) (digits, rest string) {
+	if inner, ok := strings.CutPrefix(text, "{"); ok {
+		after := strings.TrimLeft(inner, alphabet)
+		if rest, closed := strings.CutPrefix(after, "}"); closed {
+			return inner[:len(inner)-len(after)], rest
+		}
+	}
+	head := text[:min(limit, len(text))]
+	count := len(head) - len(strings.TrimLeft(head, alphabet))
+	return text[:count], text[count:]
+}
+
+// UniversalCharacter decodes the uXXXX, UXXXXXXXX or u{X} at the start of text, which follows a
+// backslash. The size is 0 if there is none.
+func UniversalCharacter(text string) (character rune, size int) {
+	if text == "" || text[0]|0x20 != 'u' {
+		return 0, 0
+	}
+	length := 4
+	if text[0] == 'U' {
+		length = 8
+	}
+	digits, rest := escapeDigits(text[1:], hexDigits, length)
+	n, err := strconv.ParseUint(digits, 16, 31)
+	if err != nil || len(digits) != length && text[1] != '{' || !utf8.ValidRune(rune(n)) {
+		return 0, 0
+	}
+	return rune(n), len(text) - len(rest)
 }
 
 // CharValue returns the value of the text of a Char token, whose type is int.

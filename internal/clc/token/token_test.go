@@ -23,6 +23,7 @@ func TestNamesAreDenseAndStable(t *testing.T) {
 func TestUnquote(t *testing.T) {
 	for text, want := range map[string]string{
 		`""`: "", `"a\n\t\\\"\?"`: "a\n\t\\\"?", `"\0\1018\x041g"`: "\x00A8Ag", `"\u00e9\U0001F600"`: "é😀",
+		`"\x{41}1\o{101}1\u{e9}1"`: "A1A1é1",
 	} {
 		if got, err := Unquote(text); got != want || err != nil {
 			t.Errorf("%s gives %q, %v", text, got, err)
@@ -30,6 +31,7 @@ func TestUnquote(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		`"\400"`: "out of range", `"\x100"`: "out of range", `"\xg"`: "no following hex", `"\u12"`: "universal character", `L"a"`: "wide",
+		`"\x{41"`: "no following hex", `"\u{}"`: "universal character",
 	} {
 		if _, err := Unquote(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives the error %v", text, err)

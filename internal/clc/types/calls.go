@@ -39,6 +39,10 @@ func (c *checker) call(n *syntax.Node) *Expr {
 	case signatures == "" && b.function.nextOverload == nil:
 		return c.callFunction(callee.Pos, b.function, arguments)
 	}
+	if isGNUAtomic(name) && len(arguments) > 0 {
+		pointer := arguments[0].Type // the call converts it
+		return c.checkAtomicSize(c.callOverloaded(callee.Pos, name, b.function, signatures, arguments), pointer)
+	}
 	e := c.callOverloaded(callee.Pos, name, b.function, signatures, arguments)
 	if strings.HasPrefix(name, gnuPrefix) {
 		return c.refinedGNUCall(e)

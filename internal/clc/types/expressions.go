@@ -244,34 +244,42 @@ func (c *checker) measure(n *syntax.Node) *Expr {
 	return c.constant(n.Pos, c.sizeType, uint64(t.Size()))
 }
 
+// controllingType returns the type by which a _Generic selects: that of an rvalue, or one that is named, with its qualifiers.
+func (c *checker) controllingType(n *syntax.Node) *Type {
+	if n.Kind == syntax.TypeName {
+		return c.typeName(n)
+	}
+	return c.unevaluatedValue(n).Type
+}
+
 // association returns the expression that a _Generic selects, or nil after an error.
 func (c *checker) association(n *syntax.Node) *syntax.Node {
-	control := c.unevaluatedValue(c.at(n.A))
+	control := c.controllingType(c.at(n.A))
 	// A twin of the type will do where nothing else matches, since they behave alike.
 	var chosen, twin, fallback *syntax.Node
 	for association := range c.each(n.B) {
 		slot := &fallback
 		if association.A != 0 {
 			t := c.typeName(c.at(association.A))
-			if t.plain != nil || !identical(t, control.Type) {
+			if t.Qualifiers != control.Qualifiers || t.Space != control.Space || !identical(t, control) {
 				continue
 			}
-			if !compatible(t, control.Type) {
+			if !compatible(t, control) {
 				twin = c.at(association.B)
 				continue
 			}
 			slot = &chosen
 		}
-		if *slot != nil && !control.isBad() {
+		if *slot != nil && control.Kind != Invalid {
 			c.Errorf(association.Pos, "duplicate association in generic selection")
 		}
 		*slot = c.at(association.B)
 	}
-	if control.isBad() {
+	if control.Kind == Invalid {
 		return nil
 	}
 	if chosen = cmp.Or(chosen, fallback, twin); chosen == nil {
-		c.Errorf(n.Pos, "controlling expression type '%s' not compatible with any generic association type", control.Type)
+		c.Errorf(n.Pos, "controlling expression type '%s' not compatible with any generic association type", control)
 	}
 	return chosen
 }

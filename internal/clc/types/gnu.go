@@ -1,6 +1,7 @@
 package types
 
 import (
+	"path"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -15,13 +16,13 @@ const gnuPrefix = "__builtin_"
 
 // isGNUName reports whether a name in the library is one of GCC's built-ins.
 func isGNUName(name string) bool {
-	return strings.HasPrefix(name, gnuPrefix) || strings.HasPrefix(name, "__sync_") || strings.HasPrefix(name, "__atomic_")
+	return strings.HasPrefix(name, gnuPrefix) || isGNUAtomic(name)
 }
 
 // HasBuiltin is the answer of __has_builtin.
 func HasBuiltin(library Library, name string) bool {
 	short, ok := strings.CutPrefix(name, gnuPrefix)
-	return ok && gnuForm(short) != nil || isGNUName(name) && library.Lookup(name) != ""
+	return ok && gnuForm(short) != nil || isGNUName(name) && library.Lookup(name) != "" || openCLAtomic(library, name) != ""
 }
 
 // gnuCall is a call of a form.
@@ -50,9 +51,10 @@ func (c *checker) gnuBuiltin(pos source.Pos, short string, first syntax.Ref) *Ex
 func gnuForm(short string) func(gnuCall) *Expr {
 	switch short {
 	case "expect", "expect_with_probability", "unpredictable", "assume_aligned", "nontemporal_load", "nontemporal_store",
-		"assume", "prefetch", "unreachable", "trap", "debugtrap":
+		"assume", "assume_separate_storage", "launder", "annotation", "prefetch", "unreachable", "trap", "debugtrap":
 		return gnuCall.hint
-	case "constant_p", "object_size", "dynamic_object_size", "classify_type", "vectorelements", "LINE", "COLUMN", "FILE", "FUNCTION":
+	case "constant_p", "object_size", "dynamic_object_size", "classify_type", "vectorelements", "nondeterministic_value",
+		"flt_rounds", "LINE", "COLUMN", "FILE", "FILE_NAME", "FUNCTION":
 		return gnuCall.question
 	case "choose_expr":
 		return gnuCall.chooseExpression
@@ -60,6 +62,8 @@ func gnuForm(short string) func(gnuCall) *Expr {
 		return gnuCall.withType
 	case "addressof":
 		return gnuCall.addressOfObject
+	case "alloca":
+		return func(g gnuCall) *Expr { return g.with(1, g.allocate) }
 	case "printf":
 		return func(g gnuCall) *Expr { return g.printf(g.pos, g.first) }
 	case "add_overflow", "sub_overflow", "mul_overflow":
@@ -117,6 +121,12 @@ func (g gnuCall) hint() *Expr {
 		return g.with(min(max(g.count(), 1), 3), func(a []*Expr) *Expr { return g.convert(a[0], voidType) })
 	case "assume":
 		return g.with(1, nothing)
+	case "assume_separate_storage":
+		return g.with(2, nothing)
+	case "launder":
+		return g.with(1, func(a []*Expr) *Expr { return a[0] })
+	case "annotation":
+		return g.with(2, func(a []*Expr) *Expr { return a[0] })
 	}
 	g.returns = true
 	return g.with(0, nothing)
@@ -166,6 +176,11 @@ func (g gnuCall) question() *Expr {
 			return g.bad(g.pos)
 		}
 		return g.constant(g.pos, g.sizeType, uint64(g.typeOf(operands[0]).components()))
+	case "nondeterministic_value":
+		return g.with(1, func(a []*Expr) *Expr { return g.assignable(g.constant(g.pos, intType, 0), a[0].Type, initialising) })
+	case "flt_rounds":
+		const toNearest = 1
+		return g.with(0, func([]*Expr) *Expr { return g.constant(g.pos, intType, toNearest) })
 	case "object_size", "dynamic_object_size":
 		// GCC allows the answer "unknown": the greatest size for kinds 0 and 1, and else the least.
 		return g.with(2, func(a []*Expr) *Expr { return g.constant(g.pos, g.sizeType, wrap(a[1].Bits>>1&1-1, g.sizeType)) })
@@ -178,6 +193,8 @@ func (g gnuCall) question() *Expr {
 			return g.constant(g.pos, uintType, uint64(position.Column))
 		case g.short == "FILE":
 			return g.rvalue(g.stringLiteral(g.pos, position.File))
+		case g.short == "FILE_NAME":
+			return g.rvalue(g.stringLiteral(g.pos, path.Base(position.File)))
 		case g.fn == nil:
 			return g.rvalue(g.stringLiteral(g.pos, ""))
 		}
@@ -221,6 +238,18 @@ func (g gnuCall) addressOfObject() *Expr {
 		return g.bad(g.pos)
 	}
 	return g.takeAddress(g.pos, g.object(operands[0]))
+}
+
+// allocate checks __builtin_alloca where it can be a private array: one of a constant size, made once.
+func (g gnuCall) allocate(arguments []*Expr) *Expr {
+	size := arguments[0]
+	mayRepeat := g.inLoop || len(g.labels) > 0
+	if size.Op != Const || !size.Type.IsInteger() || size.Bits > uint64(g.maxSize()) || g.fn == nil || mayRepeat {
+		return g.badf(g.pos, "__builtin_alloca is supported only with a constant size, in a function, outside loops and before any label")
+	}
+	v := g.unnamed(g.pos, g.qualified(g.arrayOf(basic(UChar), int64(size.Bits)), 0, Private))
+	v.Align = defaultAlignment
+	return g.untyped(g.rvalue(g.reference(g.pos, v)))
 }
 
 func (g gnuCall) typeOperand(n *syntax.Node) *Type {

@@ -117,9 +117,10 @@ func foldBits(name string, t *Type, values []uint64) (uint64, bool) {
 	return 0, false
 }
 
-// foldStrings applies strlen or strcmp to constant strings.
+// foldStrings applies strlen or one of the comparisons to constant strings.
 func (c *checker) foldStrings(name string, arguments []*Expr) (uint64, bool) {
-	if name != "strlen" && name != "strcmp" {
+	isBounded := (name == "strncmp" || name == "memcmp") && arguments[2].Op == Const
+	if name != "strlen" && name != "strcmp" && !isBounded {
 		return 0, false
 	}
 	a, ok := c.constantString(arguments[0])
@@ -127,6 +128,12 @@ func (c *checker) foldStrings(name string, arguments []*Expr) (uint64, bool) {
 		return uint64(len(a)), ok
 	}
 	b, ok := c.constantString(arguments[1])
+	if isBounded {
+		size := arguments[2].Bits
+		// Unlike strncmp, memcmp goes on after a NUL that both have.
+		ok = ok && (name == "strncmp" || !bytes.Equal(a, b) || size <= uint64(len(a))+1)
+		a, b = a[:min(size, uint64(len(a)))], b[:min(size, uint64(len(b)))]
+	}
 	return uint64(bytes.Compare(a, b)), ok
 }
 

@@ -25,8 +25,18 @@ func (c *checker) specialCall(pos source.Pos, name string, first syntax.Ref) *Ex
 			return c.withArguments(pos, name, first, 1, func(a []*Expr) *Expr { return c.toSpace(pos, a[0], space) })
 		}
 	}
-	if name == "printf" {
+	if plain := openCLAtomic(c.Library, name); plain != "" {
+		return c.withArguments(pos, name, first, c.length(first), func(a []*Expr) *Expr { return c.callLibrary(pos, plain, a...) })
+	}
+	switch name {
+	case "printf":
 		return c.printf(pos, first)
+	case "__arithmetic_fence":
+		// Only the terms of one expression fuse, so a pass through a variable keeps these apart.
+		return c.withArguments(pos, name, first, 1, func(a []*Expr) *Expr {
+			fenced, _ := c.twice(a[0])
+			return fenced
+		})
 	}
 	return nil
 }

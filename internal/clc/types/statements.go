@@ -26,6 +26,7 @@ type body struct {
 // jumps says where break, continue and case labels belong.
 type jumps struct {
 	canBreak, canContinue bool
+	inLoop                bool // in its body or its clauses
 	inSwitch              *switchState
 }
 
@@ -156,6 +157,7 @@ func (c *checker) loop(n *syntax.Node, unroll int32) {
 		c.statement(c.at(n.C))
 	}
 	s := c.emit(Stmt{Kind: While, Pos: n.Pos, Unroll: unroll})
+	c.inLoop = true
 	checkBody := func() {
 		c.canBreak, c.canContinue = true, true
 		s.Body = c.block(c.at(n.B))

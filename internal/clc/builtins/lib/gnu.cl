@@ -86,6 +86,24 @@ CARRIES(s, short, ushort)
     }
 FOR_FLOATS(CLASSES)
 
+// The bits of "classes" are, from the lowest: signalling and quiet NaNs; negative infinite, normal, subnormal
+// and zero; and the positive ones in the reverse order.
+#define CLASS_TESTS(T, U, quiet_bit)                                                    \
+    int __builtin_isfpclass(T x, int classes)                                           \
+    {                                                                                   \
+        int size = __builtin_fpclassify(0, 3, 2, 1, 0, x);                              \
+        int bit = isnan(x) ? as_##U(x) >> quiet_bit & 1 : signbit(x) ? 5 - size : 6 + size; \
+        return classes >> bit & 1;                                                      \
+    }                                                                                   \
+    int __builtin_issignaling(T x) { return __builtin_isfpclass(x, 0x001); }            \
+    int __builtin_issubnormal(T x) { return __builtin_isfpclass(x, 0x090); }            \
+    int __builtin_iszero(T x) { return __builtin_isfpclass(x, 0x060); }
+CLASS_TESTS(float, uint, 22)
+CLASS_TESTS(double, ulong, 51)
+
+float __builtin_canonicalizef(float x) { return as_float(as_uint(x) | (uint)isnan(x) << 22); }
+double __builtin_canonicalize(double x) { return as_double(as_ulong(x) | (ulong)isnan(x) << 51); }
+
 #define HALVES(SPACE)                                                                   \
     float __builtin_load_halff(const SPACE half *p) { return vload_half(0, p); }        \
     double __builtin_load_half(const SPACE half *p) { return vload_half(0, p); }
@@ -137,6 +155,7 @@ void *__builtin_memset(void *to, int value, size_t size)
 }
 
 void __builtin_memset_inline(void *to, int value, size_t size) { __builtin_memset(to, value, size); }
+void __builtin_bzero(void *to, size_t size) { __builtin_memset(to, 0, size); }
 
 #define COMPARISONS(A, B)                                                                             \
     HELPER int compare(const A uchar *a, const B uchar *b, size_t size, bool ends_at_zero)            \

@@ -107,6 +107,13 @@ TEST(maths) {
     BOTH(1, !!__builtin_signbit, -0.0f);
     CHECK(__builtin_fpclassify(1, 2, 3, 4, 5, x) == 3 && __builtin_fpclassify(1, 2, 3, 4, 5, x - x) == 5);
     CHECK(__builtin_fpclassify(1, 2, 3, 4, 5, 0x1p-140f) == 4);
+    const uint by_class[] = {0x7f800001, 0xffc00000, 0xff800000, 0xbf800000, 0x80000001, 0x80000000, 0, 1, 0x3f800000, 0x7f800000};
+    for (int i = zero; i < 10; i++)
+        CHECK(__builtin_isfpclass(as_float(by_class[i]), 1 << i) && !__builtin_isfpclass(as_float(by_class[i]), 0x3ff ^ 1 << i));
+    CHECK(__builtin_issubnormal(-0x1p-1030) && __builtin_iszero(-0.0f) && __builtin_issignaling(__builtin_nans("")));
+    CHECK(as_uint(__builtin_canonicalizef(as_float(by_class[zero]))) == 0x7fc00001 && __builtin_canonicalize(2) == 2);
+    float near_one = 1 + 0x1p-20f + zero;
+    CHECK(__arithmetic_fence(near_one * near_one) - (1 + 0x1p-19f) == 0 && __builtin_flt_rounds() == 1);
 }
 
 TEST(vectors) {
@@ -137,6 +144,14 @@ TEST(memory) {
     CHECK(text[2] == 'e' && text[3] == 0 && text[6] == 0x40 && text[7] == 0);
     char name[__builtin_strlen("four")];
     CHECK(sizeof name == 4 && __builtin_strcmp("a", "b") < 0);
+    BOTH(0, __builtin_strncmp, &"abc"[0], "abd", 2);
+    BOTH(-1, __builtin_memcmp, &"abc"[0], "abd", 3);
+    CHECK(__builtin_memcmp("a\0c", "a\0b", 3) > 0 && __builtin_strncmp("a\0c", "a\0b", 3) == 0);
+    int *first = __builtin_alloca(8), *second = __builtin_alloca(8);
+    first[zero] = first[1] = second[1] = -1;
+    __builtin_bzero(__builtin_launder(first), 6);
+    CHECK(first[0] == 0 && first[1] == (int)0xffff0000 && __builtin_annotation(second[1], "kept") == -1);
+    CHECK(__builtin_strcmp(__builtin_FILE_NAME(), "gnu_builtins.cl") == 0);
     __builtin_nontemporal_store(7, out + 2);
     CHECK(__builtin_nontemporal_load(out + 2) == 7);
     __builtin_store_halff(1.5f, (global half *)(out + 3));
@@ -158,6 +173,16 @@ TEST(atomics) {
     int next = 8;
     __atomic_exchange(p, &next, &expected, __ATOMIC_RELAXED);
     CHECK(expected == 2 && __atomic_compare_exchange(p, &next, &expected, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED) && *p == 2);
+    CHECK(__sync_nand_and_fetch(p, 3) == ~2 && __sync_fetch_and_umax(p, 7) == ~2u && __sync_fetch_and_max(p, 7) == ~2 && *p == 7);
+    global bool *flag = (global bool *)(out + 3) + 1;
+    CHECK(!__atomic_test_and_set(flag, __ATOMIC_ACQUIRE) && __atomic_test_and_set(flag, __ATOMIC_ACQUIRE) && out[3] == 0x100);
+    __atomic_clear(flag, __ATOMIC_RELEASE);
+    CHECK(out[3] == 0 && __atomic_always_lock_free(4, 0) && !__atomic_is_lock_free(12, 0));
+#if __OPENCL_C_VERSION__ >= 200
+    global atomic_int *object = (global atomic_int *)p;
+    CHECK(__c11_atomic_fetch_sub(object, 2, __ATOMIC_RELAXED) == 7);
+    CHECK(__opencl_atomic_load(object, __ATOMIC_ACQUIRE, __OPENCL_MEMORY_SCOPE_DEVICE) == 5);
+#endif
 }
 
 #if !__has_builtin(__builtin_add_overflow) || !__has_builtin(__builtin_clz) || !__has_builtin(__builtin_sqrtf)

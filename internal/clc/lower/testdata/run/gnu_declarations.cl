@@ -142,5 +142,6 @@ TEST(types_that_look_alike) {
     CHECK(which((Metres){zero}) == 1 && which((Feet){zero}) == 2 && which((char)zero) == 3 && which((signed char)zero) == 4);
     CHECK(which(1L) == 5 && which(1LL + zero) == 6 && which(plus) == 7 && which((Sign)plus) == 8);
     CHECK(KIND((char)1) == 1 && KIND((signed char)1) == 2 && KIND(1L) == 3 && KIND(1LL) == 4);
+    CHECK(KIND(long) == 3 && _Generic(const int, int: 1, const int: 2) == 2 && _Generic((const int)1, int: 1, const int: 2) == 1);
     CHECK(KIND(1.0) == 5 && KIND(1.0L) == 6 && KIND((Sign)plus) == 7);
 }
