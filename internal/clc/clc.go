@@ -76,6 +76,7 @@ func runStages(in *Input, diagnostics *source.Diagnostics) *ir.Module {
 	text := preprocess.Run(in.Name, in.Source, preprocess.Config{
 		Options: in.Options, Target: &in.Target, Headers: in.Headers, FS: in.FS, Names: names, Diagnostics: diagnostics,
 		HasBuiltin: func(name string) bool { return types.HasBuiltin(builtins.Overloads(), name) },
+		IsKeyword:  syntax.IsKeyword,
 	})
 	if diagnostics.HasErrors() {
 		return nil

@@ -120,6 +120,9 @@ func (u *unit) layout(t *types.Type) *ir.Layout {
 		}
 	case types.Vector:
 		l.Len, l.Scalar = int(t.Len), scalarName(t.Elem)
+		if t.Len > 4 {
+			l.Len = paddedLen(storedType(t)) // hosts know only OpenCL's own lengths
+		}
 	case types.Atomic:
 		l.Scalar = scalarName(t.Elem)
 	default:

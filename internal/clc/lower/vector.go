@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math/bits"
+
 	"github.com/trefoil/trefoil/internal/clc/types"
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -21,7 +23,7 @@ func (l *lowerer) compose(list []*types.Expr) ir.Value {
 	return l.b.Build(parts...)
 }
 
-// swizzle picks components. The fourth of a 3-vector is zero.
+// swizzle picks components. One in the padding, such as the fourth of a 3-vector, is zero.
 func (l *lowerer) swizzle(vector ir.Value, lanes string) ir.Value {
 	t, parts := l.b.TypeOf(vector), make([]ir.Value, 0, ir.MaxLen)
 	for _, lane := range []byte(lanes) {
@@ -43,15 +45,22 @@ func (l *lowerer) extract(vector, index ir.Value) ir.Value {
 	return result
 }
 
-// reinterpret gives x's bits the type to, a 3-vector counting as a 4-vector.
+// firstLanes holds the byte i at index i.
+const firstLanes = "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f"
+
+// paddedLen returns the number of components that a vector has room for: a power of two.
+func paddedLen(t ir.Type) int { return 1 << bits.Len(uint(t.Len()-1)) }
+
+// reinterpret gives x's bits the type to. Padding counts, so a 3-vector is like a 4-vector.
 func (l *lowerer) reinterpret(x ir.Value, to ir.Type) ir.Value {
 	switch from := l.b.TypeOf(x); {
 	case from == to:
 		return x
-	case from.Len() == 3 && to.Len() != 3:
-		return l.reinterpret(l.swizzle(x, "\x00\x01\x02\x03"), to)
-	case from.Len() != 3 && to.Len() == 3:
-		return l.swizzle(l.reinterpret(x, to.Vec(4)), "\x00\x01\x02")
+	case from.Len() == to.Len():
+	case from.Len() != paddedLen(from):
+		return l.reinterpret(l.swizzle(x, firstLanes[:paddedLen(from)]), to)
+	case to.Len() != paddedLen(to):
+		return l.swizzle(l.reinterpret(x, to.Vec(paddedLen(to))), firstLanes[:to.Len()])
 	}
 	return l.b.Convert(ir.OpBitcast, to, x)
 }

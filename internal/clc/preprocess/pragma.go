@@ -115,6 +115,8 @@ func (p *preprocessor) pragma(pos source.Pos, tokens []token.Token) {
 		p.Diagnostics.Advisef(pos, "%s", line.text())
 	case "GCC error":
 		p.errorf(pos, "%s", line.text())
+	case "clang attribute":
+		p.attributeRegion(line)
 	case "clang diagnostic", "GCC diagnostic":
 		p.diagnostic(line)
 	}
@@ -166,6 +168,26 @@ func (p *preprocessor) clangClauses(line *pragmaLine) {
 			p.passOn(token.Pragma{Kind: token.PragmaContract, On: operand.word() != "off"})
 		}
 	}
+}
+
+// attributeRegion carries out "clang attribute". Of the attributes that it may apply, only "overloadable" is more than a hint.
+func (p *preprocessor) attributeRegion(line *pragmaLine) {
+	// Before "push" or "pop" there may be a namespace and a dot.
+	if len(line.tokens) > 2 && line.tokens[1].Kind == token.Dot {
+		line.tokens = line.tokens[2:]
+	}
+	switch depth, action := len(p.savedOverloadable), line.word(); {
+	case action == "push":
+		p.savedOverloadable = append(p.savedOverloadable, p.overloadable)
+	case action == "pop" && depth > 0:
+		p.overloadable, p.savedOverloadable = p.savedOverloadable[depth-1], p.savedOverloadable[:depth-1]
+	}
+	for _, t := range p.expandLine(line.tokens) {
+		if name, _ := token.Attribute(p.Names.Text(t.Name)); name == "overloadable" {
+			p.overloadable = t.Name
+		}
+	}
+	p.passOn(token.Pragma{Kind: token.PragmaOverloadable, Name: p.overloadable})
 }
 
 // diagnostic carries out "diagnostic push", "pop", and "ignored", "warning" or "error" with a warning's name.

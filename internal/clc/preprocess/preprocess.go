@@ -46,6 +46,8 @@ type Config struct {
 	FS fs.FS
 	// HasBuiltin answers __has_builtin. If it is nil the answer is no.
 	HasBuiltin func(name string) bool
+	// IsKeyword serves __is_identifier. It may be nil.
+	IsKeyword func(token.Token) bool
 	// Names interns the tokens' text.
 	Names *token.Names
 	// Diagnostics takes the messages; the files read are added to its Files.
@@ -86,12 +88,14 @@ type preprocessor struct {
 	// carrySpace passes the space before a macro's name on to the next token.
 	carrySpace token.Flags
 
-	// The state of __COUNTER__, and of the pragmas pack, diagnostic and push_macro.
-	counter, packing int
-	packings         []savedPacking
-	warningRules     []source.WarningRule
-	savedRules       [][]source.WarningRule
-	savedMacros      map[token.Name][]*macro
+	// The state of __COUNTER__, and of the pragmas pack, diagnostic, attribute and push_macro.
+	counter, packing  int
+	packings          []savedPacking
+	warningRules      []source.WarningRule
+	savedRules        [][]source.WarningRule
+	overloadable      token.Name
+	savedOverloadable []token.Name
+	savedMacros       map[token.Name][]*macro
 
 	// Progress towards the limits.
 	sourceBytes, literalBytes, expansionTokens, includes, nesting int

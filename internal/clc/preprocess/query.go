@@ -10,7 +10,7 @@ import (
 // Those that Trefoil has no use for answer no, which leads a program to its portable code.
 func isQuery(name string) bool {
 	switch name {
-	case "__has_include", "__has_include_next", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension",
+	case "__has_include", "__has_include_next", "__has_attribute", "__has_builtin", "__has_feature", "__has_extension", "__is_identifier",
 		"__has_c_attribute", "__has_declspec_attribute", "__has_constexpr_builtin", "__has_warning",
 		"__is_target_arch", "__is_target_vendor", "__is_target_os", "__is_target_environment":
 		return true
@@ -28,6 +28,8 @@ func (p *preprocessor) answer(query token.Token, operand []token.Token) bool {
 			return h != nil
 		}
 		operand = nil
+	case "__is_identifier":
+		return len(operand) == 1 && operand[0].Kind == token.Ident && (p.IsKeyword == nil || !p.IsKeyword(operand[0]))
 	case "__has_attribute":
 		operand = p.expandLine(operand)
 	case "__has_builtin", "__has_feature", "__has_extension":

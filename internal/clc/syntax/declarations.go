@@ -131,6 +131,8 @@ func (p *Parser) specifiers(l *list) role {
 			typed = true
 		case keyword == KeyAlignAs:
 			p.push(l, p.operandSpecifier(AlignAs))
+		case keyword == keyUnsupportedType:
+			p.fail("'%s' is not supported", p.in.Names.Text(p.tok.Name))
 		default:
 			return declares
 		}
@@ -264,6 +266,9 @@ func (p *Parser) declarator(needsName bool) (d Node, last Ref) {
 		p.push(&attributes, p.assemblyLabel())
 	}
 	p.attributes(&attributes)
+	if p.overloadable != 0 {
+		p.push(&attributes, p.add(Node{Kind: Attribute, Name: p.overloadable, Pos: d.Pos}))
+	}
 	d.A, d.B = derivations.first, attributes.first
 	return d, derivations.last
 }

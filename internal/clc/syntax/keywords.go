@@ -49,6 +49,7 @@ const (
 	KeyTypeOf
 	KeyTypeOfUnqualified
 	KeyAlignAs
+	keyUnsupportedType
 	KeyAttribute
 
 	KeySizeOf
@@ -104,6 +105,8 @@ var keywords = [...]struct {
 	{"__extension__", keyExtension}, {"__asm__", keyAsm}, {"__asm", keyAsm},
 	{"__typeof_unqual__", KeyTypeOfUnqualified}, {"__typeof_unqual", KeyTypeOfUnqualified},
 	{"__auto_type", KeyAutoType}, {"__label__", keyLocalLabel},
+	{"_Complex", keyUnsupportedType}, {"__complex__", keyUnsupportedType}, {"_BitInt", keyUnsupportedType},
+	{"_ExtInt", keyUnsupportedType}, {"__int128", keyUnsupportedType},
 	{"_Nonnull", keyHint}, {"_Nullable", keyHint}, {"_Null_unspecified", keyHint},
 	{"__cdecl", keyHint}, {"__stdcall", keyHint}, {"__fastcall", keyHint},
 	{"true", keyTrue}, {"false", keyFalse}, {"if", keyIf}, {"else", keyElse}, {"while", keyWhile},
@@ -128,6 +131,9 @@ func (k Keyword) String() string {
 	}
 	return ""
 }
+
+// IsKeyword reports whether a token is a reserved word.
+func IsKeyword(t token.Token) bool { return keywordOf(t) != NotKeyword }
 
 func keywordOf(t token.Token) Keyword {
 	if i := uint32(t.Name - 1); i < uint32(len(keywords)) {

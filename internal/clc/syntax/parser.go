@@ -34,6 +34,8 @@ type Parser struct {
 	unroll     uint16 // for the statement that starts here
 	pack       uint16
 	skipped    bool
+	// overloadable is that attribute's name while a pragma applies it to every declaration, and otherwise 0.
+	overloadable token.Name
 }
 
 // role is what an identifier means to the grammar.
@@ -303,6 +305,8 @@ func (p *Parser) applyPragmas() {
 			if pragma.On {
 				p.noContract = 0
 			}
+		case token.PragmaOverloadable:
+			p.overloadable = pragma.Name
 		case token.PragmaPack:
 			p.pack = uint16(pragma.Count)
 		case token.PragmaUnroll:

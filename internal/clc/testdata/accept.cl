@@ -310,3 +310,17 @@ kernel void k(global const int *in, global float *f) {
     global void *either = *p ? p : f;
     *u /= 0; // warning: division by zero
 }
+
+//- overloadable by pragma
+#define OVERLOADABLE __attribute__((overloadable))
+#pragma clang attribute mine.push(OVERLOADABLE, apply_to = function)
+#pragma clang attribute push(__attribute__((cold)), apply_to = function)
+#pragma clang attribute pop
+int f(int x) { return 1; }
+float2 f(float x) { return x; }
+#pragma clang attribute mine.pop
+#if __is_identifier(f) && !__is_identifier(sizeof)
+kernel void k(global float *p) { *p = f(*p).y + f(1); }
+#else
+#error a keyword is mistaken
+#endif

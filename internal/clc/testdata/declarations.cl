@@ -207,3 +207,15 @@ int sized_later[3];
 struct late { long l; };
 int never_sized[]; // warning: assumed to have one element
 kernel void k(global long *p) { *p = sized_later[2] + whole_later.l + never_sized[0]; }
+
+//- overloadable only until the pragma's pop
+#pragma clang attribute push(__attribute__((overloadable)), apply_to = function)
+#pragma clang attribute pop
+int f(int x);
+int f(float x); // error: conflicting types
+
+//- types that only clang has
+// clang differs: it has these.
+float _Complex z(void); // error: '_Complex' is not supported
+void f(void) { _BitInt(7) x; } // error: '_BitInt' is not supported
+typedef int wide __attribute__((ext_vector_type(32))); // error: 1 to 16 components

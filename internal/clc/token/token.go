@@ -147,6 +147,8 @@ type Pragma struct {
 	// Count is the factor of PragmaUnroll: 0 if none was given, 1 for nounroll.
 	// For PragmaPack it is the greatest alignment of members from here on, or 0.
 	Count int
+	// Name is, for PragmaOverloadable, the attribute as it was spelled, or 0 where it no longer applies.
+	Name Name
 }
 
 // PragmaKind says what a Pragma asks for.
@@ -157,4 +159,5 @@ const (
 	PragmaContract PragmaKind = iota
 	PragmaUnroll
 	PragmaPack
+	PragmaOverloadable
 )

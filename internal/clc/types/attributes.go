@@ -185,11 +185,11 @@ func (c *checker) vectorByAttribute(pos source.Pos, elem *Type, a *attributes) *
 	if length == 0 && elem.IsArithmetic() && a.vectorSize%elem.size == 0 {
 		length = a.vectorSize / elem.size
 	}
-	if length > 1 && c.vector(elem.Kind, length) != nil {
-		t := c.altered(c.vector(elem.Kind, length), func(t *Type) { t.gnuVector = a.vectorLength == 0 })
+	if t := c.trueVector(elem.Kind, length); t != nil {
+		t = c.altered(t, func(t *Type) { t.gnuVector = a.vectorLength == 0 })
 		return c.qualified(t, elem.Qualifiers, elem.Space)
 	}
-	return c.badTypef(pos, "a vector has 2, 3, 4, 8 or 16 components of an integer or floating type")
+	return c.badTypef(pos, "a vector has 1 to %d components of an integer or floating type", maxVectorLength)
 }
 
 // machineMode is the argument of the attribute "mode": GCC's name for a size of integer or float.

@@ -41,7 +41,7 @@ func (c *checker) call(n *syntax.Node) *Expr {
 	}
 	if isGNUAtomic(name) && len(arguments) > 0 {
 		pointer := arguments[0].Type // the call converts it
-		return c.checkAtomicSize(c.callOverloaded(callee.Pos, name, b.function, signatures, arguments), pointer)
+		return c.refinedAtomicCall(c.callOverloaded(callee.Pos, name, b.function, signatures, arguments), pointer)
 	}
 	e := c.callOverloaded(callee.Pos, name, b.function, signatures, arguments)
 	if strings.HasPrefix(name, gnuPrefix) {

@@ -38,7 +38,7 @@ type checker struct {
 
 	hasDouble, hasGeneric, hasGlobals bool
 	sizeType, differenceType          *Type
-	vectors                           [Double + 1][len(vectorLengths)]*Type
+	vectors                           [Double + 1][maxVectorLength + 1]*Type
 	signatureTypes                    map[signatureTypeKey]*Type
 	builtins                          map[builtinKey]*Func
 	librarySymbols                    map[string]*Func

@@ -230,8 +230,10 @@ func (c *checker) measure(n *syntax.Node) *Expr {
 		return c.bad(n.Pos)
 	case keyword == syntax.KeyVecStep && !t.Scalar().IsArithmetic():
 		return c.badf(n.Pos, "'vec_step' requires built-in scalar or vector type, '%s' invalid", t)
+	case keyword == syntax.KeyVecStep && t.components() == 3:
+		return c.constant(n.Pos, intType, 4)
 	case keyword == syntax.KeyVecStep:
-		return c.constant(n.Pos, intType, uint64(t.size/t.Scalar().size))
+		return c.constant(n.Pos, intType, uint64(t.components()))
 	case !t.isComplete():
 		return c.badf(n.Pos, "invalid application of '%s' to an incomplete type '%s'", keyword, t)
 	case keyword == syntax.KeyAlignOf && e.Op == Variable:

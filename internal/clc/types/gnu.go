@@ -182,8 +182,7 @@ func (g gnuCall) question() *Expr {
 		const toNearest = 1
 		return g.with(0, func([]*Expr) *Expr { return g.constant(g.pos, intType, toNearest) })
 	case "object_size", "dynamic_object_size":
-		// GCC allows the answer "unknown": the greatest size for kinds 0 and 1, and else the least.
-		return g.with(2, func(a []*Expr) *Expr { return g.constant(g.pos, g.sizeType, wrap(a[1].Bits>>1&1-1, g.sizeType)) })
+		return g.with(2, g.objectSize)
 	}
 	return g.with(0, func([]*Expr) *Expr {
 		switch position := g.Files.Position(g.pos); {
@@ -200,6 +199,40 @@ func (g gnuCall) question() *Expr {
 		}
 		return g.rvalue(g.stringLiteral(g.pos, g.fn.Name))
 	})
+}
+
+// objectSize checks __builtin_object_size(pointer, kind). Bit 0 of the kind asks about the nearest member, not the
+// whole variable. Bit 1 makes the answer for an unknown object 0, not the greatest size.
+func (g gnuCall) objectSize(arguments []*Expr) *Expr {
+	kind := arguments[1].Bits
+	size := kind>>1&1 - 1
+	if object, offset := enclosingObject(arguments[0], kind&1 != 0); object != nil {
+		size = 0
+		if offset >= 0 && offset < object.Size() {
+			size = uint64(object.Size() - offset)
+		}
+	}
+	return g.constant(g.pos, g.sizeType, wrap(size, g.sizeType))
+}
+
+// enclosingObject returns the type of the variable, or of the nearest member, that a pointer or lvalue lies in at a
+// constant offset, or nil.
+func enclosingObject(e *Expr, nearest bool) (object *Type, offset int64) {
+	for ; ; e = e.X {
+		switch {
+		case e.Op == Variable || e.Op == Member && nearest && e.root().Op == Variable:
+			if !e.Type.isComplete() {
+				return nil, 0
+			}
+			return e.Type, offset
+		case e.Op == Member:
+			offset += int64(e.Bits)
+		case (e.Op == PointerAdd || e.Op == PointerSubtract) && e.Y.Op == Const:
+			offset = int64(foldPointer(e, uint64(offset), e.Y.Bits))
+		case e.Op != AddressOf && e.Op != Deref && (e.Op != Convert || e.X.Type.Kind != Pointer):
+			return nil, 0
+		}
+	}
 }
 
 // typeClass returns GCC's number for the kind of an rvalue's type.

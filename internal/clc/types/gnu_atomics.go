@@ -6,12 +6,18 @@ func isGNUAtomic(name string) bool {
 	return strings.HasPrefix(name, "__sync_") || strings.HasPrefix(name, "__atomic_")
 }
 
-// checkAtomicSize refuses a call of one of GCC's atomic functions that would access more or fewer bytes
-// than the object has. Other calls take a pointer to another type with only a warning.
-func (c *checker) checkAtomicSize(call *Expr, pointer *Type) *Expr {
-	if call.Op != Call || pointer.Kind != Pointer || call.Func.Params[0].Type.Kind != Pointer {
+// refinedAtomicCall folds or checks a call of one of GCC's atomic functions, given the first argument's own type.
+func (c *checker) refinedAtomicCall(call *Expr, pointer *Type) *Expr {
+	switch {
+	case call.Op != Call || !call.Func.Builtin:
+		return call
+	case strings.HasSuffix(call.Func.Name, "_lock_free") && call.List[0].Op == Const:
+		size := call.List[0].Bits
+		return c.constant(call.Pos, boolType, boolBits(size == 1 || size == 2 || size == 4 || size == 8))
+	case pointer.Kind != Pointer || call.Func.Params[0].Type.Kind != Pointer:
 		return call
 	}
+	// A pointer to another type draws only a warning, but here the function would access the wrong bytes.
 	if accessed := call.Func.Params[0].Type.Elem; accessed.Kind != Void && accessed.Size() != pointer.Elem.Size() {
 		return c.badf(call.Pos, "'%s' is not supported for the type '%s'", call.Func.Name, pointer.Elem.unqualified())
 	}

@@ -37,7 +37,8 @@ func (c *checker) wholeCopy(call *Expr) *Expr {
 	}
 	to, from := uncast(call.List[0]), uncast(call.List[1])
 	for _, t := range [...]*Type{to.Type.Elem, from.Type.Elem} {
-		if kind := t.Scalar().Kind; kind < Char || kind > Double || kind == Half || t.Len == 3 || uint64(t.size) != call.List[2].Bits {
+		hasPadding := t.components()*t.Scalar().size != t.size
+		if kind := t.Scalar().Kind; kind < Char || kind > Double || kind == Half || hasPadding || uint64(t.size) != call.List[2].Bits {
 			continue
 		}
 		unaligned := c.altered(t.unqualified(), func(t *Type) { t.align = 1 })
@@ -73,7 +74,10 @@ func (c *checker) foldedGNUCall(call *Expr) *Expr {
 	}
 	fold, t := foldBits, call.List[0].Type
 	if last := call.List[len(values)-1].Type; last.IsFloating() {
-		fold, t = foldMaths, last
+		t = last
+	}
+	if t.IsFloating() {
+		fold = foldMaths
 	}
 	if value, ok := fold(name, t, values); ok {
 		return c.constant(call.Pos, call.Type, wrap(value, call.Type))
@@ -150,8 +154,8 @@ func (c *checker) constantString(pointer *Expr) ([]byte, bool) {
 	return text, c.spend(pointer.Pos, len(text), "strings")
 }
 
-// foldMaths applies one of the functions that clang folds, whose results are exact. The last of
-// the values has the floating type t.
+// foldMaths applies one of the functions that clang folds, whose results are exact. The floating
+// values have the type t.
 func foldMaths(name string, t *Type, values []uint64) (uint64, bool) {
 	first, last := values[0], values[len(values)-1]
 	x, y := floatValue(first, t), floatValue(last, t)
@@ -171,10 +175,11 @@ func foldMaths(name string, t *Type, values []uint64) (uint64, bool) {
 	case "isinf_sign":
 		return boolBits(math.IsInf(x, 1)) - boolBits(math.IsInf(x, -1)), true
 	}
-	class := floatClass(first, t)
+	class, classBit := floatClass(first, t), floatClassBit(first, t)
 	truth, ok := map[string]bool{
 		"isnan": class == classNaN, "isinf": class == classInfinite, "isfinite": class > classInfinite,
 		"isnormal": class == classNormal, "signbit": first&sign != 0,
+		"issubnormal": class == classSubnormal, "iszero": class == classZero, "issignaling": classBit == 0, "isfpclass": last>>classBit&1 != 0,
 		"isgreater": x > y, "isgreaterequal": x >= y, "isless": x < y, "islessequal": x <= y,
 		"islessgreater": x < y || x > y, "isunordered": math.IsNaN(x) || math.IsNaN(y),
 	}[name]
@@ -189,6 +194,19 @@ const (
 	classSubnormal
 	classZero
 )
+
+// floatClassBit returns the bit that stands for a value in the mask of __builtin_isfpclass. From the lowest, they are
+// for signalling and quiet NaNs, for the other classes when negative, and for those in the reverse order when positive.
+func floatClassBit(bits uint64, t *Type) int {
+	class, infinity := floatClass(bits, t), floatBits(math.Inf(1), t)
+	switch quietBit := (infinity & -infinity) >> 1; {
+	case class == classNaN:
+		return int(boolBits(bits&quietBit != 0))
+	case math.Signbit(floatValue(bits, t)):
+		return 1 + class
+	}
+	return 10 - class
+}
 
 func floatClass(bits uint64, t *Type) int {
 	switch x, exponentMask := floatValue(bits, t), floatBits(math.Inf(1), t); {

@@ -88,7 +88,7 @@ func (g gnuCall) shuffleVector() *Expr {
 		t = g.vector(arguments[0].Type.Elem.Kind, int64(len(arguments)-2))
 	}
 	if t == nil {
-		return g.badf(g.pos, "__builtin_shufflevector takes two vectors of one type, and 2, 3, 4, 8 or 16 indexes")
+		return g.badf(g.pos, "__builtin_shufflevector takes two vectors of one type, and 2 to 16 indexes")
 	}
 	length := uint64(arguments[0].Type.Len)
 	s := saved{checker: g.checker}

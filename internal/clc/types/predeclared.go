@@ -1,6 +1,7 @@
 package types
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,22 +60,29 @@ func signedOfSize(size int64) Kind {
 	return kind
 }
 
+// vectorLengths are those of OpenCL's named types. An attribute may give any other up to maxVectorLength.
 var vectorLengths = [...]int64{2, 3, 4, 8, 16}
+
+const maxVectorLength = 16
 
 // vector returns the type of length components of a kind: a scalar for 1, and nil if there is none.
 func (c *checker) vector(kind Kind, length int64) *Type {
 	if length == 1 {
 		return basic(kind)
 	}
-	i := slices.Index(vectorLengths[:], length)
-	if i < 0 || kind < Char || kind > Double {
+	return c.trueVector(kind, length)
+}
+
+// trueVector is like vector, but gives a Vector even for one component. Its size is padded to a power of two.
+func (c *checker) trueVector(kind Kind, length int64) *Type {
+	if length < 1 || length > maxVectorLength || kind < Char || kind > Double {
 		return nil
 	}
-	if c.vectors[kind][i] == nil {
-		size := basic(kind).size * (length + length&1)
-		c.vectors[kind][i] = c.types.add(Type{Kind: Vector, Len: length, Elem: basic(kind), size: size, align: int32(size)})
+	if c.vectors[kind][length] == nil {
+		size := basic(kind).size << bits.Len64(uint64(length-1))
+		c.vectors[kind][length] = c.types.add(Type{Kind: Vector, Len: length, Elem: basic(kind), size: size, align: int32(size)})
 	}
-	return c.vectors[kind][i]
+	return c.vectors[kind][length]
 }
 
 // components returns the length of a vector, and 1 for any other type.
@@ -171,7 +179,7 @@ func (c *checker) numericType(name string) *Type {
 		return basic(Kind(kind))
 	}
 	length, err := strconv.Atoi(name[len(scalar):])
-	if err != nil || length == 1 || name[len(scalar)] == '0' {
+	if err != nil || !slices.Contains(vectorLengths[:], int64(length)) || name[len(scalar)] == '0' {
 		return nil
 	}
 	return c.vector(Kind(kind), int64(length))

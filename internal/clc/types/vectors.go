@@ -1,6 +1,7 @@
 package types
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc/source"
@@ -55,7 +56,7 @@ func (c *checker) compose(pos source.Pos, t *Type, parts []*Expr) *Expr {
 		if part.Type.Kind != Vector {
 			parts[i] = c.assignable(part, t.Elem, initialising)
 		} else if part.Type.Elem.Kind != t.Elem.Kind {
-			parts[i] = c.assignable(part, c.vector(t.Elem.Kind, part.Type.Len), initialising)
+			parts[i] = c.assignable(part, c.trueVector(t.Elem.Kind, part.Type.Len), initialising)
 		}
 		if parts[i].isBad() {
 			return parts[i]
@@ -66,7 +67,7 @@ func (c *checker) compose(pos source.Pos, t *Type, parts []*Expr) *Expr {
 	case length != t.Len:
 		return c.badf(pos, "wrong number of elements in vector initialization (expected %d elements, have %d)", t.Len, length)
 	case len(parts) == 1:
-		return parts[0]
+		return c.convert(parts[0], t)
 	}
 	e := c.node(Compose, pos, t, nil)
 	e.List = parts
@@ -114,14 +115,14 @@ func (c *checker) swizzle(n *syntax.Node, x *Expr) *Expr {
 		}
 		lanes = append(lanes, byte(lane))
 	}
+	if len(lanes) > 1 && !slices.Contains(vectorLengths[:], int64(len(lanes))) {
+		return c.badf(n.Pos, "vector component access has invalid length %d; supported: 1, 2, 3, 4, 8, 16", len(lanes))
+	}
 	return c.selectLanes(n.Pos, x, string(lanes))
 }
 
 func (c *checker) selectLanes(pos source.Pos, x *Expr, lanes string) *Expr {
 	t := c.vector(x.Type.Elem.Kind, int64(len(lanes)))
-	if t == nil {
-		return c.badf(pos, "vector component access has invalid length %d; supported: 1, 2, 3, 4, 8, 16", len(lanes))
-	}
 	if x.Op == Lanes {
 		through := []byte(lanes)
 		for i, lane := range through {
@@ -177,7 +178,7 @@ func repeatsLane(lanes string) bool {
 }
 
 // maskType returns the type of a comparison of vectors of type t.
-func (c *checker) maskType(t *Type) *Type { return c.vector(signedOfSize(t.Elem.size), t.Len) }
+func (c *checker) maskType(t *Type) *Type { return c.trueVector(signedOfSize(t.Elem.size), t.Len) }
 
 // commonVector returns the type that two operands, of which one is a vector, convert to.
 // Section 6.4.6 has the rules.
@@ -207,7 +208,7 @@ func (c *checker) vectorSelect(pos source.Pos, condition, y, z *Expr) *Expr {
 	case y.Type.Kind == Vector || z.Type.Kind == Vector:
 		t = c.commonVector(pos, y.Type, z.Type)
 	case y.Type.IsArithmetic() && z.Type.IsArithmetic():
-		t = c.vector(max(y.Type.Kind, z.Type.Kind, Char), condition.Type.Len)
+		t = c.trueVector(max(y.Type.Kind, z.Type.Kind, Char), condition.Type.Len)
 	default:
 		t = c.badTypef(pos, "incompatible operand types ('%s' and '%s') for a vector condition", y.Type, z.Type)
 	}

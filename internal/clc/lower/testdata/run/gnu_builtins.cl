@@ -110,7 +110,12 @@ TEST(maths) {
     const uint by_class[] = {0x7f800001, 0xffc00000, 0xff800000, 0xbf800000, 0x80000001, 0x80000000, 0, 1, 0x3f800000, 0x7f800000};
     for (int i = zero; i < 10; i++)
         CHECK(__builtin_isfpclass(as_float(by_class[i]), 1 << i) && !__builtin_isfpclass(as_float(by_class[i]), 0x3ff ^ 1 << i));
-    CHECK(__builtin_issubnormal(-0x1p-1030) && __builtin_iszero(-0.0f) && __builtin_issignaling(__builtin_nans("")));
+    BOTH(1, __builtin_issubnormal, -0x1p-1030);
+    BOTH(1, __builtin_iszero, -0.0f);
+    BOTH(1, __builtin_issignaling, __builtin_nans(""));
+    BOTH(1, __builtin_isfpclass, NAN, 0x002);
+    BOTH(1, __builtin_isfpclass, -1.0, 0x008);
+    BOTH(0, __builtin_isfpclass, 0.0f, 0x3bf);
     CHECK(as_uint(__builtin_canonicalizef(as_float(by_class[zero]))) == 0x7fc00001 && __builtin_canonicalize(2) == 2);
     float near_one = 1 + 0x1p-20f + zero;
     CHECK(__arithmetic_fence(near_one * near_one) - (1 + 0x1p-19f) == 0 && __builtin_flt_rounds() == 1);
@@ -132,6 +137,9 @@ TEST(memory) {
     Words words = __builtin_bit_cast(Words, 0x0004000300020001 + zero);
     CHECK(words.high[1] == 3 && __builtin_bit_cast(int, 1.0f) == 0x3f800000);
     CHECK(__builtin_offsetof(Words, high[zero + 2]) == 6);
+    CHECK(__builtin_object_size(text + 3, 0) == 5 && __builtin_object_size(&words.high[1], 2) == 4 && __builtin_object_size(text + 9, 0) == 0);
+    CHECK(__builtin_object_size(&words.low, 0) == 8 && __builtin_object_size(&words.low, 1) == 2);
+    CHECK(__builtin_object_size(out, 0) == (size_t)-1 && __builtin_object_size(text + zero, 2) == 0);
     __builtin_memmove(text + 1, text, 3);
     CHECK(text[1] == 'a' && text[3] == 'c' && text[4] == 'e');
     __builtin_memmove(text, text + 2, 3);
@@ -177,7 +185,9 @@ TEST(atomics) {
     global bool *flag = (global bool *)(out + 3) + 1;
     CHECK(!__atomic_test_and_set(flag, __ATOMIC_ACQUIRE) && __atomic_test_and_set(flag, __ATOMIC_ACQUIRE) && out[3] == 0x100);
     __atomic_clear(flag, __ATOMIC_RELEASE);
-    CHECK(out[3] == 0 && __atomic_always_lock_free(4, 0) && !__atomic_is_lock_free(12, 0));
+    CHECK(out[3] == 0);
+    BOTH(1, __atomic_always_lock_free, 4, 0);
+    BOTH(0, __atomic_is_lock_free, 12, 0);
 #if __OPENCL_C_VERSION__ >= 200
     global atomic_int *object = (global atomic_int *)p;
     CHECK(__c11_atomic_fetch_sub(object, 2, __ATOMIC_RELAXED) == 7);
