@@ -118,8 +118,9 @@ func (r *recursion) loop(index int) (err error) {
 	p := Passes{r.m, r.m.Funcs[index]}
 	p.Promote()
 	p.Clean(Options{})
+	p.Clean(Options{}) // a branch whose load has just gone can now be a select, and so a maximum
 	p.Stage("tail-calls", func() {
-		looped, obstacle, ok := loopTailCalls(p.Func, index)
+		looped, obstacle, ok := loopTailCalls(Sweep(p.Func), index)
 		if ok {
 			p.Func = looped
 		} else {

@@ -23,7 +23,10 @@ func TestOnlyRecursionThatCanBeALoopIsAccepted(t *testing.T) {
 		{"two operations", call + "%s = add i32 %r arg:0\n%p = mul i32 %s arg:0\nreturn %p", false},
 		{"a square", call + "%p = mul i32 %r %r\nreturn %p", false},
 		{"a subtrahend", call + "%d = sub i32 arg:0 %r\nreturn %d", false},
-		{"another result", call + "return arg:0", false},
+		{"another result", call + "return arg:0", true},
+		{"a maximum", call + "%m = maxs i32 %r arg:0\nreturn %m", true},
+		{"a narrowed result", call + "%n = trunc i8 %r\n%w = sext i32 %n\nreturn %w", false},
+		{"a wide maximum", call + "%w = zext i64 %r\n%a = sext i64 arg:0\n%m = maxs i64 %w %a\n%n = trunc i32 %m\nreturn %n", false},
 		{"two calls", call + "%q = call i32 @f %r arg:1\n%s = add i32 %r %q\nreturn %s", false},
 	} {
 		for _, reached := range []bool{true, false} {

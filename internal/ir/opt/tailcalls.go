@@ -7,8 +7,8 @@ import (
 )
 
 // loopTailCalls turns a function's calls of itself into a loop, or returns the position of one
-// that cannot be. After each such call the function must only return its result, perhaps
-// combined with other integers by one associative operation, which an accumulator takes over.
+// that cannot be. After each such call the function must only return. It may first combine
+// the result with other numbers by one associative operation, which an accumulator takes over.
 //
 //	return n ? n * f(n - 1) : 1   =>   for (product = 1; n; n--) product *= n; return product * 1
 func loopTailCalls(f *ir.Func, self int) (out *ir.Func, obstacle ir.Pos, ok bool) {
@@ -67,44 +67,47 @@ type tailCalls struct {
 	obstacle  ir.Pos
 }
 
+// trip is what the loop carries besides the arguments. What a function has no use for is dead code.
+type trip struct {
+	parity ir.Value // see alternateLentSlots
+	// total is the accumulator. It is settled once a caller is known to ignore what its callee returns.
+	total, isSettled ir.Value
+}
+
 func (t *tailCalls) rewrite(f *ir.Func) *ir.Func {
 	t.Rewriter = ir.NewRewriter(f)
 	var inits []ir.Value
 	for i := range f.Params {
 		inits = append(inits, t.Arg(i))
 	}
-	inits = append(inits, t.Int(ir.I32, 0))
-	accumulates := t.combine != ir.OpNop
-	if accumulates {
-		inits = append(inits, t.Int(f.Result, identities[t.combine]))
+	start := t.Int(ir.I32, 0)
+	if t.combine != ir.OpNop {
+		start = t.identity()
+	} else if f.Result != ir.Void {
+		start = t.Undef(f.Result)
 	}
-	loop, accumulator := t.Loop(ir.UnrollNever, inits...), ir.None
-	if accumulates {
-		accumulator = t.Param(loop, len(f.Params)+1)
-	}
-	parity := t.Param(loop, len(f.Params))
-	t.alternateLentSlots(parity)
+	loop, n := t.Loop(ir.UnrollNever, append(inits, t.Int(ir.I32, 0), start, t.Truth(false))...), len(f.Params)
+	now := trip{t.Param(loop, n), t.Param(loop, n+1), t.Param(loop, n+2)}
+	t.alternateLentSlots(now.parity)
 	t.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case in.Op == ir.OpArg:
 			t.Set(v, t.Param(loop, int(in.Imm)))
 		case in.Op == ir.OpSlotAddr:
 			return t.lent[int(in.Imm)]
-		case in.Op == ir.OpReturn && accumulates:
-			t.Return(t.Binary(t.combine, accumulator, t.Get(f.Operands(v)[0])))
+		case in.Op == ir.OpReturn && f.Result != ir.Void:
+			t.Return(t.accumulate(now, t.Get(f.Operands(v)[0])))
 		case in.Op == ir.OpCall && int(in.Imm) == t.self:
-			next := append(slices.Clone(t.NewOperands(v)), t.BinaryInt(ir.OpXor, parity, 1))
-			terms, ok := t.termsAfter(v)
+			args := slices.Clone(t.NewOperands(v))
+			terms, ignores, ok := t.termsAfter(v)
 			if !ok && !t.failed {
 				t.failed, t.obstacle = true, in.Pos
 			}
-			if total := accumulator; accumulates {
-				for _, term := range terms {
-					total = t.Binary(t.combine, total, term)
-				}
-				next = append(next, total)
+			next := now
+			for _, term := range terms {
+				next.total = t.accumulate(next, term)
 			}
-			t.Continue(loop, next...)
+			t.Continue(loop, append(args, t.BinaryInt(ir.OpXor, now.parity, 1), next.total, t.Binary(ir.OpOr, now.isSettled, t.Truth(ignores)))...)
 		default:
 			return false
 		}
@@ -113,6 +116,30 @@ func (t *tailCalls) rewrite(f *ir.Func) *ir.Func {
 	t.Range(1, f.Len())
 	t.End()
 	return t.Finish()
+}
+
+func (t *tailCalls) accumulate(now trip, term ir.Value) ir.Value {
+	if t.combine != ir.OpNop {
+		term = t.Binary(t.combine, now.total, term)
+	}
+	return t.Select(now.isSettled, now.total, term)
+}
+
+func (t *tailCalls) identity() ir.Value {
+	switch result := t.Src.Result; t.combine {
+	case ir.OpMul:
+		return t.Int(result, 1)
+	case ir.OpAnd, ir.OpMinU:
+		return t.Int(result, -1)
+	case ir.OpMinS:
+		return t.Const(result, result.SignBit()-1)
+	case ir.OpMaxS, ir.OpFAdd:
+		return t.Const(result, result.SignBit())
+	case ir.OpFMul:
+		return t.Float(result, 1)
+	default:
+		return t.Int(result, 0)
+	}
 }
 
 // alternateLentSlots doubles each lent variable, so that a trip does not overwrite what the last has lent it.
@@ -128,11 +155,10 @@ func (t *tailCalls) alternateLentSlots(parity ir.Value) {
 	}
 }
 
-var identities = map[ir.Op]int64{ir.OpAdd: 0, ir.OpMul: 1, ir.OpAnd: -1, ir.OpOr: 0, ir.OpXor: 0, ir.OpMinU: -1}
-
 // termsAfter follows the path from a call to its return. It copies what does not depend on
 // the call's result, and returns the terms that the result is combined with on the way.
-func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ok bool) {
+// If the function ignores the result, the one term is what it returns instead.
+func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ignores, ok bool) {
 	f := t.Src
 	// Each value that depends on the result maps to the terms that it has gathered.
 	gathered := map[ir.Value][]ir.Value{call: nil}
@@ -141,10 +167,12 @@ func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ok bool) {
 		switch in, operands := f.At(v), f.Operands(v); {
 		case in.Op == ir.OpReturn:
 			if len(operands) == 0 {
-				return nil, true
+				return nil, false, true
 			}
-			terms, ok = gathered[operands[0]]
-			return terms, ok
+			if !depends(operands[0]) {
+				return []ir.Value{t.Get(operands[0])}, true, true
+			}
+			return gathered[operands[0]], false, true
 		case in.Op == ir.OpBreak:
 			for i, a := range operands {
 				if depends(a) {
@@ -156,30 +184,47 @@ func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ok bool) {
 			v = f.Next(in.Link) - 1
 		case in.Op == ir.OpNop || in.Op == ir.OpBlock || in.Op.IsFloating():
 		case !in.Op.IsPure() && (in.Op != ir.OpLoad || !t.onlyReads || in.Flags&ir.FlagVolatile != 0):
-			return nil, false
+			return nil, false, false
 		case !slices.ContainsFunc(operands, depends):
 			t.Copy(v)
 		case isTruthTest(f, v) && depends(operands[0]):
 			gathered[v] = gathered[operands[0]] // only an extension may use it: see combination
-		case !in.Type.IsInt() || !f.Result.IsInt() || in.Type.Bits() < f.Result.Bits():
-			return nil, false
 		case isResize(f, v):
 			gathered[v] = gathered[operands[0]]
 		default:
 			op, from, term := t.combination(v, depends)
-			if _, associative := identities[op]; !associative || t.combine != ir.OpNop && t.combine != op {
-				return nil, false
+			if !canAccumulate(op, in, f.Result) || t.combine != ir.OpNop && t.combine != op {
+				return nil, false, false
 			}
-			t.combine, gathered[v] = op, append(slices.Clip(gathered[from]), t.Resize(term, f.Result, false))
+			if in.Type != f.Result {
+				term = t.Resize(term, f.Result, false)
+			}
+			t.combine, gathered[v] = op, append(slices.Clip(gathered[from]), term)
 		}
 	}
 }
 
-// isResize reports whether v changes an integer's width, as C does around arithmetic on a narrow result.
-// The result's own bits do not depend on those above them.
+// canAccumulate reports whether an instruction, taken as op, may be done in another order and in the result's type.
+func canAccumulate(op ir.Op, in *ir.Inst, result ir.Type) bool {
+	switch op {
+	case ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
+		return holds(in.Type, result)
+	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
+		return in.Type == result || in.Op == ir.OpZExt && holds(in.Type, result)
+	case ir.OpFAdd, ir.OpFMul:
+		return in.Flags&ir.FlagReassociate != 0
+	}
+	return false
+}
+
+func holds(wide, result ir.Type) bool {
+	return wide.IsInt() && result.IsInt() && wide.Bits() >= result.Bits()
+}
+
+// isResize reports whether v changes an integer's width and keeps a result's bits, as C does around narrow arithmetic.
 func isResize(f *ir.Func, v ir.Value) bool {
-	op := f.Op(v)
-	return (op == ir.OpTrunc || op == ir.OpZExt || op == ir.OpSExt) && !f.TypeOf(f.At(v).Args[0]).IsBool()
+	in := f.At(v)
+	return (in.Op == ir.OpTrunc || in.Op == ir.OpZExt || in.Op == ir.OpSExt) && f.TypeOf(in.Args[0]).IsInt() && holds(in.Type, f.Result)
 }
 
 // isTruthTest reports whether v compares an integer result with zero, as && and || do.
@@ -194,7 +239,7 @@ func (t *tailCalls) combination(v ir.Value, depends func(ir.Value) bool) (op ir.
 	switch {
 	case in.Op == ir.OpZExt && f.TypeOf(x).IsBool():
 		return ir.OpMinU, x, t.Int(in.Type, 1)
-	case in.Op.Arity() != 2 || depends(x) == depends(y), in.Op == ir.OpMinU && in.Type != f.Result:
+	case in.Op.Arity() != 2 || depends(x) == depends(y):
 		return ir.OpNop, ir.None, ir.None
 	case depends(y):
 		return in.Op, y, t.Get(x)
