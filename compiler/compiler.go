@@ -12,11 +12,10 @@ import (
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc"
-	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/clspvflags"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/link"
 	"github.com/trefoil/trefoil/internal/spirv"
 	"github.com/trefoil/trefoil/internal/spirv/spv"
 )
@@ -97,15 +96,7 @@ func generate(m *ir.Module, options *spirv.Options) (code []uint32, err error) {
 			called = append(called, f.Name)
 		}
 	}
-	if err := builtins.Link(m, options.IsNative); err != nil {
-		return nil, err
-	}
-	for _, name := range m.Undefined() {
-		if !options.IsNative(name) {
-			return nil, fmt.Errorf("undefined reference to '%s'", name)
-		}
-	}
-	if err := opt.RemoveRecursion(m); err != nil {
+	if err := link.Complete(m, options.IsNative); err != nil {
 		return nil, err
 	}
 	return spirv.Compile(m, called, options)

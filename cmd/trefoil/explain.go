@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/signature"
 )
@@ -60,9 +59,6 @@ func (f *explainFlags) explain(cmd *cobra.Command, path string, wanted []string)
 	}
 	m, err := compileForCPU(cmd, path, f.build.text())
 	if err != nil {
-		return err
-	}
-	if err := builtins.Link(m, func(string) bool { return false }); err != nil {
 		return err
 	}
 	var names, reports []string

@@ -15,6 +15,7 @@ import (
 	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/link"
 )
 
 // buildFlags are the flags of the commands that build a source.
@@ -41,7 +42,7 @@ func (b *buildFlags) text() string {
 	return strings.TrimSpace(strings.Join(append(words, b.other), " "))
 }
 
-// compileForCPU runs the front end on a file, and shows its messages.
+// compileForCPU compiles and links a file, and shows its messages.
 func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, error) {
 	opts, err := options.Parse(optionText)
 	if err != nil {
@@ -56,7 +57,10 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 	if showLog(cmd, log); err != nil && log != "" {
 		return nil, buildFailed(path)
 	}
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	return m, link.Complete(m, func(string) bool { return false })
 }
 
 func compileText(path, text string, headers fs.FS, opts *options.Options) (m *ir.Module, log string, err error) {

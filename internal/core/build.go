@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/clc"
-	"github.com/trefoil/trefoil/internal/clc/builtins"
 	"github.com/trefoil/trefoil/internal/clc/options"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/link"
 )
 
 // Build compiles and links the program for some of its devices; with none
@@ -219,20 +218,9 @@ func (r *BuildRecord) load(d *Device, u *unit, failure Code) error {
 	}
 	m, err := ir.Link(u.module)
 	if err == nil {
-		err = builtins.Link(m, d.backend.Implements)
+		err = link.Complete(m, d.backend.Implements)
 	}
 	if err != nil {
-		return r.fail(failure, err)
-	}
-	for _, name := range m.Undefined() {
-		if !d.backend.Implements(name) {
-			err = r.fail(failure, fmt.Errorf("undefined reference to '%s'", name))
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if err := opt.RemoveRecursion(m); err != nil {
 		return r.fail(failure, err)
 	}
 	executable, err := d.backend.Load(m, u.load)
