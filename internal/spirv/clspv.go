@@ -77,7 +77,7 @@ func Compile(m *ir.Module, called []string, options *Options) (words []uint32, e
 	c := &clspvModule{Options: options, m: m, nextSpecID: 3, queryIDs: map[ir.Query]uint32{}}
 	for index, f := range m.Funcs {
 		if f.IsKernel() {
-			optimised := opt.Kernel(m, index, opt.Options{InlineAll: true})
+			optimised := opt.Kernel(m, index, preparation)
 			f = opt.Sweep(normaliseVolumeSamplers(optimised, optimised.Funcs[index]))
 			c.entries = append(c.entries, &entry{m: optimised, f: f, frame: newFrame(c.Target, m, f)})
 		}

@@ -25,10 +25,14 @@ type Kernel struct {
 	f *ir.Func
 }
 
+// preparation steers the optimiser for both layouts. Fusing the first of two products
+// costs an H100 19% in the yardstick's mandelbrot, and 2% in its nbody.
+var preparation = opt.Options{InlineAll: true, FuseSecond: true}
+
 // Prepare does the work that all shaders of a linked module's kernel share.
 func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
 	defer catch(&err)
-	m = opt.Prepare(m, kernel, opt.Options{InlineAll: true})
+	m = opt.Prepare(m, kernel, preparation)
 	f := opt.Sweep(m.Funcs[kernel])
 	k = &Kernel{Ungrouped: !observesGroups(f), Strides: findStrides(f), Bounds: findBounds(f), m: m, f: f}
 	for v := range f.Len() {

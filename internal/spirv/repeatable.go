@@ -12,8 +12,7 @@ import (
 // variants compute at run time. All variants therefore conceal such a float where it is made
 // from an integer or read from a table, and where an inexact operation uses it.
 //
-// The constants that loops start from stay: concealing them cost an H100 14% in an escape-time
-// loop. The cost is linear but for fixed points over loops.
+// The cost is linear but for fixed points over loops.
 func concealBounds(f *ir.Func, bounds []bool, t *Target) *ir.Func {
 	if !slices.Contains(bounds, true) {
 		return f
@@ -25,6 +24,7 @@ func concealBounds(f *ir.Func, bounds []bool, t *Target) *ir.Func {
 		}
 	}
 	a.findDependents(bounds)
+	a.findKnown(bounds)
 	a.findFoldable()
 	return concealment{
 		zero: func(b *ir.Builder) ir.Value {
@@ -54,6 +54,7 @@ type boundsAnalysis struct {
 
 	stored   []bool // by root of a pointer
 	depends  []bool // whether what a compiler knows of a value, or of a construct, depends on the bounds
+	known    []bool // whether a value could be computed from the bounds and constants alone
 	foldable []bool // whether a float could become a constant
 }
 
@@ -103,26 +104,41 @@ func (a *boundsAnalysis) holdsDependentConstruct(c ir.Value) bool {
 	return false
 }
 
+// followsFrom reports whether a value may be a constant if the members of a set are.
+func (a *boundsAnalysis) followsFrom(v ir.Value, set []bool, counts func(operand ir.Value) bool) bool {
+	switch in := a.f.At(v); in.Op {
+	case ir.OpLoad:
+		root := opt.Root(a.f, in.Args[0])
+		return a.stored[root] || a.f.Op(root) != ir.OpArg
+	case ir.OpParam, ir.OpResult:
+		return a.anySource(v, set)
+	case ir.OpSelect:
+		return set[in.Args[1]] || set[in.Args[2]]
+	}
+	return !slices.ContainsFunc(a.f.Operands(v), func(x ir.Value) bool { return counts(x) && !set[x] })
+}
+
+func (a *boundsAnalysis) findKnown(bounds []bool) {
+	a.known = make([]bool, a.f.Len())
+	a.closure(a.known, func(v ir.Value) bool {
+		if in := a.f.At(v); in.Op == ir.OpArg {
+			return bounds[in.Imm]
+		}
+		return a.f.Op(v) != ir.OpWorkItem && a.followsFrom(v, a.known, func(ir.Value) bool { return true })
+	})
+}
+
+// isConcealedSource leaves out conversions of integers that come from the data: concealing those
+// cost an H100 2% in the yardstick's montecarlo. They count as foldable, since x * n may be zero.
 func (a *boundsAnalysis) isConcealedSource(v ir.Value) bool {
 	in := a.f.At(v)
-	return a.depends[v] && makesFloat(a.f, in) && (in.Op != ir.OpLoad || a.f.TypeOf(in.Args[0]) == ir.PtrConstant)
+	return a.depends[v] && a.known[v] && makesFloat(a.f, in) && (in.Op != ir.OpLoad || a.f.TypeOf(in.Args[0]) == ir.PtrConstant)
 }
 
 func (a *boundsAnalysis) findFoldable() {
-	f := a.f
-	a.foldable = make([]bool, f.Len())
+	isFloat := func(v ir.Value) bool { return a.f.TypeOf(v).IsFloat() }
+	a.foldable = make([]bool, a.f.Len())
 	a.closure(a.foldable, func(v ir.Value) bool {
-		switch in := f.At(v); {
-		case !in.Type.IsFloat() || in.Op == ir.OpArg || a.isConcealedSource(v):
-			return false
-		case in.Op == ir.OpLoad:
-			root := opt.Root(f, in.Args[0])
-			return a.stored[root] || f.Op(root) != ir.OpArg
-		case in.Op == ir.OpParam || in.Op == ir.OpResult:
-			return a.anySource(v, a.foldable)
-		case in.Op == ir.OpSelect:
-			return a.foldable[in.Args[1]] || a.foldable[in.Args[2]]
-		}
-		return !slices.ContainsFunc(f.Operands(v), func(x ir.Value) bool { return f.TypeOf(x).IsFloat() && !a.foldable[x] })
+		return isFloat(v) && a.f.Op(v) != ir.OpArg && !a.isConcealedSource(v) && a.followsFrom(v, a.foldable, isFloat)
 	})
 }

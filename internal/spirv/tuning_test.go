@@ -87,6 +87,17 @@ func TestKnownBoundsUnrollLoops(t *testing.T) {
 	}
 }
 
+func TestFloatsFromTheDataAreNotConcealed(t *testing.T) {
+	// Concealing a float casts it to an integer and back.
+	casts := func(term string) int {
+		_, s := shaderOf(t, "float s = 0; for (int k = 0; k <= n; k++) s += "+term+"; out[get_local_id(0)] = s;")
+		return count(t, s, spv.OpBitcast)
+	}
+	if plain, data, counter := casts("i"), casts("i + k"), casts("k"); data != plain || counter <= plain {
+		t.Errorf("%d casts for the data and %d for the counter, beside %d", data, counter, plain)
+	}
+}
+
 func TestWideLoads(t *testing.T) {
 	for body, want := range map[string][2]int{
 		"float s = 0; for (int k = 0; k < n; k++) s += in[i*n + k]; out[i] = s;": {1, 0},

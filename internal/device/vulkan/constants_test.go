@@ -58,6 +58,7 @@ func TestKnownBoundsChangeNoBits(t *testing.T) {
 	for _, body := range []string{
 		"for (int k = 1; k < n; k++) x = fmax(x, in[k]); x = n * 0.1f + x - 0.7f;",
 		"for (int k = 1; k < n; k++) x += x / k + k * 0.1f;",
+		"for (int k = 0; k < n; k++) x += 1 / (float)(as_int(x) * (n - 7) + k + 3) + (k + 1) * 1e-39f * 1e30f;",
 		"float y = 0.3f; for (int k = 0; k < n; k++) y = y * 1.1f + 0.7f; x = x / y + sqrt(y);",
 		"for (int k = 0; k < n; k++) x += mad(weights[k], 0.1f, -0.03f) + native_sin(weights[k]);",
 		"float w[8] = {0.1f, 0.3f, 0.7f}; for (int k = 0; k < n; k++) w[k + 1] = w[k] * 1.3f + 0.1f; x /= w[n];",

@@ -11,12 +11,16 @@ import (
 // decides what is fused, and not what inlining or a launch has made constant.
 //
 //	fsub %c (fmul %a %b)   =>   fma (fneg %a) %b %c
-func Fuse(f *ir.Func) *ir.Func {
+func Fuse(f *ir.Func) *ir.Func { return fuse(f, false) }
+
+func fuse(f *ir.Func, preferSecond bool) *ir.Func {
 	isProduct := func(v ir.Value) bool { return f.Op(v) == ir.OpFMul && f.At(v).Flags&ir.FlagContract != 0 }
-	// Of two products the first is fused, as clang does.
 	productSide := func(in ir.Inst) int {
 		if in.Op != ir.OpFAdd && in.Op != ir.OpFSub || in.Flags&ir.FlagContract == 0 {
 			return -1
+		}
+		if preferSecond && isProduct(in.Args[1]) {
+			return 1
 		}
 		return slices.IndexFunc(in.Args[:2], isProduct)
 	}

@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// InlineAll leaves no calls but those of declarations.
 	InlineAll bool
+	// FuseSecond fuses the second of two products in a sum, and not the first as clang does.
+	FuseSecond bool
 	// DistinctBuffers promises that no two buffer arguments overlap.
 	DistinctBuffers bool
 	// MaxUnrolledAccesses, unless zero, bounds the accesses to memory other than private that
@@ -64,7 +66,7 @@ func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 				called := *p.Func
 				called.Kernel, p.Func = nil, &called
 			}
-			p.Run("fuse", Fuse)
+			p.Run("fuse", func(f *ir.Func) *ir.Func { return fuse(f, opts.FuseSecond) })
 			p.Run("inline", func(f *ir.Func) *ir.Func { return in.flatten(index, f) })
 			p.Promote()
 			p.Clean(opts)
