@@ -76,6 +76,9 @@ func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell,
 			within = l.BinaryInt(ir.OpAnd, l.fitted(c.at, ir.I32), wordSize-1)
 			c.at = l.BinaryInt(ir.OpAnd, c.at, -wordSize)
 		}
+		if o.class == private {
+			c.at = l.withinArray(c.at, o)
+		}
 		if wanted != unit {
 			c.shift = l.Resize(l.BinaryInt(ir.OpMul, within, 8), unit, false)
 		}

@@ -35,7 +35,6 @@ var forms = [...]struct {
 	ir.OpMinU:     {spv.GLSLUMin, extended},
 	ir.OpMaxS:     {spv.GLSLSMax, extended | signed | overflows},
 	ir.OpMaxU:     {spv.GLSLUMax, extended},
-	ir.OpAbs:      {spv.GLSLSAbs, extended | signed},
 	ir.OpPopcount: {spv.OpBitCount, 0},
 
 	ir.OpFAdd:   {spv.OpFAdd, rounds},
@@ -94,6 +93,10 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 		op := [...]uint32{spv.OpSMulExtended, spv.OpUMulExtended}[in.Op-ir.OpMulHiS]
 		both := e.Define(&e.body, op, e.Type(spv.OpTypeStruct, e.typeOf(t), e.typeOf(t)), args...)
 		return e.op(spv.OpCompositeExtract, t, both, 1)
+	case ir.OpAbs:
+		// NVIDIA's driver (580) takes SAbs never to set the top bit, as the least integer does.
+		x := e.withSign(args[0], t)
+		return e.glsl(spv.GLSLSMax, t, x, e.op(spv.OpISub, t, e.constant(t, 0), x))
 	case ir.OpClz:
 		return e.op(spv.OpISub, t, e.Uint(31), e.glsl(spv.GLSLFindUMsb, t, args...))
 	case ir.OpCtz:

@@ -14,6 +14,11 @@ import (
 //
 //	fsub 0.0 %x   =>   fsub (bitcast f32 (add 0 %zero)) %x
 
+// hiddenZero returns, in a lowered kernel, an i32 zero that no compiler can see to be one.
+func hiddenZero(b *ir.Builder) ir.Value {
+	return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
+}
+
 // concealment says which values to conceal.
 type concealment struct {
 	zero func(b *ir.Builder) ir.Value // an i32
@@ -90,26 +95,23 @@ func computes(in *ir.Inst) bool {
 // concealZeros keeps the driver from folding the arithmetic of a lowered kernel that has a zero
 // operand. For Target.FoldsZeros it also conceals whatever the driver might find to be constant,
 // by unrolling a loop or by seeing through a variable. That is done where a float arises, so a sum
-// in a loop costs no more for starting from a constant. It serves Target.MiscomparesLongs too.
+// in a loop costs no more for starting from a constant. It serves Target.MiscomparesLongs and
+// misleadsNVIDIA too.
 func concealZeros(f *ir.Func, fr *frame) *ir.Func {
 	const careless = ir.FlagFinite | ir.FlagNoSignedZero
 	return opt.Sweep(concealment{
-		zero: func(b *ir.Builder) ir.Value {
-			return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
-		},
+		zero: hiddenZero,
 		operand: func(user *ir.Inst, v ir.Value, position int) bool {
 			x := f.At(v)
 			switch {
+			case misleadsNVIDIA(f, fr, user, v, position):
+				return true
 			case x.Type == ir.I64 && (user.Op == ir.OpLtS || user.Op == ir.OpLeS):
 				return fr.MiscomparesLongs && position == 0
 			case x.Op != ir.OpConst || !x.Type.IsFloat():
 				return false
 			case !computes(user):
 				return fr.FoldsZeros
-			case user.Op == ir.OpFLe || user.Op == ir.OpFLt:
-				// NVIDIA's driver (580) takes 0 <= fabs(y) to hold for a NaN too.
-				limit := x.Type.Float(x.Imm)
-				return position == 0 && (limit < 0 || limit == 0 && user.Op == ir.OpFLe) && user.Flags&ir.FlagFinite == 0
 			}
 			rounds := int(user.Op) < len(forms) && forms[user.Op].traits&rounds != 0
 			return rounds && x.Type.Float(x.Imm) == 0 && user.Flags&careless != careless

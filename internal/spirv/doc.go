@@ -8,8 +8,8 @@
 //
 //	pointers.go  finds the objects that each pointer may point into
 //	lower.go     makes pointers integers, and accesses whole units of one object
-//	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely, with fma.go and softfloat.go
-//	conceal.go   keeps the driver from folding float arithmetic
+//	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely, with divide.go, fma.go and softfloat.go
+//	conceal.go   hides from the driver what it would fold wrongly, with nvidia.go
 //	flatten.go   bounds how deeply control flow nests
 //	shape.go     fits multi-level exits to SPIR-V's structured control flow
 //	emit.go      writes the instructions

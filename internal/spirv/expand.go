@@ -21,7 +21,9 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 	switch in.Op {
 	case ir.OpRemS:
 		// OpSRem is undefined for negative operands.
-		return l.Binary(ir.OpSub, x, l.Binary(ir.OpMul, l.Binary(ir.OpDivS, x, y), y))
+		return l.Binary(ir.OpSub, x, l.Binary(ir.OpMul, l.division(ir.OpDivS, x, y), y))
+	case ir.OpDivS, ir.OpDivU, ir.OpRemU:
+		return l.division(in.Op, x, y)
 	case ir.OpMulHiS, ir.OpMulHiU:
 		return l.highProduct(x, y, in.Op == ir.OpMulHiS)
 	case ir.OpClz, ir.OpCtz, ir.OpPopcount:
@@ -31,6 +33,9 @@ func (l *lowerer) expand(v ir.Value) ir.Value {
 			return l.smallToFloat(l.Resize(x, ir.I32, false))
 		}
 	case ir.OpFToS, ir.OpFToU:
+		if t == ir.I64 {
+			return l.wholeLong(l.Convert(in.Op, t, x))
+		}
 		if rounded := l.At(x); rounded.Op == ir.OpRint && rounded.Type == ir.F32 {
 			if low, high := l.bounds(rounded.Args[0], maxPatternDepth); low >= 0 && high <= math.MaxUint16 {
 				return l.Resize(l.smallToInt(rounded.Args[0]), t, false)

@@ -3,6 +3,7 @@
 package differential
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
 	"github.com/trefoil/trefoil/internal/kernelgen"
 )
+
+var gpuCases = flag.Bool("gpu", false, "run TestVulkan's -cases on the first GPU, and not on lavapipe")
 
 // lavapipe returns Mesa's software driver, which unlike a GPU keeps denormals
 // and divides exactly, as the kernels need.
@@ -27,6 +30,14 @@ func lavapipe(t *testing.T, name string, config vulkan.Config) *device {
 
 func TestVulkan(t *testing.T) {
 	vktest.Validate(t)
+	if *gpuCases {
+		found, err := vulkan.Find(vulkan.Config{Crowded: true})
+		if len(found) == 0 {
+			t.Fatalf("there is no GPU: %v", err)
+		}
+		runRegressions(t, []*device{newDevice(t, "gpu", "", found[0])})
+		return
+	}
 	family := []*device{
 		lavapipe(t, "vulkan", vulkan.Config{Crowded: true}),
 		lavapipe(t, "vulkan-cramped", vulkan.Config{Cramped: true}),

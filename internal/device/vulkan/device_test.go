@@ -190,6 +190,35 @@ func TestFmaRoundsOnce(t *testing.T) {
 	})
 }
 
+func TestLongDivision(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 0))
+	edges := []uint64{1, 3, 7, 1e19, math.MaxUint64 / 3, math.MaxUint64}
+	for shift := 1; shift < 64; shift++ {
+		edges = append(edges, 1<<shift-1, 1<<shift, 1<<shift+1, -(1 << shift), random.Uint64()>>shift|1, random.Uint64()>>shift|2)
+	}
+	var pairs []uint64
+	for _, y := range edges {
+		multiple := math.MaxUint64 / y * y // where an estimate of the quotient is worst
+		for _, x := range append(slices.Clip(edges), 0, multiple, multiple-1) {
+			pairs = append(pairs, x, y)
+		}
+	}
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global ulong4 *out, global const ulong2 *in) {
+		ulong x = in[get_global_id(0)].x, y = in[get_global_id(0)].y;
+		out[get_global_id(0)] = (ulong4)(x / y, x % y, (long)(x | 1) / (long)y, x / 7 ^ (long)x % -1000000000000 ^ (long)x / 64);
+	}`))
+	out := make([]uint64, 2*len(pairs))
+	r.run(r.gpus[0], p.Call("k", cl.Global(len(pairs)/2), out, pairs))
+	for i := 0; i < len(pairs); i += 2 {
+		x, y := pairs[i], pairs[i+1]
+		want := [4]uint64{x / y, x % y, uint64(int64(x|1) / int64(y)), x/7 ^ uint64(int64(x)%-1e12^int64(x)/64)}
+		if got := [4]uint64(out[2*i:]); got != want {
+			t.Fatalf("%#x by %#x: got %#x, want %#x", x, y, got, want)
+		}
+	}
+}
+
 func TestTransfers(t *testing.T) {
 	const size = 9<<20 + 3 // past what slabs share, and several pieces
 	r := newRig(t)

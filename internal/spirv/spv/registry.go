@@ -72,7 +72,6 @@ const (
 	GLSLNMin                                            = 79
 	GLSLPow                                             = 26
 	GLSLRoundEven                                       = 2
-	GLSLSAbs                                            = 5
 	GLSLSMax                                            = 42
 	GLSLSMin                                            = 39
 	GLSLSin                                             = 13

@@ -191,3 +191,42 @@ KERNEL(extended_comparisons)
     long small = (short)in[ITEM], word = (int)in[ITEM];
     out[ITEM] = (0 < small) + 2 * (small < 0) + 4 * (small >= -5) + 8 * (word < 0x80000000) + 16 * (-0x80000001L < word);
 }
+
+// NVIDIA's driver (580) gets these wrong as they are written.
+
+KERNEL(long_divisions)
+{
+    ulong x = in[ITEM], y = upsample(in[ITEM + 1], in[ITEM + 2]) >> in[ITEM + 3];
+    out[ITEM] = in[x % (n + 1)] + 3 * in[y % (n + 1)] + 5 * in[(long)x / (n + 0x100000)] + 7 * ((long)y / (n - 5));
+}
+
+KERNEL(extended_as_unsigned)
+{
+    uint x = (short)in[ITEM], y = (char)in[ITEM + 1];
+    out[ITEM] = x / ((ushort)in[ITEM + 2] | 1) + 3 * (y % (n + 1)) + 5 * as_uint((float)y);
+}
+
+KERNEL(low_word_of_a_conversion) { out[ITEM] = (ulong)as_float(in[ITEM] & 0x1ffffff | 0x4e000000); }
+
+KERNEL(low_bit_of_a_long) { out[ITEM] = (uint)(((global const ulong *)in)[ITEM] / 9) % 2 * n + in[ITEM + 1]; }
+
+KERNEL(long_divisions_by_constants)
+{
+    long x = (int)ITEM, y = upsample(in[ITEM + 1] >> 12, in[ITEM + 2]);
+    out[ITEM] = in[x / 64] + 3 * in[x / 3] + 5 * in[y / 100000000000] + 7 * in[y / 300000000000];
+}
+
+KERNEL(choice_of_variables)
+{
+    int a = n, b = 0, c = get_global_size(0), d = 0;
+    out[ITEM] = *(in[ITEM] % 3 ? &b : &a) + 3 * *(in[ITEM] % 5 ? &d : &c);
+}
+
+KERNEL(least_long) { out[ITEM] = (long)((ulong)in[ITEM] << 63) / 7120452145757362440 + 4 * (abs((long)in[ITEM + 1] << 63) >> 63); }
+
+KERNEL(computed_nan)
+{
+    uint i = ITEM;
+    float x = (3 * i - i - i - i ? 0 : NAN) + 1;
+    out[ITEM] = x != x ? 1 : as_uint(x);
+}
