@@ -206,13 +206,13 @@ func TestLongDivision(t *testing.T) {
 	r := newRig(t)
 	p := must(r.Build(`kernel void k(global ulong4 *out, global const ulong2 *in) {
 		ulong x = in[get_global_id(0)].x, y = in[get_global_id(0)].y;
-		out[get_global_id(0)] = (ulong4)(x / y, x % y, (long)(x | 1) / (long)y, x / 7 ^ (long)x % -1000000000000 ^ (long)x / 64);
+		out[get_global_id(0)] = (ulong4)(x / y, x % y, (long)(x | 1) / (long)y, x / 7 ^ (long)x % -1000000000000 ^ (long)x / 64 ^ (long)x / 7000000000000000000);
 	}`))
 	out := make([]uint64, 2*len(pairs))
 	r.run(r.gpus[0], p.Call("k", cl.Global(len(pairs)/2), out, pairs))
 	for i := 0; i < len(pairs); i += 2 {
 		x, y := pairs[i], pairs[i+1]
-		want := [4]uint64{x / y, x % y, uint64(int64(x|1) / int64(y)), x/7 ^ uint64(int64(x)%-1e12^int64(x)/64)}
+		want := [4]uint64{x / y, x % y, uint64(int64(x|1) / int64(y)), x/7 ^ uint64(int64(x)%-1e12^int64(x)/64^int64(x)/7e18)}
 		if got := [4]uint64(out[2*i:]); got != want {
 			t.Fatalf("%#x by %#x: got %#x, want %#x", x, y, got, want)
 		}

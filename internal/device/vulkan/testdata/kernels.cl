@@ -222,8 +222,6 @@ KERNEL(choice_of_variables)
     out[ITEM] = *(in[ITEM] % 3 ? &b : &a) + 3 * *(in[ITEM] % 5 ? &d : &c);
 }
 
-KERNEL(least_long) { out[ITEM] = (long)((ulong)in[ITEM] << 63) / 7120452145757362440 + 4 * (abs((long)in[ITEM + 1] << 63) >> 63); }
-
 KERNEL(computed_nan)
 {
     uint i = ITEM;
