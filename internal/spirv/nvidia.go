@@ -40,9 +40,6 @@ func misleadsNVIDIA(f *ir.Func, fr *frame, user *ir.Inst, v ir.Value, position i
 	case ir.OpPopcount:
 		// It counts in 16 bits where that would do, and lets in the register's other bits.
 		return x.Type.Mask()&^f.KnownZeros(v) <= math.MaxUint16
-	case ir.OpRotl:
-		// In some runs it does so too when it sees that the bytes of a short are swapped.
-		return position == 1 && user.Type == ir.I16
 	case ir.OpMul:
 		// It makes a product with the lowest bit of a long a test of that long, with a mask whose
 		// high word is garbage. It may find a long behind a word, too.
