@@ -58,6 +58,9 @@ func (p *preprocessor) compute(t token.Token) token.Token {
 	if !ok {
 		return t
 	}
+	if p.Names.Text(t.Name) == "__has_c_attribute" {
+		return p.asNumber(t, p.attributeVersion(operand))
+	}
 	return p.asNumber(t, int(truth(p.answer(t, operand)).bits))
 }
 

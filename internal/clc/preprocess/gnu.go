@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,6 +29,8 @@ func (p *preprocessor) gnuMacro(name string) string {
 		return "3412"
 	case "CHAR_BIT", "SIZEOF_DOUBLE":
 		return "8"
+	case "BIGGEST_ALIGNMENT":
+		return "16"
 	case "SIZEOF_FLOAT":
 		return "4"
 	case "FLT_DENORM_MIN":
@@ -39,6 +42,17 @@ func (p *preprocessor) gnuMacro(name string) string {
 		return p.predefinedBody(name)
 	}
 	return p.integerMacro(name)
+}
+
+// floatClassMacro returns the body of __FPCLASS_ followed by class, which is a bit for __builtin_isfpclass.
+func floatClassMacro(class string) string {
+	bit := slices.Index([]string{
+		"SNAN", "QNAN", "NEGINF", "NEGNORMAL", "NEGSUBNORMAL", "NEGZERO", "POSZERO", "POSSUBNORMAL", "POSNORMAL", "POSINF",
+	}, class)
+	if bit < 0 {
+		return ""
+	}
+	return strconv.Itoa(1 << bit)
 }
 
 // integerMacro knows SIZEOF_T, T_WIDTH, T_MAX and T_TYPE for each integer type T.

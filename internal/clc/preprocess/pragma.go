@@ -166,6 +166,11 @@ func (p *preprocessor) clangClauses(line *pragmaLine) {
 			p.passOn(pragma)
 		case "contract":
 			p.passOn(token.Pragma{Kind: token.PragmaContract, On: operand.word() != "off"})
+		case "eval_method":
+			// The other methods change results, so they are not passed over in silence.
+			if operand.word() != "source" {
+				p.ignorePragma(line, "eval_method(source), the only method that is supported")
+			}
 		}
 	}
 }

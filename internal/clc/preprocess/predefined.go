@@ -98,6 +98,9 @@ func (p *preprocessor) predefinedBody(name string) string {
 		if slices.Contains(p.Target.Features, name) {
 			return when(p.Options.Version >= options.CL20, "1")
 		}
+		if class, ok := strings.CutPrefix(name, "__FPCLASS_"); ok {
+			return floatClassMacro(class)
+		}
 		if len(name) > 4 && name[1] == '_' && strings.HasSuffix(name, "__") {
 			return p.gnuMacro(name[2 : len(name)-2])
 		}

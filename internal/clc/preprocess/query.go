@@ -49,13 +49,28 @@ func (p *preprocessor) answer(query token.Token, operand []token.Token) bool {
 		return p.HasBuiltin != nil && p.HasBuiltin(subject)
 	}
 	switch strings.Trim(subject, "_") {
-	case "attribute_ext_vector_type", "attribute_overloadable":
+	case "attribute_ext_vector_type", "attribute_overloadable", "attribute_deprecated_with_message",
+		"attribute_unavailable_with_message", "enumerator_attributes", "nullability":
 		return true
-	case "c_alignas", "c_alignof", "c_generic_selections", "c_static_assert":
+	case "c_alignas", "c_alignof", "c_generic_selections", "c_generic_selection_with_controlling_type", "c_static_assert",
+		"c_attributes", "c_fixed_enum", "cxx_binary_literals":
 		// OpenCL C is C99, in which these are extensions rather than features.
 		return name == "__has_extension"
 	}
 	return false
+}
+
+// attributeVersion answers __has_c_attribute: the date of an attribute of standard C, 1 for a vendor's, or 0.
+func (p *preprocessor) attributeVersion(operand []token.Token) int {
+	var spelling strings.Builder
+	for _, t := range p.expandLine(operand) {
+		spelling.WriteString(p.Names.Spelling(t))
+	}
+	if vendor, name, ok := strings.Cut(spelling.String(), "::"); ok {
+		return int(truth(token.BracketedAttribute(vendor, name).Supported()).bits)
+	}
+	name, _ := token.Attribute(spelling.String())
+	return map[string]int{"deprecated": 201904, "fallthrough": 201910, "nodiscard": 202003, "maybe_unused": 202106, "noreturn": 202202}[name]
 }
 
 // operand reads, without expansion, the tokens between a pair of parentheses, if one comes next.

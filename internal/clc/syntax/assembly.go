@@ -9,10 +9,11 @@ func (p *Parser) atAssembly() bool {
 		p.tok.Kind == token.Ident && p.roleOf(p.tok.Name) == undeclared && p.in.Names.Text(p.tok.Name) == "asm"
 }
 
-// assembly = "asm" { "volatile" | "inline" } "(" string [ operands [ operands [ operands ] ] ] ")" ";"
+// assembly = "asm" { "volatile" | "inline" | "goto" } "(" string [ operands [ operands [ operands [ labels ] ] ] ] ")" ";"
+// labels = ":" name { "," name }
 func (p *Parser) assembly() Ref {
 	n := Node{Kind: Assembly, Pos: p.advance().Pos}
-	for p.keyword() == KeyVolatile || p.keyword() == KeyInline {
+	for p.keyword() == KeyVolatile || p.keyword() == KeyInline || p.keyword() == keyGoto {
 		p.advance()
 	}
 	open := p.tok
@@ -21,6 +22,10 @@ func (p *Parser) assembly() Ref {
 	n.B = p.assemblyOperands()
 	n.C = p.assemblyOperands()
 	p.assemblyOperands() // what it clobbers
+	// Only instructions could jump to the labels, and those are refused.
+	for more := p.accept(token.Colon); more; more = p.accept(token.Comma) {
+		p.identifier()
+	}
 	p.closeBracket(token.RParen, open)
 	p.semicolon("after asm statement")
 	return p.add(n)

@@ -18,7 +18,7 @@ func (p *Parser) attributes(l *list) {
 		p.expect(open)
 		for more := true; more; more = p.accept(token.Comma) {
 			if p.tok.Kind == token.Ident {
-				p.push(l, p.attribute())
+				p.push(l, p.attribute(open == token.LBracket))
 			}
 		}
 		p.expect(closing)
@@ -31,15 +31,20 @@ func (p *Parser) atAttributes() bool {
 }
 
 // attribute = [ vendor "::" ] word [ "(" arguments ")" ]
-func (p *Parser) attribute() Ref {
-	name := p.advance()
+func (p *Parser) attribute(bracketed bool) Ref {
+	vendor, name := "", p.advance()
 	if p.accept(token.Colon) {
 		p.expect(token.Colon)
-		name = p.tok
+		vendor, name = p.in.Names.Text(name.Name), p.tok
 		p.expect(token.Ident)
 	}
 	n := Node{Kind: Attribute, Name: name.Name, Pos: name.Pos}
-	switch _, class := token.Attribute(p.in.Names.Text(name.Name)); {
+	spelling := p.in.Names.Text(name.Name)
+	_, class := token.Attribute(spelling)
+	if bracketed && token.BracketedAttribute(vendor, spelling) == token.UnknownAttribute {
+		class, n.Value = token.UnknownAttribute, WrongVendor
+	}
+	switch {
 	case p.tok.Kind != token.LParen:
 	case class == token.ObeyedAttribute:
 		n.A = p.arguments(p.advance())

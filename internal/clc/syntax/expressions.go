@@ -200,6 +200,8 @@ func (p *Parser) primary() Ref {
 		n.Kind = Boolean
 	case keyword == keyGenericSelection:
 		return p.genericSelection()
+	case keyword == keyUnsupportedType:
+		p.fail("'%s' is not supported", p.in.Names.Text(n.Name))
 	case keyword == keyAsm:
 		p.fail("inline assembly is not an expression")
 	case !isIdentifier(p.tok):

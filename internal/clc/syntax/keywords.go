@@ -107,6 +107,7 @@ var keywords = [...]struct {
 	{"__auto_type", KeyAutoType}, {"__label__", keyLocalLabel},
 	{"_Complex", keyUnsupportedType}, {"__complex__", keyUnsupportedType}, {"_BitInt", keyUnsupportedType},
 	{"_ExtInt", keyUnsupportedType}, {"__int128", keyUnsupportedType},
+	{"__real__", keyUnsupportedType}, {"__imag__", keyUnsupportedType},
 	{"_Nonnull", keyHint}, {"_Nullable", keyHint}, {"_Null_unspecified", keyHint},
 	{"__cdecl", keyHint}, {"__stdcall", keyHint}, {"__fastcall", keyHint},
 	{"true", keyTrue}, {"false", keyFalse}, {"if", keyIf}, {"else", keyElse}, {"while", keyWhile},

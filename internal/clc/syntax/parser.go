@@ -66,8 +66,8 @@ func NewParser(in Input, predeclared func(token.Name) bool) *Parser {
 	}
 }
 
-// Next returns the next Declaration, Definition or StaticAssert, or nil when there is none. It
-// reuses the nodes of the last one.
+// Next returns the next Declaration, Definition, StaticAssert or Assembly, or nil when there is
+// none. It reuses the nodes of the last one.
 func (p *Parser) Next() *Node {
 	for p.tok.Kind != token.EOF && !p.in.Diagnostics.Stopped() {
 		p.nodes, p.shadowed = p.nodes[:1], p.shadowed[:0]
@@ -93,6 +93,9 @@ func (p *Parser) fileItem() Ref {
 	case token.RBrace:
 		p.in.Diagnostics.Errorf(p.advance().Pos, "extraneous closing brace ('}')")
 		return 0
+	}
+	if p.keyword() == keyAsm {
+		return p.assembly()
 	}
 	return p.declaration(inFile)
 }

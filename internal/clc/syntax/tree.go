@@ -86,7 +86,7 @@ const (
 	Body          // the Declarations or Enumerators in list A; Value is the #pragma pack in force
 	Enumerator    // Name [= A]
 	TypeOf        // the Keyword Value (typeof or __typeof_unqual__) of A, an expression or a TypeName
-	Attribute     // Name(list A); an argument may be a TypeName; those of a hint are left out
+	Attribute     // Name(list A); an argument may be a TypeName; those of a hint are left out; Value is WrongVendor or 0
 	AssemblyLabel // asm(the String A), among a Declarator's attributes
 	AlignAs       // _Alignas(A), an expression or a TypeName
 
@@ -115,6 +115,7 @@ const (
 // Values of Node.Value.
 const (
 	NoContract  = 1
+	WrongVendor = 1
 	Variadic    = 1
 	UnrollFully = 1<<16 - 1
 )

@@ -219,3 +219,17 @@ int f(float x); // error: conflicting types
 float _Complex z(void); // error: '_Complex' is not supported
 void f(void) { _BitInt(7) x; } // error: '_BitInt' is not supported
 typedef int wide __attribute__((ext_vector_type(32))); // error: 1 to 16 components
+//- an attribute in brackets needs its vendor
+// clang differs: version 14 has no such attributes in OpenCL C.
+struct [[__gnu__::__packed__]] tight { char c; int i; };
+struct [[packed]] bare { char c; int i; }; // warning: unknown attribute 'packed'
+struct [[clang::packed]] other { char c; int i; }; // warning: unknown attribute 'packed'
+struct [[acme::aligned(64)]] foreign { char c; }; // warning: unknown attribute 'aligned'
+[[clang::overloadable]] int f(int x) { return 1; }
+[[clang::overloadable]] [[nodiscard]] int f(float x) { return 2; }
+_Static_assert(sizeof(struct tight) == 5 && sizeof(struct bare) == 8 && sizeof(struct other) == 8 && sizeof(struct foreign) == 1, "");
+_Static_assert(__has_c_attribute(gnu::packed) && !__has_c_attribute(packed) && !__has_c_attribute(clang::packed), "");
+_Static_assert(__has_c_attribute(fallthrough) == 201910 && __has_extension(c_attributes) && __has_feature(enumerator_attributes), "");
+//- an array from a literal of another type
+constant int longer[2] = (constant int[3]){1}; // error: cannot initialize array
+constant int other[2] = (constant float[2]){1}; // error: cannot initialize array

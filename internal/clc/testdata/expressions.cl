@@ -159,3 +159,15 @@ kernel void k(global bool *flag, global int *p) {
     __builtin_alloca(*p); // error: only with a constant size
     while (*p) __builtin_alloca(4); // error: outside loops
 }
+//- extensions that are refused by name
+// clang differs: it has them.
+__asm__("nop"); // error: assembly outside a function is not supported
+kernel void k(global float *p, image2d_t a, image2d_t b) {
+    *p = 2.5f16; // error: half precision constant
+    __real__ *p = 1; // error: '__real__' is not supported
+    *p = __imag__ *p; // error: '__imag__' is not supported
+    *p = get_image_width(*p > 0 ? a : b); // error: needs a constant condition
+    *p = get_image_width(sizeof(int) == 4 ? a : b);
+    __builtin_alloca_with_align(4, 24); // error: power of 2
+#pragma clang fp eval_method(double) // warning: eval_method(source)
+}

@@ -42,6 +42,27 @@ func Attribute(spelling string) (name string, class AttributeClass) {
 	return name, UnknownAttribute
 }
 
+// BracketedAttribute returns the class of [[vendor::spelling]], or of [[spelling]] if vendor is "". In that form
+// an attribute with an effect needs the name of its own vendor: clang ignores [[packed]] and [[clang::packed]].
+func BracketedAttribute(vendor, spelling string) AttributeClass {
+	name, class := Attribute(spelling)
+	isGNU, isClang := vendor == "gnu" || vendor == "__gnu__", vendor == "clang" || vendor == "_Clang"
+	var known bool
+	switch name {
+	case "noinline", "always_inline":
+		known = isGNU || isClang
+	case "overloadable", "ext_vector_type", "internal_linkage", "opencl_private", "opencl_global", "opencl_constant", "opencl_local":
+		known = isClang
+	case "opencl_unroll_hint", "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":
+	default:
+		known = isGNU || class == HintAttribute
+	}
+	if !known {
+		return UnknownAttribute
+	}
+	return class
+}
+
 func isHint(name string) bool {
 	switch name {
 	case "endian", "nosvm",

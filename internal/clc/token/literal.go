@@ -60,8 +60,8 @@ func appendEscape(value []byte, text string) ([]byte, string, error) {
 		}
 		return utf8.AppendRune(value, character), text[size:], nil
 	default:
-		if i := strings.IndexByte("abefnrtv", c); i >= 0 {
-			c = "\a\b\x1b\f\n\r\t\v"[i]
+		if i := strings.IndexByte("abeEfnrtv", c); i >= 0 {
+			c = "\a\b\x1b\x1b\f\n\r\t\v"[i]
 		}
 		return append(value, c), text[1:], nil
 	}

@@ -47,6 +47,13 @@ func (c *checker) assembly(n *syntax.Node) {
 	}
 }
 
+// fileAssembly checks an asm statement outside any function.
+func (c *checker) fileAssembly(n *syntax.Node) {
+	if hasInstructions(c.stringValue(c.at(n.A))) || n.B != 0 || n.C != 0 {
+		c.Errorf(n.Pos, "assembly outside a function is not supported")
+	}
+}
+
 // hasInstructions reports whether an asm template has more than blanks and comments.
 func hasInstructions(template string) bool {
 	for line := range strings.Lines(template) {

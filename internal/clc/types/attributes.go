@@ -46,7 +46,11 @@ func (c *checker) attributeList(first syntax.Ref, a *attributes) {
 
 // attribute adds an Attribute, AlignAs or AssemblyLabel to a.
 func (c *checker) attribute(n *syntax.Node, a *attributes) {
-	switch name, class := token.Attribute(c.text(n.Name)); {
+	name, class := token.Attribute(c.text(n.Name))
+	if n.Kind == syntax.Attribute && n.Value == syntax.WrongVendor {
+		class = token.UnknownAttribute
+	}
+	switch {
 	case n.Kind == syntax.AlignAs:
 		c.obeyAttribute(n, "aligned", a)
 	case n.Kind == syntax.AssemblyLabel:

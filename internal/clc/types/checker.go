@@ -23,7 +23,11 @@ type Config struct {
 func Check(in syntax.Input, config Config) *Unit {
 	c := newChecker(in, config)
 	for n := c.parser.Next(); n != nil; n = c.parser.Next() {
-		c.declaration(n)
+		if n.Kind == syntax.Assembly {
+			c.fileAssembly(n)
+		} else {
+			c.declaration(n)
+		}
 	}
 	c.finish()
 	return c.unit

@@ -121,13 +121,21 @@ func (c *checker) identifier(n *syntax.Node) *Expr {
 		return c.reference(n.Pos, b.variable)
 	case b.kind == boundEnumerator:
 		return c.constant(n.Pos, b.typ, b.value)
-	case c.fn != nil && (name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"):
-		return c.stringLiteral(n.Pos, c.fn.Name)
+	case name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__":
+		return c.functionName(n.Pos)
 	case b.kind == boundFunction || c.builtinOverloads(name) != "":
 		return c.badf(n.Pos, "function '%s' must be called: taking the address of a function is not allowed", name)
 	}
 	c.undeclared(n, false)
 	return c.bad(n.Pos)
+}
+
+// functionName returns the name of the enclosing function as a string, which is empty outside any.
+func (c *checker) functionName(pos source.Pos) *Expr {
+	if c.fn == nil {
+		return c.stringLiteral(pos, "")
+	}
+	return c.stringLiteral(pos, c.fn.Name)
 }
 
 func (c *checker) reference(pos source.Pos, v *Var) *Expr {

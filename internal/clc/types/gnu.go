@@ -64,6 +64,8 @@ func gnuForm(short string) func(gnuCall) *Expr {
 		return gnuCall.addressOfObject
 	case "alloca":
 		return func(g gnuCall) *Expr { return g.with(1, g.allocate) }
+	case "alloca_with_align":
+		return func(g gnuCall) *Expr { return g.with(2, g.allocate) }
 	case "printf":
 		return func(g gnuCall) *Expr { return g.printf(g.pos, g.first) }
 	case "add_overflow", "sub_overflow", "mul_overflow":
@@ -185,19 +187,17 @@ func (g gnuCall) question() *Expr {
 		return g.with(2, g.objectSize)
 	}
 	return g.with(0, func([]*Expr) *Expr {
-		switch position := g.Files.Position(g.pos); {
-		case g.short == "LINE":
+		switch position := g.Files.Position(g.pos); g.short {
+		case "LINE":
 			return g.constant(g.pos, uintType, uint64(position.Line))
-		case g.short == "COLUMN":
+		case "COLUMN":
 			return g.constant(g.pos, uintType, uint64(position.Column))
-		case g.short == "FILE":
+		case "FILE":
 			return g.rvalue(g.stringLiteral(g.pos, position.File))
-		case g.short == "FILE_NAME":
+		case "FILE_NAME":
 			return g.rvalue(g.stringLiteral(g.pos, path.Base(position.File)))
-		case g.fn == nil:
-			return g.rvalue(g.stringLiteral(g.pos, ""))
 		}
-		return g.rvalue(g.stringLiteral(g.pos, g.fn.Name))
+		return g.rvalue(g.functionName(g.pos))
 	})
 }
 
@@ -274,6 +274,7 @@ func (g gnuCall) addressOfObject() *Expr {
 }
 
 // allocate checks __builtin_alloca where it can be a private array: one of a constant size, made once.
+// A second argument is its alignment in bits.
 func (g gnuCall) allocate(arguments []*Expr) *Expr {
 	size := arguments[0]
 	mayRepeat := g.inLoop || len(g.labels) > 0
@@ -282,6 +283,13 @@ func (g gnuCall) allocate(arguments []*Expr) *Expr {
 	}
 	v := g.unnamed(g.pos, g.qualified(g.arrayOf(basic(UChar), int64(size.Bits)), 0, Private))
 	v.Align = defaultAlignment
+	if len(arguments) > 1 {
+		bits := arguments[1].Bits
+		if arguments[1].Op != Const || !arguments[1].Type.IsInteger() || bits < 8 || bits > 8*maxAlignment || bits&(bits-1) != 0 {
+			return g.badf(arguments[1].Pos, "the alignment must be a constant power of 2, from 8 to %d bits", 8*maxAlignment)
+		}
+		v.Align = int64(bits / 8)
+	}
 	return g.untyped(g.rvalue(g.reference(g.pos, v)))
 }
 

@@ -84,11 +84,11 @@ func (g gnuCall) shuffleVector() *Expr {
 		return g.callLibrary(g.pos, "shuffle", arguments[0], g.convert(arguments[1], mask))
 	}
 	var t *Type
-	if len(arguments) > 3 && isVectorValue(arguments[0]) && identical(arguments[0].Type, arguments[1].Type) {
-		t = g.vector(arguments[0].Type.Elem.Kind, int64(len(arguments)-2))
+	if len(arguments) > 2 && isVectorValue(arguments[0]) && identical(arguments[0].Type, arguments[1].Type) {
+		t = g.trueVector(arguments[0].Type.Elem.Kind, int64(len(arguments)-2))
 	}
 	if t == nil {
-		return g.badf(g.pos, "__builtin_shufflevector takes two vectors of one type, and 2 to 16 indexes")
+		return g.badf(g.pos, "__builtin_shufflevector takes two vectors of one type, and 1 to 16 indexes")
 	}
 	length := uint64(arguments[0].Type.Len)
 	s := saved{checker: g.checker}

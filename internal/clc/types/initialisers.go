@@ -9,6 +9,9 @@ import (
 func (c *checker) initialise(v *Var, n *syntax.Node) {
 	in := initialiser{itemList: c.newItemList(), variable: v, pos: n.Pos}
 	errors := c.Errors()
+	if literal := c.unparenthesised(n); v.Type.Kind == Array && literal.Kind == syntax.CompoundLiteral {
+		n = c.arrayLiteralList(v, literal)
+	}
 	if length := in.object(n, v.Type, 0); v.Type.isFlexible() {
 		v.Type = c.arrayOf(v.Type.Elem, length)
 	}
@@ -17,6 +20,19 @@ func (c *checker) initialise(v *Var, n *syntax.Node) {
 		items[0].Value = c.sequence(in.shared, items[0].Value)
 	}
 	c.setInitialValue(v, items, c.Errors() == errors)
+}
+
+// arrayLiteralList returns the braces of a compound literal that initialises the array v, as GNU C allows. If the
+// literal has a length, v takes it.
+func (c *checker) arrayLiteralList(v *Var, literal *syntax.Node) *syntax.Node {
+	switch t := c.typeName(c.at(literal.A)); {
+	case t.Kind == Invalid:
+	case t.Kind != Array || !identical(t.Elem, v.Type.Elem) || t.Len != v.Type.Len && min(t.Len, v.Type.Len) >= 0:
+		c.Errorf(literal.Pos, "cannot initialize array of type '%s' with a literal of type '%s'", v.Type, t)
+	case t.Len >= 0:
+		v.Type = c.arrayOf(v.Type.Elem, t.Len)
+	}
+	return c.at(literal.B)
 }
 
 // maxKnownAutomatic bounds the bytes of a const array or record in a function whose parts are constant expressions.

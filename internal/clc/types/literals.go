@@ -67,6 +67,9 @@ func (c *checker) integerLiteral(pos source.Pos, digits string, base int, suffix
 
 func (c *checker) floatingConstant(pos source.Pos, text string) *Expr {
 	digits, t := text, doubleType
+	if strings.HasSuffix(text, "f16") || strings.HasSuffix(text, "F16") {
+		return c.badf(pos, "half precision constant requires cl_khr_fp16")
+	}
 	switch text[len(text)-1] | 0x20 {
 	case 'f':
 		digits, t = text[:len(text)-1], floatType

@@ -267,6 +267,10 @@ func (c *checker) conditional(n *syntax.Node) *Expr {
 	if condition.isBad() || t.Kind == Invalid {
 		return c.bad(n.Pos)
 	}
+	if t.Kind == Image && condition.Op != Const {
+		// Vulkan must know which argument each access is to.
+		return c.badf(n.Pos, "'?:' between images needs a constant condition; use 'if'")
+	}
 	return c.choose(n.Pos, condition, c.convert(y, t), c.convert(z, t))
 }
 
@@ -323,7 +327,7 @@ func (c *checker) conditionalType(pos source.Pos, y, z *Expr) *Type {
 		return c.commonVector(pos, a, b)
 	case a.Kind == Pointer && (b.Kind == Pointer || b.IsInteger()) || b.Kind == Pointer && a.IsInteger():
 		return c.commonPointer(pos, y, z, "choice")
-	case identical(a, b) && a.Kind != Image:
+	case identical(a, b):
 		return a
 	}
 	return c.badTypef(pos, "incompatible operand types ('%s' and '%s')", y.Type, z.Type)
