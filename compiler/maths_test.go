@@ -52,8 +52,8 @@ func awkwardOperands(fractionBits, maxExponent int) []float64 {
 		near := []int{0, 0, maxExponent, -maxExponent, maxExponent / 2, -maxExponent / 2}[random.IntN(6)]
 		return sign * math.Ldexp(1+fraction, min(near+random.IntN(2*fractionBits)-fractionBits, maxExponent))
 	}
-	var operands []float64
-	for range 1 << 18 {
+	operands := []float64{914.2, 0.7, 0}
+	for range 1<<18 - 1 {
 		x, y, z := number(), number(), number()
 		switch random.IntN(8) {
 		case 0, 1:

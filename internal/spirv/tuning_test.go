@@ -146,6 +146,22 @@ func TestEarlyExitsNeedNoExtraLoop(t *testing.T) {
 	}
 }
 
+func TestUnrollingKeepsToADriversLimitOnAccesses(t *testing.T) {
+	k, _ := shaderOf(t, "local float box[256]; float key[32]; for (int j = 0; j < 256; j++) box[j] = key[j % 32] = in[i + j]; out[i] = box[n] + key[n];")
+	loads := func(limit int) int {
+		d := testDevice
+		d.MaxUnrolledAccesses = limit
+		s, err := k.Shader(d, Variant{Local: [3]uint32{1, 1, 1}, Facts: make([]uint64, 3)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 4)
+	}
+	if free, limited := loads(0), loads(32); free != 256 || limited > 16 {
+		t.Errorf("%d loads without a limit, and %d with one", free, limited)
+	}
+}
+
 func TestLongFixedLoopsAreKeptFromTheDriver(t *testing.T) {
 	_, s := shaderOf(t, "float s = 0; for (int k = 0; k < get_local_size(0); k++) s = s * in[k * i] + rsqrt(s); out[i] = s;")
 	if loops, roots := count(t, s, spv.OpLoopMerge, spv.LoopControlDontUnroll), count(t, s, spv.OpFAdd)+count(t, s, spv.OpExtInst); loops != 1 || roots != 16 {
