@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // This file has what must be done one lane at a time.
@@ -80,17 +81,20 @@ func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
 // divertIdleLanes points the lanes that are not running at a spare place, if
 // that is within reach, since a loop over the others is hard to predict.
 //
-// The new offsets are from the block, which all valid places are near. The old
-// base may be anywhere if no lane is running.
+// A base that is not at a known distance from the block may be anywhere if no lane is running. The
+// new offsets are then from the block, which all valid places are near.
 func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, newOffsets, newMask ir.Value) {
 	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
 		return base, offsets, mask
 	}
-	t := z.TypeOf(offsets)
+	t, spare, all := z.TypeOf(offsets), z.c.temp[resultTemp], z.Const(z.maskType(), 1)
+	block := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.block)
+	if from, offset := opt.SplitOffset(z.Func, base); from == block && int64(int32(spare-offset)) == spare-offset {
+		return base, z.Select(mask, offsets, z.Int(t, spare-offset)), all
+	}
 	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
 	distance := z.Resize(z.Binary(ir.OpSub, address(base), address(z.block)), t, false)
-	offsets = z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, z.c.temp[resultTemp]))
-	return z.Convert(ir.OpPtrCast, z.TypeOf(base), z.block), offsets, z.Const(z.maskType(), 1)
+	return block, z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, spare)), all
 }
 
 // someLane returns a value as the last lane of a mask has it.
