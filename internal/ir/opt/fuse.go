@@ -14,9 +14,18 @@ import (
 func Fuse(f *ir.Func) *ir.Func { return fuse(f, false) }
 
 func fuse(f *ir.Func, preferSecond bool) *ir.Func {
+	isFusableSum := func(in ir.Inst) bool {
+		return (in.Op == ir.OpFAdd || in.Op == ir.OpFSub) && in.Flags&ir.FlagContract != 0
+	}
+	// The builder folds a term's sign into the sum, except under -cl-opt-disable, which should round no differently.
+	if slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {
+		return isFusableSum(in) && (f.Op(in.Args[0]) == ir.OpFNeg || f.Op(in.Args[1]) == ir.OpFNeg)
+	}) {
+		f = Sweep(f)
+	}
 	isProduct := func(v ir.Value) bool { return f.Op(v) == ir.OpFMul && f.At(v).Flags&ir.FlagContract != 0 }
 	productSide := func(in ir.Inst) int {
-		if in.Op != ir.OpFAdd && in.Op != ir.OpFSub || in.Flags&ir.FlagContract == 0 {
+		if !isFusableSum(in) {
 			return -1
 		}
 		if preferSecond && isProduct(in.Args[1]) {
