@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"math"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -129,7 +130,9 @@ func (e *emitter) construct(c ir.Value) {
 	e.receive(c+1, f.Body(c))
 	if e.fr.LoopsLeak && f.Op(c) == ir.OpLoop {
 		// A second exit, which is never taken, makes the driver copy values as they leave.
-		e.selection(e.op(spv.OpIEqual, ir.Bool, e.builtIn(ir.NumGroups, 0), e.Uint(0)), func() { e.branch(l.merge) }, nil)
+		// Each depth has a test of its own, since the driver would know that of an outer loop to be false.
+		impossible := e.Uint(math.MaxUint32 - uint32(len(e.loops)))
+		e.selection(e.op(spv.OpIEqual, ir.Bool, e.builtIn(ir.NumGroups, 2), impossible), func() { e.branch(l.merge) }, nil)
 	}
 	e.loops = append(e.loops, l)
 	inside()
