@@ -147,8 +147,11 @@ func (p *preprocessor) extension(line *pragmaLine) {
 	if colon != ":" || !slices.Contains([]string{"enable", "disable", "begin", "end"}, action) {
 		p.ignorePragma(line, "'NAME : enable' or 'NAME : disable' after EXTENSION")
 	} else if action == "enable" && name != "all" && !p.Target.Has(name) {
-		// Programs enable more than they use, and a use would be an error of its own.
-		p.Diagnostics.Advisef(line.pos, "unsupported OpenCL extension '%s'; ignoring the pragma", name)
+		warn := p.Diagnostics.Warnf
+		if strings.HasPrefix(name, "cl_") { // programs enable more than they use, and a use would be an error of its own
+			warn = p.Diagnostics.Advisef
+		}
+		warn(line.pos, "unsupported OpenCL extension '%s'; ignoring the pragma", name)
 	}
 }
 

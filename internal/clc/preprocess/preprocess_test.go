@@ -210,6 +210,7 @@ func TestWarningsAsErrors(t *testing.T) {
 		fails         bool
 	}{
 		{"", "#pragma ivdep\n#pragma region a\n#pragma warning(disable: 1)\n#pragma OPENCL EXTENSION x : begin", false},
+		{"", "#pragma OPENCL EXTENSION made_up : enable", true},
 		{"", "#pragma message(\"m\")\n#pragma OPENCL EXTENSION cl_x : enable\n#define NULL ((void*)0)", false},
 		{"", redefine, true},
 		{"", ignore + redefine, false},
