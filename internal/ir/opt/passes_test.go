@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,5 +81,15 @@ func TestPasses(t *testing.T) {
 				t.Errorf("(-want +got; -update accepts it)\n%s", diff)
 			}
 		})
+	}
+}
+
+// Under -cl-opt-disable the front end builds plain IR, in which the sign is still apart from the sum.
+func TestANegatedProductIsFusedInPlainCode(t *testing.T) {
+	b := ir.NewBuilder(&ir.Func{Params: []ir.Type{ir.F32, ir.F32}, Result: ir.F32})
+	b.Plain, b.Math = true, ir.FlagContract
+	b.Return(b.Binary(ir.OpFAdd, b.Arg(0), b.Unary(ir.OpFNeg, b.Binary(ir.OpFMul, b.Arg(0), b.Arg(1)))))
+	if f := Fuse(b.Finish()); !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpFma }) {
+		t.Error("there is no fma")
 	}
 }
