@@ -49,7 +49,7 @@ test: test-clients test-go test-piglit test-vulkan test-stress
 # Go's cache of results cannot see what a test builds through make or the go command.
 test-go: packages
 	go test -count=1 -tags tools -timeout 20m ./...
-	go test -tags tools -race ./cl/... ./internal/core/... ./internal/ir/interp
+	go test -tags tools -race ./cl/... ./internal/runtime/core/... ./internal/ir/interp
 
 test-piglit: packages icd
 	set -e; for cpu in $(CPUS); do echo "TREFOIL_CPU=$$cpu"; \

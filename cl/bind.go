@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/signature"
+	"github.com/trefoil/trefoil/internal/runtime/signature"
 )
 
 // Local is the argument for a local pointer: that many elements of type T for

@@ -8,9 +8,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/signature"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/signature"
 )
 
 // Buffer is an array of T in the memory of a context, which stays on the

@@ -3,8 +3,8 @@ package cl
 import (
 	"sync/atomic"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Command describes a launch or a transfer. It does nothing until it is given

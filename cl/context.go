@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/driver/native"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver/native"
 )
 
 // Context is some devices of one platform, with the programs, memory and

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/trefoil/trefoil/internal/clc/source"
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/front/clc/source"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // ErrClosed is the error for using something after Close.

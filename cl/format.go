@@ -3,8 +3,8 @@ package cl
 import (
 	"fmt"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Format is how an image stores a pixel.

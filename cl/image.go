@@ -8,10 +8,10 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/signature"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/signature"
 )
 
 // ImageConfig is the shape of an image. The sizes that are not zero decide its

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/driver"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/signature"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/signature"
 )
 
 func init() {

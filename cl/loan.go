@@ -4,10 +4,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // loan is a Go slice that a kernel takes for a buffer.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Map calls use with the buffer's elements, which on the CPU device are not

@@ -8,7 +8,7 @@ import (
 	"image/draw"
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // NewImageFrom makes a 2D image that starts as a copy of src. Its format is

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/driver/native"
-	"github.com/trefoil/trefoil/internal/opencl"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver/native"
+	"github.com/trefoil/trefoil/internal/runtime/opencl"
 )
 
 // Platform is an implementation of OpenCL. Its fields must not be changed.

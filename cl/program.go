@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Program is OpenCL C that has been built for all the devices of a context.

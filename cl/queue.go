@@ -5,8 +5,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // QueueFlags are the options of a queue.

@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/trefoil/trefoil/internal/core"
+import "github.com/trefoil/trefoil/internal/runtime/core"
 
 // Range is the work-items of a launch, in one to three dimensions.
 type Range struct{ global, local, offset extent }

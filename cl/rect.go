@@ -3,8 +3,8 @@ package cl
 import (
 	"cmp"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Rect describes the copy of a box between two arrays that are laid out in

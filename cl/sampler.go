@@ -1,8 +1,8 @@
 package cl
 
 import (
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // Addressing is what a kernel reads outside an image.

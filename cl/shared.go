@@ -3,7 +3,7 @@ package cl
 import (
 	"sync/atomic"
 
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 func init() {

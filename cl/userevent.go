@@ -3,7 +3,7 @@ package cl
 import (
 	"fmt"
 
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
 )
 
 // NewUserEvent returns an event that commands can wait for, and the function

@@ -11,13 +11,13 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/trefoil/trefoil/internal/clc"
-	"github.com/trefoil/trefoil/internal/clc/source"
-	"github.com/trefoil/trefoil/internal/clspvflags"
+	"github.com/trefoil/trefoil/internal/back/spirv"
+	"github.com/trefoil/trefoil/internal/back/spirv/spv"
+	"github.com/trefoil/trefoil/internal/front/clc"
+	"github.com/trefoil/trefoil/internal/front/clc/source"
+	"github.com/trefoil/trefoil/internal/front/clspvflags"
+	"github.com/trefoil/trefoil/internal/front/link"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/link"
-	"github.com/trefoil/trefoil/internal/spirv"
-	"github.com/trefoil/trefoil/internal/spirv/spv"
 )
 
 // Source is a file of OpenCL C.

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/trefoil/trefoil/compiler"
-	"github.com/trefoil/trefoil/internal/spirv/spv"
+	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected descriptor maps")

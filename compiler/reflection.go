@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trefoil/trefoil/internal/spirv"
-	"github.com/trefoil/trefoil/internal/spirv/spv"
+	"github.com/trefoil/trefoil/internal/back/spirv"
+	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 )
 
 // Reflection is what a host must know to run a module's kernels. Kinds and

@@ -14,11 +14,11 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/compiler"
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/kernelgen"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
 var (

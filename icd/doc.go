@@ -3,6 +3,6 @@
 //
 //   - front: the C library that the loader loads. It owns the dispatch table and
 //     whatever must happen outside a Go runtime: loading one, and surviving fork.
-//   - driver: the Go library beside it, which translates C calls for internal/core.
+//   - driver: the Go library beside it, which translates C calls for internal/runtime/core.
 //   - entries: lists the entry points for the front, from Khronos's headers.
 package icd

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // run runs a command in the module's root and returns its standard output.

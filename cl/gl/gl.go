@@ -18,10 +18,10 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/cl"
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/glshare"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/glshare"
 )
 
 // The codes of cl_khr_gl_sharing that a program is most likely to act on.

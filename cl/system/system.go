@@ -11,8 +11,8 @@
 package system
 
 import (
-	"github.com/trefoil/trefoil/internal/driver"
-	"github.com/trefoil/trefoil/internal/driver/icdhost"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/driver/icdhost"
 )
 
 func init() { driver.Register(icdhost.Find) }

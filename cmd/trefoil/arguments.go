@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil/trefoil/cl"
-	"github.com/trefoil/trefoil/internal/datafile"
-	"github.com/trefoil/trefoil/internal/driver"
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/datafile"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/signature"
+	"github.com/trefoil/trefoil/internal/runtime/driver"
+	"github.com/trefoil/trefoil/internal/runtime/signature"
 )
 
 // argument is what one NAME[:TYPE]=VALUE of the command line has become.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/atomicfile"
 	"github.com/trefoil/trefoil/compiler"
-	"github.com/trefoil/trefoil/internal/atomicfile"
-	"github.com/trefoil/trefoil/internal/clspvflags"
+	"github.com/trefoil/trefoil/internal/front/clspvflags"
 )
 
 func newCompileCommand() *cobra.Command {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trefoil/trefoil/internal/atomicfile"
-	"github.com/trefoil/trefoil/internal/clc/options"
-	"github.com/trefoil/trefoil/internal/clc/source"
-	"github.com/trefoil/trefoil/internal/gogen"
-	"github.com/trefoil/trefoil/internal/portable"
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/atomicfile"
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/gogen"
+	"github.com/trefoil/trefoil/internal/front/clc/options"
+	"github.com/trefoil/trefoil/internal/front/clc/source"
+	"github.com/trefoil/trefoil/internal/front/portable"
 )
 
 type genFlags struct {

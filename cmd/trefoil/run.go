@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil/trefoil/cl"
-	"github.com/trefoil/trefoil/internal/clc/source"
-	"github.com/trefoil/trefoil/internal/datafile"
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/datafile"
+	"github.com/trefoil/trefoil/internal/front/clc/source"
 )
 
 type runFlags struct {

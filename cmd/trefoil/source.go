@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trefoil/trefoil/internal/clc"
-	"github.com/trefoil/trefoil/internal/clc/options"
-	"github.com/trefoil/trefoil/internal/clc/source"
 	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/front/clc"
+	"github.com/trefoil/trefoil/internal/front/clc/options"
+	"github.com/trefoil/trefoil/internal/front/clc/source"
+	"github.com/trefoil/trefoil/internal/front/link"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/link"
 )
 
 // buildFlags are the flags of the commands that build a source.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trefoil/trefoil/internal/datafile"
+	"github.com/trefoil/trefoil/cmd/trefoil/internal/datafile"
 )
 
 // tableFlags holds the values of each of datafile.Options. A value is for all

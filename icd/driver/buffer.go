@@ -8,8 +8,8 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // readMemProperties accepts only an empty list: every property is an extension's.

@@ -8,7 +8,7 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func eventList(n uint32, first *handle) []*core.Event {

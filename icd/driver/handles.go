@@ -13,7 +13,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // handle is a cl_context, cl_mem or the like: the address of a struct handle.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/info"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/info"
 )
 
 // imageTypes has the cl_mem_object_type of each kind of image.

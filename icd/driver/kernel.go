@@ -9,9 +9,9 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 //export icdCreateKernel

@@ -21,8 +21,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
 	_ "github.com/trefoil/trefoil/internal/device/vulkan"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const _ uintptr = C.sizeof_size_t - 8 // 64-bit processors only

@@ -8,8 +8,8 @@ import "C"
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/info"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/info"
 )
 
 var front = info.Front{Extensions: []string{"cl_khr_icd", "cl_khr_gl_sharing"}}

@@ -9,7 +9,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 //export icdCreateSampler

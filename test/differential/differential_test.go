@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/kernelgen"
+	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
 var (

@@ -6,12 +6,12 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/kernelgen"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
+	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
 // reference is a device that shares nothing with the CPU device but the front

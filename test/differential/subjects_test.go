@@ -9,10 +9,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/back/machine/amd64/emulator"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/machine/amd64/emulator"
-	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/device/vulkan"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
-	"github.com/trefoil/trefoil/internal/kernelgen"
+	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
 var gpuCases = flag.Bool("gpu", false, "run TestVulkan's -cases on the first GPU, and not on lavapipe")

@@ -14,20 +14,22 @@ const module = "github.com/trefoil/trefoil/"
 // rules forbid a package that matches from to depend, however indirectly, on one that matches to.
 var rules = []struct{ why, from, to string }{
 	{"the IR stands alone", `^internal/ir$`, `^(internal|cl|compiler)\b`},
-	{"the optimiser and the interpreter need only the IR", `^internal/ir/(opt|interp)$`, `^(internal/ir/|internal/[^i]|cl\b|compiler)`},
-	{"instrumentation needs only the IR and the optimiser", `^internal/ir/check$`, `^(internal/ir/interp|internal/[^i]|cl\b|compiler)`},
-	{"back ends do not know the front end", `^internal/(spmd|machine|spirv)\b`, `^internal/(clc|core|device)\b`},
-	{"the front end does not know back ends", `^internal/clc\b`, `^internal/(spmd|machine|spirv|core|device)\b`},
-	{"the vectoriser knows no instruction set", `^internal/spmd\b`, `^internal/machine\b`},
-	{"the allocator knows no instruction set", `^internal/machine$`, `^internal/machine/`},
-	{"core knows no device", `^internal/core\b`, `^internal/(device|driver|spmd|machine|spirv)\b`},
+	{"the middle of the compiler knows neither of its ends", `^internal/ir/`, `^internal/(front|back|runtime|device|tools)/`},
+	{"the optimiser and the interpreter need only the IR", `^internal/ir/(opt|interp)$`, `^internal/ir/`},
+	{"instrumentation does not need the interpreter", `^internal/ir/check$`, `^internal/ir/interp`},
+	{"back ends need only the IR", `^internal/back/`, `^internal/(front|runtime|device|tools)/`},
+	{"the front end does not know back ends", `^internal/front/(clc|builtins|link|portable)\b`, `^internal/(back|device)/|^internal/runtime/(core|driver)`},
+	{"the vectoriser knows no instruction set", `^internal/back/spmd\b`, `^internal/back/machine\b`},
+	{"the allocator knows no instruction set", `^internal/back/machine$`, `^internal/back/machine/`},
+	{"core knows no device", `^internal/runtime/core\b`, `^internal/(device|back|runtime/driver)\b`},
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
 	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
 	{"libraries for files are the command's alone", `^(cl|compiler|icd)\b`, `npyio|renameio|natefinch|^golang.org/x/term\b|^encoding/csv$`},
 	{"sources need only the Unicode decoders, which have no large tables", `^(cl|compiler|icd)\b`,
 		`^golang.org/x/text/(encoding/(charmap|[a-z]*index|japanese|korean|[a-z]*chinese)|unicode|language|collate|message)\b`},
 	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
-	{"these are for tests", `.`, `^internal/(kernelgen|device/vulkan/vktest|machine/amd64/emulator)$`},
+	{"these are for tests and generators", `^(cl|cmd|compiler|examples|icd|internal/(ir|back|runtime|device|front/(clc|link)))\b`,
+		`^internal/(tools/|device/vulkan/vktest$|back/machine/amd64/emulator$)`},
 }
 
 func TestDirections(t *testing.T) {

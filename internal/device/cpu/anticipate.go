@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const (
@@ -78,7 +78,7 @@ func (l *launch) takeGuess(want spmd.Facts) {
 // typicalVariant is for a size of work-groups, and small buffers that do not overlap.
 func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
 	d := k.program.device
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors}}
+	v := spmd.Variant{Facts: spmd.Facts{DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors}}
 	if k.Flat && max(local[0], local[1], local[2]) == 1 {
 		if local = k.typicalRange(); k.Loops {
 			v.Division = spmd.GroupsOfOne
@@ -90,6 +90,10 @@ func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
 		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
 			v.Local[dim] = largeRange
 		}
+	}
+	v.SmallIDs, v.SmallBuffers, v.Streaming = !d.LargeBuffers, !d.LargeBuffers, d.Streaming
+	if d.General {
+		v.Facts = k.generalise(v.Facts)
 	}
 	return v
 }

@@ -3,7 +3,7 @@ package cpu
 import (
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 )
 
 // A launch that has no variant of its own may borrow one that is right for it, though slower:

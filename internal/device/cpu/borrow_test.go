@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const xorOfCounts = "kernel void k(global int *out, int n) { for (int i = 0; i < n; i++) out[get_global_id(0)] ^= i; }"

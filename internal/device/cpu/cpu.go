@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func init() {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 // Explanation is how a kernel is compiled.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/clc"
-	"github.com/trefoil/trefoil/internal/clc/builtins"
-	"github.com/trefoil/trefoil/internal/clc/options"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/front/builtins"
+	"github.com/trefoil/trefoil/internal/front/clc"
+	"github.com/trefoil/trefoil/internal/front/clc/options"
 )
 
 func explain(t *testing.T, config Config, source string) *Explanation {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // Each kernel has a line of its own, and goes wild in the work-items from first on.

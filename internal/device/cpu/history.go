@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // hotRatio is how many times its compile time a kernel must have run, on all cores together,

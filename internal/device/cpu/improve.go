@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 )
 
 // improve counts time that a variant has run, on all cores together. As that pays for it, the kernel

@@ -1,7 +1,7 @@
 package cpu
 
 import (
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const (

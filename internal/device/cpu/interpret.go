@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // interpretedTask runs work-groups on the interpreter; each is a unit.

@@ -3,8 +3,8 @@ package cpu
 import (
 	"errors"
 
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 // optionally runs a compilation that a kernel can do without. Meeting a limit, or

@@ -3,9 +3,9 @@ package cpu
 import (
 	"runtime"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/hostmem"
-	"github.com/trefoil/trefoil/internal/printf"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
+	"github.com/trefoil/trefoil/internal/runtime/printf"
 )
 
 // Generated code cannot call back to have a full buffer emptied. So each thread has a printf

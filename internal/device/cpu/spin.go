@@ -4,7 +4,7 @@ import (
 	"time"
 	_ "unsafe" // for linkname
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // yieldInterval is how often a spinning thread offers its core to others. Each offer may move it to another.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 )
 
 func TestEveryVariantGivesTheSameBits(t *testing.T) {

@@ -3,10 +3,10 @@ package cpu
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
-	"github.com/trefoil/trefoil/internal/hostmem"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir/interp"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // keptBlockSize is the largest block that a thread keeps between launches.

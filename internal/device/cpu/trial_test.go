@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 )
 
 func newTestTrial(count int) *trial {

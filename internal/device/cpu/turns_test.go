@@ -3,7 +3,7 @@ package cpu
 import (
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // In each kernel a sub-group waits for a later one, and each work-item should

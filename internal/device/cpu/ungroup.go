@@ -1,8 +1,8 @@
 package cpu
 
 import (
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/spmd"
 )
 
 // inGroupsOf returns the kernel to launch for a size of work-groups. Programs

@@ -6,13 +6,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/machine/amd64"
+	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
-	"github.com/trefoil/trefoil/internal/hostmem"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/machine/amd64"
-	"github.com/trefoil/trefoil/internal/spmd"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // maxVariants is how many a kernel keeps; the least recently used goes first.

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 type bench struct {

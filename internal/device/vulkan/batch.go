@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // batch is a core.Batch: one command buffer, with a barrier ahead of each launch that may follow another.

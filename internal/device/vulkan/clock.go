@@ -3,7 +3,7 @@ package vulkan
 import (
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // clock turns the device's timestamps into the host's time. Each batch runs

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func TestClockKeepsDurationsWithinWhatTheHostSaw(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/cl"
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 var backends []core.Backend

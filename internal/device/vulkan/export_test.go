@@ -2,7 +2,7 @@
 
 package vulkan
 
-import "github.com/trefoil/trefoil/internal/core"
+import "github.com/trefoil/trefoil/internal/runtime/core"
 
 // SetLost stands in for a driver's report of a lost device, which lavapipe never makes.
 func SetLost(b core.Backend, lost bool) { b.(*device).queue.lost.Store(lost) }

@@ -3,9 +3,9 @@ package vulkan
 import (
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spirv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spirv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func TestSmallBoundsAreFactsUntilOneChanges(t *testing.T) {

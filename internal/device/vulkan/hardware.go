@@ -6,10 +6,10 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
+	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
-	"github.com/trefoil/trefoil/internal/spirv"
-	"github.com/trefoil/trefoil/internal/spirv/spv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // hardware is what a driver says of a device.

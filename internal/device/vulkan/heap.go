@@ -6,9 +6,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
-	"github.com/trefoil/trefoil/internal/spans"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/spans"
 )
 
 // Drivers allow few allocations and take long over each, so small ones share slabs.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/spirv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // part is a box of work-groups of one size. A launch has one, or up to eight

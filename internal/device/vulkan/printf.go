@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
-	"github.com/trefoil/trefoil/internal/printf"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/printf"
 )
 
 // The launches of a batch share one printf buffer. The batch's last command copies the buffer's

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // Vulkan has no query for whether fma is fused, or for how well doubles are

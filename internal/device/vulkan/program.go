@@ -7,12 +7,12 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
+	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
-	"github.com/trefoil/trefoil/internal/spirv"
-	"github.com/trefoil/trefoil/internal/spirv/spv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // maxPrivateMemory is the limit for the private arrays of one work-item. Vulkan

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/cl"
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func TestABurstOfTransfersLeavesFewStagingBuffers(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // Host memory goes through staging buffers in pieces. One core copies far

@@ -18,9 +18,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/core"
+	"github.com/trefoil/trefoil/internal/back/spirv"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
-	"github.com/trefoil/trefoil/internal/spirv"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func init() {

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 func TestMain(m *testing.M) {

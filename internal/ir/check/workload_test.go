@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/core"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const workloads = "../../../bench/yardstick/kernels/*.cl"

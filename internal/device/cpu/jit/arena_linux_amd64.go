@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trefoil/trefoil/internal/hostmem"
-	"github.com/trefoil/trefoil/internal/spans"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
+	"github.com/trefoil/trefoil/internal/runtime/spans"
 )
 
 const (

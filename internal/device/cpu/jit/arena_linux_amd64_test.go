@@ -6,8 +6,8 @@ import (
 	"os"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/hostmem"
-	"github.com/trefoil/trefoil/internal/spans"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
+	"github.com/trefoil/trefoil/internal/runtime/spans"
 )
 
 func countMappings(t *testing.T) int {

@@ -5,7 +5,7 @@
 // place until it returns, and Vulkan keeps none of them.
 package vk
 
-//go:generate go run ../../../bindgen vk
+//go:generate go run ../../../tools/bindgen vk
 
 import (
 	"errors"

@@ -1,0 +1,212 @@
+package amd64
+
+import (
+	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// The labels of a construct.
+const (
+	endLabel   = 0
+	innerLabel = 1 // the head of a loop, or the second arm of an if
+)
+
+func (s *selector) label(c ir.Value, which int) machine.Label {
+	if s.labels[c][which] == 0 {
+		s.labels[c][which] = s.out.NewLabel() + 1
+	}
+	return s.labels[c][which] - 1
+}
+
+// bareExit returns the break or continue that is all of an arm, or None.
+func (s *selector) bareExit(start ir.Value) ir.Value {
+	v := start + 1
+	for s.Op(v) == ir.OpNop || s.Op(v).IsFloating() {
+		v++
+	}
+	if s.Op(v).IsExit() {
+		return v
+	}
+	return ir.None
+}
+
+// shortcut returns the exit that an if can branch to directly, or None.
+func (s *selector) shortcut(c ir.Value) ir.Value {
+	first, second := s.bareExit(c), s.bareExit(s.Else(c))
+	if second == ir.None || first != ir.None && s.At(second).Link == c {
+		return first
+	}
+	return second
+}
+
+// isCold guesses that an arm is rarely run: it makes a call, as the library
+// does for hard cases, or it is the slow way when not all lanes agree.
+func (s *selector) isCold(c, start, stop ir.Value) bool {
+	if s.bareExit(start) != ir.None {
+		return false
+	}
+	for v := start + 1; v < stop; v = s.Next(v) {
+		if s.Op(v) == ir.OpCall {
+			return true
+		}
+	}
+	return start != c && s.Op(s.At(c).Args[0]) == ir.OpAllLanes
+}
+
+func (s *selector) list(values []ir.Value) [2]int32 {
+	var regs []reg
+	for _, v := range values {
+		switch t := s.TypeOf(v); {
+		case s.Op(v) == ir.OpUndef:
+			regs = append(regs, make([]reg, halves(t))...)
+		case t.IsBool() && t.IsVector():
+			regs = append(regs, s.mask(v))
+		default:
+			p := s.pair(v)
+			regs = append(regs, p[:halves(t)]...)
+		}
+	}
+	return s.out.NewList(regs)
+}
+
+func (s *selector) place(op machine.Op, label machine.Label, first, stop ir.Value) {
+	var params []ir.Value
+	for v := first; v < stop; v++ {
+		params = append(params, v)
+	}
+	s.emit(inst{Op: op, Label: label, List: s.list(params)})
+}
+
+// jump returns the instruction for an exit.
+func (s *selector) jump(exit ir.Value) inst {
+	in, which := s.At(exit), endLabel
+	if in.Op == ir.OpContinue {
+		which = innerLabel
+	}
+	return inst{Op: machine.OpJump, Label: s.label(in.Link, which), List: s.list(s.Operands(exit))}
+}
+
+// switchSection moves to the section of the instruction after v.
+func (s *selector) switchSection(v ir.Value) {
+	s.emit(inst{Op: machine.OpSection, Imm: int32(s.context[v+1].section)})
+}
+
+func (s *selector) control(v ir.Value) {
+	switch in := s.At(v); in.Op {
+	case ir.OpIf:
+		s.branch(v)
+	case ir.OpElse:
+		s.switchSection(v)
+		if s.shortcut(in.Link) == ir.None {
+			s.place(machine.OpLabel, s.label(in.Link, innerLabel), 0, 0)
+		}
+	case ir.OpLoop:
+		s.emit(inst{Op: machine.OpJump, Label: s.label(v, innerLabel), List: s.list(s.Operands(v))})
+		s.place(machine.OpLoop, s.label(v, innerLabel), v+1, s.Body(v))
+	case ir.OpEnd:
+		if s.Op(in.Link) == ir.OpLoop {
+			s.emit(inst{Op: machine.OpLoopEnd})
+		}
+		s.switchSection(v)
+		s.place(machine.OpLabel, s.label(in.Link, endLabel), v+1, s.Next(in.Link))
+	case ir.OpBreak, ir.OpContinue:
+		if !s.isShortcut(v) {
+			s.emit(s.jump(v))
+		}
+	case ir.OpReturn, ir.OpUnreachable:
+		s.emit(inst{Op: machine.OpReturn})
+	}
+}
+
+func (s *selector) isShortcut(exit ir.Value) bool {
+	c := exit - 1
+	for c > 0 && (s.Op(c) == ir.OpNop || s.Op(c).IsFloating()) {
+		c--
+	}
+	if s.Op(c) == ir.OpElse {
+		c = s.At(c).Link
+	}
+	return s.Op(c) == ir.OpIf && s.shortcut(c) == exit
+}
+
+func (s *selector) branch(c ir.Value) {
+	exit, skipsFirstArm := s.shortcut(c), int32(1)
+	branch := inst{Label: s.label(c, innerLabel)}
+	if exit != ir.None {
+		branch = s.jump(exit)
+		if exit < s.Else(c) {
+			skipsFirstArm = 0
+		}
+	}
+	branch.Op, branch.Imm = machine.OpBranch, s.flags(s.At(c).Args[0])^skipsFirstArm
+	s.emit(branch)
+
+	// Control may have to cross to another section for the arm that it falls into.
+	arm := c
+	if exit != ir.None && exit < s.Else(c) {
+		arm = s.Else(c)
+	}
+	if s.context[arm+1].section != s.context[c].section {
+		crossing := s.out.NewLabel()
+		s.emit(inst{Op: machine.OpJump, Label: crossing})
+		s.switchSection(arm)
+		s.place(machine.OpLabel, crossing, 0, 0)
+	}
+}
+
+// flags emits a test of a scalar truth value, and returns the condition that means true.
+func (s *selector) flags(cond ir.Value) int32 {
+	in := s.At(cond)
+	switch {
+	case in.Op == ir.OpXor && s.IsConst(in.Args[1], 1):
+		return s.flags(in.Args[0]) ^ 1
+	case (in.Op.IsCompare() || in.Op == ir.OpAnyLane || in.Op == ir.OpAllLanes) && s.nearby(cond):
+		return s.test(cond)
+	}
+	r := s.reg(cond)
+	s.emit(inst{Op: opTEST, Size: 4, Src: sources(r, r)})
+	return ccNE
+}
+
+// test is flags for a comparison or a test of lanes.
+func (s *selector) test(cond ir.Value) int32 {
+	in := s.At(cond)
+	x, y := in.Args[0], in.Args[1]
+	switch {
+	case !in.Op.IsCompare():
+		if s.inverted[x] { // any lane of the complement is not all lanes
+			return s.testLanes(s.reg(x), in.Op == ir.OpAnyLane) ^ 1
+		}
+		return s.testLanes(s.reg(x), in.Op == ir.OpAllLanes)
+	case s.TypeOf(x).IsFloat():
+		return s.testLanes(s.compareHalf(cond, 0, machine.None), false)
+	}
+	conditions := [...][2]int32{ // as they stand, and swapped
+		{ccE, ccE}, {ccNE, ccNE}, {ccL, ccG}, {ccLE, ccGE}, {ccB, ccA}, {ccBE, ccAE},
+	}[in.Op-ir.OpEq]
+	cc := conditions[0]
+	if _, ok := s.immediate(x); ok {
+		x, y, cc = y, x, conditions[1]
+	}
+	if n, ok := s.immediate(y); ok {
+		s.emit(inst{Op: opCMPI, Size: scalarSize(s.TypeOf(x)), Src: sources(s.reg(x)), Imm: n})
+	} else {
+		s.emit(inst{Op: opCMP, Size: scalarSize(s.TypeOf(x)), Src: sources(s.reg(x), s.reg(y))})
+	}
+	return cc
+}
+
+func (s *selector) testLanes(mask reg, all bool) int32 {
+	switch {
+	case s.AVX512:
+		s.emit(inst{Op: opKORTESTW, Src: sources(mask, mask)})
+	case all:
+		s.emit(inst{Op: opVTESTPS, Size: s.size, Src: sources(mask, s.splat(ir.Bool, 1))})
+	default:
+		s.emit(inst{Op: opVTESTPS, Size: s.size, Src: sources(mask, mask)})
+	}
+	if all {
+		return ccB
+	}
+	return ccNE
+}

@@ -1,0 +1,317 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+const (
+	// stackAlign is the alignment of the stack pointer at every call.
+	stackAlign = 64
+	loopAlign  = 32
+)
+
+// place is a position in the code before its sections are joined.
+type place struct {
+	section machine.Section
+	offset  int32
+}
+
+type labelPlace struct {
+	place
+	jumps int
+}
+
+// fixup is a 32-bit field that is relative to its own end.
+type fixup struct {
+	place
+	target int32 // a label, a function, or for the pool nothing
+}
+
+// emitter collects the code of all the functions of a program.
+type emitter struct {
+	vectorSize uint8
+	sections   [machine.NumSections][]byte
+	section    machine.Section
+	positions  [machine.NumSections][]Position
+
+	labels                   []labelPlace
+	firstLabel               int32   // of this function
+	entries                  []place // by function
+	jumps, calls, poolFields []fixup
+	frameFields              []place // of this function
+	// lastLabel bounds how far back the peephole optimisations may look.
+	lastLabel [machine.NumSections]int32
+
+	constants []byte
+	pooled    map[string]int32
+}
+
+func (e *emitter) here() place { return place{e.section, int32(len(e.sections[e.section]))} }
+
+func (e *emitter) bytes(b ...byte) { e.sections[e.section] = append(e.sections[e.section], b...) }
+
+// constant returns the place of some bytes in the pool, aligned to their size.
+func (e *emitter) constant(data []byte) machine.Mem {
+	offset, ok := e.pooled[string(data)]
+	if !ok {
+		offset = int32(ir.AlignUp(int64(len(e.constants)), int64(len(data))))
+		e.constants = append(append(e.constants, make([]byte, int(offset)-len(e.constants))...), data...)
+		e.pooled[string(data)] = offset
+	}
+	return machine.Mem{Base: pool, Disp: offset}
+}
+
+func (e *emitter) label(index int32) *labelPlace {
+	for int(index) >= len(e.labels) {
+		e.labels = append(e.labels, labelPlace{})
+	}
+	return &e.labels[index]
+}
+
+func (e *emitter) SetSection(s machine.Section) { e.section = s }
+
+func (e *emitter) encode(in machine.Inst) {
+	code, poolField := encode(e.sections[e.section], &in)
+	e.sections[e.section] = code
+	if poolField != 0 {
+		e.poolFields = append(e.poolFields, fixup{place: place{e.section, int32(poolField)}})
+	}
+}
+
+func (e *emitter) relative(list *[]fixup, target int32, opcode ...byte) {
+	e.bytes(opcode...)
+	*list = append(*list, fixup{e.here(), target})
+	e.bytes(0, 0, 0, 0)
+}
+
+// adjustStack adds or subtracts the frame's size, which endFunc fills in.
+func (e *emitter) adjustStack(modRM byte) {
+	e.bytes(0x48, 0x81, modRM)
+	e.frameFields = append(e.frameFields, e.here())
+	e.bytes(0, 0, 0, 0)
+}
+
+func (e *emitter) beginFunc(index int) {
+	e.section, e.firstLabel, e.frameFields = machine.Hot, int32(len(e.labels)), e.frameFields[:0]
+	e.align(loopAlign)
+	e.entries[index] = e.here()
+	e.adjustStack(0xec)
+}
+
+// endFunc returns the stack that the function itself needs.
+func (e *emitter) endFunc(frameSize int32) int {
+	size := ir.AlignUp(int64(frameSize), stackAlign) + stackAlign
+	for _, p := range e.frameFields {
+		binary.LittleEndian.PutUint32(e.sections[p.section][p.offset:], uint32(size-8)) // the call has pushed 8
+	}
+	return int(size)
+}
+
+func (e *emitter) align(to int32) {
+	nops := [...]string{"\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
+		"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00"}
+	for gap := -e.here().offset & (to - 1); gap > 0; gap = -e.here().offset & (to - 1) {
+		e.bytes([]byte(nops[min(int(gap), len(nops))-1])...)
+	}
+}
+
+func (e *emitter) Emit(in *machine.Inst) {
+	label := e.firstLabel + int32(in.Label)
+	switch in.Op {
+	case machine.OpLabel, machine.OpLoop:
+		e.shortenJumpsTo(label)
+		if in.Imm == machine.Innermost && e.section == machine.Hot {
+			e.align(loopAlign)
+		}
+		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {
+			l.place, e.lastLabel[e.section] = e.here(), e.here().offset
+		}
+	case machine.OpJump:
+		e.label(label).jumps++
+		e.relative(&e.jumps, label, 0xe9)
+	case machine.OpBranch:
+		e.label(label).jumps++
+		e.relative(&e.jumps, label, 0x0f, 0x80|byte(in.Imm))
+	case machine.OpCall:
+		e.relative(&e.calls, in.Imm, 0xe8)
+	case machine.OpReturn:
+		e.adjustStack(0xc4)
+		e.bytes(0xc3)
+	default:
+		if known := e.positions[e.section]; in.Mem.Base != machine.None && (len(known) == 0 || known[len(known)-1].Pos != in.Pos) {
+			e.positions[e.section] = append(known, Position{e.here().offset, in.Pos})
+		}
+		if in.Temp != machine.None {
+			e.gatherOrScatter(*in)
+		} else {
+			e.encode(*in)
+		}
+	}
+}
+
+// gatherOrScatter gives the instruction a copy of its mask, which it clears.
+func (e *emitter) gatherOrScatter(in machine.Inst) {
+	if in.Temp >= k0 {
+		e.Move(in.Temp, in.Mask)
+		in.Mask = in.Temp
+	} else {
+		e.Move(in.Temp, in.Src[0])
+		in.Src[0] = in.Temp
+	}
+	if in.Dst != machine.None { // so as not to wait for its old value
+		e.encode(machine.Inst{Op: opVPXOR, Size: 16, Dst: in.Dst, Src: [3]machine.Reg{in.Dst, in.Dst}})
+	}
+	e.encode(in)
+}
+
+// shortenJumpsTo removes a jump to the label that is about to follow it, and
+// turns a branch over a jump into the opposite branch.
+func (e *emitter) shortenJumpsTo(label int32) {
+	const jumpSize = 5
+	code, end := e.sections[e.section], e.here().offset
+	// recent finds the jump whose field ends at an offset, if no label is past its opcode.
+	recent := func(fieldEnd int32) int {
+		const window = 8
+		for i := len(e.jumps) - 1; i >= max(len(e.jumps)-window, 0) && e.lastLabel[e.section] < fieldEnd-4; i-- {
+			if e.jumps[i].place == (place{e.section, fieldEnd - 4}) {
+				return i
+			}
+		}
+		return -1
+	}
+	jump := recent(end)
+	if jump < 0 || code[end-jumpSize] != 0xe9 {
+		return
+	}
+	if target := e.jumps[jump].target; target != label {
+		branch := recent(end - jumpSize)
+		if branch < 0 || e.jumps[branch].target != label || code[end-2*jumpSize] == 0xe9 {
+			return
+		}
+		code[end-2*jumpSize] ^= 1
+		e.jumps[branch].target = target
+	}
+	e.label(label).jumps--
+	e.sections[e.section], e.jumps = code[:end-jumpSize], slices.Delete(e.jumps, jump, jump+1)
+}
+
+// transfer returns the instructions that load and store a register, and their size.
+func (e *emitter) transfer(r machine.Reg) (load, store machine.Op, size uint8) {
+	switch {
+	case r >= k0:
+		return opKMOVW, opKMOVWSt, 0
+	case r >= zmm0:
+		return opVMOVUPS, opVMOVUPSSt, e.vectorSize
+	}
+	return opMOV, opMOVSt, 8
+}
+
+func (e *emitter) Move(to, from machine.Reg) {
+	op, _, size := e.transfer(to)
+	e.encode(machine.Inst{Op: op, Size: size, Dst: to, Src: [3]machine.Reg{from}})
+}
+
+func (e *emitter) Load(to machine.Reg, from machine.Mem) {
+	op, _, size := e.transfer(to)
+	if op == opVMOVUPS && from.Base == pool && !slices.ContainsFunc(e.constants[from.Disp:][:size], func(b byte) bool { return b != 0 }) {
+		e.encode(machine.Inst{Op: opVPXOR, Size: 16, Dst: to, Src: [3]machine.Reg{to, to}})
+		return
+	}
+	e.encode(machine.Inst{Op: op, Size: size, Dst: to, Mem: from})
+}
+
+func (e *emitter) Store(to machine.Mem, from machine.Reg) {
+	_, op, size := e.transfer(from)
+	e.encode(machine.Inst{Op: op, Size: size, Src: [3]machine.Reg{from}, Mem: to})
+}
+
+// link joins the sections and the pool, and fills in the relative fields.
+func (e *emitter) link() (code []byte, textSize int, positions []Position) {
+	var starts [machine.NumSections]int32
+	for s, section := range e.sections {
+		starts[s] = int32(len(code))
+		code = append(code, section...)
+		for _, p := range e.positions[s] {
+			positions = append(positions, Position{starts[s] + p.Offset, p.Pos})
+		}
+	}
+	textSize = len(code)
+	poolStart := int32(ir.AlignUp(int64(textSize), stackAlign))
+	code = append(append(code, make([]byte, int(poolStart)-textSize)...), e.constants...)
+	patch := func(fixups []fixup, address func(target int32) int32) {
+		for _, f := range fixups {
+			at := starts[f.section] + f.offset
+			binary.LittleEndian.PutUint32(code[at:], binary.LittleEndian.Uint32(code[at:])+uint32(address(f.target)-at))
+		}
+	}
+	patch(e.jumps, func(label int32) int32 { return starts[e.labels[label].section] + e.labels[label].offset - 4 })
+	patch(e.calls, func(index int32) int32 { return e.entries[index].offset - 4 })
+	patch(e.poolFields, func(int32) int32 { return poolStart })
+	return code, textSize, positions
+}
+
+// Arrange swaps operands, so that the one to be overwritten is one that dies
+// and the one that may be in memory is one that is.
+func (e *emitter) Arrange(in *machine.Inst, a *machine.Allocator) int {
+	r := &table[in.Op]
+	reusable := func(x machine.Reg) bool { return a.Dies(x) && a.InRegister(x) }
+	inMemory := in.Mem.Base != machine.None
+	switch {
+	case in.Op >= opFirstFMA && in.Mask == machine.None:
+		arrangeFMA(in, a, reusable)
+	case in.Op == opVPTERNLOGD:
+		arrangeTernary(in, reusable)
+	case r.traits&commutes == 0 || inMemory:
+	case r.layout == load:
+		if !reusable(in.Tied) && reusable(in.Src[0]) || reusable(in.Src[0]) && a.Continues(in, in.Src[0]) {
+			in.Tied, in.Src[0] = in.Src[0], in.Tied
+		}
+	case !a.InRegister(in.Src[0]):
+		in.Src[0], in.Src[1] = in.Src[1], in.Src[0]
+	}
+	if rm := r.layout.rm; !inMemory && r.traits&regOnly == 0 && rm >= src0 && rm <= src2 {
+		return int(rm - src0)
+	}
+	return -1
+}
+
+// arrangeFMA chooses among the three orders. Selection gives 231, or 213 if
+// the addend is the memory operand.
+func arrangeFMA(in *machine.Inst, a *machine.Allocator, reusable func(machine.Reg) bool) {
+	order, signs, wide := fmaParts(in.Op)
+	if order == fma213 {
+		if !reusable(in.Tied) {
+			in.Tied, in.Src[0] = in.Src[0], in.Tied
+		}
+		return
+	}
+	x, y, addend := in.Src[0], in.Src[1], in.Tied
+	if y != machine.None && (!a.InRegister(x) || !reusable(x) && reusable(y) || a.Continues(in, y)) {
+		x, y = y, x
+	}
+	switch {
+	case !reusable(x) || reusable(addend) && !a.Continues(in, x):
+		in.Src[0], in.Src[1] = x, y
+	case y == machine.None || !a.InRegister(y):
+		in.Op, in.Tied, in.Src[0], in.Src[1] = fmaOp(fma132, signs, wide), x, addend, y
+	default:
+		in.Op, in.Tied, in.Src[0], in.Src[1] = fmaOp(fma213, signs, wide), x, y, addend
+	}
+}
+
+func arrangeTernary(in *machine.Inst, reusable func(machine.Reg) bool) {
+	for i, distance := range [...]int{2, 1} {
+		if reusable(in.Tied) || !reusable(in.Src[i]) {
+			continue
+		}
+		// Swap the rows of the truth table in which the two operands differ.
+		in.Tied, in.Src[i] = in.Src[i], in.Tied
+		rows := [...]int32{0x0c, 0x0a}[i]
+		differ := (in.Imm>>(4-distance) ^ in.Imm) & rows
+		in.Imm ^= differ | differ<<(4-distance)
+	}
+}

@@ -1,0 +1,198 @@
+package amd64
+
+import (
+	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// This file selects what moves data between lanes, or changes their width.
+// Lanes of 8 or 16 bits are kept in 32, with unspecified bits above.
+
+// broadcast copies a general register to every lane.
+func (s *selector) broadcast(t ir.Type, x reg) reg {
+	if s.AVX512 {
+		return s.vector(opVPBROADCASTDFromGPR+wide(t), x)
+	}
+	return s.vector(opVBROADCASTSS+wide(t), s.result(machine.Vector, inst{Op: opVMOVD + wide(t), Size: 16, Src: sources(x)}))
+}
+
+// spreadLane copies one lane of a value to every lane of a register.
+func (s *selector) spreadLane(x ir.Value, lane int) reg {
+	words := 1 + int(wide(s.TypeOf(x)))
+	r, first := s.pair(x)[lane*words/s.lanes()], lane*words%s.lanes()
+	return s.shuffle(r, r, func(i int) int { return first + i%words })
+}
+
+func (s *selector) upperHalf(x reg) reg {
+	if s.AVX512 {
+		return s.vectorImm(opVEXTRACT256, 1, x)
+	}
+	return s.vectorImm(opVEXTRACT128, 1, x)
+}
+
+// widen applies an instruction that doubles the width of lanes.
+func (s *selector) widen(op machine.Op, x reg) pair {
+	return pair{s.vector(op, x), s.vector(op, s.upperHalf(x))}
+}
+
+// join puts together the low halves of two registers.
+func (s *selector) join(low, high reg) reg {
+	if s.AVX512 {
+		return s.vectorImm(opVINSERT256, 1, low, high)
+	}
+	return s.vectorImm(opVINSERT128, 1, low, high)
+}
+
+// narrow keeps the low 32 bits of 64-bit lanes.
+func (s *selector) narrow(x pair) reg { return s.shuffle(x[0], x[1], func(i int) int { return 2 * i }) }
+
+// pack brings the low bytes of each lane together at the bottom of a register.
+func (s *selector) pack(x reg, bytes int) reg {
+	if s.AVX512 {
+		return s.vector(opVPMOVDB+machine.Op(bytes/2), x)
+	}
+	x = s.shuffleBytes(x, func(i int) int { return i%(4*bytes)/bytes*4 + i%bytes })
+	return s.shuffle(x, x, func(i int) int { return i/bytes%2*4 + i%bytes })
+}
+
+// shuffleBytes rearranges each 16 bytes of a register alike.
+func (s *selector) shuffleBytes(x reg, source func(i int) int) reg {
+	return s.vector(opVPSHUFB, x, s.literal(ir.I32.Vec(s.lanes()), func(i int) (word uint64) {
+		for b := range 4 {
+			word |= uint64(source(i%4*4+b)) << (8 * b)
+		}
+		return word
+	}))
+}
+
+// shuffle returns the 32-bit lanes of x followed by y that source names.
+func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
+	n := s.lanes()
+	matches := func(pattern func(i int) int) bool {
+		for i := range n {
+			if source(i) != pattern(i) {
+				return false
+			}
+		}
+		return true
+	}
+	for high, op := range [...]machine.Op{opVUNPCKLPS, opVUNPCKHPS} {
+		if matches(func(i int) int { return i&^3 + 2*high + i%4/2 + i%2*n }) {
+			return s.vector(op, x, y)
+		}
+	}
+	if matches(func(i int) int { return i&^3 + source(i%4)%4 + i%4/2*n }) {
+		return s.vectorImm(opVSHUFPS, int32(source(0)%4|source(1)%4<<2|source(2)%4<<4|source(3)%4<<6), x, y)
+	}
+	indices := func() reg { return s.literal(ir.I32.Vec(n), func(i int) uint64 { return uint64(source(i)) }) }
+	switch {
+	case matches(func(i int) int { return i }):
+		return x
+	case x == y:
+		return s.vector(opVPERMD, indices(), x)
+	case s.AVX512:
+		return s.result(machine.Vector, inst{Op: opVPERMT2D, Size: s.size, Tied: x, Src: sources(indices(), y)})
+	case matches(func(i int) int { return source(i&^3)&^3 + i%4 }):
+		return s.vectorImm(opVPERM2F128, int32(source(0)/4|source(4)/4<<4), x, y)
+	case matches(func(i int) int { return 2*i + source(0)%2 }):
+		return s.vectorImm(opVPERMQ, 0xd8, s.vectorImm(opVSHUFPS, int32(0x88+0x55*source(0)), x, y))
+	}
+	var fromY int32
+	for i := range n {
+		fromY |= int32(source(i) / n << i)
+	}
+	if !matches(func(i int) int { return max(i, source(i)/n*source(i)) }) {
+		x = s.vector(opVPERMD, indices(), x)
+	}
+	return s.vectorImm(opVPBLENDD, fromY, x, s.vector(opVPERMD, indices(), y))
+}
+
+// floatConversions is indexed by the operation from OpFConvert on, and whether its source and its result are 64 bits wide.
+var floatConversions = [...][2][2]machine.Op{
+	{{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
+	ir.OpSToF - ir.OpFConvert: {{opVCVTDQ2PS, opVCVTDQ2PD}, {opVCVTQQ2PS, opVCVTQQ2PD}},
+	ir.OpUToF - ir.OpFConvert: {{opVCVTUDQ2PS, opVCVTUDQ2PD}, {opVCVTUQQ2PS, opVCVTUQQ2PD}},
+	ir.OpFToS - ir.OpFConvert: {{opVCVTTPS2DQ, opVCVTTPS2QQ}, {opVCVTTPD2DQ, opVCVTTPD2QQ}},
+	ir.OpFToU - ir.OpFConvert: {{opVCVTTPS2UDQ, opVCVTTPS2UQQ}, {opVCVTTPD2UDQ, opVCVTTPD2UQQ}},
+}
+
+func (s *selector) conversion(v ir.Value) pair {
+	in := s.At(v)
+	x, t := in.Args[0], in.Type
+	from := s.TypeOf(x)
+	switch in.Op {
+	case ir.OpSplat, ir.OpBitcast:
+		if from.IsVector() {
+			return s.pair(x)
+		}
+		r := s.splatScalar(x)
+		return pair{r, r}
+	case ir.OpExtract:
+		if in.Imm == 0 {
+			return pair{s.vector(opVBROADCASTSS+wide(t), s.reg(x))}
+		}
+		return pair{s.spreadLane(x, int(in.Imm))}
+	case ir.OpTrunc, ir.OpPtrCast, ir.OpPtrToInt:
+		if halves(from) > halves(t) {
+			return pair{s.narrow(s.pair(x))}
+		}
+		return s.pair(x)
+	case ir.OpZExt, ir.OpSExt, ir.OpIntToPtr:
+		return s.extendVector(in.Op == ir.OpSExt, t, x)
+	case ir.OpHalfToFloat:
+		return pair{s.vector(opVCVTPH2PS, s.pack(s.reg(x), 2))}
+	case ir.OpFloatToHalf:
+		return pair{s.vector(opVPMOVZXWD, s.vector(opVCVTPS2PH, s.reg(x)))}
+	case ir.OpFConvert, ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
+		op := floatConversions[in.Op-ir.OpFConvert][wide(from)][wide(t)]
+		switch {
+		case op == opVCVTTPS2DQ && s.absorbs(x, ir.OpRint):
+			return s.lanewise(opVCVTPS2DQ, 0, s.At(x).Args[0])
+		case halves(from) < halves(t):
+			return s.widen(op, s.reg(x))
+		case halves(from) > halves(t):
+			converted := s.lanewise(op, 0, x)
+			return pair{s.join(converted[0], converted[1])}
+		}
+		return s.lanewise(op, 0, x)
+	}
+	panic("amd64: no vector instruction for " + in.Op.String())
+}
+
+func (s *selector) splatScalar(x ir.Value) reg {
+	switch t := s.TypeOf(x); {
+	case t.IsFloat():
+		return s.reg(x)
+	case s.Op(x) == ir.OpExtract && s.At(x).Imm == 0 && s.nearby(x):
+		return s.vector(opVBROADCASTSS+wide(t), s.reg(s.At(x).Args[0]))
+	case t.Bits() >= 32 && s.movableLoad(x):
+		return s.result(machine.Vector, inst{Op: opVBROADCASTSS + wide(t), Size: s.size, Mem: s.address(s.At(x).Args[0])})
+	default:
+		return s.broadcast(t, s.reg(x))
+	}
+}
+
+func (s *selector) extendVector(signed bool, t ir.Type, x ir.Value) pair {
+	from := s.TypeOf(x)
+	bits := int32(from.Bits())
+	var r reg
+	switch {
+	case bits == 64:
+		return s.pair(x)
+	case bits == 1:
+		one := s.splat(t, ir.Eval(ir.OpZExt+ir.Op(bit(signed)), t, from, 1, 0, 0))
+		return s.choose(x, t, pair{one, one}, pair{})
+	case bits == 32 || !signed && (s.Op(x) == ir.OpLoad || s.Op(x) == ir.OpMaskedLoad):
+		r = s.reg(x)
+	case !signed:
+		r = s.vector(opVPAND, s.reg(x), s.splat(ir.I32, from.Mask()))
+	case s.movableLoad(x):
+		r = s.result(machine.Vector, inst{Op: opVPMOVSXBD + machine.Op(bits/16), Size: s.size, Mem: s.address(s.At(x).Args[0])})
+	default:
+		r = s.vectorImm(opVPSRADI, 32-bits, s.vectorImm(opVPSLLDI, 32-bits, s.reg(x)))
+	}
+	if halves(t) == 2 {
+		return s.widen(opVPMOVZXDQ+machine.Op(bit(signed)), r)
+	}
+	return pair{r}
+}

@@ -1,0 +1,244 @@
+package amd64
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+type (
+	reg  = machine.Reg
+	inst = machine.Inst
+	// pair is the registers of a value; only a vector of 64-bit lanes has two.
+	pair [2]reg
+)
+
+// selector turns legal IR into machine instructions. It walks backward, and
+// selects for a value only if something has asked for its register; so a user
+// absorbs an operand (a comparison, an address, a load) just by not asking.
+type selector struct {
+	Target
+	*ir.Func
+	out  *machine.Func
+	pool *emitter
+	size uint8 // of a vector
+
+	uses     []int32
+	context  []context
+	inverted []bool // by mask: its register holds the complement
+	regs     []pair
+	aliases  []reg              // by register that was asked for: the one that turned out to hold the value
+	labels   [][2]machine.Label // by construct: its end, and its loop head or else arm; plus one
+	literals map[machine.Mem]reg
+
+	at  ir.Value
+	seq []inst // of the instruction at
+}
+
+// context is where an instruction runs.
+type context struct {
+	loop ir.Value
+	// stretch changes at each branch, label and write to memory.
+	stretch int32
+	section machine.Section
+}
+
+func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
+	n := len(f.Insts)
+	s := &selector{
+		Target: t, Func: f, out: machine.NewFunc(2 * n), pool: pool, size: uint8(4 * t.lanes()),
+		uses: f.UseCounts(), context: make([]context, n), inverted: make([]bool, n), regs: make([]pair, n),
+		labels: make([][2]machine.Label, n), literals: map[machine.Mem]reg{},
+	}
+	s.survey()
+	code := make([]inst, 0, n+n/4)
+	for s.at = f.Len() - 1; s.at > 0; s.at-- {
+		s.seq = s.seq[:0]
+		s.selectAt(s.at)
+		for i := len(s.seq) - 1; i >= 0; i-- {
+			code = append(code, s.seq[i])
+		}
+	}
+	slices.Reverse(code)
+	for i := range code {
+		for _, r := range code[i].Uses() {
+			*r = s.resolve(*r)
+		}
+	}
+	for i, r := range s.out.Lists {
+		s.out.Lists[i] = s.resolve(r)
+	}
+	s.out.Insts = code
+	return s.out
+}
+
+func (s *selector) survey() {
+	var now context
+	for v := range s.Len() {
+		in := s.At(v)
+		if in.Op == ir.OpEnd || in.Op == ir.OpElse {
+			now.loop, now.section = s.context[in.Link].loop, s.context[in.Link].section
+		}
+		s.context[v] = now
+		switch {
+		case in.Op == ir.OpLoop:
+			now.loop = v
+		case in.Op == ir.OpIf && s.isCold(v, v, s.Else(v)), in.Op == ir.OpElse && s.isCold(in.Link, v, s.End(in.Link)):
+			now.section = machine.Cold
+		case in.Type.IsBool() && in.Type.IsVector():
+			s.inverted[v] = s.selectsInverted(v)
+		}
+		if in.Op.Writes() && in.Op != ir.OpPrefetch || in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
+			now.stretch++
+		}
+	}
+}
+
+func (s *selector) resolve(r reg) reg {
+	for int(r) < len(s.aliases) && s.aliases[r] != machine.None {
+		r = s.aliases[r]
+	}
+	return r
+}
+
+func (s *selector) selectAt(v ir.Value) {
+	in := s.At(v)
+	switch {
+	case in.Op == ir.OpNop || in.Op.IsFloating() || in.Op == ir.OpParam || in.Op == ir.OpResult:
+	case in.Type == ir.Void && !in.Op.Writes():
+		s.control(v)
+	case s.regs[v][0] == machine.None && !in.Op.Writes() && in.Flags&ir.FlagVolatile == 0:
+	case in.Op.Reads() || in.Op.Writes():
+		s.define(v, s.memory(v))
+	case in.Op == ir.OpBuild:
+	case in.Type.IsVector() && in.Type.IsBool():
+		s.define(v, pair{s.maskOp(v)})
+	case inVectorRegister(in.Type):
+		s.define(v, s.vectorOp(v))
+	default:
+		s.define(v, pair{s.scalarOp(v)})
+	}
+}
+
+func inVectorRegister(t ir.Type) bool { return t.IsVector() || t.IsFloat() }
+
+// wide is 1 for 64-bit lanes, and else 0: the step to the instruction for them.
+func wide(t ir.Type) machine.Op { return machine.Op(t.Bits() / 64) }
+
+// halves returns how many registers a value takes.
+func halves(t ir.Type) int {
+	if t.IsVector() {
+		return 1 + int(wide(t))
+	}
+	return 1
+}
+
+func (s *selector) classOf(t ir.Type) machine.Class {
+	switch {
+	case !inVectorRegister(t):
+		return machine.General
+	case t.IsBool() && s.AVX512:
+		return machine.Mask
+	}
+	return machine.Vector
+}
+
+func (s *selector) define(v ir.Value, p pair) {
+	for h, asked := range s.regs[v] {
+		if asked != machine.None {
+			if missing := int(asked) + 1 - len(s.aliases); missing > 0 {
+				s.aliases = append(s.aliases, make([]reg, missing)...)
+			}
+			s.aliases[asked] = p[h]
+		}
+	}
+}
+
+// pair asks for the registers of a value. A mask may be inverted in them.
+func (s *selector) pair(v ir.Value) pair {
+	if s.regs[v][0] != machine.None {
+		return s.regs[v]
+	}
+	in := s.At(v)
+	for h := range halves(in.Type) {
+		switch in.Op {
+		case ir.OpArg:
+			s.regs[v][h] = rdi
+		case ir.OpConst, ir.OpUndef, ir.OpBuild:
+			s.regs[v][h] = s.literal(in.Type, func(i int) uint64 {
+				bits, _ := s.ConstLane(v, min(i+h*s.lanes()/2, in.Type.Len()-1))
+				return bits
+			})
+		default:
+			s.regs[v][h] = s.out.NewReg(s.classOf(in.Type))
+		}
+	}
+	return s.regs[v]
+}
+
+func (s *selector) reg(v ir.Value) reg { return s.pair(v)[0] }
+
+// literal returns one register of constants of a type.
+func (s *selector) literal(t ir.Type, lane func(i int) uint64) reg {
+	var buffer [64]byte
+	data, class := buffer[:0], s.classOf(t)
+	switch class {
+	case machine.General:
+		data = binary.LittleEndian.AppendUint64(data, lane(0))
+	case machine.Mask:
+		var set uint16
+		for i := range s.lanes() {
+			set |= uint16(lane(i)) << i
+		}
+		data = binary.LittleEndian.AppendUint16(data, set)
+	default:
+		for i := 0; len(data) < int(s.size); i++ {
+			if t.IsBool() {
+				data = binary.LittleEndian.AppendUint32(data, -uint32(lane(i)))
+			} else if t.Bits() == 64 {
+				data = binary.LittleEndian.AppendUint64(data, lane(i))
+			} else {
+				data = binary.LittleEndian.AppendUint32(data, uint32(lane(i)))
+			}
+		}
+	}
+	home := s.pool.constant(data)
+	r, ok := s.literals[home]
+	if !ok {
+		r = s.out.NewReg(class)
+		s.out.Values[r].Home, s.literals[home] = home, r
+	}
+	return r
+}
+
+// splat returns a vector register with the bits in every lane of t's width.
+func (s *selector) splat(t ir.Type, bits uint64) reg {
+	return s.literal(t.Vec(s.lanes()), func(int) uint64 { return bits })
+}
+
+func (s *selector) emit(in inst) {
+	in.Pos = s.At(s.at).Pos
+	s.seq = append(s.seq, in)
+}
+
+// result emits an instruction with a new destination, and returns that.
+func (s *selector) result(class machine.Class, in inst) reg {
+	in.Dst = s.out.NewReg(class)
+	s.emit(in)
+	return in.Dst
+}
+
+func sources(regs ...reg) (src [3]reg) {
+	copy(src[:], regs)
+	return src
+}
+
+// absorbs reports whether v has the operation, and may be made part of its only user.
+func (s *selector) absorbs(v ir.Value, op ir.Op) bool {
+	return s.Op(v) == op && s.uses[v] == 1 && s.nearby(v)
+}
+
+// nearby reports whether doing v's work here instead would do it no more often.
+func (s *selector) nearby(v ir.Value) bool { return s.context[v].loop == s.context[s.at].loop }
