@@ -14,37 +14,27 @@ import (
 func Fuse(f *ir.Func) *ir.Func { return fuse(f, false) }
 
 func fuse(f *ir.Func, preferSecond bool) *ir.Func {
-	isFusableSum := func(in ir.Inst) bool {
-		return (in.Op == ir.OpFAdd || in.Op == ir.OpFSub) && in.Flags&ir.FlagContract != 0
-	}
-	// The builder folds a term's sign into the sum, except under -cl-opt-disable, which should round no differently.
-	if slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {
-		return isFusableSum(in) && (f.Op(in.Args[0]) == ir.OpFNeg || f.Op(in.Args[1]) == ir.OpFNeg)
-	}) {
-		f = Sweep(f)
-	}
-	isProduct := func(v ir.Value) bool { return f.Op(v) == ir.OpFMul && f.At(v).Flags&ir.FlagContract != 0 }
-	productSide := func(in ir.Inst) int {
-		if !isFusableSum(in) {
-			return -1
-		}
-		if preferSecond && isProduct(in.Args[1]) {
-			return 1
-		}
-		return slices.IndexFunc(in.Args[:2], isProduct)
-	}
-	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return productSide(in) >= 0 }) {
+	if !slices.ContainsFunc(f.Insts, isFusableSum) {
 		return f
 	}
 	r := ir.NewRewriter(f)
 	r.Visit = func(v ir.Value) bool {
-		sum := f.At(v)
-		side := productSide(*sum)
-		if side < 0 {
+		if !isFusableSum(f.Insts[v]) {
 			return false
 		}
-		product := f.At(sum.Args[side])
-		x, y, z := r.Get(product.Args[0]), r.Get(product.Args[1]), r.Get(sum.Args[1-side])
+		// It is the copy that is examined. Under -cl-opt-disable only the copy
+		// has its signs and constants folded, and that option must not change rounding.
+		r.Copy(v)
+		sum := *r.At(r.Get(v))
+		side := slices.IndexFunc(sum.Args[:2], func(x ir.Value) bool { return isFusableProduct(r.At(x)) })
+		if !isFusableSum(sum) || side < 0 {
+			return true
+		}
+		if preferSecond && isFusableProduct(r.At(sum.Args[1])) {
+			side = 1
+		}
+		product := r.At(sum.Args[side])
+		x, y, z := product.Args[0], product.Args[1], sum.Args[1-side]
 		r.Math = sum.Flags & product.Flags
 		if sum.Op == ir.OpFSub && side == 0 {
 			z = r.Unary(ir.OpFNeg, z)
@@ -56,3 +46,9 @@ func fuse(f *ir.Func, preferSecond bool) *ir.Func {
 	}
 	return r.Run()
 }
+
+func isFusableSum(in ir.Inst) bool {
+	return (in.Op == ir.OpFAdd || in.Op == ir.OpFSub) && in.Flags&ir.FlagContract != 0
+}
+
+func isFusableProduct(in *ir.Inst) bool { return in.Op == ir.OpFMul && in.Flags&ir.FlagContract != 0 }
