@@ -148,7 +148,8 @@ func (b *Builder) number(in Inst, list []Value) Value {
 		v = b.push(in)
 	}
 	b.table[at] = v
-	if b.numbered++; b.numbered*3 > len(b.table)*2 {
+	b.numbered++
+	if b.numbered*3 > len(b.table)*2 {
 		b.growTable()
 	}
 	return v
@@ -241,6 +242,10 @@ func (b *Builder) NewSlot(s Slot) Value {
 	return b.SlotAddr(len(b.Slots) - 1)
 }
 
+// NewVariable adds a slot that holds one value of any type, such as a mask, and is only
+// ever loaded and stored whole. The optimiser's pass "promote" always removes it.
+func (b *Builder) NewVariable() Value { return b.NewSlot(Slot{Align: 1}) }
+
 // SlotAddr returns the address of a private variable.
 func (b *Builder) SlotAddr(index int) Value {
 	return b.number(Inst{Op: OpSlotAddr, Type: PtrPrivate, Imm: uint64(index)}, nil)
@@ -253,13 +258,13 @@ func (b *Builder) GlobalAddr(index int, space Space) Value {
 
 // WorkItem returns the answer to a query about dimension 0, 1 or 2.
 func (b *Builder) WorkItem(q Query, dim int) Value {
-	return b.number(Inst{Op: OpWorkItem, Type: I64, Imm: uint64(q)<<2 | uint64(dim)}, nil)
+	return b.number(Inst{Op: OpWorkItem, Type: I64, Imm: packQuery(q, dim, 0)}, nil)
 }
 
 // SmallWorkItem is WorkItem as an i32, for a back end that knows a limit to
 // the answer. It may use dimension 3 for a question of its own.
 func (b *Builder) SmallWorkItem(q Query, dim int, limit int64) Value {
-	return b.number(Inst{Op: OpWorkItem, Type: I32, Imm: uint64(limit)<<8 | uint64(q)<<2 | uint64(dim)}, nil)
+	return b.number(Inst{Op: OpWorkItem, Type: I32, Imm: packQuery(q, dim, uint64(limit))}, nil)
 }
 
 func (b *Builder) mathFlags(op Op) Flags {
@@ -355,6 +360,17 @@ func (b *Builder) Extract(x Value, i int) Value {
 	return b.Emit(Inst{Op: OpExtract, Type: t.Elem(), Args: [3]Value{x}, Imm: uint64(i)})
 }
 
+// Components returns the scalars of some values, in order.
+func (b *Builder) Components(values ...Value) []Value {
+	var scalars []Value
+	for _, v := range values {
+		for i := range b.TypeOf(v).Len() {
+			scalars = append(scalars, b.Extract(v, i))
+		}
+	}
+	return scalars
+}
+
 // PtrAdd returns ptr plus a signed number of bytes, an i32 or i64.
 func (b *Builder) PtrAdd(ptr, offset Value) Value { return b.Binary(OpPtrAdd, ptr, offset) }
 
@@ -364,6 +380,11 @@ func (b *Builder) PtrOffset(ptr Value, offset int64) Value {
 		return ptr
 	}
 	return b.PtrAdd(ptr, b.Int(b.TypeOf(ptr).With(I64), offset))
+}
+
+// InSpace returns whether a generic pointer points into an address space.
+func (b *Builder) InSpace(ptr Value, space Space) Value {
+	return b.Emit(Inst{Op: OpInSpace, Type: Bool, Args: [3]Value{ptr}, Imm: uint64(space)})
 }
 
 // Load reads a t from ptr, which is aligned to align bytes.

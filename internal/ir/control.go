@@ -91,6 +91,11 @@ func (b *Builder) Loop(unrollHint int, inits ...Value) Label {
 	return label
 }
 
+// SetUnrollHint changes the hint of an open loop that control reaches.
+func (b *Builder) SetUnrollHint(loop Label, hint int) {
+	b.Insts[b.frames[loop].opener].Imm = uint64(hint)
+}
+
 // Param returns parameter i of an open loop that control reaches.
 func (b *Builder) Param(loop Label, i int) Value { return b.frames[loop].opener + 1 + Value(i) }
 

@@ -8,6 +8,7 @@ import (
 // The binary form is the fields of a Module in the order that the codec
 // visits them, each an unsigned varint; a list or string follows its length.
 // One description serves both directions, so they cannot drift apart.
+// Operations, types and the like are stored by the numbers in numbering.go.
 // Framing, versions and checksums belong to whoever stores it.
 
 // maxLayoutDepth keeps damaged input from exhausting the stack.
@@ -45,16 +46,23 @@ type integer interface {
 }
 
 func number[T integer](c *codec, p *T) {
-	if !c.reading {
-		c.data = binary.AppendUvarint(c.data, uint64(*p))
-		return
+	if c.reading {
+		*p = T(c.read())
+	} else {
+		c.write(uint64(*p))
 	}
+}
+
+func (c *codec) write(n uint64) { c.data = binary.AppendUvarint(c.data, n) }
+
+func (c *codec) read() uint64 {
 	n, size := binary.Uvarint(c.data)
 	if size <= 0 {
 		c.fail()
-		return
+		return 0
 	}
-	*p, c.data = T(n), c.data[size:]
+	c.data = c.data[size:]
+	return n
 }
 
 func (c *codec) fail() { c.failed, c.data = true, nil }
@@ -117,8 +125,8 @@ func (c *codec) module(m *Module) {
 
 func (c *codec) global(g *Global) {
 	text(c, &g.Name)
-	number(c, &g.Space)
-	number(c, &g.Linkage)
+	storedSpaces.code(c, &g.Space)
+	storedLinkages.code(c, &g.Linkage)
 	c.flags(&g.Declaration)
 	number(c, &g.Size)
 	number(c, &g.Align)
@@ -132,10 +140,10 @@ func (c *codec) global(g *Global) {
 
 func (c *codec) function(f *Func) {
 	text(c, &f.Name)
-	list(c, &f.Params, func(t *Type) { number(c, t) })
-	number(c, &f.Result)
-	number(c, &f.Linkage)
-	number(c, &f.Inlining)
+	list(c, &f.Params, c.typ)
+	c.typ(&f.Result)
+	storedLinkages.code(c, &f.Linkage)
+	storedInlinings.code(c, &f.Inlining)
 	if c.present(f.Kernel != nil) {
 		c.kernel(pointer(c, &f.Kernel))
 	}
@@ -149,21 +157,18 @@ func (c *codec) function(f *Func) {
 }
 
 func (c *codec) inst(in *Inst) {
-	if number(c, &in.Op); in.Op >= numOps {
-		c.fail()
-		return
-	}
+	storedOps.code(c, &in.Op)
 	if in.Op == OpNop {
 		return
 	}
-	number(c, &in.Type)
-	number(c, &in.Imm)
+	c.typ(&in.Type)
+	c.immediate(in)
 	if in.Op.IsFloating() {
 		return
 	}
-	number(c, &in.Flags)
+	c.instFlags(&in.Flags)
 	number(c, &in.Pos)
-	if in.Op >= OpBlock && in.Op <= OpContinue {
+	if in.Op.has(opens | belongs | exits) {
 		number(c, &in.Link)
 	}
 	fields := in.Op.Arity()
@@ -179,9 +184,9 @@ func (c *codec) kernel(k *Kernel) {
 	list(c, &k.Params, func(p *KernelParam) {
 		text(c, &p.Name)
 		text(c, &p.TypeName)
-		number(c, &p.Kind)
-		number(c, &p.Access)
-		number(c, &p.Image)
+		storedParamKinds.code(c, &p.Kind)
+		storedAccesses.code(c, &p.Access)
+		storedImageKinds.code(c, &p.Image)
 		c.flags(&p.Const, &p.Restrict, &p.Volatile)
 		c.layout(&p.Layout)
 	})
@@ -196,7 +201,8 @@ func (c *codec) layout(p **Layout) {
 	if !c.present(*p != nil) {
 		return
 	}
-	if c.depth++; c.reading && c.depth > maxLayoutDepth {
+	c.depth++
+	if c.reading && c.depth > maxLayoutDepth {
 		c.fail()
 	}
 	l := pointer(c, p)

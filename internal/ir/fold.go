@@ -39,7 +39,7 @@ func (b *Builder) fold(in *Inst) Value {
 		return b.foldMaskTest(in)
 	case OpInSpace:
 		if x.Op == OpPtrCast {
-			return b.Truth(b.TypeOf(x.Args[0]).Space() == Space(in.Imm))
+			return b.Truth(b.TypeOf(x.Args[0]).Space() == in.TestedSpace())
 		}
 	case OpSamplerBits:
 		if x.Op == OpMakeSampler {
@@ -176,11 +176,11 @@ func (b *Builder) foldSelect(in *Inst) Value {
 		return b.Convert(OpSExt, in.Type, cond)
 	}
 	c := b.Insts[cond]
-	if c.Op < OpLtS || c.Op > OpLeU {
+	if !c.Op.IsOrdering() {
 		return None
 	}
 	least, greatest := OpMinS, OpMaxS
-	if c.Op >= OpLtU {
+	if !c.Op.IsSigned() {
 		least, greatest = OpMinU, OpMaxU
 	}
 	switch [2]Value{c.Args[0], c.Args[1]} {
@@ -288,7 +288,11 @@ func (b *Builder) foldMaskTest(in *Inst) Value {
 		return b.At(mask).Args[0]
 	}
 	if opposite, ok := b.negated(mask); ok {
-		return b.Not(b.Convert(OpAnyLane+OpAllLanes-in.Op, Bool, opposite))
+		dual := OpAnyLane
+		if in.Op == OpAnyLane {
+			dual = OpAllLanes
+		}
+		return b.Not(b.Convert(dual, Bool, opposite))
 	}
 	return None
 }

@@ -28,7 +28,17 @@ type expressionMaker struct {
 	values []Value
 }
 
-func (m *expressionMaker) opIn(first, last Op) Op { return first + Op(m.IntN(int(last-first+1))) }
+func (m *expressionMaker) oneOf(ops ...Op) Op { return ops[m.IntN(len(ops))] }
+
+// opsWith returns the operations with one of the signatures that a program can have before it is vectorised.
+func opsWith(signatures ...signature) (found []Op) {
+	for op := range numOps {
+		if slices.Contains(signatures, ops[op].sig) && !op.IsVectorised() {
+			found = append(found, op)
+		}
+	}
+	return found
+}
 
 func (m *expressionMaker) value(t Type, depth int) Value {
 	var candidates []Value
@@ -67,14 +77,15 @@ func (m *expressionMaker) operation(t Type, depth int) Value {
 	case kind == 2 && t.IsVector():
 		return m.Splat(m.value(t.Elem(), depth), 2)
 	case kind < 6 && t.IsBool() && other.IsFloat():
-		return m.Compare(m.opIn(OpFEq, OpFLe), m.value(other, depth), m.value(other, depth))
+		return m.Compare(m.oneOf(opsWith(sigFloatCompare)...), m.value(other, depth), m.value(other, depth))
 	case kind < 8 && t.IsBool() && other.IsInt():
-		return m.Compare(m.opIn(OpEq, OpLeU), m.value(other, depth), m.value(other, depth))
+		return m.Compare(m.oneOf(opsWith(sigIntCompare)...), m.value(other, depth), m.value(other, depth))
 	case kind < 6 && t.IsBool():
-		return m.Compare(m.opIn(OpEq, OpNe), same(), same())
+		return m.Compare(m.oneOf(OpEq, OpNe), same(), same())
 	case kind < 6:
-		for _, i := range m.Perm(int(OpFToU-OpTrunc) + 1) {
-			if op := OpTrunc + Op(i); convertible(op, t, other) {
+		conversions := []Op{OpTrunc, OpZExt, OpSExt, OpFConvert, OpSToF, OpUToF, OpFToS, OpFToU}
+		for _, i := range m.Perm(len(conversions)) {
+			if op := conversions[i]; convertible(op, t, other) {
 				return m.Convert(op, t, m.value(other, depth))
 			}
 		}
@@ -83,16 +94,16 @@ func (m *expressionMaker) operation(t Type, depth int) Value {
 	case kind == 6 && !t.IsFloat():
 		return m.Not(same())
 	}
-	op := m.opIn(OpAnd, OpXor)
+	op := m.oneOf(opsWith(sigLogic)...)
 	switch likely := m.IntN(2) == 0; {
 	case t.IsFloat() && likely:
-		op = m.opIn(OpFAdd, OpFAbs)
+		op = m.oneOf(OpFAdd, OpFSub, OpFMul, OpFDiv, OpFNeg, OpFAbs)
 	case t.IsFloat():
-		op = m.opIn(OpFAdd, OpRint)
+		op = m.oneOf(opsWith(sigFloat)...)
 	case t.IsInt() && likely:
 		op = []Op{OpAdd, OpSub, OpMul, OpAnd, OpAnd, OpOr, OpOr, OpShl, OpShrU}[m.IntN(9)]
 	case t.IsInt():
-		op = m.opIn(OpAdd, OpPopcount)
+		op = m.oneOf(opsWith(sigInt, sigLogic)...)
 	}
 	in := Inst{Op: op, Type: t}
 	for i := range op.Arity() {

@@ -20,7 +20,7 @@ func (f *Func) knownZeros(v Value, depth int) uint64 {
 	// atMost gives the zeros of a number no greater than limit.
 	atMost := func(limit uint64) uint64 { return all &^ (1<<bits.Len64(limit) - 1) }
 	if in.Op == OpWorkItem && in.Type == I32 {
-		return atMost(in.Imm >> 8)
+		return atMost(in.Limit())
 	}
 	if in.Op == OpBuild {
 		for _, part := range f.Operands(v) {
@@ -114,7 +114,7 @@ func (b *Builder) foldInt(in *Inst) Value {
 		return b.foldLogic(in.Op, x, y)
 	case OpDivS, OpRemS:
 		if b.NonNegative(x) && b.NonNegative(y) {
-			return b.Binary(in.Op+1, x, y)
+			return b.Binary(in.Op.Unsigned(), x, y)
 		}
 	}
 	return None
@@ -215,7 +215,7 @@ func (b *Builder) foldIntConst(op Op, x Value, c uint64) Value {
 		}
 	case OpDivS, OpRemS:
 		if c == 1 || t.Signed(c) > 0 && b.NonNegative(x) {
-			return with(op+1, x, c)
+			return with(op.Unsigned(), x, c)
 		}
 	case OpAnd:
 		if zeros := b.KnownZeros(x); c|zeros == all {
@@ -254,12 +254,12 @@ func (b *Builder) foldIntConst(op Op, x Value, c uint64) Value {
 func (b *Builder) oppositeCompare(in Inst) Value {
 	x, y := in.Args[0], in.Args[1]
 	switch in.Op {
-	case OpEq, OpNe:
-		return b.Compare(OpEq+OpNe-in.Op, x, y)
-	case OpLtS, OpLeS:
-		return b.Compare(OpLtS+OpLeS-in.Op, y, x)
+	case OpEq:
+		return b.Compare(OpNe, x, y)
+	case OpNe:
+		return b.Compare(OpEq, x, y)
 	default:
-		return b.Compare(OpLtU+OpLeU-in.Op, y, x)
+		return b.Compare(Ordering(in.Op.IsSigned(), !in.Op.IsInclusive()), y, x)
 	}
 }
 
@@ -291,15 +291,15 @@ func (b *Builder) foldCompare(in *Inst) Value {
 			continue
 		}
 		narrow := b.TypeOf(b.At(wide).Args[0])
-		if narrow.IsBool() && in.Op <= OpNe && b.Op(x) == b.Op(y) && b.fits(x, extend, narrow) && b.fits(y, extend, narrow) {
+		if narrow.IsBool() && in.Op.IsEquality() && b.Op(x) == b.Op(y) && b.fits(x, extend, narrow) && b.fits(y, extend, narrow) {
 			return b.Compare(in.Op, b.At(x).Args[0], b.At(y).Args[0])
 		}
 		if narrow.Bits() < 32 || !b.fits(x, extend, narrow) || !b.fits(y, extend, narrow) {
 			continue
 		}
 		op := in.Op
-		if extend == OpZExt && (op == OpLtS || op == OpLeS) {
-			op += OpLtU - OpLtS
+		if extend == OpZExt {
+			op = op.Unsigned()
 		}
 		return b.Compare(op, b.Convert(OpTrunc, narrow, x), b.Convert(OpTrunc, narrow, y))
 	}
@@ -358,7 +358,7 @@ func (b *Builder) foldCompareByRange(in *Inst) Value {
 			}
 			return None
 		}
-		if in.Op <= OpLeS && greatest&t.SignBit() != 0 {
+		if in.Op.IsSigned() && greatest&t.SignBit() != 0 {
 			return None
 		}
 		low, high := [2]uint64{c, c}, [2]uint64{c, c}

@@ -31,7 +31,8 @@ func (p Pos) File() int { return int(p >> posLineBits) }
 // Line returns the line number.
 func (p Pos) Line() int { return int(p & maxPosLine) }
 
-// Inst is one instruction. Op's documentation says what the fields mean.
+// Inst is one instruction. What it has besides operands depends on
+// its operation, and is read through the accessors in fields.go.
 type Inst struct {
 	Op    Op
 	Flags Flags
@@ -41,9 +42,6 @@ type Inst struct {
 	Args  [3]Value // or, for a variadic operation, the start and length of a run of Func.Lists
 	Imm   uint64
 }
-
-// Query returns the question and the dimension of an OpWorkItem.
-func (in *Inst) Query() (Query, int) { return Query(uint8(in.Imm) >> 2), int(in.Imm & 3) }
 
 // Slot is a function's private variable. Its content is unspecified at first.
 type Slot struct {
@@ -191,6 +189,14 @@ func (f *Func) Receiver(v Value, i int) Value {
 	default:
 		return f.ResultOf(in.Link, i)
 	}
+}
+
+// AccessType returns the type that a load or store moves.
+func (f *Func) AccessType(v Value) Type {
+	if in := f.At(v); in.Op == OpStore {
+		return f.TypeOf(in.Stored())
+	}
+	return f.TypeOf(v)
 }
 
 // UseCounts returns how often each value is an operand.

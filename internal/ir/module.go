@@ -1,6 +1,9 @@
 package ir
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Module is a translation unit or a linked program. Once built it is shared
 // and never changed: a pass makes new functions.
@@ -94,6 +97,11 @@ type Field struct {
 	Name   string
 	Offset int64
 	Layout *Layout
+}
+
+// Clone returns a module in which functions can be replaced without changing m.
+func (m *Module) Clone() *Module {
+	return &Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 }
 
 // FuncNamed returns the index of a function, or -1.

@@ -64,6 +64,15 @@ func must[T any](v T, err error) T {
 
 func parseInt(word string) int64 { return must(strconv.ParseInt(word, 0, 64)) }
 
+func parseImmediate(op Op, word string) uint64 {
+	for number, name := range immediateNames[op] {
+		if name == word {
+			return number
+		}
+	}
+	return uint64(parseInt(word))
+}
+
 func parseName(word string) string { return strings.ReplaceAll(word[1:], "~", " ") }
 
 func typeNamed(word string) (Type, bool) {
@@ -213,7 +222,7 @@ func (p *parser) instHead(words []string) (Inst, []string) {
 	if op == OpCall {
 		in.Imm, words = uint64(p.m.FuncNamed(parseName(words[0]))), words[1:]
 	} else if len(words) > 0 && words[0][0] == '#' {
-		in.Imm, words = uint64(parseInt(words[0][1:])), words[1:]
+		in.Imm, words = parseImmediate(op, words[0][1:]), words[1:]
 	}
 	return in, words
 }
@@ -237,6 +246,9 @@ func (p *parser) operand(word string) Value {
 	case kind == "printf":
 		return p.b.Emit(Inst{Op: OpPrintfBuffer, Type: PtrGlobal})
 	case query >= 0:
+		if dim, limit, isSmall := strings.Cut(rest, "<="); isSmall {
+			return p.b.SmallWorkItem(Query(query), int(parseInt(dim)), parseInt(limit))
+		}
 		return p.b.WorkItem(Query(query), int(parseInt(rest)))
 	}
 	switch t := parseType(kind); {

@@ -12,8 +12,9 @@ import (
 //
 // Constructs are named like values, and exits name their target first.
 // Floating instructions are written where they are used, as in i32:7, f32:0.5,
-// i32:undef, arg:0, slot:1, @table and global_id:0. Parse reads it back, less
-// positions and what the host knows of kernels.
+// i32:undef, arg:0, slot:1, @table and global_id:0, or global_id:0<=255 for an i32 with a limit.
+// #imm is an alignment, a component, an unroll hint, an atomic's kind or an address space.
+// Parse reads it back, less positions and what the host knows of kernels.
 
 var queryNames = [numQueries]string{
 	"global_id", "local_id", "group_id", "global_size", "local_size",
@@ -24,6 +25,17 @@ var (
 	linkageNames  = [...]string{"", " internal", " weak", " per-module"}
 	inliningNames = [...]string{"", " always_inline", " noinline"}
 )
+
+// immediateNames has the words that stand for an operation's numbers.
+var immediateNames = map[Op]map[uint64]string{
+	OpLoop: {UnrollNever: "never-unroll", UnrollFully: "unroll", EachItem: "each-item"},
+	OpAtomic: {
+		uint64(AtomicLoad): "load", uint64(AtomicStore): "store", uint64(AtomicExchange): "exchange", uint64(AtomicCompareExchange): "compare-exchange",
+		uint64(AtomicAdd): "add", uint64(AtomicAnd): "and", uint64(AtomicOr): "or", uint64(AtomicXor): "xor",
+		uint64(AtomicMinS): "mins", uint64(AtomicMinU): "minu", uint64(AtomicMaxS): "maxs", uint64(AtomicMaxU): "maxu",
+	},
+	OpInSpace: {uint64(Private): "private", uint64(GlobalSpace): "global", uint64(Local): "local"},
+}
 
 // String returns the module's text form.
 func (m *Module) String() string {
@@ -119,6 +131,8 @@ func (p *printer) inst(v Value) {
 	case in.Op.IsExit():
 		p.out.WriteString(" " + p.operand(in.Link))
 	case in.Op == OpIf, in.Op == OpParam, in.Op == OpResult:
+	case immediateNames[in.Op][in.Imm] != "":
+		p.out.WriteString(" #" + immediateNames[in.Op][in.Imm])
 	case in.Imm != 0:
 		fmt.Fprintf(&p.out, " #%d", in.Imm)
 	}
@@ -141,6 +155,9 @@ func (p *printer) operand(v Value) string {
 		return "@" + quoteName(p.m.Globals[in.Imm].Name)
 	case OpWorkItem:
 		q, dim := in.Query()
+		if in.Type == I32 {
+			return fmt.Sprint(queryNames[q], ":", dim, "<=", in.Limit())
+		}
 		return fmt.Sprint(queryNames[q], ":", dim)
 	case OpPrintfBuffer:
 		return "printf:buffer"

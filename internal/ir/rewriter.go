@@ -157,6 +157,9 @@ func (r *Rewriter) OpenLoop(loop Value, inits []Value) Label {
 	return label
 }
 
+// SetParams gives the parameters of an old loop the values of one trip, for a copy of its body that is no loop.
+func (r *Rewriter) SetParams(loop Value, params []Value) { copy(r.values[loop+1:], params) }
+
 // SetResults maps the results of an old construct to the first of results,
 // and returns the others.
 func (r *Rewriter) SetResults(c Value, results []Value) []Value {

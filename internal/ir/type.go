@@ -2,8 +2,7 @@ package ir
 
 import "strconv"
 
-// Type is a scalar type, or a vector of one. The numbers are part of the
-// binary format.
+// Type is a scalar type, or a vector of one.
 type Type uint16
 
 // The scalar types. Integers have no sign; operations do.

@@ -186,7 +186,7 @@ func (c *verifier) types(v Value) {
 	case sigFloat:
 		ok = t.IsFloat() && all(t)
 	case sigIntCompare:
-		ok = t == first.With(Bool) && all(first) && (first.IsInt() || first.IsPtr() || first.IsBool() && in.Op <= OpNe)
+		ok = t == first.With(Bool) && all(first) && (first.IsInt() || first.IsPtr() || first.IsBool() && in.Op.IsEquality())
 	case sigFloatCompare:
 		ok = t == first.With(Bool) && all(first) && first.IsFloat()
 	case sigConvert:

@@ -9,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
@@ -38,7 +39,7 @@ func (reference) Info() *core.DeviceInfo {
 func (reference) Implements(string) bool { return false }
 
 func (r reference) Load(m *ir.Module, _ core.LoadOptions) (_ core.Executable, err error) {
-	defer opt.Catch(&err)
+	defer pass.Catch(&err)
 	if r.optimise != nil {
 		m = opt.Kernel(m, m.FuncNamed(kernelgen.KernelName), *r.optimise)
 	} else {

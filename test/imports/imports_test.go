@@ -15,7 +15,8 @@ const module = "github.com/trefoil/trefoil/"
 var rules = []struct{ why, from, to string }{
 	{"the IR stands alone", `^internal/ir$`, `^(internal|cl|compiler)\b`},
 	{"the middle of the compiler knows neither of its ends", `^internal/ir/`, `^internal/(front|back|runtime|device|tools)/`},
-	{"the optimiser and the interpreter need only the IR", `^internal/ir/(opt|interp)$`, `^internal/ir/`},
+	{"these need only the IR", `^internal/ir/(analysis|pass|interp)$`, `^internal/ir/`},
+	{"the optimiser is below those who use it", `^internal/ir/opt$`, `^internal/ir/(check|interp|recursion)`},
 	{"instrumentation does not need the interpreter", `^internal/ir/check$`, `^internal/ir/interp`},
 	{"back ends need only the IR", `^internal/back/`, `^internal/(front|runtime|device|tools)/`},
 	{"the front end does not know back ends", `^internal/front/(clc|builtins|link|portable)\b`, `^internal/(back|device)/|^internal/runtime/(core|driver)`},
@@ -29,7 +30,7 @@ var rules = []struct{ why, from, to string }{
 		`^golang.org/x/text/(encoding/(charmap|[a-z]*index|japanese|korean|[a-z]*chinese)|unicode|language|collate|message)\b`},
 	{"only the ICD needs cgo", `^(cl|cmd|compiler|examples|internal)\b`, `^icd\b`},
 	{"these are for tests and generators", `^(cl|cmd|compiler|examples|icd|internal/(ir|back|runtime|device|front/(clc|link)))\b`,
-		`^internal/(tools/|device/vulkan/vktest$|back/machine/amd64/emulator$)`},
+		`^internal/(tools/|ir/pass/passtest$|device/vulkan/vktest$|back/machine/amd64/emulator$)`},
 }
 
 func TestDirections(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // emitter writes one lowered kernel as an entry point of a module.
@@ -41,10 +41,9 @@ const (
 
 // addKernel lowers an optimised function of m, adds it to out, and returns its id.
 func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
-	passes := opt.Passes{Module: m, Func: f}
 	var id spv.ID
 	var refusal any
-	passes.Stage("spirv", func() {
+	pass.Stage("spirv", f, func() {
 		defer func() {
 			problem := recover()
 			switch problem.(type) {
@@ -76,7 +75,7 @@ func catch(err *error) {
 	case spv.LimitError:
 		*err = problem
 	default:
-		defer opt.Catch(err)
+		defer pass.Catch(err)
 		panic(problem)
 	}
 }

@@ -2,7 +2,7 @@ package spirv
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // FourTimes is the fact that an integer is a multiple of four.
@@ -17,12 +17,12 @@ func ImageFact(order, channelType uint32) uint64 { return uint64(order) | uint64
 // tracer marks the integer parameters that values are computed from.
 type tracer struct {
 	f            *ir.Func
-	exits        []ir.Value
+	structure    *analysis.Func
 	params, seen []bool
 }
 
 func newTracer(f *ir.Func) *tracer {
-	return &tracer{f, opt.Exits(f), make([]bool, len(f.Params)), make([]bool, f.Len())}
+	return &tracer{f, analysis.Of(f), make([]bool, len(f.Params)), make([]bool, f.Len())}
 }
 
 func (t *tracer) trace(v ir.Value) {
@@ -34,7 +34,7 @@ func (t *tracer) trace(v ir.Value) {
 	case ir.OpArg:
 		t.params[in.Imm] = in.Type.IsInt() && !in.Type.IsVector()
 	case ir.OpParam:
-		opt.EachSource(t.f, t.exits, v, t.trace)
+		t.structure.EachSource(v, t.trace)
 	case ir.OpPtrAdd, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpSExt, ir.OpZExt, ir.OpTrunc:
 		for _, a := range t.f.Operands(v) {
 			t.trace(a)
@@ -46,13 +46,13 @@ func (t *tracer) trace(v ir.Value) {
 func findStrides(f *ir.Func) []bool {
 	t := newTracer(f)
 	for v := range f.Len() {
-		if l, ok := findCountedLoop(f, t.exits, v); ok {
+		if l, ok := findCountedLoop(f, t.structure, v); ok {
 			t.trace(l.counter)
 			t.trace(l.limit)
 			for _, load := range l.scans {
 				t.trace(f.At(load).Args[0])
 			}
-		} else if access := opt.AccessType(f, v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(access.Size(), maxChunkSize) && access.Len() != 3 {
+		} else if access := f.AccessType(v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(access.Size(), maxChunkSize) && access.Len() != 3 {
 			t.trace(f.At(v).Args[0])
 		}
 	}

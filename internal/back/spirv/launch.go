@@ -8,7 +8,9 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Kernel is a kernel on its way to our own Vulkan device.
@@ -120,23 +122,23 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	defer catch(&err)
 	s = &Shader{Items: 1}
 	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct, MaxUnrolledAccesses: d.MaxUnrolledAccesses}
-	p := opt.Passes{Module: k.m, Func: k.f}
-	p.Run("conceal", func(f *ir.Func) *ir.Func { return concealBounds(f, k.Bounds, &d.Target) })
-	p.Run("specialise", func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })
-	p.Run("quadruple", func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })
-	p.Func = opt.Refine(k.m, p.Func, options)
-	p.Sink(options)
-	if p.Run("align", func(f *ir.Func) *ir.Func { return align(f, v.Facts) }) {
-		p.Run("widen", func(f *ir.Func) *ir.Func { return widen(f, options) })
-		p.Hoist(options)
-	}
-	f := opt.Sweep(p.Func)
+	f := opt.Sweep(pass.Table{
+		{Name: "conceal", Run: pass.Simple(func(f *ir.Func) *ir.Func { return concealBounds(f, k.Bounds, &d.Target) })},
+		{Name: "specialise", Run: pass.Simple(func(f *ir.Func) *ir.Func { return specialise(f, &d, &v) })},
+		{Name: "quadruple", Optional: true, Run: pass.Simple(func(f *ir.Func) *ir.Func { return quadruple(f, v.Facts) })},
+		opt.Refine(options),
+		opt.Sink(options),
+		{Name: "align", Optional: true, Run: pass.Simple(func(f *ir.Func) *ir.Func { return align(f, v.Facts) }), Then: pass.Table{
+			{Name: "widen", Optional: true, Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen(f, options) })},
+			opt.Hoist(options),
+		}},
+	}.On(k.m, k.f))
 	if v.Regrouped {
 		together := false
-		if !opt.Debugging("no-coarsen") {
+		if !pass.Debugging("no-coarsen") {
 			s.Items, together = coarsening(f)
 		}
-		p.Stage("regroup", func() { f = opt.Sweep(regroup(f, v.Local, s.Items, together)) })
+		pass.Stage("regroup", f, func() { f = opt.Sweep(regroup(f, v.Local, s.Items, together)) })
 	}
 	out := spv.NewModule(d.Version)
 	fr := s.layOut(k.m, f, &d, &v)
@@ -170,7 +172,7 @@ func specialise(f *ir.Func, d *Device, variant *Variant) *ir.Func {
 				x = r.Const(ir.I32, variant.Facts[sampler.Imm])
 			}
 		case ir.OpLoad:
-			base, offset := opt.SplitOffset(f, in.Args[0])
+			base, offset := analysis.SplitOffset(f, in.Args[0])
 			offset -= int64(unsafe.Offsetof(ir.ImageDescriptor{}.Order))
 			if image := f.At(f.At(base).Args[0]); f.Op(base) == ir.OpImageData && image.Op == ir.OpArg && offset >= 0 {
 				x = r.Const(in.Type, variant.Facts[image.Imm]>>(8*offset))

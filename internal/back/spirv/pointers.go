@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // targets is the sorted ids of the objects that a pointer may point into.
@@ -84,7 +84,7 @@ func (p *pointers) root(v ir.Value) (place, bool) {
 }
 
 func (p *pointers) propagate() {
-	f, exits := p.f, opt.Exits(p.f)
+	f, structure := p.f, analysis.Of(p.f)
 	for changed := true; changed; {
 		changed = false
 		for v := range f.Len() {
@@ -103,7 +103,7 @@ func (p *pointers) propagate() {
 				include(in.Args[1])
 				include(in.Args[2])
 			case in.Op == ir.OpParam || in.Op == ir.OpResult:
-				opt.EachSource(f, exits, v, include)
+				structure.EachSource(v, include)
 			case f.IsConst(v, 0):
 				found = targets{nullTarget}
 			case in.Op != ir.OpUndef:

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // observesGroups reports whether a kernel can tell how its work-items are grouped.
@@ -29,8 +29,11 @@ func synchronises(insts []ir.Inst) bool {
 }
 
 func isColumn(in *ir.Inst) bool {
-	q, dim := in.Query()
-	return in.Op == ir.OpWorkItem && q == ir.GlobalID && dim == 0
+	if !in.Asks(ir.GlobalID) {
+		return false
+	}
+	_, dim := in.Query()
+	return dim == 0
 }
 
 // lockstep says how far work-items that differ only in x can run as one.
@@ -45,7 +48,7 @@ type lockstep struct {
 
 func findLockstep(f *ir.Func) lockstep {
 	s := lockstep{varies: make([]bool, f.Len()), guards: findGuards(f), possible: true}
-	parents, exits := f.Parents(), opt.Exits(f)
+	parents, structure := f.Parents(), analysis.Of(f)
 	changed := true
 	mark := func(v ir.Value, varies bool) {
 		if varies && !s.varies[v] {
@@ -71,7 +74,7 @@ func findLockstep(f *ir.Func) lockstep {
 				mark(in.Link, alone(v, in.Link))
 			case in.Op == ir.OpParam || in.Op == ir.OpResult:
 				mark(v, s.varies[in.Link])
-				opt.EachSource(f, exits, v, func(source ir.Value) { mark(v, s.varies[source]) })
+				structure.EachSource(v, func(source ir.Value) { mark(v, s.varies[source]) })
 			case in.Op != ir.OpLoop && s.guards[v] == ir.None:
 				mark(v, isColumn(in) || slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return s.varies[a] }))
 			}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // concealBounds makes a kernel give the same bits whether or not a variant knows the values of
@@ -17,10 +17,10 @@ func concealBounds(f *ir.Func, bounds []bool, t *Target) *ir.Func {
 	if !slices.Contains(bounds, true) {
 		return f
 	}
-	a := boundsAnalysis{f: f, exits: opt.Exits(f), stored: make([]bool, f.Len())}
+	a := boundsAnalysis{f: f, structure: analysis.Of(f), stored: make([]bool, f.Len())}
 	for _, in := range f.Insts {
 		if in.Op == ir.OpStore {
-			a.stored[opt.Root(f, in.Args[0])] = true
+			a.stored[analysis.Root(f, in.Args[0])] = true
 		}
 	}
 	a.findDependents(bounds)
@@ -49,8 +49,8 @@ func (t *Target) mayDifferFromFolding(in *ir.Inst) bool {
 }
 
 type boundsAnalysis struct {
-	f     *ir.Func
-	exits []ir.Value
+	f         *ir.Func
+	structure *analysis.Func
 
 	stored   []bool // by root of a pointer
 	depends  []bool // whether what a compiler knows of a value, or of a construct, depends on the bounds
@@ -71,7 +71,7 @@ func (a *boundsAnalysis) closure(set []bool, belongs func(v ir.Value) bool) {
 }
 
 func (a *boundsAnalysis) anySource(v ir.Value, set []bool) (found bool) {
-	opt.EachSource(a.f, a.exits, v, func(source ir.Value) { found = found || set[source] })
+	a.structure.EachSource(v, func(source ir.Value) { found = found || set[source] })
 	return found
 }
 
@@ -84,7 +84,7 @@ func (a *boundsAnalysis) findDependents(bounds []bool) {
 			return bounds[in.Imm]
 		case ir.OpLoad:
 			// Unrolling may bring a stored value to a load, or fix an index into a table.
-			root := opt.Root(f, in.Args[0])
+			root := analysis.Root(f, in.Args[0])
 			return a.stored[root] || a.depends[in.Args[0]] && f.Op(root) != ir.OpArg
 		case ir.OpParam, ir.OpResult:
 			return a.depends[in.Link] || a.anySource(v, a.depends)
@@ -108,7 +108,7 @@ func (a *boundsAnalysis) holdsDependentConstruct(c ir.Value) bool {
 func (a *boundsAnalysis) followsFrom(v ir.Value, set []bool, counts func(operand ir.Value) bool) bool {
 	switch in := a.f.At(v); in.Op {
 	case ir.OpLoad:
-		root := opt.Root(a.f, in.Args[0])
+		root := analysis.Root(a.f, in.Args[0])
 		return a.stored[root] || a.f.Op(root) != ir.OpArg
 	case ir.OpParam, ir.OpResult:
 		return a.anySource(v, set)

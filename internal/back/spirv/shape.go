@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // shape says how a function's exits fit SPIR-V, where control can only fall off
@@ -16,8 +16,8 @@ import (
 //
 // A block or an if that some exit must jump to is wrapped in a loop that runs once.
 type shape struct {
-	f     *ir.Func
-	exits []ir.Value
+	f         *ir.Func
+	structure *analysis.Func
 
 	falls   []bool        // by exit
 	jumps   []destination // by exit that does not fall
@@ -45,7 +45,7 @@ const maxSinkDepth = 24
 func findShape(f *ir.Func) *shape {
 	n := f.Len()
 	s := &shape{
-		f: f, exits: opt.Exits(f),
+		f: f, structure: analysis.Of(f),
 		falls: make([]bool, n), jumps: make([]destination, n), wrapped: make([]bool, n), staying: make([]ir.Value, n),
 	}
 	s.region(1, n, nil, 0)
@@ -122,10 +122,11 @@ func (s *shape) after(c ir.Value, falls []destination) []destination {
 // stayingArm returns the end of the only arm that goes on after an if, when
 // the other could then fall to a block instead of jumping.
 func (s *shape) stayingArm(c ir.Value, falls []destination) ir.Value {
-	f, only := s.f, s.exits[c]
-	if only == ir.None || s.exits[only] != ir.None {
+	f, exits := s.f, slices.Collect(s.structure.Exits(c))
+	if len(exits) != 1 {
 		return ir.None
 	}
+	only := exits[0]
 	stays, leaves := f.Else(c), f.End(c)
 	if only > stays {
 		stays, leaves = leaves, stays

@@ -3,8 +3,10 @@ package spirv
 import (
 	"maps"
 	"math/bits"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
@@ -28,14 +30,14 @@ func isBufferAccess(f *ir.Func, v ir.Value) bool {
 	if in.Op != ir.OpLoad && in.Op != ir.OpStore || in.Flags&ir.FlagVolatile != 0 {
 		return false
 	}
-	root := f.At(opt.Root(f, in.Args[0]))
+	root := f.At(analysis.Root(f, in.Args[0]))
 	return root.Op == ir.OpArg && f.Kernel.Params[root.Imm].Kind == ir.ParamBuffer
 }
 
 // lowZeros returns, for each integer and pointer, how many of its low bits are sure to be clear.
 func lowZeros(f *ir.Func, facts []uint64) []uint8 {
 	const all, bufferLog = 63, 4
-	zeros, exits := make([]uint8, f.Len()), opt.Exits(f)
+	zeros, structure := make([]uint8, f.Len()), analysis.Of(f)
 	for v := range zeros {
 		zeros[v] = all
 	}
@@ -68,7 +70,7 @@ func lowZeros(f *ir.Func, facts []uint64) []uint8 {
 				n = of(0)
 			case ir.OpParam, ir.OpResult:
 				n = all
-				opt.EachSource(f, exits, v, func(source ir.Value) { n = min(n, zeros[source]) })
+				structure.EachSource(v, func(source ir.Value) { n = min(n, zeros[source]) })
 			}
 			if n < zeros[v] {
 				zeros[v], changed = n, true
@@ -85,7 +87,7 @@ type countedLoop struct {
 	scans                      []ir.Value // the loads that step through consecutive words
 }
 
-func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop, ok bool) {
+func findCountedLoop(f *ir.Func, structure *analysis.Func, loop ir.Value) (l countedLoop, ok bool) {
 	if f.Op(loop) != ir.OpLoop || f.At(loop).Imm == ir.UnrollNever {
 		return l, false
 	}
@@ -106,10 +108,8 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 	if back := f.At(l.back); l.test == ir.None || back.Op != ir.OpContinue || back.Link != loop || l.size > maxQuadrupledBody {
 		return l, false
 	}
-	for exit := exits[loop]; exit != l.back; exit = exits[exit] {
-		if f.Op(exit) == ir.OpContinue {
-			return l, false
-		}
+	if structure.BackEdge(loop) == ir.None {
+		return l, false
 	}
 	cond, stays := f.At(f.At(l.test).Args[0]), f.Else(l.test)
 	l.counter, l.limit = cond.Args[0], cond.Args[1]
@@ -118,8 +118,8 @@ func findCountedLoop(f *ir.Func, exits []ir.Value, loop ir.Value) (l countedLoop
 	} else if cond.Op != ir.OpLtS && cond.Op != ir.OpLtU {
 		return l, false
 	}
-	only := exits[l.test]
-	if only != f.Terminator(stays) || exits[only] != ir.None || f.NumResults(l.test) > 0 || !isBareArm(f, l.test, stays) ||
+	exits := slices.Collect(structure.Exits(l.test))
+	if len(exits) != 1 || exits[0] != f.Terminator(stays) || f.NumResults(l.test) > 0 || !isBareArm(f, l.test, stays) ||
 		f.Op(l.counter) != ir.OpParam || f.At(l.counter).Link != loop || l.limit > loop && !f.Op(l.limit).IsFloating() {
 		return l, false
 	}
@@ -181,10 +181,10 @@ func (l *countedLoop) stepOf(f *ir.Func, v ir.Value, depth int) (step int64, kno
 // are multiples of that, and so need only one test. It is for loops whose bound
 // the driver cannot see, and for long ones that it would otherwise unroll too far.
 func quadruple(f *ir.Func, facts []uint64) *ir.Func {
-	r, exits, zeros := ir.NewRewriter(f), opt.Exits(f), lowZeros(f, facts)
+	r, structure, zeros := ir.NewRewriter(f), analysis.Of(f), lowZeros(f, facts)
 	changed := false
 	r.Visit = func(v ir.Value) bool {
-		l, ok := findCountedLoop(f, exits, v)
+		l, ok := findCountedLoop(f, structure, v)
 		if !ok {
 			return false
 		}
@@ -306,7 +306,7 @@ func widen(f *ir.Func, options opt.Options) *ir.Func {
 	for v := range f.Len() {
 		switch in := f.At(v); {
 		case in.Op == ir.OpLoad && in.Type.Size() == wordSize && !in.Type.IsVector() && isBufferAccess(f, v):
-			base, offset := opt.SplitOffset(f, in.Args[0])
+			base, offset := analysis.SplitOffset(f, in.Args[0])
 			q := quad{base, offset &^ (maxChunkSize - 1)}
 			if leader, ok := open[q]; ok && offset%wordSize == 0 {
 				leaders[v], shared[leader] = leader, true
@@ -315,9 +315,9 @@ func widen(f *ir.Func, options opt.Options) *ir.Func {
 			}
 		case in.Op == ir.OpStore && in.Flags&ir.FlagVolatile == 0 && len(open) <= maxOpenQuads:
 			// A leader is only the first word of its quad, so a store near it counts as one to it.
-			root := opt.Root(f, in.Args[0])
+			root := analysis.Root(f, in.Args[0])
 			maps.DeleteFunc(open, func(q quad, leader ir.Value) bool {
-				return opt.Root(f, q.base) == root || opt.MayOverlap(f, leader, v, options)
+				return analysis.Root(f, q.base) == root || analysis.Aliasing{Func: f, DistinctBuffers: options.DistinctBuffers}.AccessesOverlap(leader, v)
 			})
 		case !in.Op.IsPure() && in.Op != ir.OpLoad && in.Op != ir.OpNop:
 			clear(open)
@@ -332,7 +332,7 @@ func widen(f *ir.Func, options opt.Options) *ir.Func {
 		if leader == v {
 			loaded[v] = r.Load(in.Type.Vec(1<<quadLog), r.Get(in.Args[0]), maxChunkSize, in.Flags)
 		}
-		_, offset := opt.SplitOffset(f, in.Args[0])
+		_, offset := analysis.SplitOffset(f, in.Args[0])
 		r.Set(v, r.Convert(ir.OpBitcast, in.Type, r.Extract(loaded[leader], int(offset&(maxChunkSize-1)/wordSize))))
 		return true
 	}

@@ -1,9 +1,6 @@
 package spmd
 
-import (
-	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
-)
+import "github.com/trefoil/trefoil/internal/ir"
 
 // variable returns the new variable if an access is to one, and else None.
 func (z *vectoriser) variable(access ir.Value) ir.Value {
@@ -12,14 +9,14 @@ func (z *vectoriser) variable(access ir.Value) ir.Value {
 		return ir.None
 	}
 	if z.variables[ptr.Imm] == ir.None {
-		z.variables[ptr.Imm] = opt.NewVariable(z.Builder)
+		z.variables[ptr.Imm] = z.NewVariable()
 	}
 	return z.variables[ptr.Imm]
 }
 
 // addressShape returns the shape of an access's address, and the bytes that it moves.
 func (s *shapes) addressShape(access ir.Value) (shape, int64) {
-	return s.of[s.f.At(access).Args[0]], int64(opt.AccessType(s.f, access).Size())
+	return s.of[s.f.At(access).Args[0]], int64(s.f.AccessType(access).Size())
 }
 
 func (s *shapes) isContiguous(access ir.Value) bool {

@@ -2,7 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 func (z *vectoriser) atomic(v ir.Value) {
@@ -55,7 +55,7 @@ func (z *vectoriser) combinerFor(kind ir.AtomicKind) func(v ir.Value, part int) 
 // isExclusive reports whether only this thread can reach what an old pointer
 // points at. That goes for local memory, since a group runs on one thread.
 func (z *vectoriser) isExclusive(ptr ir.Value) bool {
-	root := z.src.At(opt.Root(z.src, ptr))
+	root := z.src.At(analysis.Root(z.src, ptr))
 	return root.Type == ir.PtrLocal || root.Op == ir.OpArg && !z.variedArgs && z.c.OwnTallies>>root.Imm&1 != 0
 }
 

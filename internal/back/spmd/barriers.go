@@ -1,9 +1,6 @@
 package spmd
 
-import (
-	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
-)
+import "github.com/trefoil/trefoil/internal/ir"
 
 // eachItem is the unroll hint of a loop that runs its body once for each
 // work-item of the group. A break from it goes on with the next.
@@ -38,7 +35,7 @@ func (c *compiler) splitAtBarriers(f *ir.Func) (*ir.Func, map[ir.Value]int64) {
 	s := &splitter{Rewriter: r, shapes: analyse(f, t), c: c, hints: map[ir.Value]int64{}, skip: -1}
 	s.plan()
 	s.Visit = s.visitInRun
-	s.active = opt.NewVariable(s.Builder)
+	s.active = s.NewVariable()
 	if s.anyWaits {
 		s.waits = s.newArray(ir.I32)
 		s.openRun(ir.None)

@@ -2,7 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // This file has what must be done one lane at a time.
@@ -89,7 +89,7 @@ func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, new
 	}
 	t, spare, all := z.TypeOf(offsets), z.c.temp[resultTemp], z.Const(z.maskType(), 1)
 	block := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.block)
-	if from, offset := opt.SplitOffset(z.Func, base); from == block && int64(int32(spare-offset)) == spare-offset {
+	if from, offset := analysis.SplitOffset(z.Func, base); from == block && int64(int32(spare-offset)) == spare-offset {
 		return base, z.Select(mask, offsets, z.Int(t, spare-offset)), all
 	}
 	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }

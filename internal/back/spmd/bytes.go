@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // This file moves clusters of bytes or half words at a small stride, such as
@@ -43,8 +43,8 @@ func (z *vectoriser) firstLanes(count int) ir.Value {
 
 // placeOf returns a member's offset in its cluster, and its size.
 func (c *cluster) placeOf(f *ir.Func, member ir.Value) (offset, size int) {
-	_, at := opt.SplitOffset(f, f.At(member).Args[0])
-	return int(at - c.low), opt.AccessType(f, member).Size()
+	_, at := analysis.SplitOffset(f, f.At(member).Args[0])
+	return int(at - c.low), f.AccessType(member).Size()
 }
 
 func (z *vectoriser) loadBytes(c *cluster) {

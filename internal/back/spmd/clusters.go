@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
@@ -40,7 +41,7 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 			}
 			continue
 		}
-		overlaps := func(other ir.Value) bool { return opt.MayOverlap(f, v, other, opts) }
+		overlaps := func(other ir.Value) bool { return mayOverlap(f, v, other, opts) }
 		// An earlier store cannot move past an access that it may affect.
 		open = slices.DeleteFunc(open, func(c *cluster) bool {
 			return f.Op(c.members[0]) == ir.OpStore && slices.ContainsFunc(c.members, overlaps) || len(c.crossed) > maxClusterWords
@@ -55,7 +56,7 @@ func (s *shapes) findClusters(opts opt.Options) []*cluster {
 		if address.scalar() || address.kind != varying && address.stride == size || apart && (in.Op == ir.OpStore || address.isLevel()) {
 			continue
 		}
-		base, offset := opt.SplitOffset(f, in.Args[0])
+		base, offset := analysis.SplitOffset(f, in.Args[0])
 		i := slices.IndexFunc(open, func(c *cluster) bool {
 			return c.base == base && f.Op(c.members[0]) == in.Op && c.narrow == (size < 4) && c.apart == apart && (c.narrow || (offset-c.low)%4 == 0) &&
 				(!c.narrow || apart || max(c.end, offset+size)-min(c.low, offset) <= address.pitch()) &&
@@ -91,7 +92,7 @@ func isDenseStride(bytes int64) bool { return bytes == -4 || bytes == 8 || bytes
 
 // wordOf returns the index of a member's first word.
 func (c *cluster) wordOf(f *ir.Func, member ir.Value) int {
-	_, offset := opt.SplitOffset(f, f.At(member).Args[0])
+	_, offset := analysis.SplitOffset(f, f.At(member).Args[0])
 	return int(offset-c.low) / 4
 }
 
@@ -107,7 +108,7 @@ func (z *vectoriser) windows(c *cluster) (windows []window, covered []bool) {
 	touched, aligned := make([]bool, words), make([]bool, words)
 	for _, v := range c.members {
 		word := c.wordOf(f, v)
-		touched[word], touched[word+opt.AccessType(f, v).Size()/4-1] = true, true
+		touched[word], touched[word+f.AccessType(v).Size()/4-1] = true, true
 		aligned[word] = f.At(v).Imm >= 16
 	}
 	isLoad, address := f.Op(c.members[0]) == ir.OpLoad, z.of[c.base]
@@ -156,7 +157,7 @@ func truth(b bool) uint64 {
 // isCovered reports whether the windows have all of a member.
 func (c *cluster) isCovered(f *ir.Func, covered []bool, member ir.Value) bool {
 	word := c.wordOf(f, member)
-	return covered[word] && covered[word+opt.AccessType(f, member).Size()/4-1]
+	return covered[word] && covered[word+f.AccessType(member).Size()/4-1]
 }
 
 func (z *vectoriser) loadCluster(v ir.Value) {

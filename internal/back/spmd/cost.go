@@ -160,7 +160,7 @@ func newCostModel(t Target, v *version, each ir.Value) costModel {
 			case in.Op == ir.OpContinue:
 				b.latency = max(b.latency, ready[x])
 			case in.Op == ir.OpResult:
-				opt.EachSource(f, v.exits, x, func(a ir.Value) {
+				eachSource(f, v.exits, x, func(a ir.Value) {
 					if a > loop && f.Op(in.Link) != ir.OpLoop {
 						ready[x], depth[x] = max(ready[x], ready[a]), max(depth[x], depth[a])
 					}

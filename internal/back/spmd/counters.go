@@ -1,9 +1,6 @@
 package spmd
 
-import (
-	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
-)
+import "github.com/trefoil/trefoil/internal/ir"
 
 // This file follows values that are sums of multiples of a loop's counters.
 
@@ -16,7 +13,7 @@ func (s *shapes) isFixedIn(loop, v ir.Value) bool { return v < loop || s.f.Op(v)
 func (s *shapes) counterStep(param ir.Value) ir.Value {
 	f, loop := s.f, s.f.At(param).Link
 	step, steady, isInitial := ir.None, true, true
-	opt.EachSource(f, s.exits, param, func(next ir.Value) {
+	eachSource(f, s.exits, param, func(next ir.Value) {
 		if isInitial {
 			isInitial = false
 			return

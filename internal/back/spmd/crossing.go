@@ -161,7 +161,7 @@ func (s *splitter) arrayOf(v ir.Value) int64 {
 
 func (s *splitter) variableOf(v ir.Value) ir.Value {
 	if s.variables[v] == ir.None {
-		s.variables[v] = opt.NewVariable(s.Builder)
+		s.variables[v] = s.NewVariable()
 	}
 	return s.variables[v]
 }

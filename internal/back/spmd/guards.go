@@ -269,8 +269,11 @@ func (z *vectoriser) narrowToWorkers(each ir.Value, box *[3]span, done ir.Label)
 		if f.Op(id) == ir.OpZExt {
 			id = f.At(id).Args[0]
 		}
-		q, dim := f.At(id).Query()
-		if f.Op(id) != ir.OpWorkItem || q != ir.LocalID || dim == tileDim || bound > each && f.Op(bound) != ir.OpConst || !z.of[bound].uniform() {
+		if !f.At(id).Asks(ir.LocalID) {
+			continue
+		}
+		_, dim := f.At(id).Query()
+		if dim == tileDim || bound > each && f.Op(bound) != ir.OpConst || !z.of[bound].uniform() {
 			continue
 		}
 		// A negative bound seems large, which only leaves more to the test itself.

@@ -71,7 +71,8 @@ func (l *Limits) add(cond ir.Value, value bool, depth int) {
 	for op := f.Op(id); (op == ir.OpTrunc || op == ir.OpZExt || op == ir.OpSExt) && f.TypeOf(id).Bits() >= 32; op = f.Op(id) {
 		id = f.At(id).Args[0]
 	}
-	if q, dim := f.At(id).Query(); f.Op(id) == ir.OpWorkItem && q == ir.GlobalID && l.followsArguments(bound, maxBoundDepth) {
+	if f.At(id).Asks(ir.GlobalID) && l.followsArguments(bound, maxBoundDepth) {
+		_, dim := f.At(id).Query()
 		l.all = append(l.all, limit{dim, bound, (in.Op == ir.OpLeS || in.Op == ir.OpLeU) == value, in.Op < ir.OpLtU})
 	}
 }

@@ -153,7 +153,7 @@ func (z *vectoriser) write(variable, x ir.Value) { z.Store(variable, x, 1, 0) }
 
 // newVariable is called where the variable's life begins, so that promotion carries it no further out.
 func newVariable(b *ir.Builder, initial ir.Value) ir.Value {
-	variable := opt.NewVariable(b)
+	variable := b.NewVariable()
 	b.Store(variable, initial, 1, 0)
 	return variable
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // maxDisplacement bounds each of the constants that are added to an offset
@@ -31,7 +31,7 @@ const maxDisplacement = 1 << 24
 // With large buffers, only private and local addresses are rewritten.
 func narrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
 	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, chains: make([]uint8, f.Len()), rooted: map[ir.Value]rootedPointer{}}
-	n.Drop = opt.Dead(f)
+	n.Drop = analysis.Of(f).Dead()
 	n.findRoots()
 	n.Visit = n.visit
 	return n.Run()
@@ -59,7 +59,7 @@ func (n *narrower) isSmall(f *ir.Func, root ir.Value) bool {
 
 // findRoots assumes that pointers which meet agree, until they are seen not to.
 func (n *narrower) findRoots() {
-	f, exits := n.Src, opt.Exits(n.Src)
+	f, exits := n.Src, exitChains(n.Src)
 	const several = ir.Value(-1)
 	n.roots = make([]ir.Value, f.Len())
 	for changed := true; changed; {
@@ -68,8 +68,8 @@ func (n *narrower) findRoots() {
 			if in := f.At(v); in.Op != ir.OpParam && in.Op != ir.OpResult || !in.Type.IsPtr() || n.roots[v] == several {
 				continue
 			}
-			opt.EachSource(f, exits, v, func(source ir.Value) {
-				root := opt.Root(f, source)
+			eachSource(f, exits, v, func(source ir.Value) {
+				root := analysis.Root(f, source)
 				switch op := f.Op(root); {
 				case op == ir.OpUndef:
 					return
@@ -161,7 +161,7 @@ func (n *narrower) passed(v ir.Value) []ir.Value {
 	for i, a := range n.Src.Operands(v) {
 		switch receiver := n.Src.Receiver(v, i); {
 		case n.Drop[receiver] || n.roots[receiver] == ir.None:
-		case n.Op(opt.Root(n.Func, n.Get(a))) == ir.OpUndef:
+		case n.Op(analysis.Root(n.Func, n.Get(a))) == ir.OpUndef:
 			operands = append(operands, n.Undef(ir.I32))
 		default:
 			_, offset := n.decompose(n.Get(a))

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // This file translates the members of packs.
@@ -132,8 +132,8 @@ func (z *vectoriser) computePacked(v ir.Value) {
 // packedAddress returns where a member of a cluster has its vector.
 func (z *vectoriser) packedAddress(member ir.Value, part int) ir.Value {
 	p := z.packs[member]
-	_, start := opt.SplitOffset(z.src, z.src.At(p.members[0]).Args[0])
-	size := z.wideType(opt.AccessType(z.src, member)).Size()
+	_, start := analysis.SplitOffset(z.src, z.src.At(p.members[0]).Args[0])
+	size := z.wideType(z.src.AccessType(member)).Size()
 	return z.PtrOffset(z.first(z.clusters[member].base, part), start+int64(slices.Index(p.members, member)*size))
 }
 

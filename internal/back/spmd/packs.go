@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // When neighbouring work-items load neighbouring float4s, a cluster transposes
@@ -124,9 +124,9 @@ func (s *packFinder) seed(c *cluster) {
 	}
 	inOrder := make([]ir.Value, len(c.members))
 	for _, member := range c.members {
-		_, offset := opt.SplitOffset(s.f, s.f.At(member).Args[0])
-		t := opt.AccessType(s.f, member)
-		if t != opt.AccessType(s.f, c.members[0]) || t.IsPtr() || (offset-c.low)%size != 0 || s.straight[member] == ir.None {
+		_, offset := analysis.SplitOffset(s.f, s.f.At(member).Args[0])
+		t := s.f.AccessType(member)
+		if t != s.f.AccessType(c.members[0]) || t.IsPtr() || (offset-c.low)%size != 0 || s.straight[member] == ir.None {
 			return
 		}
 		inOrder[(offset-c.low)/size] = member
@@ -232,7 +232,7 @@ func (s *packFinder) findUsers(p *pack) {
 func (s *packFinder) saving(p *pack) (saving float64) {
 	f, first, last := s.f, slices.Min(p.members), slices.Max(p.members)
 	if f.Op(first) == ir.OpLoad || f.Op(first) == ir.OpStore {
-		saving = s.transposeCost(p, opt.AccessType(f, first))
+		saving = s.transposeCost(p, f.AccessType(first))
 	}
 	for _, input := range p.inputs {
 		if !input.loose {

@@ -2,7 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // plan is the tile chosen for each eachItem loop of a kernel.
@@ -207,7 +207,7 @@ func (c *compiler) chooseLaneDim(f *ir.Func) int {
 				weight *= loopWeight
 			case in.Op == ir.OpEnd && f.Op(in.Link) == ir.OpLoop:
 				weight /= loopWeight
-			case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && f.Op(opt.Root(f, in.Args[0])) != ir.OpSlotAddr:
+			case (in.Op == ir.OpLoad || in.Op == ir.OpStore) && f.Op(analysis.Root(f, in.Args[0])) != ir.OpSlotAddr:
 				if s.isDense(clusters[v]) {
 					cost += weight * denseCost
 				} else {

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
@@ -60,13 +61,13 @@ func (c *compiler) placeSlots(f *ir.Func, isKernel bool) *ir.Func {
 		start := r.PtrOffset(blockAddress(r.Builder), place.offset)
 		r.Set(v, r.PtrAdd(start, r.BinaryInt(ir.OpMul, index, size)))
 	}
-	r.Drop = opt.Dead(f)
+	r.Drop = analysis.Of(f).Dead()
 	r.Visit = func(v ir.Value) bool {
 		in := f.Insts[v]
 		if in.Op != ir.OpLoad && in.Op != ir.OpStore {
 			return false
 		}
-		root := f.At(opt.Root(f, in.Args[0]))
+		root := f.At(analysis.Root(f, in.Args[0]))
 		if root.Op != ir.OpSlotAddr || places[root.Imm].escapes {
 			return false
 		}
@@ -90,7 +91,7 @@ func surveySlots(f *ir.Func) []slotPlace {
 	for v := ir.None; v < f.Len() && len(places) > 0; v++ {
 		in := f.At(v)
 		for i, a := range f.Operands(v) {
-			root := f.At(opt.Root(f, a))
+			root := f.At(analysis.Root(f, a))
 			if root.Op != ir.OpSlotAddr {
 				continue
 			}
@@ -99,7 +100,7 @@ func surveySlots(f *ir.Func) []slotPlace {
 			switch {
 			case in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast:
 			case i == 0 && (in.Op == ir.OpLoad || in.Op == ir.OpStore):
-				size := int64(opt.AccessType(f, v).Size())
+				size := int64(f.AccessType(v).Size())
 				place.mixed = place.mixed || place.granule != 0 && place.granule != size
 				place.granule = max(place.granule, size)
 				place.escapes = place.escapes || int64(in.Imm) < size
@@ -118,7 +119,7 @@ func surveySlots(f *ir.Func) []slotPlace {
 // small, as in table[BIG - i], so a constant stays apart only if both can be scaled by the copies.
 func offsetInSlot(r *ir.Rewriter, ptr ir.Value, copies int64) (offset ir.Value, constant int64) {
 	offset = r.Int(ir.I32, 0)
-	base, constant := opt.SplitOffset(r.Src, ptr)
+	base, constant := analysis.SplitOffset(r.Src, ptr)
 	if limit := maxDisplacement / copies; constant < -limit || constant > limit {
 		offset, constant = r.Int(ir.I32, constant), 0
 	}

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // partDims says between which parts of a tile a value may differ.
@@ -125,9 +124,9 @@ func analyse(f *ir.Func, t tiling) *shapes {
 func newShapes(f *ir.Func, t tiling) *shapes {
 	s := &shapes{
 		tiling: t, f: f, of: make([]shape, f.Len()), flow: make([]flow, f.Len()),
-		exits: opt.Exits(f), parents: f.Parents(),
+		exits: exitChains(f), parents: f.Parents(),
 	}
-	s.loops = opt.InnermostLoops(f, s.parents)
+	s.loops = innermostLoops(f, s.parents)
 	return s
 }
 
@@ -224,7 +223,7 @@ func (s *shapes) meet(v ir.Value) (joined shape) {
 	if expected := s.expectedSource(v); expected != ir.None {
 		return s.of[expected]
 	}
-	opt.EachSource(f, s.exits, v, func(source ir.Value) { joined = joined.join(s.of[source]) })
+	eachSource(f, s.exits, v, func(source ir.Value) { joined = joined.join(s.of[source]) })
 	giver, depth, arrivals := ir.OpBreak, s.loops[in.Link], 0
 	if in.Op == ir.OpParam {
 		giver, depth = ir.OpContinue, in.Link

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // A window that is clipped at an edge gives each lane its own first index:
@@ -59,7 +59,7 @@ func (z *vectoriser) maySlide(load ir.Value) bool {
 
 func (z *vectoriser) placeSlide(load, loop ir.Value) bool {
 	f := z.src
-	ptr, displacement := opt.SplitOffset(f, f.At(load).Args[0])
+	ptr, displacement := analysis.SplitOffset(f, f.At(load).Args[0])
 	root, offset := f.At(ptr).Args[0], f.At(ptr).Args[1]
 	if f.Op(ptr) != ir.OpPtrAdd || f.TypeOf(offset) != ir.I32 || !z.isFixedIn(loop, root) || !z.of[root].scalar() {
 		return false

@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // After specialise, three queries mean something else:
@@ -38,7 +38,7 @@ func (c *compiler) specialise(f *ir.Func) *ir.Func {
 				x = r.Const(ir.I32, bits)
 			}
 		case ir.OpLoad:
-			base, offset := opt.SplitOffset(f, in.Args[0])
+			base, offset := analysis.SplitOffset(f, in.Args[0])
 			offset -= int64(unsafe.Offsetof(ir.ImageDescriptor{}.Order))
 			if f.Op(base) == ir.OpImageData && in.Type == ir.I32 && (offset == 0 || offset == 4) {
 				if bits, ok := known(f.At(base).Args[0]); ok {

@@ -30,7 +30,7 @@ func splitLoops(f *ir.Func, registers int, vectorised bool) *ir.Func {
 		}
 		if s := (&loopSplit{f: f, loop: v, stop: f.Next(v), registers: registers, vectorised: vectorised}); s.isPossible() {
 			if exits == nil {
-				exits = opt.Exits(f)
+				exits = exitChains(f)
 			}
 			if s.findChains(exits); s.formBatches() {
 				splits[v] = s
@@ -134,7 +134,7 @@ func (s *loopSplit) findChains(exits []ir.Value) {
 			}
 		}
 		if op := f.Op(v); op == ir.OpParam || op == ir.OpResult {
-			opt.EachSource(f, exits, v, add)
+			eachSource(f, exits, v, add)
 		} else if !op.IsExit() {
 			for _, a := range f.Operands(v) {
 				add(a)

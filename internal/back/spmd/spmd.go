@@ -15,6 +15,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Target is what the vectoriser must know of a processor.
@@ -150,63 +151,63 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t Target, v Variant) 
 	c.arrangeGroup()
 	order := m.Reach(kernel)
 	for _, index := range order {
-		p := opt.Passes{Module: m, Func: m.Funcs[index]}
+		p := passes{Module: m, Func: m.Funcs[index]}
 		c.lower(&p, index == kernel)
 		c.lowered.Funcs[index] = p.Func
 		if index == kernel {
 			c.vectoriseKernel(&p)
 		} else {
 			p.Module = c.Module
-			p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseFunction(f, index) })
+			p.run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseFunction(f, index) })
 		}
-		p.Promote()
-		p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, true) })
+		p.apply(opt.Promote)
+		p.run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, true) })
 		c.Module.Funcs[index] = p.Func
 	}
 	c.Scratch = ir.AlignUp(c.Scratch, BlockAlign)
 	if c.Scratch > maxScratch {
-		panic(&opt.LimitError{Func: m.Funcs[kernel].Name, Limit: fmt.Sprintf("private memory, %d bytes a work-group", maxScratch)})
+		panic(&pass.LimitError{Func: m.Funcs[kernel].Name, Limit: fmt.Sprintf("private memory, %d bytes a work-group", maxScratch)})
 	}
 	return &c.Program
 }
 
 // lower optimises a function and brings it to the form that the vectoriser takes.
-func (c *compiler) lower(p *opt.Passes, isKernel bool) {
+func (c *compiler) lower(p *passes, isKernel bool) {
 	if isKernel {
-		p.Run("specialise", c.specialise)
+		p.run("specialise", c.specialise)
 	}
-	p.Func = opt.Refine(p.Module, p.Func, c.opts)
+	p.apply(opt.Refine(c.opts))
 	if !c.MaskRegisters {
-		p.ShareMajorities()
+		p.apply(opt.ShareMajorities)
 	}
-	p.Shorten()
+	p.apply(opt.Shorten)
 	p.Module = c.lowered
-	p.Run("words", func(f *ir.Func) *ir.Func { return toWords(f, isKernel) })
-	p.Run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
-	p.Clean(c.opts)
-	p.Hoist(c.opts)
-	p.Sink(c.opts)
-	p.Run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, false) })
-	p.Run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
+	p.run("words", func(f *ir.Func) *ir.Func { return toWords(f, isKernel) })
+	p.run("offsets", func(f *ir.Func) *ir.Func { return narrowOffsets(f, c.SmallBuffers) })
+	p.apply(opt.Clean(c.opts))
+	p.apply(opt.Hoist(c.opts))
+	p.apply(opt.Sink(c.opts))
+	p.run("split", func(f *ir.Func) *ir.Func { return splitLoops(f, c.Registers, false) })
+	p.run("chains", func(f *ir.Func) *ir.Func { return batchChains(f, c.Registers/2) })
 }
 
-func (c *compiler) vectoriseKernel(p *opt.Passes) {
-	p.Stage("lanes", func() {
+func (c *compiler) vectoriseKernel(p *passes) {
+	pass.Stage("lanes", p.Func, func() {
 		c.laneDim = c.chooseLaneDim(p.Func)
 		c.mustBeSerial = c.isTooScarce(p.Func)
 		c.whollySerial = c.mustBeSerial || c.isWhollySerial(p.Func)
 	})
-	p.Run("private", func(f *ir.Func) *ir.Func { return c.placeSlots(f, true) })
+	p.run("private", func(f *ir.Func) *ir.Func { return c.placeSlots(f, true) })
 	var hints map[ir.Value]int64
-	p.Run("barriers", func(f *ir.Func) (split *ir.Func) {
+	p.run("barriers", func(f *ir.Func) (split *ir.Func) {
 		split, hints = c.splitAtBarriers(f)
 		return split
 	})
 	p.Module = c.Module
-	p.Run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseGroups(f, hints) })
+	p.run("vectorise", func(f *ir.Func) *ir.Func { return c.vectoriseGroups(f, hints) })
 	if c.Turns {
-		p.Promote()
-		p.Run("turns", c.takeTurns)
+		p.apply(opt.Promote)
+		p.run("turns", c.takeTurns)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Strategy is a way to compile a kernel. Which is fastest depends on the data
@@ -45,7 +46,7 @@ func (s Strategy) String() string {
 // DebuggedStrategy returns the strategy that TREFOIL_DEBUG names, or else the usual one.
 func DebuggedStrategy() Strategy {
 	for s := range NumStrategies {
-		if opt.Debugging(s.String()) {
+		if pass.Debugging(s.String()) {
 			return s
 		}
 	}
@@ -81,7 +82,7 @@ var tileScales = map[Strategy]float64{DoubleTiles: 2, HalfTiles: 0.5, QuarterTil
 // tries reports whether a strategy that would make a difference here is the one
 // in force. If the usual one is, it notes the other as a rival.
 func (c *compiler) tries(s Strategy) bool {
-	if c.Strategy == Usual && !opt.Debugging("no-trials") && !slices.Contains(c.Rivals, s) {
+	if c.Strategy == Usual && !pass.Debugging("no-trials") && !slices.Contains(c.Rivals, s) {
 		c.Rivals = append(c.Rivals, s)
 	}
 	return c.Strategy == s

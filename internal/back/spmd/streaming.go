@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // A streaming store goes to memory without first reading the cache line, which
@@ -34,7 +34,7 @@ func (z *vectoriser) findStreams() {
 			stores++
 		}
 		for i, a := range f.Operands(v) {
-			root := f.At(opt.Root(f, a))
+			root := f.At(analysis.Root(f, a))
 			if root.Op != ir.OpArg || in.Op == ir.OpPtrAdd {
 				continue
 			}
@@ -73,7 +73,7 @@ func (z *vectoriser) rewrites(store ir.Value) bool {
 // streams reports whether a store that fills its vectors should bypass the caches.
 func (z *vectoriser) streams(store ir.Value) bool {
 	ptr := z.src.At(store).Args[0]
-	root := z.src.At(opt.Root(z.src, ptr))
+	root := z.src.At(analysis.Root(z.src, ptr))
 	return root.Op == ir.OpArg && len(z.writeOnly) > 0 && z.writeOnly[root.Imm] && z.c.rowLimit()*z.of[ptr].stride >= cacheLine
 }
 
@@ -85,7 +85,7 @@ func (z *vectoriser) storeStreaming(start ir.Value, vectors ...ir.Value) {
 		}
 	}
 	alignment := int64(4 * z.c.Lanes)
-	base, offset := opt.SplitOffset(z.Func, start) // parts side by side share the test
+	base, offset := analysis.SplitOffset(z.Func, start) // parts side by side share the test
 	low := z.Convert(ir.OpPtrToInt, ir.I32, z.PtrOffset(base, offset%alignment))
 	z.If(z.CompareInt(ir.OpEq, z.BinaryInt(ir.OpAnd, low, alignment-1), 0))
 	store(ir.FlagStreaming)

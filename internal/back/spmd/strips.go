@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
@@ -176,10 +177,10 @@ func (s *strip) suitsVectors(opts opt.Options) bool {
 
 // mayMeet reports whether a store may touch what an access does in another trip.
 func (s *strip) mayMeet(store, other ir.Value, opts opt.Options) bool {
-	base, low := opt.SplitOffset(s.f, s.f.At(store).Args[0])
-	otherBase, otherLow := opt.SplitOffset(s.f, s.f.At(other).Args[0])
+	base, low := analysis.SplitOffset(s.f, s.f.At(store).Args[0])
+	otherBase, otherLow := analysis.SplitOffset(s.f, s.f.At(other).Args[0])
 	if base != otherBase {
-		return opt.MayOverlap(s.f, store, other, opts)
+		return mayOverlap(s.f, store, other, opts)
 	}
 	address, size := s.addressShape(store)
 	_, otherSize := s.addressShape(other)

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
@@ -21,7 +21,7 @@ func (c *compiler) newVectoriser(f *ir.Func, parts int) *vectoriser {
 
 func (c *compiler) newVersion(s *shapes, t tile) *version {
 	v := &version{shapes: s, tile: t, clusters: s.findClusters(c.opts)}
-	if !opt.Debugging("no-packs") {
+	if !pass.Debugging("no-packs") {
 		v.packs = v.findPacks()
 	}
 	return v

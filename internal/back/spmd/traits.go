@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // Traits are the facts about a kernel that decide how it is launched.
@@ -56,7 +56,7 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 	if polls {
 		t.MayWait, spins = findWaiting(m, kernel)
 	}
-	t.Turns = t.MayWait && opt.SeesSubgroups(m, kernel)
+	t.Turns = t.MayWait && analysis.SeesSubgroups(m, kernel)
 	t.Subgroups = t.Subgroups || t.Turns
 	t.Flat = t.Flat && !t.Barriers && !t.Subgroups && !spins
 	t.Tallies = findTallies(m.Funcs[kernel])
@@ -66,9 +66,9 @@ func TraitsOf(m *ir.Module, kernel int) Traits {
 func findWaiting(m *ir.Module, kernel int) (mayWait, spins bool) {
 	polls := make([]bool, len(m.Funcs))
 	for _, index := range m.Reach(kernel) {
-		waiting := opt.WaitingLoops(m.Funcs[index], polls)
+		waiting := analysis.Of(m.Funcs[index]).WaitingLoops(polls)
 		if polls[index] = waiting[ir.None]; slices.Contains(waiting[1:], true) {
-			mayWait, spins = true, spins || opt.Spins(m.Funcs[index], polls, waiting)
+			mayWait, spins = true, spins || analysis.Of(m.Funcs[index]).Spins(polls, waiting)
 		}
 	}
 	return mayWait, spins
@@ -86,7 +86,7 @@ func findTallies(f *ir.Func) uint64 {
 			if f.TypeOf(a) != ir.PtrGlobal && f.TypeOf(a) != ir.PtrGeneric || in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast {
 				continue
 			}
-			switch root := f.At(opt.Root(f, a)); {
+			switch root := f.At(analysis.Root(f, a)); {
 			case root.Op != ir.OpArg:
 			case i == 0 && in.Op == ir.OpAtomic && ir.AtomicKind(in.Imm) == ir.AtomicAdd && in.Type == ir.I32 && uses[v] == 0:
 				added |= 1 << root.Imm

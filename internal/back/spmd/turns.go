@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // A sub-group may spin until another of its group has done something, and one
@@ -38,7 +38,7 @@ func (z *vectoriser) oneSubgroup(c ir.Value) {
 	if z.c.LocalIsBound || z.c.group[0]%int64(z.c.Lanes) != 0 {
 		z.mask = z.everyPart(z.Compare(ir.OpLtS, z.ramp(ir.I32, 0, 1), z.splat(left)))
 	}
-	if z.waiting = opt.WaitingLoops(z.src, nil); z.c.Strategy == ShortTurns {
+	if z.waiting = analysis.Of(z.src).WaitingLoops(nil); z.c.Strategy == ShortTurns {
 		for v := range z.waiting {
 			z.waiting[v] = true
 		}

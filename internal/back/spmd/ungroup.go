@@ -28,9 +28,9 @@ func Ungroup(m *ir.Module, kernel int) *ir.Module {
 	}
 	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
 	for _, index := range m.Reach(kernel) {
-		p := opt.Passes{Module: out, Func: withPrivatePointers(m.Funcs[index])}
-		p.Run("ungroup", func(f *ir.Func) *ir.Func { return ungroup(m, f) })
-		p.Promote()
+		p := passes{Module: out, Func: withPrivatePointers(m.Funcs[index])}
+		p.run("ungroup", func(f *ir.Func) *ir.Func { return ungroup(m, f) })
+		p.apply(opt.Promote)
 		out.Funcs[index] = p.Func
 	}
 	if !TraitsOf(out, kernel).Flat {
@@ -46,7 +46,7 @@ func rereadsInLoop(m *ir.Module, kernel int) bool {
 	does := make([]uint8, len(m.Funcs))
 	for _, index := range m.Reach(kernel) {
 		f := m.Funcs[index]
-		loops := opt.InnermostLoops(f, f.Parents())
+		loops := innermostLoops(f, f.Parents())
 		within := make([]uint8, f.Len()) // by loop, and at None for the function
 		for v := f.Len() - 1; v > 0; v-- {
 			switch in := f.At(v); in.Op {

@@ -2,7 +2,7 @@ package spmd
 
 import (
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // toWords leaves only arithmetic on 32 and 64 bits, and only scalar accesses.
@@ -16,7 +16,7 @@ import (
 // from vectors, struct fields or an unrolled loop.
 func toWords(f *ir.Func, isKernel bool) *ir.Func {
 	w := widener{ir.NewRewriter(f)}
-	w.Drop, w.Result = opt.Dead(f), carried(f.Result)
+	w.Drop, w.Result = analysis.Of(f).Dead(), carried(f.Result)
 	args := make([]ir.Value, len(f.Params))
 	if !isKernel {
 		w.Params = nil
@@ -67,7 +67,7 @@ func (w widener) component(v ir.Value, i int) ir.Value { return w.Extract(w.Get(
 
 // components returns the scalars of all an old instruction's operands.
 func (w widener) components(v ir.Value) []ir.Value {
-	return opt.Components(w.Builder, w.NewOperands(v)...)
+	return w.Components(w.NewOperands(v)...)
 }
 
 func (w widener) widened(x ir.Value) ir.Value { return w.Convert(ir.OpZExt, carried(w.TypeOf(x)), x) }
@@ -103,7 +103,7 @@ func (w widener) visit(v ir.Value) bool {
 		w.store(&in)
 	case in.Op == ir.OpCall:
 		x = w.Call(int(in.Imm), carried(in.Type), w.components(v)...)
-		opt.Components(w.Builder, x) // later extracts are numbered to these
+		w.Components(x) // later extracts are numbered to these
 	case in.Op == ir.OpBuild:
 		x = w.Build(w.NewOperands(v)...)
 	case in.Op == ir.OpSplat:

@@ -109,7 +109,8 @@ func (k *kernel) typicalGroup() [3]uint64 {
 func (k *kernel) typicalRange() [3]uint64 {
 	highest := 0
 	k.module.Walk(k.index, func(in *ir.Inst) {
-		if _, dim := in.Query(); in.Op == ir.OpWorkItem {
+		if in.Op == ir.OpWorkItem {
+			_, dim := in.Query()
 			highest = max(highest, dim)
 		}
 	})

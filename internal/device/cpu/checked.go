@@ -8,7 +8,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/check"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
@@ -43,7 +43,7 @@ type checkedKernel struct {
 }
 
 func (d *device) loadChecked(m *ir.Module, opts core.LoadOptions) (_ core.Executable, err error) {
-	defer opt.Catch(&err)
+	defer pass.Catch(&err)
 	instrumented, kernels := check.Instrument(m, opts.Races || d.Races)
 	executable, err := d.load(instrumented, opts)
 	if err != nil {

@@ -4,17 +4,17 @@ import (
 	"errors"
 
 	"github.com/trefoil/trefoil/internal/back/spmd"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // optionally runs a compilation that a kernel can do without. Meeting a limit, or
 // running out of memory, just ends it. So does a fault of the compiler, except
 // with TREFOIL_DEBUG=strict, as in tests, where it panics.
 func optionally(compile func() error) {
-	if !opt.Debugging("strict") {
+	if !pass.Debugging("strict") {
 		defer func() { _ = recover() }()
 	}
-	if err := compile(); errors.As(err, new(*opt.PassError)) {
+	if err := compile(); errors.As(err, new(*pass.Fault)) {
 		panic(err)
 	}
 }

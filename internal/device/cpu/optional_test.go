@@ -3,7 +3,7 @@ package cpu
 import (
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 func TestOnlyFaultsOfAnOptionalCompilationFailATest(t *testing.T) {
@@ -11,8 +11,8 @@ func TestOnlyFaultsOfAnOptionalCompilationFailATest(t *testing.T) {
 		compile func() error
 		fatal   bool
 	}{
-		"a limit":        {func() error { return &opt.LimitError{} }, false},
-		"a fault":        {func() error { return &opt.PassError{} }, true},
+		"a limit":        {func() error { return &pass.LimitError{} }, false},
+		"a fault":        {func() error { return &pass.Fault{} }, true},
 		"a stray panic ": {func() error { panic("stray") }, true},
 	} {
 		func() {

@@ -8,6 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 	"github.com/trefoil/trefoil/internal/runtime/printf"
@@ -97,7 +98,7 @@ type kernel struct {
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {
-	defer opt.Catch(&err)
+	defer pass.Catch(&err)
 	m := p.module
 	// Unoptimised code for the interpreter is the reference that tests compare with.
 	if !p.opts.Unoptimised || p.device.InstructionSet != Interpreter {
@@ -108,7 +109,7 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 	}
 	k = p.newKernel(m, index)
 	if k.private > maxPrivateMemory {
-		return nil, &opt.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
+		return nil, &pass.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
 	}
 	k.ungrouped = sync.OnceValue(k.ungroup)
 	return k, nil

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 const (
@@ -147,7 +147,7 @@ func (t *trial) record(unitTimes []float64, long bool) {
 }
 
 func (t *trial) report(kernel string) {
-	if !opt.Debugging("trials") {
+	if !pass.Debugging("trials") {
 		return
 	}
 	t.mu.Lock()

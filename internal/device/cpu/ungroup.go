@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"github.com/trefoil/trefoil/internal/back/spmd"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // inGroupsOf returns the kernel to launch for a size of work-groups. Programs
@@ -24,7 +24,7 @@ func (k *kernel) PrefersGroupsOfOne() bool { return k.inGroupsOf([3]uint64{1, 1,
 // ungroup returns nil if it fails, since the kernel can run as it is.
 func (k *kernel) ungroup() (flat *kernel) {
 	optionally(func() (err error) {
-		defer opt.Catch(&err)
+		defer pass.Catch(&err)
 		if m := spmd.Ungroup(k.module, k.index); m != nil {
 			flat = k.program.newKernel(m, k.index)
 		}

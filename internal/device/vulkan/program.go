@@ -11,7 +11,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vk"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
@@ -40,7 +40,7 @@ func (d *device) Load(m *ir.Module, _ core.LoadOptions) (core.Executable, error)
 			return nil, err
 		}
 		if prepared.PrivateMemory > maxPrivateMemory {
-			return nil, &opt.LimitError{Func: f.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
+			return nil, &pass.LimitError{Func: f.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
 		}
 		p.kernels[index] = &kernel{
 			program: p, Kernel: prepared, name: f.Name, params: f.Kernel.Params,
@@ -122,7 +122,7 @@ func (k *kernel) pipelineFor(v spirv.Variant) (*pipeline, error) {
 	if err != nil {
 		return nil, core.Errorf(core.OutOfResources, "%w", err)
 	}
-	if opt.Debugging("spirv") {
+	if pass.Debugging("spirv") {
 		if err := os.WriteFile(fmt.Sprintf("%s.%d.spv", k.name, len(k.pipelines)), spv.Bytes(shader.Code), 0o644); err != nil {
 			return nil, err
 		}

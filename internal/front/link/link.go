@@ -8,7 +8,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/recursion"
 )
 
 // Complete defines the built-ins that m calls, but for those that the back end has itself.
@@ -20,5 +20,5 @@ func Complete(m *ir.Module, isNative func(symbol string) bool) error {
 	if missing := slices.DeleteFunc(m.Undefined(), isNative); len(missing) > 0 {
 		return fmt.Errorf("undefined reference to '%s'", strings.Join(missing, "', '"))
 	}
-	return opt.RemoveRecursion(m)
+	return recursion.Remove(m)
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // access emits the tests that go before a load, store or atomic operation,
@@ -37,7 +36,7 @@ func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
 	ptr := c.Src.At(v).Args[0]
 	address := c.Convert(ir.OpPtrToInt, ir.I64, c.Get(ptr))
 	// Buffers may overlap, so one that holds the whole access is preferred.
-	for _, bytes := range [...]int{opt.AccessType(c.Src, v).Size(), 1} {
+	for _, bytes := range [...]int{c.Src.AccessType(v).Size(), 1} {
 		for _, o := range c.exposedTo(ptr) {
 			at := offset{terms: []term{{c.Binary(ir.OpSub, address, c.Convert(ir.OpPtrToInt, ir.I64, c.Emit(o.address))), 1}}}
 			c.If(c.Not(c.exceeds(o, at.terms[0].value, bound{subscript: inBytes, bytes: int64(bytes), align: 1})))
@@ -57,7 +56,7 @@ func (s *survey) alignment(v ir.Value) int64 {
 }
 
 func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
-	t := opt.AccessType(c.Src, v)
+	t := c.Src.AccessType(v)
 	s := site{mistake: kind, subscript: inBytes, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: c.alignment(v)}
 	// The IR has no type for a variable, so its elements are taken to be like the one accessed.
 	s.element = max(s.bytes, s.align)

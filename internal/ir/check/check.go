@@ -18,6 +18,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Kernel says how to launch an instrumented kernel, and reads its findings.
@@ -40,12 +41,13 @@ func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {
 		if !f.IsKernel() {
 			continue
 		}
-		k, p := &Kernel{module: m}, opt.Passes{Module: out, Func: f}
-		p.Stage("flatten", func() { p.Func = flat.flatten(index) })
-		p.Run("pin", pinDoubtfulSlots)
-		p.Promote()
-		p.Stage("check", func() { p.Func = instrument(out, p.Func, k, races) })
-		out.Funcs[index], kernels[index] = p.Func, k
+		kernels[index] = &Kernel{module: m}
+		f = pass.Table{
+			{Name: "flatten", Run: pass.Simple(func(*ir.Func) *ir.Func { return flat.flatten(index) })},
+			{Name: "pin", Run: pass.Simple(pinDoubtfulSlots)},
+			opt.Promote,
+		}.On(out, f)
+		pass.Stage("check", f, func() { out.Funcs[index] = instrument(out, f, kernels[index], races) })
 	}
 	return out, kernels
 }

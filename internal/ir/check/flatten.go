@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
@@ -64,23 +65,23 @@ func (fl *flattener) inlineCalls(f *ir.Func, limits opt.InlineLimits) *ir.Func {
 // slots but those that plainly have none: they are first stored whole, and then
 // accessed only in that store's region, in bounds. A pin is an unused ptrtoint.
 func pinDoubtfulSlots(f *ir.Func) *ir.Func {
-	parents, doubtful := f.Parents(), make([]bool, len(f.Slots))
+	structure, doubtful := analysis.Of(f), make([]bool, len(f.Slots))
 	initialisedUntil := make([]ir.Value, len(f.Slots))
 	for v := range f.Len() {
 		in := f.At(v)
 		for i, a := range f.Operands(v) {
-			root := f.At(opt.Root(f, a))
+			root := f.At(analysis.Root(f, a))
 			if root.Op != ir.OpSlotAddr || in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast {
 				continue
 			}
-			base, offset := opt.SplitOffset(f, a)
+			base, offset := analysis.SplitOffset(f, a)
 			if i != 0 || in.Op != ir.OpLoad && in.Op != ir.OpStore || f.Op(base) != ir.OpSlotAddr {
 				doubtful[root.Imm] = true
 				continue
 			}
-			size, slot, until := int64(opt.AccessType(f, v).Size()), f.Slots[root.Imm], &initialisedUntil[root.Imm]
+			size, slot, until := int64(f.AccessType(v).Size()), f.Slots[root.Imm], &initialisedUntil[root.Imm]
 			if *until == ir.None && in.Op == ir.OpStore && size == slot.Size && f.Op(in.Args[1]) != ir.OpUndef {
-				*until = opt.RegionEnd(f, parents[v], v)
+				*until = structure.RegionEnd(v)
 			}
 			if v > *until || offset < 0 || offset > slot.Size-size || offset%max(int64(in.Imm), 1) != 0 {
 				doubtful[root.Imm] = true

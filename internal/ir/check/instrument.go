@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // instrumenter rewrites a flattened kernel. A test that fails only leaves, so
@@ -90,7 +89,7 @@ func (c *instrumenter) endsKernel(v ir.Value) bool {
 
 // variable returns a new one, which the optimiser will promote.
 func (c *instrumenter) variable(initial ir.Value) ir.Value {
-	address := opt.NewVariable(c.Builder)
+	address := c.NewVariable()
 	c.Store(address, initial, 1, 0)
 	return address
 }

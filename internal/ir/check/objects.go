@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // object is a variable, or what an argument points at.
@@ -65,7 +65,7 @@ func newSurvey(m *ir.Module, f *ir.Func) *survey {
 	}
 	for v := range f.Len() {
 		if isAccess(f.Op(v)) {
-			size := int64(opt.AccessType(f, v).Elem().Size())
+			size := int64(f.AccessType(v).Elem().Size())
 			for _, o := range s.targets(f.At(v).Args[0]) {
 				o.smallest = min(cmp.Or(o.smallest, size), size)
 				o.granule = min(cmp.Or(o.granule, size), size, s.alignment(v))
@@ -149,7 +149,7 @@ func isMerge(op ir.Op) bool { return op == ir.OpParam || op == ir.OpResult || op
 
 // propagate gives each pointer the origins of those that it is made from.
 func (s *survey) propagate() {
-	f, exits := s.f, opt.Exits(s.f)
+	f, structure := s.f, analysis.Of(s.f)
 	for changed := true; changed; {
 		changed = false
 		for v := range f.Len() {
@@ -168,7 +168,7 @@ func (s *survey) propagate() {
 				include(in.Args[1])
 				include(in.Args[2])
 			case isMerge(in.Op):
-				opt.EachSource(f, exits, v, include)
+				structure.EachSource(v, include)
 			}
 		}
 	}

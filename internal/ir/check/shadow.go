@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // Each private or local object has a shadow of its own size, whose bytes are
@@ -19,7 +18,7 @@ import (
 const allComponents = 1<<ir.MaxLen - 1
 
 func (c *instrumenter) shadowType(access ir.Value) ir.Type {
-	return opt.AccessType(c.Src, access).AsInt()
+	return c.Src.AccessType(access).AsInt()
 }
 
 // findDemand returns the components of each value that are used for more than a copy.

@@ -250,7 +250,7 @@ func TestShortCutsAgreeWithEval(t *testing.T) {
 func TestAtomicsAcrossThreads(t *testing.T) {
 	f := newFixture(parse(t, `
 kernel @k global -> void
-  %a = atomic i32 #4 arg:0 i32:3 i32:undef
+  %a = atomic i32 #add arg:0 i32:3 i32:undef
   %p = ptradd global arg:0 i64:8
   %b = atomic i64 #11 %p global_id:0 i64:undef
   %q = ptradd global arg:0 i64:16
@@ -275,7 +275,7 @@ func TestFailuresNameTheLine(t *testing.T) {
 	for body, want := range map[string]string{
 		"%x = load i32 #4 global:8\n return":                            "invalid memory access at address 0x8",
 		"store #4 global:0x7f0000000000 i32:1\n return":                 "invalid memory access at address 0x7f0000000000",
-		"%x = atomic i32 #4 global:-16 i32:1 i32:0\n return":            "invalid memory access at address 0xfffffffffffffff0",
+		"%x = atomic i32 #add global:-16 i32:1 i32:0\n return":            "invalid memory access at address 0xfffffffffffffff0",
 		"%p = ptradd private slot:0 i32:1\n store #1 %p i32:1\n return": "invalid memory access: a store outside private memory",
 		"store #4 local:64 i32:1\n return":                              "invalid memory access: a store outside local memory",
 		"unreachable":                                                   "control reached code that was promised to be unreachable",

@@ -129,16 +129,18 @@ func (d *decoder) placeFixed(index int) {
 }
 
 func (d *decoder) floating(fn *function, in *ir.Inst) register {
-	switch query, dim := in.Query(); {
+	switch {
 	case in.Op == ir.OpConst, in.Op == ir.OpUndef:
 		return d.fixedRegisters(in.Type, in.Imm)
 	case in.Op == ir.OpArg:
 		return fn.parameters[in.Imm]
 	case in.Op == ir.OpSlotAddr:
 		return d.slots[fn.firstSlot+int(in.Imm)].register
-	case in.Op == ir.OpWorkItem && query == ir.LocalID:
+	case in.Asks(ir.LocalID):
+		_, dim := in.Query()
 		return localIDRegister + register(dim)
-	case in.Op == ir.OpWorkItem && query == ir.GlobalID:
+	case in.Asks(ir.GlobalID):
+		_, dim := in.Query()
 		return globalIDRegister + register(dim)
 	}
 	r := d.fixedRegisters(in.Type, 0)

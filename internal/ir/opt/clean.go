@@ -1,13 +1,27 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
 
-// clean drops dead code and loop parameters that never change, turns small
-// branches into selects, and reuses what has been loaded or stored. The
-// builder folds whatever that uncovers. It is linear in the instructions.
+// Sweep only removes dead code. It takes any function.
+func Sweep(f *ir.Func) *ir.Func {
+	r := ir.NewRewriter(f)
+	r.Drop = analysis.Of(f).Dead()
+	return r.Run()
+}
+
+// clean takes any function. It drops dead code and loop parameters that never change, turns
+// small branches into selects (speculate.go), and reuses what has been loaded or stored (memory.go).
+// The builder folds whatever that uncovers. It is linear in the instructions.
+//
+//	store %p %a; if %c { %x = load %p; break %x } else { break 0 }   =>   store %p %a; select %c %a 0
+//
+// That example takes two runs: the branch is small only once its load has gone.
 func clean(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
-	c := cleaner{Rewriter: ir.NewRewriter(f), exits: Exits(f)}
-	c.Drop = Dead(f)
+	c := cleaner{Rewriter: ir.NewRewriter(f), f: analysis.Of(f)}
+	c.Drop = c.f.Dead()
 	c.memory = newMemoryTracker(m, c.Rewriter, opts)
 	c.Visit = c.visit
 	return c.Run()
@@ -15,18 +29,15 @@ func clean(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
 
 type cleaner struct {
 	*ir.Rewriter
-	exits  []ir.Value
+	f      *analysis.Func
 	memory *memoryTracker
 }
 
 func (c *cleaner) visit(v ir.Value) bool {
-	switch op := c.Src.Op(v); {
+	switch op := c.f.Op(v); {
 	case op == ir.OpLoop:
 		c.loop(v)
-	case op == ir.OpIf || op == ir.OpBlock:
-		if !canSpeculate(c.Rewriter, v) {
-			return false
-		}
+	case op.Opens() && canSpeculate(c.Rewriter, v):
 		speculate(c.Rewriter, v)
 	case op.Reads() || op.Writes():
 		c.memory.copy(v)
@@ -37,29 +48,27 @@ func (c *cleaner) visit(v ir.Value) bool {
 }
 
 func (c *cleaner) loop(loop ir.Value) {
-	f := c.Src
-	repeats := false
-	for exit := c.exits[loop]; exit != ir.None; exit = c.exits[exit] {
-		repeats = repeats || f.Op(exit) == ir.OpContinue
-	}
+	f := c.f
 	for i, init := range f.Operands(loop) {
 		param := f.Receiver(loop, i)
 		if c.Drop[param] {
 			continue
 		}
-		constant := true
-		EachSource(f, c.exits, param, func(source ir.Value) {
-			constant = constant && (source == init || source == param)
-		})
-		if constant {
+		changes := false
+		f.EachSource(param, func(source ir.Value) { changes = changes || source != init && source != param })
+		if !changes {
 			c.Drop[param] = true
 			c.Set(param, c.Get(init))
 		}
 	}
+	repeats := false
+	for exit := range f.Exits(loop) {
+		repeats = repeats || f.Op(exit) == ir.OpContinue
+	}
 	if repeats {
 		c.memory.enterLoop(loop)
 		c.Open(loop)
-	} else {
+	} else { // as in do { } while (0)
 		c.SetLabel(loop, c.Block())
 	}
 	c.Regions(loop)

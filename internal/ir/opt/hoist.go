@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // maxLoopStores bounds the stores that a load is compared with.
@@ -12,13 +13,16 @@ const maxLoopStores = 64
 // hoist moves each pure instruction to just before the outermost loop in which
 // its operands do not change. A load moves too, out of loops that are sure to
 // run it and that cannot write what it reads. It costs the instructions times
-// the depth of loops.
+// the depth of loops. It gains most on rotated loops, whose bodies are sure to run.
+//
+//	loop { %n = load %p; %m = mul %n 3; use %m }   =>   %n = load %p; %m = mul %n 3; loop { use %m }
 func hoist(f *ir.Func, opts Options) *ir.Func {
-	if !hasLoop(f, 0, f.Len()) {
+	if !analysis.Contains(f, 0, f.Len(), ir.OpLoop) {
 		return f
 	}
-	h := hoister{f: f, aliasing: aliasing{f, opts.DistinctBuffers}, place: make([]ir.Value, f.Len()), chain: make([]ir.Value, f.Len())}
-	if h.scan(); !h.changed {
+	h := hoister{f: f, aliasing: analysis.Aliasing{Func: f, DistinctBuffers: opts.DistinctBuffers}, place: make([]ir.Value, f.Len()), chain: make([]ir.Value, f.Len())}
+	h.scan()
+	if !h.changed {
 		return f
 	}
 	r := ir.NewRewriter(f)
@@ -37,7 +41,7 @@ func hoist(f *ir.Func, opts Options) *ir.Func {
 
 type hoister struct {
 	f        *ir.Func
-	aliasing aliasing
+	aliasing analysis.Aliasing
 	place    []ir.Value // by value: itself, or the loop that it moves before, less one
 	chain    []ir.Value // from a loop through the instructions that move before it
 	loops    []openLoop
@@ -53,13 +57,15 @@ type openLoop struct {
 	// sureInOuter says that the loop itself is sure to run in the next loop out.
 	sureInOuter bool
 
+	// What the loop may write, found when the first load asks.
 	summarised bool
-	clobbered  spaceSet
-	stores     []location
+	clobbered  analysis.Spaces
+	stores     []analysis.Location
 }
 
 func (l *openLoop) sure(v ir.Value) bool { return l.branches == 0 && v >= l.unsureUntil }
 
+// scan decides where each instruction goes, in one walk that keeps a stack of the open loops.
 func (h *hoister) scan() {
 	f := h.f
 	for v := range f.Len() {
@@ -75,15 +81,15 @@ func (h *hoister) scan() {
 		case in.Op == ir.OpLoop:
 			h.loops = append(h.loops, openLoop{inst: v, lastMoved: v, sureInOuter: inner != nil && inner.sure(v)})
 		case inner == nil || in.Op.IsFloating():
-		case in.Op == ir.OpEnd && in.Link == inner.inst:
+		case in.Op == ir.OpEnd && in.Construct() == inner.inst:
 			h.loops = h.loops[:len(h.loops)-1]
 		case in.Op == ir.OpIf:
 			inner.branches++
-		case in.Op == ir.OpEnd && f.Op(in.Link) == ir.OpIf:
+		case in.Op == ir.OpEnd && f.Op(in.Construct()) == ir.OpIf:
 			inner.branches--
 		case in.Op.IsTerminator():
 			h.noteExit(in)
-		case in.Op.IsPure() || in.Op == ir.OpLoad && in.Flags&ir.FlagVolatile == 0:
+		case in.Op.IsPure() || in.Op == ir.OpLoad && !in.IsVolatile():
 			h.consider(v)
 		}
 	}
@@ -93,13 +99,14 @@ func (h *hoister) scan() {
 func (h *hoister) noteExit(exit *ir.Inst) {
 	resume := h.f.Len()
 	if exit.Op.IsExit() {
-		resume = h.f.End(exit.Link)
+		resume = h.f.End(exit.Target())
 	}
 	for i := range h.loops {
 		h.loops[i].unsureUntil = max(h.loops[i].unsureUntil, resume)
 	}
 }
 
+// consider moves an instruction out of one loop after another, until its operands or memory stop it.
 func (h *hoister) consider(v ir.Value) {
 	f := h.f
 	newest := ir.None
@@ -110,6 +117,7 @@ func (h *hoister) consider(v ir.Value) {
 	sure := h.loops[target-1].sure(v)
 	for ; target > 0 && h.loops[target-1].inst > newest; target-- {
 		loop := &h.loops[target-1]
+		// A load that might not have run might fault.
 		if f.Op(v) == ir.OpLoad && (!sure && !h.alwaysReadable(v) || h.mayChange(loop, v)) {
 			break
 		}
@@ -126,12 +134,12 @@ func (h *hoister) consider(v ir.Value) {
 // descriptor or a struct argument.
 func (h *hoister) alwaysReadable(load ir.Value) bool {
 	f := h.f
-	base, offset := SplitOffset(f, f.At(load).Args[0])
+	base, offset := analysis.SplitOffset(f, f.At(load).Address())
 	in := f.At(base)
 	if in.Op != ir.OpArg || f.Kernel == nil {
 		return in.Op == ir.OpImageData
 	}
-	p := &f.Kernel.Params[in.Imm]
+	p := &f.Kernel.Params[in.ArgIndex()]
 	return p.Kind == ir.ParamStruct && offset >= 0 && offset+int64(f.TypeOf(load).Size()) <= p.Layout.Size
 }
 
@@ -142,15 +150,15 @@ func (h *hoister) mayChange(loop *openLoop, load ir.Value) bool {
 		for v := loop.inst; v < f.End(loop.inst); v++ {
 			switch in := f.At(v); {
 			case in.Op == ir.OpStore && len(loop.stores) < maxLoopStores:
-				loop.stores = append(loop.stores, locate(f, in.Args[0], AccessType(f, v)))
+				loop.stores = append(loop.stores, analysis.LocationOf(f, v))
 			case in.Op == ir.OpStore:
-				loop.clobbered |= spacesOf(f, in.Args[0])
+				loop.clobbered |= analysis.SpacesOf(f, in.Address())
 			case in.Op.Writes():
-				loop.clobbered |= clobbers(f, v)
+				loop.clobbered |= analysis.Clobbers(f, v)
 			}
 		}
 	}
-	at := locate(f, f.At(load).Args[0], f.TypeOf(load))
-	return at.spaces&loop.clobbered != 0 ||
-		slices.ContainsFunc(loop.stores, func(store location) bool { return h.aliasing.overlap(at, store) })
+	at := analysis.LocationOf(f, load)
+	return at.Spaces&loop.clobbered != 0 ||
+		slices.ContainsFunc(loop.stores, func(store analysis.Location) bool { return h.aliasing.Overlap(at, store) })
 }

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
 
 // Sizes are in instructions.
 const (
@@ -39,7 +42,7 @@ type inliner struct {
 func newInliner(m *ir.Module, order []int, all bool) *inliner {
 	n, kernel := len(m.Funcs), order[len(order)-1]
 	in := &inliner{
-		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, all: all, turns: SeesSubgroups(m, kernel), kernel: kernel,
+		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, all: all, turns: analysis.SeesSubgroups(m, kernel), kernel: kernel,
 		calls: make([]int32, n), bound: make([]bool, n), isKept: make([]bool, n),
 		nesting: make([]int, n), postpones: make([]bool, n),
 	}
@@ -47,22 +50,23 @@ func newInliner(m *ir.Module, order []int, all bool) *inliner {
 		f := m.Funcs[index]
 		for v := range f.Len() {
 			if f.Op(v) == ir.OpCall {
-				in.calls[f.At(v).Imm]++
+				in.calls[f.At(v).Callee()]++
 			}
 		}
 	}
 	return in
 }
 
+// finished notes whether a function, which its callers are yet to see, depends on its launch.
 func (in *inliner) finished(index int) {
 	f := in.m.Funcs[index]
-	in.bound[index] = in.turns && WaitingLoops(f, nil)[ir.None]
+	in.bound[index] = in.turns && analysis.Of(f).WaitingLoops(nil)[ir.None]
 	for v := range f.Len() {
 		switch inst := f.At(v); inst.Op {
 		case ir.OpWorkItem, ir.OpPrintfBuffer, ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpSubgroupShuffle, ir.OpInSpace:
 			in.bound[index] = true
 		case ir.OpCall:
-			in.bound[index] = in.bound[index] || in.bound[inst.Imm]
+			in.bound[index] = in.bound[index] || in.bound[inst.Callee()]
 		case ir.OpArg, ir.OpGlobalAddr:
 			if inst.Type == ir.Image || inst.Op == ir.OpGlobalAddr && inst.Type == ir.PtrLocal {
 				in.bound[index] = true
@@ -74,6 +78,7 @@ func (in *inliner) finished(index int) {
 	}
 }
 
+// wants reports whether to inline a call.
 func (in *inliner) wants(caller, index int, callerSize ir.Value) bool {
 	callee := in.m.Funcs[index]
 	switch {
@@ -94,23 +99,25 @@ func (in *inliner) wants(caller, index int, callerSize ir.Value) bool {
 	return false
 }
 
-// flatten inlines calls and splits vector arithmetic, in one walk. The callees
-// have been through both.
+// flatten inlines calls and splits vector arithmetic (scalarise.go), in one walk. It needs
+// callees that have been through both, and costs as much as it writes.
+//
+//	%x = call @twice %a   =>   %x = add %a %a
 func (in *inliner) flatten(index int, f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
 	in.postpones[index] = false
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
-		if call.Op != ir.OpCall || !in.wants(index, int(call.Imm), r.Len()) {
+		if call.Op != ir.OpCall || !in.wants(index, call.Callee(), r.Len()) {
 			return scalarise(r, v)
 		}
-		if index != in.kernel && in.nesting[call.Imm] >= maxNesting {
+		if index != in.kernel && in.nesting[call.Callee()] >= maxNesting {
 			in.postpones[index] = true
 			return scalarise(r, v)
 		}
-		in.nesting[index] = max(in.nesting[index], in.nesting[call.Imm]+1)
-		in.postpones[index] = in.postpones[index] || in.postpones[call.Imm]
-		callee := in.m.Funcs[call.Imm]
+		in.nesting[index] = max(in.nesting[index], in.nesting[call.Callee()]+1)
+		in.postpones[index] = in.postpones[index] || in.postpones[call.Callee()]
+		callee := in.m.Funcs[call.Callee()]
 		in.Admit(r.Builder, callee)
 		r.Set(v, Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
@@ -127,15 +134,15 @@ func Inline(b *ir.Builder, callee *ir.Func, args []ir.Value) ir.Value {
 	r := ir.RewriteInto(b, callee)
 	firstSlot, pos := len(b.Slots), b.Pos
 	b.Slots = append(b.Slots, callee.Slots...)
-	body := b.Block()
+	body := b.Block() // a return becomes a break from it
 	r.Visit = func(v ir.Value) bool {
 		switch in := callee.At(v); in.Op {
 		case ir.OpArg:
-			r.Set(v, args[in.Imm])
+			r.Set(v, args[in.ArgIndex()])
 		case ir.OpSlotAddr:
-			r.Set(v, b.SlotAddr(firstSlot+int(in.Imm)))
+			r.Set(v, b.SlotAddr(firstSlot+in.SlotIndex()))
 		case ir.OpReturn:
-			b.Break(body, Components(b, r.NewOperands(v)...)...)
+			b.Break(body, b.Components(r.NewOperands(v)...)...)
 		default:
 			return false
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 // InlineLimits stops the inlining for a kernel that is too large, with a
-// *LimitError, if possible before the work is done.
+// *pass.LimitError, if possible before the work is done.
 type InlineLimits struct {
 	kernel *ir.Func
 	paths  []int64 // by function: the ways in which the kernel comes to call it, up to hopelessSize
@@ -32,12 +33,13 @@ func NewInlineLimits(m *ir.Module, order []int, maxDepth int) InlineLimits {
 	l.paths[root] = 1
 	for _, caller := range slices.Backward(order) {
 		if depths[caller] > maxDepth {
-			panic(&LimitError{l.kernel.Name, "the depth of calls, " + strconv.Itoa(maxDepth)})
+			panic(&pass.LimitError{Func: l.kernel.Name, Limit: "the depth of calls, " + strconv.Itoa(maxDepth)})
 		}
 		for _, in := range m.Funcs[caller].Insts {
 			if in.Op == ir.OpCall {
-				l.paths[in.Imm] = min(l.paths[in.Imm]+l.paths[caller], hopelessSize)
-				depths[in.Imm] = max(depths[in.Imm], depths[caller]+1)
+				callee := in.Callee()
+				l.paths[callee] = min(l.paths[callee]+l.paths[caller], hopelessSize)
+				depths[callee] = max(depths[callee], depths[caller]+1)
 			}
 		}
 	}
@@ -47,17 +49,20 @@ func NewInlineLimits(m *ir.Module, order []int, maxDepth int) InlineLimits {
 // Foresee is told of a function that will be inlined on every path to it.
 func (l InlineLimits) Foresee(index int, f *ir.Func) {
 	if size := l.paths[index] * int64(f.Len()); size > hopelessSize || size > maxInlinedSize && f.Len() > settledSize {
-		l.refuse()
+		refuse(l.kernel)
 	}
 }
 
 // Admit is asked before a callee is copied into a caller.
-func (l InlineLimits) Admit(caller *ir.Builder, callee *ir.Func) {
+func (l InlineLimits) Admit(caller *ir.Builder, callee *ir.Func) { AdmitInto(l.kernel, caller, callee) }
+
+// AdmitInto is InlineLimits.Admit for callers that foresee nothing. The error names root.
+func AdmitInto(root *ir.Func, caller *ir.Builder, callee *ir.Func) {
 	if caller.Len()+callee.Len() > maxInlinedSize {
-		l.refuse()
+		refuse(root)
 	}
 }
 
-func (l InlineLimits) refuse() {
-	panic(&LimitError{l.kernel.Name, "inlined size, " + strconv.Itoa(maxInlinedSize) + " instructions"})
+func refuse(root *ir.Func) {
+	panic(&pass.LimitError{Func: root.Name, Limit: "inlined size, " + strconv.Itoa(maxInlinedSize) + " instructions"})
 }

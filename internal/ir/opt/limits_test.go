@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 func TestInliningLimits(t *testing.T) {
@@ -27,7 +28,7 @@ func TestInliningLimits(t *testing.T) {
 			t.Fatal(err)
 		}
 		func() {
-			defer Catch(&err)
+			defer pass.Catch(&err)
 			Prepare(m, c.depth, Options{})
 		}()
 		if !strings.Contains(fmt.Sprint(err), c.want) {

@@ -6,13 +6,11 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// ShareMajorities rewrites the bitwise majority of three integers, however it is spelt, for
+// shareMajorities rewrites the bitwise majority of three integers, however it is spelt, for
 // processors without three-way logic. A hash's rounds pass their words along, so each then
 // finds one of its two differences in the round before, and needs three instructions.
 //
 //	a&b | c&(a|b)  =>  b ^ (a^b)&(b^c)
-func (p *Passes) ShareMajorities() { p.Run("majority", shareMajorities) }
-
 func shareMajorities(f *ir.Func) *ir.Func {
 	found := map[ir.Value][]ir.Value{}
 	for v := range f.Len() {
@@ -46,7 +44,7 @@ func truthTable(f *ir.Func, v ir.Value, depth int, leaves *[4]ir.Value) uint64 {
 	switch in := f.At(v); {
 	case f.IsConst(v, -1):
 		return 0xff
-	case depth > 0 && in.Op >= ir.OpAnd && in.Op <= ir.OpXor:
+	case depth > 0 && in.Op.IsBitwise():
 		return ir.Eval(in.Op, ir.I8, ir.I8, truthTable(f, in.Args[0], depth-1, leaves), truthTable(f, in.Args[1], depth-1, leaves), 0)
 	}
 	i := 0

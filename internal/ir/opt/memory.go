@@ -1,16 +1,21 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
 
 // maxStoresCrossed bounds the search for what may have changed a loaded value.
 const maxStoresCrossed = 32
 
 // memoryTracker copies memory instructions, leaving out a load whose value is
-// a constant or is known from an earlier load or store.
+// a constant or is known from an earlier load or store. It is part of clean.
+//
+//	store %p %a; %x = load %p; %y = load %p   =>   store %p %a, with %a for both
 type memoryTracker struct {
 	*ir.Rewriter
 	m        *ir.Module
-	aliasing aliasing
+	aliasing analysis.Aliasing
 	known    map[memoryKey]memoryFact
 	stores   []pastStore
 	// clobbered is, by space, the new function's length when last anything there may have changed.
@@ -26,14 +31,14 @@ type memoryFact struct{ access, value ir.Value }
 
 type pastStore struct {
 	inst ir.Value
-	location
+	analysis.Location
 }
 
 func newMemoryTracker(m *ir.Module, r *ir.Rewriter, opts Options) *memoryTracker {
-	return &memoryTracker{Rewriter: r, m: m, aliasing: aliasing{r.Func, opts.DistinctBuffers}}
+	return &memoryTracker{Rewriter: r, m: m, aliasing: analysis.Aliasing{Func: r.Func, DistinctBuffers: opts.DistinctBuffers}}
 }
 
-func (t *memoryTracker) clobber(spaces spaceSet) {
+func (t *memoryTracker) clobber(spaces analysis.Spaces) {
 	for space := range t.clobbered {
 		if spaces&(1<<space) != 0 {
 			t.clobbered[space] = t.Len()
@@ -46,12 +51,12 @@ func (t *memoryTracker) enterLoop(loop ir.Value) {
 	if len(t.known) == 0 {
 		return
 	}
-	var spaces spaceSet
-	for v := loop; v < t.Src.End(loop) && spaces != writableSpaces; v++ {
+	var spaces analysis.Spaces
+	for v := loop; v < t.Src.End(loop) && spaces != analysis.AllSpaces; v++ {
 		if in := t.Src.At(v); in.Op == ir.OpStore {
-			spaces |= spacesOf(t.Src, in.Args[0])
+			spaces |= analysis.SpacesOf(t.Src, in.Address())
 		} else if in.Op.Writes() {
-			spaces |= clobbers(t.Src, v)
+			spaces |= analysis.Clobbers(t.Src, v)
 		}
 	}
 	t.clobber(spaces)
@@ -59,14 +64,14 @@ func (t *memoryTracker) enterLoop(loop ir.Value) {
 
 func (t *memoryTracker) copy(v ir.Value) {
 	in := t.Src.At(v)
-	if in.Op != ir.OpLoad && in.Op != ir.OpStore {
+	if !in.Op.IsLoadOrStore() {
 		t.Copy(v)
-		t.clobber(clobbers(t.Src, v))
+		t.clobber(analysis.Clobbers(t.Src, v))
 		return
 	}
-	key := memoryKey{t.Get(in.Args[0]), AccessType(t.Src, v)}
-	at := locate(t.Func, key.address, key.t)
-	volatile := in.Flags&ir.FlagVolatile != 0
+	key := memoryKey{t.Get(in.Address()), t.Src.AccessType(v)}
+	at := analysis.Locate(t.Func, key.address, key.t)
+	volatile := in.IsVolatile()
 	if in.Op == ir.OpLoad && !volatile {
 		x := t.constantAt(at, key.t)
 		if fact, ok := t.known[key]; ok && t.stillHolds(fact, at) {
@@ -80,7 +85,7 @@ func (t *memoryTracker) copy(v ir.Value) {
 	t.Copy(v)
 	fact := memoryFact{t.Get(v), t.Get(v)}
 	if in.Op == ir.OpStore {
-		fact.value = t.Get(in.Args[1])
+		fact.value = t.Get(in.Stored())
 		t.stores = append(t.stores, pastStore{fact.access, at})
 	}
 	if t.known == nil {
@@ -91,18 +96,20 @@ func (t *memoryTracker) copy(v ir.Value) {
 	}
 }
 
-func (t *memoryTracker) stillHolds(fact memoryFact, at location) bool {
+// stillHolds reports whether nothing since an access may have changed its location. The new
+// function grows in order, so a greater Value is a later instruction.
+func (t *memoryTracker) stillHolds(fact memoryFact, at analysis.Location) bool {
 	if !t.Visible(fact.access) {
 		return false
 	}
-	spaces := at.spaces
+	spaces := at.Spaces
 	for space, when := range t.clobbered {
 		if spaces&(1<<space) != 0 && when > fact.access {
 			return false
 		}
 	}
 	for i := len(t.stores) - 1; spaces != 0 && i >= 0 && t.stores[i].inst > fact.access; i-- {
-		if len(t.stores)-i > maxStoresCrossed || t.aliasing.overlap(at, t.stores[i].location) {
+		if len(t.stores)-i > maxStoresCrossed || t.aliasing.Overlap(at, t.stores[i].Location) {
 			return false
 		}
 	}
@@ -110,19 +117,19 @@ func (t *memoryTracker) stillHolds(fact memoryFact, at location) bool {
 }
 
 // constantAt returns the number at a fixed place in a constant global, or None.
-func (t *memoryTracker) constantAt(at location, typ ir.Type) ir.Value {
-	base := t.At(at.base)
+func (t *memoryTracker) constantAt(at analysis.Location, typ ir.Type) ir.Value {
+	base := t.At(at.Base)
 	if base.Op != ir.OpGlobalAddr || base.Type != ir.PtrConstant || !typ.IsInt() && !typ.IsFloat() {
 		return ir.None
 	}
-	g := t.m.Globals[base.Imm]
-	if g.Declaration || len(g.Relocs) > 0 || at.offset < 0 || at.offset+at.size > g.Size {
+	g := t.m.Globals[base.GlobalIndex()]
+	if g.Declaration || len(g.Relocs) > 0 || at.Offset < 0 || at.Offset+at.Size > g.Size {
 		return ir.None
 	}
 	size := int64(typ.Elem().Size())
 	return t.ConstVector(typ, func(i int) (bits uint64) {
 		for b := range size {
-			if index := at.offset + int64(i)*size + b; index < int64(len(g.Init)) {
+			if index := at.Offset + int64(i)*size + b; index < int64(len(g.Init)) {
 				bits |= uint64(g.Init[index]) << (8 * b)
 			}
 		}

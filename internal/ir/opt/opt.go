@@ -1,22 +1,14 @@
-// Package opt is the optimiser that all back ends share. It takes a linked
-// module and one of its kernels, and returns a module with the same indices in
-// which that kernel, and the functions that it still calls, are rewritten:
+// Package opt is the optimiser that all back ends share. This file has its tables of passes.
 //
-//   - arithmetic is scalar; only loads, stores, calls, returns and arguments
-//     have vector types, with build and extract beside them;
-//   - private variables are SSA values, unless indexed at run time;
-//   - a function that is still called knows nothing of work-items, barriers,
-//     local variables, images or printf.
-//
-// Prepare changes results only as each instruction's flags allow. No later pass
-// changes them at all, so every variant of a kernel computes the same numbers.
+// It works in two halves. Prepare takes a linked module when a program is built, and makes every
+// choice that can change a result, as far as each instruction's flags allow. Refine runs again for
+// each kind of launch, when more is known. It and all later passes are exact, so every variant
+// of a kernel computes the same numbers.
 package opt
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Options steer the optimiser.
@@ -32,91 +24,110 @@ type Options struct {
 	MaxUnrolledAccesses int
 }
 
-// LimitError reports a program that is too large to compile.
-type LimitError struct {
-	Func, Limit string
-}
+// The forms that the optimiser's passes need and leave.
+const (
+	AsWritten pass.Form = "arithmetic is as the source has it"
+	// Scalar leaves vector types only on loads, stores, calls, returns and arguments, with build and extract beside them.
+	Scalar pass.Form = "arithmetic is scalar"
+	// Flattened means that no called function uses ids, barriers, local variables, images or printf.
+	Flattened pass.Form = "only the kernel depends on its launch"
+	// Promoted leaves in memory only the private variables that are indexed at run time, or whose address escapes.
+	Promoted   pass.Form = "private variables are values"
+	TestsFirst pass.Form = "loops are tested where the source tests them"
+	Rotated    pass.Form = "simple loops are tested at their ends"
+	Hoisted    pass.Form = "invariant values are computed before their loops"
+)
 
-func (e *LimitError) Error() string {
-	return fmt.Sprintf("function '%s' exceeds the limit on %s", e.Func, e.Limit)
-}
+type forms = []pass.Form
 
-// Kernel runs the whole optimiser: Prepare, then Refine on each function.
-// Like them, it panics with a *LimitError or a *PassError.
-func Kernel(m *ir.Module, kernel int, opts Options) *ir.Module {
-	m = Prepare(m, kernel, opts)
-	for _, index := range m.Reach(kernel) {
-		if f := m.Funcs[index]; !f.IsDeclaration() {
-			m.Funcs[index] = Refine(m, f, opts)
-		}
+// Prepared is what Prepare leaves, for a table that starts from there.
+var Prepared = forms{Scalar, Flattened, Promoted, TestsFirst}
+
+// preparation is the table for one function, whose callees have all been through it.
+func preparation(opts Options, inline func(f *ir.Func) *ir.Func) pass.Table {
+	return pass.Table{
+		{Name: "fuse", Needs: forms{AsWritten}, Run: pass.Simple(func(f *ir.Func) *ir.Func { return fuse(f, opts.FuseSecond) })},
+		{Name: "inline", Leaves: forms{Scalar, Flattened}, Ends: forms{AsWritten}, Run: pass.Simple(inline)},
+		Promote,
+		Clean(opts),
+		{Name: "relax", Optional: true, Run: pass.Simple(relax)},
 	}
-	return m
 }
 
-// Prepare does the part that no knowledge of a launch can improve: inlining,
-// splitting vectors and promoting variables. It also settles all rounding.
+// Refine optimises a prepared function.
+func Refine(opts Options) pass.Pass {
+	// Each round of unrolling takes one level of a nest of loops, from the inside.
+	const maxUnrolledLevels = 4
+	return pass.Pass{Name: "refine", Then: pass.Table{
+		Clean(opts),
+		{
+			Name: "unroll", Optional: true, Needs: forms{Scalar, Promoted, TestsFirst}, Repeats: maxUnrolledLevels - 1,
+			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return unroll(f, opts) }),
+			Then: pass.Table{Promote, Clean(opts)}, // an array's indices may now be constants
+		},
+		{
+			Name: "rotate", Optional: true, Leaves: forms{Rotated}, Ends: forms{TestsFirst},
+			Run:  pass.Simple(rotate),
+			Then: pass.Table{Clean(opts)},
+		},
+		Hoist(opts),
+	}}
+}
+
+// These rows also appear in the tables of the back ends. Each is explained in the file of its name.
+var (
+	// Promote repeats, since a variable may have held another's address.
+	Promote = pass.Pass{Name: "promote", Leaves: forms{Promoted}, Repeats: pass.UntilDone, Run: pass.Simple(promote)}
+	// Shorten lets the processor overlap long sums.
+	Shorten = pass.Pass{Name: "shorten", Optional: true, Run: pass.Simple(shorten)}
+	// ShareMajorities is for processors without three-way logic.
+	ShareMajorities = pass.Pass{Name: "majority", Optional: true, Run: pass.Simple(shareMajorities)}
+)
+
+// Clean removes dead code, redundant loads and small branches.
+func Clean(opts Options) pass.Pass {
+	return pass.Pass{Name: "clean", Optional: true, Run: func(m *ir.Module, f *ir.Func) *ir.Func { return clean(m, f, opts) }}
+}
+
+// Hoist moves what does not change out of loops.
+func Hoist(opts Options) pass.Pass {
+	return pass.Pass{
+		Name: "hoist", Optional: true, Needs: forms{Rotated}, Leaves: forms{Hoisted},
+		Run: pass.Simple(func(f *ir.Func) *ir.Func { return hoist(f, opts) }),
+	}
+}
+
+// Sink moves repeated stores out of loops.
+func Sink(opts Options) pass.Pass {
+	return pass.Pass{
+		Name: "sink", Optional: true, Needs: forms{Rotated, Hoisted}, Ends: forms{Promoted},
+		Run:  pass.Simple(func(f *ir.Func) *ir.Func { return sink(f, opts) }),
+		Then: pass.Table{Promote, Hoist(opts)},
+	}
+}
+
+// Prepare returns a module with the indices of m, in which a kernel and the functions that
+// it still calls are Prepared. Like all passes, it panics if it fails: see pass.Catch.
 func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
-	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
-	order := m.Reach(kernel)
+	out, order := m.Clone(), m.Reach(kernel)
 	in := newInliner(out, order, opts.InlineAll)
 	for _, index := range order {
-		if p := (Passes{out, out.Funcs[index]}); !p.Func.IsDeclaration() {
-			if index != kernel && p.Func.Kernel != nil {
-				// Only the host's arguments are known not to overlap: a caller may pass anything.
-				called := *p.Func
-				called.Kernel, p.Func = nil, &called
-			}
-			p.Run("fuse", func(f *ir.Func) *ir.Func { return fuse(f, opts.FuseSecond) })
-			p.Run("inline", func(f *ir.Func) *ir.Func { return in.flatten(index, f) })
-			p.Promote()
-			p.Clean(opts)
-			p.Run("relax", relax)
-			out.Funcs[index] = p.Func
-			in.finished(index)
+		f := out.Funcs[index]
+		if f.IsDeclaration() {
+			continue
 		}
+		if index != kernel && f.Kernel != nil {
+			// Only the host's arguments are known not to overlap: a caller may pass anything.
+			called := *f
+			called.Kernel, f = nil, &called
+		}
+		out.Funcs[index] = preparation(opts, func(f *ir.Func) *ir.Func { return in.flatten(index, f) }).On(out, f)
+		in.finished(index)
 	}
 	return out
 }
 
-// maxUnrollRounds bounds how deep a nest of loops is unrolled from the inside out.
-const maxUnrollRounds = 4
-
-// Refine optimises a prepared function of m, and returns the new one.
-//
-// Unrolling needs loops tested at the top, so it comes before rotation, which
-// hoisting loads needs.
-func Refine(m *ir.Module, f *ir.Func, opts Options) *ir.Func {
-	p := Passes{m, f}
-	p.Clean(opts)
-	for round := 0; round < maxUnrollRounds && p.Unroll(opts); round++ {
-		p.Promote()
-		p.Clean(opts)
-	}
-	if p.Run("rotate", rotate) {
-		p.Clean(opts)
-	}
-	p.Hoist(opts)
-	return p.Func
-}
-
-// Promote turns private variables into values. That can free further ones,
-// whose addresses they held.
-func (p *Passes) Promote() {
-	for p.Run("promote", promote) {
-	}
-}
-
-// Clean removes dead code, redundant loads and small branches.
-func (p *Passes) Clean(opts Options) {
-	p.Run("clean", func(f *ir.Func) *ir.Func { return clean(p.Module, f, opts) })
-}
-
-// Unroll writes out loops of few trips, and reports whether there were any.
-func (p *Passes) Unroll(opts Options) bool {
-	return p.Run("unroll", func(f *ir.Func) *ir.Func { return unroll(f, opts) })
-}
-
-// Hoist moves what does not change out of loops.
-func (p *Passes) Hoist(opts Options) {
-	p.Run("hoist", func(f *ir.Func) *ir.Func { return hoist(f, opts) })
+// Kernel runs both halves, for a back end that knows nothing of the launch.
+func Kernel(m *ir.Module, kernel int, opts Options) *ir.Module {
+	return pass.Table{Refine(opts)}.OnKernel(Prepare(m, kernel, opts), kernel)
 }

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
 
 // promote replaces the slots that are accessed only at constant offsets with
 // SSA values. A construct gets a result, and a loop a parameter, for each
@@ -32,8 +35,8 @@ type promoter struct {
 	*ir.Rewriter
 	vs      *variables
 	newSlot []int
-	current []ir.Value // by variable; None before the first store
-	undo    []assignment
+	current []ir.Value   // by variable; None before the first store
+	undo    []assignment // so that the second arm of an if starts from the values that the first did
 
 	// Chains of carries, by construct: heads are indices into carries plus one.
 	params, results []int32
@@ -55,23 +58,24 @@ type lifetime struct {
 	birth, birthRegionEnd ir.Value
 }
 
+// findCarried decides which constructs get a parameter or a result for each variable.
 func (p *promoter) findCarried() {
-	f, parents := p.Src, p.Src.Parents()
+	f := analysis.Of(p.Src)
 	lives := make([]lifetime, len(p.vs.all))
 	for v := range f.Len() {
 		from, to := p.vs.touched(v)
 		for i := from; i < to; i++ {
 			life := &lives[i]
 			if life.last == ir.None && f.Op(v) == ir.OpStore {
-				life.birth, life.birthRegionEnd = v, RegionEnd(f, parents[v], v)
+				life.birth, life.birthRegionEnd = v, f.RegionEnd(v)
 			}
-			if life.last = v; v > life.birthRegionEnd {
+			life.last = v
+			if v > life.birthRegionEnd {
 				life.birth = ir.None
 			}
 		}
 	}
 
-	loops := InnermostLoops(f, parents)
 	p.params, p.results = make([]int32, f.Len()), make([]int32, f.Len())
 	add := func(head *int32, variable int32) {
 		p.carries = append(p.carries, carry{variable, *head})
@@ -85,41 +89,18 @@ func (p *promoter) findCarried() {
 		for i := from; i < to; i++ {
 			life := &lives[i]
 			// Constructs around the previous store have been seen to.
-			for c := parents[v]; c > life.lastStore && c > life.birth; c = parents[c] {
+			for c := f.Parent(v); c > life.lastStore && c > life.birth; c = f.Parent(c) {
 				if f.Op(c) == ir.OpLoop {
 					add(&p.params[c], i)
 				}
-				if life.last > f.End(c) || loops[c] > life.birth {
+				// It is wanted afterwards if a later access exists, or a loop may come round to an earlier one.
+				if life.last > f.End(c) || f.Loop(c) > life.birth {
 					add(&p.results[c], i)
 				}
 			}
 			life.lastStore = v
 		}
 	}
-}
-
-// RegionEnd returns where the region of v, directly inside the construct c, stops.
-func RegionEnd(f *ir.Func, c, v ir.Value) ir.Value {
-	switch {
-	case c == ir.None:
-		return f.Len()
-	case f.Op(c) == ir.OpIf && v < f.Else(c):
-		return f.Else(c)
-	}
-	return f.End(c)
-}
-
-// InnermostLoops returns the nearest loop around each instruction, or None.
-func InnermostLoops(f *ir.Func, parents []ir.Value) []ir.Value {
-	loops := make([]ir.Value, f.Len())
-	for v, c := range parents {
-		if f.Op(c) == ir.OpLoop {
-			loops[v] = c
-		} else {
-			loops[v] = loops[c]
-		}
-	}
-	return loops
 }
 
 func (p *promoter) get(variable int32) ir.Value {
@@ -153,7 +134,7 @@ func (p *promoter) withCarried(v ir.Value, chain int32) []ir.Value {
 func (p *promoter) visit(v ir.Value) bool {
 	switch in := p.Src.At(v); in.Op {
 	case ir.OpSlotAddr:
-		p.Set(v, p.SlotAddr(p.newSlot[in.Imm]))
+		p.Set(v, p.SlotAddr(p.newSlot[in.SlotIndex()]))
 	case ir.OpPtrAdd, ir.OpPtrCast:
 		return p.vs.promoted(v)
 	case ir.OpLoad, ir.OpStore:
@@ -161,9 +142,9 @@ func (p *promoter) visit(v ir.Value) bool {
 	case ir.OpBlock, ir.OpIf, ir.OpLoop:
 		p.construct(v)
 	case ir.OpBreak:
-		p.Break(p.Label(in.Link), p.withCarried(v, p.results[in.Link])...)
+		p.Break(p.Label(in.Target()), p.withCarried(v, p.results[in.Target()])...)
 	case ir.OpContinue:
-		p.Continue(p.Label(in.Link), p.withCarried(v, p.params[in.Link])...)
+		p.Continue(p.Label(in.Target()), p.withCarried(v, p.params[in.Target()])...)
 	default:
 		return false
 	}
@@ -195,12 +176,13 @@ func (p *promoter) construct(c ir.Value) {
 	}
 }
 
+// access replaces a load or store of promoted variables. A union can make one access cover several.
 func (p *promoter) access(v ir.Value) bool {
 	from, to := p.vs.touched(v)
 	if from == to {
 		return false
 	}
-	in, t := p.Src.At(v), AccessType(p.Src, v)
+	in, t := p.Src.At(v), p.Src.AccessType(v)
 	exact := to == from+1 && p.vs.all[from].typ == t
 	switch {
 	case in.Op == ir.OpLoad && exact:
@@ -212,9 +194,9 @@ func (p *promoter) access(v ir.Value) bool {
 		}
 		p.Set(v, p.Build(Repack(p.Builder, pieces, t)...))
 	case exact:
-		p.set(from, p.Get(in.Args[1]))
+		p.set(from, p.Get(in.Stored()))
 	default:
-		parts, size := Components(p.Builder, p.Get(in.Args[1])), int64(t.Elem().Size())
+		parts, size := p.Components(p.Get(in.Stored())), int64(t.Elem().Size())
 		for i := from; i < to; i++ {
 			target := p.vs.all[i]
 			at := target.offset - p.vs.all[from].offset

@@ -13,11 +13,11 @@ func scalarise(r *ir.Rewriter, v ir.Value) bool {
 	case in.Op.Opens():
 		scalariseConstruct(r, v)
 	case in.Op == ir.OpBreak:
-		r.Break(r.Label(in.Link), Components(r.Builder, r.NewOperands(v)...)...)
+		r.Break(r.Label(in.Target()), r.Components(r.NewOperands(v)...)...)
 	case in.Op == ir.OpContinue:
-		r.Continue(r.Label(in.Link), Components(r.Builder, r.NewOperands(v)...)...)
+		r.Continue(r.Label(in.Target()), r.Components(r.NewOperands(v)...)...)
 	case in.Op == ir.OpBitcast && (in.Type.IsVector() || f.TypeOf(in.Args[0]).IsVector()):
-		pieces := Components(r.Builder, r.Get(in.Args[0]))
+		pieces := r.Components(r.Get(in.Args[0]))
 		r.Set(v, r.Build(Repack(r.Builder, pieces, in.Type)...))
 	case in.Op.IsLanewise() && in.Type.IsVector():
 		var parts [ir.MaxLen]ir.Value
@@ -46,8 +46,8 @@ func scalariseConstruct(r *ir.Rewriter, c ir.Value) {
 		}
 	}
 	if f.Op(c) == ir.OpLoop {
-		params := Components(r.Builder, r.NewOperands(c)...)
-		label := r.Loop(int(f.At(c).Imm), params...)
+		params := r.Components(r.NewOperands(c)...)
+		label := r.Loop(f.At(c).UnrollHint(), params...)
 		r.SetLabel(c, label)
 		for i := range params {
 			params[i] = r.Param(label, i)
@@ -58,17 +58,6 @@ func scalariseConstruct(r *ir.Rewriter, c ir.Value) {
 	}
 	r.Regions(c)
 	regroup(f.End(c)+1, f.Next(c), r.End())
-}
-
-// Components returns the scalars of some values, in order.
-func Components(b *ir.Builder, values ...ir.Value) []ir.Value {
-	var scalars []ir.Value
-	for _, v := range values {
-		for i := range b.TypeOf(v).Len() {
-			scalars = append(scalars, b.Extract(v, i))
-		}
-	}
-	return scalars
 }
 
 // Repack returns the components of a t that has the bytes of the given

@@ -5,12 +5,10 @@ import "github.com/trefoil/trefoil/internal/ir"
 // minShortenedDepth leaves alone the short sums that make indices.
 const minShortenedDepth = 12
 
-// Shorten reorders sums and exclusive ors of integers so that the operand that
+// shorten reorders sums and exclusive ors of integers so that the operand that
 // is ready last is used last. Hashes and ciphers are long chains of them.
 //
 //	(late + a) + b  =>  late + (a + b)
-func (p *Passes) Shorten() { p.Run("shorten", shorten) }
-
 func shorten(f *ir.Func) *ir.Func {
 	const loadLatency = 5
 	uses, depth := f.UseCounts(), make([]int32, f.Len())
@@ -20,7 +18,7 @@ func shorten(f *ir.Func) *ir.Func {
 	stretch := ir.None                                     // where the straight code began
 	for v := range f.Len() {
 		in := f.At(v)
-		if in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
+		if in.Op.IsBracket() {
 			stretch = v
 		}
 		for _, a := range f.Operands(v) {

@@ -4,32 +4,20 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // maxSinkLoop bounds the loops that are searched, since nested ones are searched again.
 const maxSinkLoop = 2000
 
-// Sink keeps in a variable what a loop stores at one address on every trip, as
+// sink keeps in a variable what a loop stores at one address on every trip, as
 // in sum[i] += x[j], and stores it once, after the loop. It needs rotated
 // loops, hoisted addresses and scalar accesses. If another load may read that
 // place, the stores stay, and only the loads go.
 //
 //	loop { a = load p; store p, a+x }  =>  v = load p; loop { v = v+x }; store p, v
-func (p *Passes) Sink(opts Options) {
-	if p.Run("sink", func(f *ir.Func) *ir.Func { return sink(f, aliasing{f, opts.DistinctBuffers}) }) {
-		p.Promote()
-		p.Hoist(opts)
-	}
-}
-
-// cell is a place in memory, with the accesses to it in a loop.
-type cell struct {
-	store    ir.Value // the first, which happens whenever the loop runs
-	accesses []ir.Value
-	watched  bool // by a load from another address
-}
-
-func sink(f *ir.Func, a aliasing) *ir.Func {
+func sink(f *ir.Func, opts Options) *ir.Func {
+	a := analysis.Aliasing{Func: f, DistinctBuffers: opts.DistinctBuffers}
 	cells := map[ir.Value][]cell{} // by loop
 	for v := ir.None; v < f.Len(); v++ {
 		if f.Op(v) != ir.OpLoop || f.End(v)-v > maxSinkLoop {
@@ -49,7 +37,7 @@ func sink(f *ir.Func, a aliasing) *ir.Func {
 		case variables[v] != ir.None && in.Op == ir.OpLoad:
 			r.Set(v, r.Load(in.Type, variables[v], 1, 0))
 		case variables[v] != ir.None:
-			r.Store(variables[v], r.Get(in.Args[1]), 1, 0)
+			r.Store(variables[v], r.Get(in.Stored()), 1, 0)
 			return !stays[v]
 		case cells[v] != nil:
 			sinkFrom(r, v, cells[v], variables, stays)
@@ -61,16 +49,23 @@ func sink(f *ir.Func, a aliasing) *ir.Func {
 	return r.Run()
 }
 
+// cell is a place in memory, with the accesses to it in a loop.
+type cell struct {
+	store    ir.Value // the first, which happens whenever the loop runs
+	accesses []ir.Value
+	watched  bool // by a load from another address
+}
+
 func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value, stays []bool) {
 	f := r.Src
 	// An outer loop may have taken a cell already.
 	cells = slices.DeleteFunc(cells, func(c cell) bool { return variables[c.store] != ir.None })
 	for _, c := range cells {
-		store, t := f.At(c.store), AccessType(f, c.store)
-		variable, initial := NewVariable(r.Builder), r.Undef(t)
+		store, t := f.At(c.store), f.AccessType(c.store)
+		variable, initial := r.NewVariable(), r.Undef(t)
 		if c.accesses[0] != c.store {
 			r.Pos = f.At(c.accesses[0]).Pos
-			initial = r.Load(t, r.Get(store.Args[0]), int(store.Imm), store.Flags)
+			initial = r.Load(t, r.Get(store.Address()), store.Align(), store.Flags)
 		}
 		r.Store(variable, initial, 1, 0)
 		for _, access := range c.accesses {
@@ -84,49 +79,49 @@ func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value,
 		}
 		store := f.At(c.store)
 		r.Pos = store.Pos
-		r.Store(r.Get(store.Args[0]), r.Load(AccessType(f, c.store), variables[c.store], 1, 0), int(store.Imm), store.Flags)
+		r.Store(r.Get(store.Address()), r.Load(f.AccessType(c.store), variables[c.store], 1, 0), store.Align(), store.Flags)
 	}
 }
 
 // findCells returns the places that a loop is sure to store at, and stores at by no other address.
-func findCells(f *ir.Func, loop ir.Value, a aliasing) (cells []cell) {
+func findCells(f *ir.Func, loop ir.Value, a analysis.Aliasing) (cells []cell) {
 	var accesses, stores []ir.Value
-	var clobbered spaceSet
+	var clobbered analysis.Spaces
 	unsureUntil := loop
 	for v := loop + 1; v < f.End(loop); v++ {
 		switch in := f.At(v); {
-		case in.Op == ir.OpReturn || in.Op.IsExit() && in.Link < loop:
+		case in.Op == ir.OpReturn || in.Op.IsExit() && in.Target() < loop:
 			return nil
 		case in.Op.IsExit() || in.Op == ir.OpIf:
 			construct := v
 			if in.Op.IsExit() {
-				construct = in.Link
+				construct = in.Target()
 			}
 			unsureUntil = max(unsureUntil, f.End(construct))
-		case in.Op == ir.OpLoad || in.Op == ir.OpStore:
+		case in.Op.IsLoadOrStore():
 			accesses = append(accesses, v)
-			if ptr := in.Args[0]; in.Op == ir.OpStore && v > unsureUntil && (ptr < loop || f.Op(ptr).IsFloating()) && len(stores) < maxLoopStores {
+			if ptr := in.Address(); in.Op == ir.OpStore && v > unsureUntil && analysis.IsInvariant(f, loop, ptr) && len(stores) < maxLoopStores {
 				stores = append(stores, v)
 			}
 		case in.Op.Writes():
-			clobbered |= clobbers(f, v)
+			clobbered |= analysis.Clobbers(f, v)
 		}
 	}
-	place := func(access ir.Value) location { return locate(f, f.At(access).Args[0], AccessType(f, access)) }
+	place := func(access ir.Value) analysis.Location { return analysis.LocationOf(f, access) }
 nextStore:
 	for _, store := range stores {
-		c, at, t := cell{store: store}, place(store), AccessType(f, store)
-		if t.Bits() < 32 || t.IsVector() || at.spaces&clobbered != 0 {
+		c, at, t := cell{store: store}, place(store), f.AccessType(store)
+		if t.Bits() < 32 || t.IsVector() || at.Spaces&clobbered != 0 {
 			continue
 		}
 		for _, access := range accesses {
 			other := place(access)
-			if !a.overlap(at, other) {
+			if !a.Overlap(at, other) {
 				continue
 			}
 			earlier := access < store && slices.Contains(stores, access) // has made this cell already
-			switch same := other == at && AccessType(f, access) == t; {
-			case f.At(access).Flags&ir.FlagVolatile != 0 || earlier || !same && f.Op(access) == ir.OpStore:
+			switch same := other == at && f.AccessType(access) == t; {
+			case f.At(access).IsVolatile() || earlier || !same && f.Op(access) == ir.OpStore:
 				continue nextStore
 			case same:
 				c.accesses = append(c.accesses, access)
@@ -135,7 +130,7 @@ nextStore:
 			}
 		}
 		// An inner loop may be able to do without the stores too.
-		if !c.watched || c.accesses[0] != store && !hasLoop(f, loop+1, f.End(loop)) {
+		if !c.watched || c.accesses[0] != store && !analysis.Contains(f, loop+1, f.End(loop), ir.OpLoop) {
 			cells = append(cells, c)
 		}
 	}

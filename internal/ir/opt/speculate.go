@@ -26,7 +26,7 @@ func canSpeculate(r *ir.Rewriter, c ir.Value) bool {
 		switch in := f.At(v); {
 		case r.Drop[v] && in.Op.Opens():
 			v = f.End(v)
-		case in.Op == ir.OpBreak && in.Link >= c, in.Op.IsFloating(), in.Op == ir.OpUnreachable:
+		case in.Op == ir.OpBreak && in.Target() >= c, in.Op.IsFloating(), in.Op == ir.OpUnreachable:
 		case in.Op == ir.OpLoop || in.Op.IsTerminator():
 			return false
 		case r.Drop[v]:
@@ -62,7 +62,7 @@ func (s *speculator) construct(c ir.Value) {
 	f, mark := s.Src, len(s.taken)
 	if f.Op(c) == ir.OpIf {
 		s.region(c+1, f.Else(c))
-		cond := s.Get(f.At(c).Args[0])
+		cond := s.Get(f.At(c).Cond())
 		for i := mark; i < len(s.taken); i++ {
 			s.taken[i].cond = s.Binary(ir.OpAnd, s.taken[i].cond, cond)
 		}
@@ -78,15 +78,16 @@ func (s *speculator) construct(c ir.Value) {
 		}
 		x := s.Undef(f.TypeOf(result))
 		for j := len(s.taken) - 1; j >= mark; j-- {
-			if exit := s.taken[j]; f.At(exit.inst).Link == c {
+			if exit := s.taken[j]; f.At(exit.inst).Target() == c {
 				x = s.Select(exit.cond, s.Get(f.Operands(exit.inst)[i]), x)
 			}
 		}
 		s.Set(result, x)
 	}
+	// A break that goes further out is taken only if no earlier one has ended this construct.
 	passing, stayed := s.taken[:mark], s.Truth(false)
 	for _, exit := range s.taken[mark:] {
-		if f.At(exit.inst).Link == c {
+		if f.At(exit.inst).Target() == c {
 			stayed = s.Binary(ir.OpOr, stayed, exit.cond)
 		} else {
 			passing = append(passing, takenExit{exit.inst, s.Binary(ir.OpAnd, exit.cond, s.Not(stayed))})

@@ -8,9 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// NewVariable adds a slot that holds one value of any type, such as a mask,
-// and is only ever loaded and stored whole. Promote always removes it.
-func NewVariable(b *ir.Builder) ir.Value { return b.NewSlot(ir.Slot{Align: 1}) }
+// This file divides the slots that promote can remove into variables.
 
 // slotPointer is an address within a slot.
 type slotPointer struct {
@@ -39,14 +37,6 @@ type access struct {
 	variable
 }
 
-// AccessType returns the type that a load or store moves.
-func AccessType(f *ir.Func, v ir.Value) ir.Type {
-	if in := f.At(v); in.Op == ir.OpStore {
-		return f.TypeOf(in.Args[1])
-	}
-	return f.TypeOf(v)
-}
-
 // findVariables returns nil if no slot can be promoted.
 func findVariables(f *ir.Func) *variables {
 	if len(f.Slots) == 0 {
@@ -57,7 +47,7 @@ func findVariables(f *ir.Func) *variables {
 	for v := range f.Len() {
 		in := f.At(v)
 		if in.Op == ir.OpSlotAddr {
-			vs.pointers[v].slot = int32(in.Imm) + 1
+			vs.pointers[v].slot = int32(in.SlotIndex()) + 1
 		}
 		for i, a := range f.Operands(v) {
 			p := vs.pointers[a]
@@ -71,8 +61,8 @@ func findVariables(f *ir.Func) *variables {
 			switch {
 			case constant:
 				vs.pointers[v] = slotPointer{p.slot, p.offset + offset}
-			case i == 0 && (in.Op == ir.OpLoad || in.Op == ir.OpStore):
-				accesses = vs.appendAccesses(accesses, p, AccessType(f, v))
+			case i == 0 && in.Op.IsLoadOrStore():
+				accesses = vs.appendAccesses(accesses, p, f.AccessType(v))
 			default:
 				vs.kept[p.slot-1] = true
 			}
@@ -85,6 +75,7 @@ func findVariables(f *ir.Func) *variables {
 	return vs
 }
 
+// isWhole reports whether a slot is from ir.Builder.NewVariable.
 func (vs *variables) isWhole(slot int32) bool { return vs.f.Slots[slot].Size == 0 }
 
 func (vs *variables) appendAccesses(accesses []access, p slotPointer, t ir.Type) []access {
@@ -143,7 +134,8 @@ func (vs *variables) addVariables(head variable, cuts []int64) {
 	for at, next := cuts[0], 1; next < len(cuts); {
 		size := int64(1) << (bits.Len64(uint64(cuts[next]-at)) - 1)
 		vs.all = append(vs.all, variable{at, size, ir.IntType(8 * int(size))})
-		if at += size; at == cuts[next] {
+		at += size
+		if at == cuts[next] {
 			next++
 		}
 	}
@@ -152,16 +144,16 @@ func (vs *variables) addVariables(head variable, cuts []int64) {
 // touched returns the variables, as a range of indices, that an instruction loads or stores.
 func (vs *variables) touched(v ir.Value) (from, to int32) {
 	in := vs.f.At(v)
-	if in.Op != ir.OpLoad && in.Op != ir.OpStore || !vs.promoted(in.Args[0]) {
+	if !in.Op.IsLoadOrStore() || !vs.promoted(in.Address()) {
 		return 0, 0
 	}
-	p := vs.pointers[in.Args[0]]
+	p := vs.pointers[in.Address()]
 	first, stop := vs.first[p.slot-1], vs.first[p.slot]
 	i, _ := slices.BinarySearchFunc(vs.all[first:stop], p.offset, func(x variable, offset int64) int {
 		return cmp.Compare(x.offset, offset)
 	})
 	from = first + int32(i)
-	end := p.offset + int64(AccessType(vs.f, v).Size())
+	end := p.offset + int64(vs.f.AccessType(v).Size())
 	for to = from + 1; to < stop && vs.all[to].offset < end; {
 		to++
 	}

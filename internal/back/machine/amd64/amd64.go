@@ -13,6 +13,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Target is an instruction set.
@@ -66,17 +67,15 @@ func (t Target) registers() machine.Registers {
 }
 
 // Compile compiles a function of m and all that it calls. Like the optimiser,
-// it panics with an *opt.PassError.
+// it panics with an *pass.Fault.
 func (t Target) Compile(m *ir.Module, entry int) *Code {
 	e := &emitter{vectorSize: uint8(4 * t.lanes()), entries: make([]place, len(m.Funcs)), pooled: map[string]int32{}}
 	code := &Code{}
 	for _, index := range m.Reach(entry) {
-		p := opt.Passes{Module: m, Func: m.Funcs[index]}
-		p.Run("legalise", t.legalise)
-		p.Hoist(opt.Options{})
+		f := pass.Table{{Name: "legalise", Run: pass.Simple(t.legalise)}, opt.Hoist(opt.Options{})}.On(m, m.Funcs[index])
 		var selected *machine.Func
-		p.Stage("select", func() { selected = selectInstructions(t, e, p.Func) })
-		p.Stage("allocate", func() {
+		pass.Stage("select", f, func() { selected = selectInstructions(t, e, f) })
+		pass.Stage("allocate", f, func() {
 			e.beginFunc(index)
 			stats := machine.Allocate(selected, t.registers(), e)
 			code.StackSize += e.endFunc(stats.FrameSize)

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // legalise rewrites operations that the instruction set lacks in terms of
@@ -12,7 +12,7 @@ import (
 // of 64-bit integers divided only by constants.
 func (t Target) legalise(f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
-	r.Drop = opt.Dead(f)
+	r.Drop = analysis.Of(f).Dead()
 	l := legaliser{r.Builder, t}
 	r.Visit = func(v ir.Value) bool {
 		in := f.Insts[v]

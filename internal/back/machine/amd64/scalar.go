@@ -5,7 +5,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // A scalar integer has unspecified bits above its width, so truncation is
@@ -181,7 +181,7 @@ func (s *selector) sum(x, y ir.Value) machine.Mem {
 
 // base returns a value as an address without an index. A fixed place in the argument needs no register.
 func (s *selector) base(v ir.Value) machine.Mem {
-	root, offset := opt.SplitOffset(s.Func, v)
+	root, offset := analysis.SplitOffset(s.Func, v)
 	if s.Op(root) == ir.OpPtrCast {
 		root = s.At(root).Args[0]
 	}

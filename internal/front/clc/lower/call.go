@@ -85,9 +85,9 @@ func (l *lowerer) intrinsic(e *types.Expr) ir.Value {
 	}
 	switch e.Text {
 	case "workitem":
-		return b.WorkItem(ir.Query(e.List[0].Bits), int(e.List[1].Bits))
+		return b.WorkItem(ir.StoredQuery(e.List[0].Bits), int(e.List[1].Bits))
 	case "atomic":
-		kind, value, expected := ir.AtomicKind(e.List[0].Bits), args[2], args[3]
+		kind, value, expected := ir.StoredAtomicKind(e.List[0].Bits), args[2], args[3]
 		if kind == ir.AtomicLoad {
 			value = b.Undef(b.TypeOf(value))
 		}

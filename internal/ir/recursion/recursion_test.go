@@ -1,4 +1,4 @@
-package opt
+package recursion
 
 import (
 	"fmt"
@@ -38,7 +38,7 @@ func TestOnlyRecursionThatCanBeALoopIsAccepted(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", test.why, err)
 			}
-			err = RemoveRecursion(m)
+			err = Remove(m)
 			if test.accepted || !reached {
 				if err != nil || m.Recursive() != nil || ir.Verify(m) != nil {
 					t.Errorf("%s, reached %v: got %v and\n%s", test.why, reached, err, m.FuncString(m.Funcs[0], false))

@@ -1,22 +1,25 @@
-package opt
+// Package recursion leaves a linked module in which no function can call itself, as all later stages need.
+//
+// OpenCL C forbids recursion, but people rely on optimising compilers to drop what no kernel
+// comes to call, and to make loops of tail calls. Any other recursion is an error.
+package recursion
 
 import (
 	"fmt"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
-// RemoveRecursion leaves a linked module in which no function can call itself, as
-// all later stages need. OpenCL C forbids recursion, but people rely on optimising
-// compilers to drop what no kernel comes to call, and to make loops of tail calls.
-// Any other recursion is an error.
-func RemoveRecursion(m *ir.Module) (err error) {
+// Remove replaces the recursive functions of m.
+func Remove(m *ir.Module) (err error) {
 	if m.Recursive() == nil {
 		return nil
 	}
-	defer Catch(&err)
-	r := recursion{m: m, done: make([]bool, len(m.Funcs)), refusals: map[int]error{}}
+	defer pass.Catch(&err)
+	r := remover{m: m, done: make([]bool, len(m.Funcs)), refusals: map[int]error{}}
 	reached := make([]bool, len(m.Funcs))
 	for kernel, f := range m.Funcs {
 		if !f.IsKernel() {
@@ -45,7 +48,9 @@ func RemoveRecursion(m *ir.Module) (err error) {
 	return nil
 }
 
-type recursion struct {
+var simplify = pass.Table{opt.Promote, opt.Clean(opt.Options{})}
+
+type remover struct {
 	m *ir.Module
 	// The functions that are done and not refused form no cycle among themselves, so inlining them ends.
 	done     []bool
@@ -53,7 +58,7 @@ type recursion struct {
 }
 
 // refusalBelow returns the error of a refused function that a call of this one may reach.
-func (r *recursion) refusalBelow(index int) error {
+func (r *remover) refusalBelow(index int) error {
 	if len(r.refusals) == 0 {
 		return nil
 	}
@@ -66,9 +71,9 @@ func (r *recursion) refusalBelow(index int) error {
 }
 
 // breakCycles turns the cycles through one function into direct calls of it, and those into a loop.
-func (r *recursion) breakCycles(index int) {
+func (r *remover) breakCycles(index int) {
 	r.absorb(index, func(callee int) bool { return slices.Contains(r.m.Reach(callee), index) })
-	if !slices.ContainsFunc(r.m.Funcs[index].Insts, func(in ir.Inst) bool { return in.Op == ir.OpCall && int(in.Imm) == index }) {
+	if !slices.ContainsFunc(r.m.Funcs[index].Insts, func(in ir.Inst) bool { return in.Op == ir.OpCall && in.Callee() == index }) {
 		return
 	}
 	err := r.loop(index)
@@ -82,11 +87,14 @@ func (r *recursion) breakCycles(index int) {
 }
 
 // absorb inlines the chosen callees of a function, and theirs, and reports whether there were any.
-func (r *recursion) absorb(index int, isChosen func(callee int) bool) (changed bool) {
+func (r *remover) absorb(index int, isChosen func(callee int) bool) (changed bool) {
 	chosen := map[int]bool{}
 	wanted := func(in ir.Inst) bool {
-		callee := int(in.Imm)
-		if in.Op != ir.OpCall || !r.done[callee] || r.refusals[callee] != nil || r.m.Funcs[callee].IsDeclaration() {
+		if in.Op != ir.OpCall {
+			return false
+		}
+		callee := in.Callee()
+		if !r.done[callee] || r.refusals[callee] != nil || r.m.Funcs[callee].IsDeclaration() {
 			return false
 		}
 		if _, known := chosen[callee]; !known {
@@ -94,40 +102,37 @@ func (r *recursion) absorb(index int, isChosen func(callee int) bool) (changed b
 		}
 		return chosen[callee]
 	}
-	p := Passes{r.m, r.m.Funcs[index]}
-	for slices.ContainsFunc(p.Func.Insts, wanted) {
-		w := ir.NewRewriter(p.Func)
+	f := r.m.Funcs[index]
+	for slices.ContainsFunc(f.Insts, wanted) {
+		w := ir.NewRewriter(f)
 		w.Visit = func(v ir.Value) bool {
 			call := w.Src.At(v)
 			if !wanted(*call) {
 				return false
 			}
-			InlineLimits{kernel: w.Src}.Admit(w.Builder, r.m.Funcs[call.Imm])
-			w.Set(v, Inline(w.Builder, r.m.Funcs[call.Imm], w.NewOperands(v)))
+			callee := r.m.Funcs[call.Callee()]
+			opt.AdmitInto(w.Src, w.Builder, callee)
+			w.Set(v, opt.Inline(w.Builder, callee, w.NewOperands(v)))
 			return true
 		}
-		p.Func, changed = w.Run(), true
-		p.Promote()
-		p.Clean(Options{})
+		f, changed = simplify.On(r.m, w.Run()), true
 	}
-	r.m.Funcs[index] = p.Func
+	r.m.Funcs[index] = f
 	return changed
 }
 
-func (r *recursion) loop(index int) (err error) {
-	p := Passes{r.m, r.m.Funcs[index]}
-	p.Promote()
-	p.Clean(Options{})
-	p.Clean(Options{}) // a branch whose load has just gone can now be a select, and so a maximum
-	p.Stage("tail-calls", func() {
-		looped, obstacle, ok := loopTailCalls(Sweep(p.Func), index)
+func (r *remover) loop(index int) (err error) {
+	// Twice, since a branch whose load has just gone can then be a select, and so a maximum.
+	f := simplify.On(r.m, simplify.On(r.m, r.m.Funcs[index]))
+	pass.Stage("tail-calls", f, func() {
+		looped, obstacle, ok := loopTailCalls(opt.Sweep(f), index)
 		if ok {
-			p.Func = looped
+			f = looped
 		} else {
-			err = recursionError(r.m.Where(obstacle), p.Func.Name)
+			err = recursionError(r.m.Where(obstacle), f.Name)
 		}
 	})
-	r.m.Funcs[index] = p.Func
+	r.m.Funcs[index] = f
 	return err
 }
 

@@ -1,9 +1,10 @@
-package opt
+package recursion
 
 import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // loopTailCalls turns a function's calls of itself into a loop, or returns the position of one
@@ -15,7 +16,7 @@ func loopTailCalls(f *ir.Func, self int) (out *ir.Func, obstacle ir.Pos, ok bool
 	lent, safe := lentSlots(f, self)
 	t := tailCalls{self: self, lent: lent, onlyReads: true}
 	for _, in := range f.Insts {
-		isSelf := in.Op == ir.OpCall && int(in.Imm) == self
+		isSelf := in.Op == ir.OpCall && in.Callee() == self
 		if isSelf && !safe {
 			return nil, in.Pos, false
 		}
@@ -37,13 +38,13 @@ func lentSlots(f *ir.Func, self int) (lent map[int]bool, safe bool) {
 	for v := range f.Len() {
 		op := f.Op(v)
 		for i, a := range f.Operands(v) {
-			switch root := f.At(Root(f, a)); {
+			switch root := f.At(analysis.Root(f, a)); {
 			case i == 0 && (op == ir.OpLoad || op == ir.OpStore || op == ir.OpPtrAdd || op == ir.OpPtrCast):
 			case root.Op == ir.OpArg:
-				escapes[root.Imm] = true
+				escapes[root.ArgIndex()] = true
 			case root.Op != ir.OpSlotAddr:
-			case op == ir.OpCall && int(f.At(v).Imm) == self:
-				lent[int(root.Imm)], borrows[i] = true, true
+			case op == ir.OpCall && f.At(v).Callee() == self:
+				lent[root.SlotIndex()], borrows[i] = true, true
 			default:
 				return nil, false
 			}
@@ -92,12 +93,12 @@ func (t *tailCalls) rewrite(f *ir.Func) *ir.Func {
 	t.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case in.Op == ir.OpArg:
-			t.Set(v, t.Param(loop, int(in.Imm)))
+			t.Set(v, t.Param(loop, in.ArgIndex()))
 		case in.Op == ir.OpSlotAddr:
-			return t.lent[int(in.Imm)]
+			return t.lent[in.SlotIndex()]
 		case in.Op == ir.OpReturn && f.Result != ir.Void:
 			t.Return(t.accumulate(now, t.Get(f.Operands(v)[0])))
-		case in.Op == ir.OpCall && int(in.Imm) == t.self:
+		case in.Op == ir.OpCall && in.Callee() == t.self:
 			args := slices.Clone(t.NewOperands(v))
 			terms, ignores, ok := t.termsAfter(v)
 			if !ok && !t.failed {
@@ -147,7 +148,8 @@ func (t *tailCalls) alternateLentSlots(parity ir.Value) {
 	f := t.Src
 	t.Slots = slices.Clone(f.Slots)
 	for v := range f.Len() {
-		if index := int(f.At(v).Imm); f.Op(v) == ir.OpSlotAddr && t.lent[index] {
+		if in := f.At(v); in.Op == ir.OpSlotAddr && t.lent[in.SlotIndex()] {
+			index := in.SlotIndex()
 			size := ir.AlignUp(f.Slots[index].Size, f.Slots[index].Align)
 			t.Slots[index].Size = 2 * size
 			t.Set(v, t.PtrAdd(t.SlotAddr(index), t.BinaryInt(ir.OpMul, parity, size)))
@@ -181,9 +183,9 @@ func (t *tailCalls) termsAfter(call ir.Value) (terms []ir.Value, ignores, ok boo
 					t.Set(f.Receiver(v, i), t.Get(a))
 				}
 			}
-			v = f.Next(in.Link) - 1
+			v = f.Next(in.Target()) - 1
 		case in.Op == ir.OpNop || in.Op == ir.OpBlock || in.Op.IsFloating():
-		case !in.Op.IsPure() && (in.Op != ir.OpLoad || !t.onlyReads || in.Flags&ir.FlagVolatile != 0):
+		case !in.Op.IsPure() && (in.Op != ir.OpLoad || !t.onlyReads || in.IsVolatile()):
 			return nil, false, false
 		case !slices.ContainsFunc(operands, depends):
 			t.Copy(v)
@@ -224,7 +226,7 @@ func holds(wide, result ir.Type) bool {
 // isResize reports whether v changes an integer's width and keeps a result's bits, as C does around narrow arithmetic.
 func isResize(f *ir.Func, v ir.Value) bool {
 	in := f.At(v)
-	return (in.Op == ir.OpTrunc || in.Op == ir.OpZExt || in.Op == ir.OpSExt) && f.TypeOf(in.Args[0]).IsInt() && holds(in.Type, f.Result)
+	return in.Op.IsResize() && f.TypeOf(in.Args[0]).IsInt() && holds(in.Type, f.Result)
 }
 
 // isTruthTest reports whether v compares an integer result with zero, as && and || do.

@@ -1,0 +1,62 @@
+package cpu
+
+import (
+	"time"
+
+	"github.com/trefoil/trefoil/internal/back/machine/amd64"
+	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/ir/pass"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+)
+
+// machineCode is a variant as one strategy compiles it.
+type machineCode struct {
+	*amd64.Code
+	layout
+	memory      *jit.Code
+	strategy    spmd.Strategy
+	rivals      []spmd.Strategy
+	compileTime time.Duration
+}
+
+// layout is what a launch must know of the code that it runs.
+type layout struct {
+	scratch   int64
+	stackSize int
+	step      [3]uint64 // the size of a unit of work
+	grain     uint64    // the least size along the lanes
+	order     [3]int    // the dimensions, from the one along which units are neighbours
+	dims      [3]int    // as in spmd.Program
+}
+
+func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
+	start := time.Now()
+	program, code, err := k.compile(v)
+	if err != nil {
+		return nil, err
+	}
+	memory, err := jit.Load(code.Bytes)
+	if err != nil {
+		return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
+	}
+	code.Bytes = nil
+	loaded := &machineCode{Code: code, memory: memory, strategy: v.Strategy, rivals: program.Rivals, compileTime: time.Since(start)}
+	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}
+	if k.Flat {
+		loaded.step, loaded.grain, loaded.order, loaded.dims = program.Tile, program.Grain, program.Dims, program.Dims
+		if program.RowsFirst {
+			loaded.order[0], loaded.order[1] = loaded.order[1], loaded.order[0]
+		}
+	}
+	return loaded, nil
+}
+
+func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Code, err error) {
+	defer pass.Catch(&err)
+	config := k.program.device.Config
+	lanes, avx512 := config.InstructionSet.lanes(), config.InstructionSet == AVX512
+	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: lanes, Registers: 2 * lanes, MaskRegisters: avx512}, v)
+	target := amd64.Target{AVX512: avx512, FastBitFields: config.FastBitFields, FlushDenormals: k.program.opts.FlushDenormals, FewRegisters: config.FewRegisters}
+	return program, target.Compile(program.Module, k.index), nil
+}

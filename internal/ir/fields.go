@@ -1,0 +1,189 @@
+package ir
+
+// This file names the fields of an instruction. Each accessor is for the
+// operations that its comment lists, and panics on any other: reading a load's
+// alignment from a call would otherwise be a silent mistake.
+
+type noSuchField struct {
+	op    Op
+	field string
+}
+
+func (e noSuchField) Error() string { return "ir: " + e.op.String() + " has no " + e.field }
+
+func (in *Inst) expect(hasIt bool, field string) {
+	if !hasIt {
+		panic(noSuchField{in.Op, field})
+	}
+}
+
+// Bits returns the value of an OpConst, zero-extended. All components of a vector are equal.
+func (in *Inst) Bits() uint64 {
+	in.expect(in.Op == OpConst, "bits")
+	return in.Imm
+}
+
+// ArgIndex returns which of the function's parameters an OpArg is.
+func (in *Inst) ArgIndex() int {
+	in.expect(in.Op == OpArg, "argument index")
+	return int(in.Imm)
+}
+
+// SlotIndex returns the index into Func.Slots of an OpSlotAddr.
+func (in *Inst) SlotIndex() int {
+	in.expect(in.Op == OpSlotAddr, "slot")
+	return int(in.Imm)
+}
+
+// GlobalIndex returns the index into Module.Globals of an OpGlobalAddr.
+func (in *Inst) GlobalIndex() int {
+	in.expect(in.Op == OpGlobalAddr, "global")
+	return int(in.Imm)
+}
+
+// SetGlobalIndex points an OpGlobalAddr at another global.
+func (in *Inst) SetGlobalIndex(index int) {
+	in.expect(in.Op == OpGlobalAddr, "global")
+	in.Imm = uint64(index)
+}
+
+// Callee returns the index into Module.Funcs of an OpCall.
+func (in *Inst) Callee() int {
+	in.expect(in.Op == OpCall, "callee")
+	return int(in.Imm)
+}
+
+// SetCallee points an OpCall at another function.
+func (in *Inst) SetCallee(index int) {
+	in.expect(in.Op == OpCall, "callee")
+	in.Imm = uint64(index)
+}
+
+// An OpWorkItem packs a dimension, a question and, if it is an i32, a limit to the answer.
+const (
+	queryShift = 2
+	limitShift = 8
+	dimMask    = 1<<queryShift - 1
+)
+
+func packQuery(q Query, dim int, limit uint64) uint64 {
+	return limit<<limitShift | uint64(q)<<queryShift | uint64(dim)
+}
+
+// Query returns the question and the dimension of an OpWorkItem.
+func (in *Inst) Query() (q Query, dim int) {
+	in.expect(in.Op == OpWorkItem, "query")
+	return Query(uint8(in.Imm) >> queryShift), int(in.Imm & dimMask)
+}
+
+// Asks reports whether the instruction, which may be any, is an OpWorkItem with that question.
+func (in *Inst) Asks(q Query) bool {
+	return in.Op == OpWorkItem && Query(uint8(in.Imm)>>queryShift) == q
+}
+
+// Limit returns the greatest answer to an OpWorkItem that Builder.SmallWorkItem has made.
+func (in *Inst) Limit() uint64 {
+	in.expect(in.Op == OpWorkItem && in.Type == I32, "limit")
+	return in.Imm >> limitShift
+}
+
+// End returns the OpEnd of an OpBlock, OpIf or OpLoop.
+func (in *Inst) End() Value {
+	in.expect(in.Op.Opens(), "end")
+	return in.Link
+}
+
+// Construct returns the block, if or loop that an OpElse, OpEnd, OpParam or OpResult belongs to.
+func (in *Inst) Construct() Value {
+	in.expect(in.Op.has(belongs), "construct")
+	return in.Link
+}
+
+// Target returns the construct that an OpBreak leaves, or the loop that an OpContinue restarts.
+func (in *Inst) Target() Value {
+	in.expect(in.Op.IsExit(), "target")
+	return in.Link
+}
+
+// Ordinal returns the place of an OpParam or OpResult among those of its construct, from 0.
+func (in *Inst) Ordinal() int {
+	in.expect(in.Op.IsReceiver(), "ordinal")
+	return int(in.Imm)
+}
+
+// UnrollHint returns what an OpLoop asks for: UnrollDefault, UnrollNever, UnrollFully or a factor.
+func (in *Inst) UnrollHint() int {
+	in.expect(in.Op == OpLoop, "unroll hint")
+	return int(in.Imm)
+}
+
+// Cond returns the condition of an OpIf or OpSelect.
+func (in *Inst) Cond() Value {
+	in.expect(in.Op == OpIf || in.Op == OpSelect, "condition")
+	return in.Args[0]
+}
+
+// Component returns which component an OpExtract takes, or which 16 bytes an OpStoreQuad stores.
+func (in *Inst) Component() int {
+	in.expect(in.Op == OpExtract || in.Op == OpStoreQuad, "component")
+	return int(in.Imm)
+}
+
+// TestedSpace returns the address space that an OpInSpace asks about.
+func (in *Inst) TestedSpace() Space {
+	in.expect(in.Op == OpInSpace, "space")
+	return Space(in.Imm)
+}
+
+// AtomicKind returns the operation of an OpAtomic.
+func (in *Inst) AtomicKind() AtomicKind {
+	in.expect(in.Op == OpAtomic, "atomic kind")
+	return AtomicKind(in.Imm)
+}
+
+// Address returns the pointer of an access to one place: a load or store, masked
+// or not, an OpAtomic, an OpStoreQuad or an OpPrefetch.
+func (in *Inst) Address() Value {
+	in.expect(in.Op.has(addresses), "address")
+	return in.Args[0]
+}
+
+// Stored returns the value that a store, masked or not, an OpStoreQuad or an OpAtomic takes to memory.
+func (in *Inst) Stored() Value {
+	in.expect(in.Op.has(addresses) && in.Op.Writes() && in.Op != OpPrefetch, "stored value")
+	return in.Args[1]
+}
+
+// Expected returns the value that an OpAtomic compares with, if it is a compare-exchange.
+func (in *Inst) Expected() Value {
+	in.expect(in.Op == OpAtomic, "expected value")
+	return in.Args[2]
+}
+
+// Align returns the number of bytes that the address of a load or store, masked or not, is a multiple of.
+func (in *Inst) Align() int {
+	in.expect(in.Op.has(aligned), "alignment")
+	return int(in.Imm)
+}
+
+// SetAlign changes the alignment of a load or store.
+func (in *Inst) SetAlign(bytes int) {
+	in.expect(in.Op.has(aligned), "alignment")
+	in.Imm = uint64(bytes)
+}
+
+// Object returns the number that a back end without pointers has given to the memory of an access. See SetObject.
+func (in *Inst) Object() int {
+	in.expect(in.Op.has(addresses), "object")
+	return int(in.Link)
+}
+
+// SetObject says which of its back end's arrays an access is to. Its address is then only an
+// index, so the function is no longer valid IR, though it can still be copied and printed.
+func (in *Inst) SetObject(id int) {
+	in.expect(in.Op.has(addresses), "object")
+	in.Link = Value(id)
+}
+
+// IsVolatile reports whether the instruction, which may be any, is an access that must happen as written.
+func (in *Inst) IsVolatile() bool { return in.Flags&FlagVolatile != 0 }
