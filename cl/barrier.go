@@ -47,7 +47,8 @@ func (b *Barrier) arrive() <-chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	round := b.round
-	if b.arrived++; b.arrived >= b.parties && b.err == nil {
+	b.arrived++
+	if b.arrived >= b.parties && b.err == nil {
 		close(round)
 		b.arrived, b.round = 0, make(chan struct{})
 	}

@@ -36,7 +36,8 @@ func launchers(t testing.TB) map[string]func() {
 		"named":       func() { run(never, p.Call("k", one, float32(n), n, [4]float32{}, cl.Named("y", y), cl.Named("x", x))) },
 		"started": func() {
 			e, err := c.Queue().Start(p.Call("k", one, float32(n), n, [4]float32{}, x, y))
-			if n++; err != nil || e.Wait(never) != nil {
+			n++
+			if err != nil || e.Wait(never) != nil {
 				t.Fatal(err, e.Err())
 			}
 		},

@@ -45,7 +45,8 @@ func unpackBinaries(data []byte, devices []*Device) ([][]byte, error) {
 	}
 	binaries := make([][]byte, len(devices))
 	for i, d := range devices {
-		if binaries[i] = bytes.Clone(saved[d.identity()]); len(binaries[i]) == 0 {
+		binaries[i] = bytes.Clone(saved[d.identity()])
+		if len(binaries[i]) == 0 {
 			return nil, errorf(ErrInvalidBinary, "the program was not saved for %s", d.identity())
 		}
 	}

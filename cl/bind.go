@@ -72,11 +72,13 @@ func chooseBinding(p *ir.KernelParam, t reflect.Type) (*binding, error) {
 			return elementBinding(p, t, bindLocal, l.localElement())
 		}
 	case ir.ParamImage:
-		if wanted = "a *cl.Image"; t == reflect.TypeFor[*Image]() {
+		wanted = "a *cl.Image"
+		if t == reflect.TypeFor[*Image]() {
 			return &binding{goType: t, kind: bindObject}, nil
 		}
 	case ir.ParamSampler:
-		if wanted = "a *cl.Sampler"; t == reflect.TypeFor[*Sampler]() {
+		wanted = "a *cl.Sampler"
+		if t == reflect.TypeFor[*Sampler]() {
 			return &binding{goType: t, kind: bindObject}, nil
 		}
 	}
@@ -122,7 +124,8 @@ func (k *Kernel) bind(c *Command, block unsafe.Pointer, index int, value any) (e
 	p, s, arg := &k.params[index], &k.slots[index], &c.args[index]
 	b := s.recent.Load()
 	if t := reflect.TypeOf(value); b == nil || b.goType != t {
-		if b, err = chooseBinding(p, t); err != nil {
+		b, err = chooseBinding(p, t)
+		if err != nil {
 			return err
 		}
 		s.recent.Store(b)
@@ -138,12 +141,14 @@ func (k *Kernel) bind(c *Command, block unsafe.Pointer, index int, value any) (e
 		arg.Word, err = convertInt(*(*int)(data), p.Layout)
 	case bindFloat:
 		x := *(*float64)(data)
-		if arg.Word = uint64(math.Float32bits(float32(x))); math.IsInf(float64(float32(x)), 0) && !math.IsInf(x, 0) {
+		arg.Word = uint64(math.Float32bits(float32(x)))
+		if math.IsInf(float64(float32(x)), 0) && !math.IsInf(x, 0) {
 			err = fmt.Errorf("%g does not fit in float", x)
 		}
 	case bindLocal:
 		n := *(*int)(data)
-		if arg.Word = uint64(n * b.size); n < 1 || n > math.MaxInt/b.size {
+		arg.Word = uint64(n * b.size)
+		if n < 1 || n > math.MaxInt/b.size {
 			err = fmt.Errorf("local memory cannot have %d elements", n)
 		}
 	case bindSlice:
@@ -188,7 +193,8 @@ func (k *Kernel) setObject(c *Command, index int, h *handle) (err error) {
 	}
 	defer h.done()
 	c.uses[index] = h
-	if c.args[index], err = k.driver.Arg(index, h.object); err != nil {
+	c.args[index], err = k.driver.Arg(index, h.object)
+	if err != nil {
 		return unprefixed{fromDriver(err)}
 	}
 	return nil

@@ -30,7 +30,8 @@ type Context struct {
 func NewContext(devices ...*Device) (*Context, error) {
 	if len(devices) == 0 {
 		var err error
-		if devices, err = platformOf(native.Platform{}).devices(core.DeviceDefault); len(devices) == 0 {
+		devices, err = platformOf(native.Platform{}).devices(core.DeviceDefault)
+		if len(devices) == 0 {
 			return nil, cmp.Or(err, errorf(ErrDeviceNotFound, "there is no default device"))
 		}
 	}
@@ -53,7 +54,8 @@ func NewContext(devices ...*Device) (*Context, error) {
 	c.self = handle{c.family.adopt(&resource{kind: "context", object: made}), c}
 	runtime.AddCleanup(c, collected((*family).close), c.family)
 	c.clearing = sync.OnceValues(func() (*Queue, error) { return c.NewQueue(c.devices[0], 0) })
-	if c.queue, err = c.NewQueue(c.devices[0], 0); err != nil {
+	c.queue, err = c.NewQueue(c.devices[0], 0)
+	if err != nil {
 		c.family.close()
 		return nil, err
 	}

@@ -95,7 +95,8 @@ func TestSamplers(t *testing.T) {
 			{cl.SamplerConfig{Normalized: true, Addressing: cl.MirroredRepeat}, 1.25, 20},
 		} {
 			s := must(f.c.NewSampler(c.config))(f)
-			if f.run(p.Call("look", cl.Global(1), m, s, c.x, got)); got[0] != c.want {
+			f.run(p.Call("look", cl.Global(1), m, s, c.x, got))
+			if got[0] != c.want {
 				f.Errorf("%+v read %v, want %v", c.config, got[0], c.want)
 			}
 			check(f, s.Close())

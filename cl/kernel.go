@@ -51,7 +51,8 @@ func newKernel(p *Program, name string) (*Kernel, error) {
 	for i := range k.params {
 		param, s := &k.params[i], &k.slots[i]
 		if param.Kind != ir.ParamImage && param.Kind != ir.ParamSampler {
-			if s.blank, err = own.Arg(i, nil); err != nil {
+			s.blank, err = own.Arg(i, nil)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -140,7 +141,8 @@ func Named(name string, value any) NamedArg { return NamedArg{name, value} }
 // reverse. A wrong argument makes the command fail with an [*ArgError].
 func (k *Kernel) Call(items Range, args ...any) Command {
 	c := Command{kernel: k}
-	if c.items, c.err = items.resolve(); c.err == nil {
+	c.items, c.err = items.resolve()
+	if c.err == nil {
 		c.err = k.bindAll(&c, args)
 	}
 	if slices.Contains(c.items.Global[:min(c.items.Dims, 3)], 0) {

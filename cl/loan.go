@@ -102,7 +102,8 @@ func (q *Queue) launchWithLoans(c *Command, order driver.Order) (Event, error) {
 			if !same(l.data, m.data) {
 				continue
 			}
-			if args[l.param], err = c.kernel.driver.Arg(l.param, m.mem); err != nil {
+			args[l.param], err = c.kernel.driver.Arg(l.param, m.mem)
+			if err != nil {
 				return Event{}, fromDriver(err)
 			}
 		}
@@ -139,7 +140,8 @@ func (q *Queue) launchBetweenCopies(c *Command, args []driver.Arg, plan []lent, 
 	e := Event{context: q.Context(), more: &eventParts{}}
 	var err error
 	step := func(next driver.Event, failure error) {
-		if err = failure; err == nil {
+		err = failure
+		if err == nil {
 			e.more.steps, e.last, order.After = append(e.more.steps, next), next, []driver.Event{next}
 		}
 	}
@@ -149,7 +151,8 @@ func (q *Queue) launchBetweenCopies(c *Command, args []driver.Arg, plan []lent, 
 		}
 	}
 	if err == nil {
-		if step(own.Launch(c.kernel.driver, args, c.items, order)); err == nil {
+		step(own.Launch(c.kernel.driver, args, c.items, order))
+		if err == nil {
 			e.more.launch = e.last
 		}
 	}

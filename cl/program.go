@@ -81,7 +81,8 @@ func (c *Context) build(src driver.Source, options []BuildOption) (*Program, err
 		go compile()
 		return p, nil
 	}
-	if compile(); b.err != nil {
+	compile()
+	if b.err != nil {
 		p.handle.close()
 		return nil, b.err
 	}
@@ -123,7 +124,8 @@ func (p *Program) Wait(ctx context.Context) error {
 
 // use is the handle's, once the program has been built.
 func (p *Program) use() error {
-	if <-p.build.done; p.build.err != nil {
+	<-p.build.done
+	if p.build.err != nil {
 		return p.build.err
 	}
 	return p.handle.use()

@@ -27,7 +27,8 @@ func TestForgottenContextIsReleased(t *testing.T) {
 	deadline := time.Now().Add(time.Minute)
 	for _, r := range resources {
 		for r.users.Load() != 0 {
-			if runtime.GC(); time.Now().After(deadline) {
+			runtime.GC()
+			if time.Now().After(deadline) {
 				t.Fatalf("the %s was not released", r.kind)
 			}
 		}

@@ -70,7 +70,8 @@ func parseArguments(cmd *cobra.Command, c *cl.Context, kernel *cl.Kernel, words 
 			err = errors.New("it is given twice")
 		default:
 			a.given = true
-			if err = a.parse(cmd, c, typeName, text); err == nil && a.array != nil && strings.HasPrefix(text, "@") {
+			err = a.parse(cmd, c, typeName, text)
+			if err == nil && a.array != nil && strings.HasPrefix(text, "@") {
 				remark(cmd, "%s: %s", name, strings.Join(append([]string{fmt.Sprint(a.array, " from ", text[1:])}, a.array.Notes...), "; "))
 			}
 		}
@@ -150,7 +151,8 @@ func (a *argument) parse(cmd *cobra.Command, c *cl.Context, typeName, text strin
 		a.value = cl.Local[cl.Raw](size)
 		return err
 	}
-	if a.array, err = a.parseData(text, layout, element, c.Queue().Device().MaxBuffer); err != nil {
+	a.array, err = a.parseData(text, layout, element, c.Queue().Device().MaxBuffer)
+	if err != nil {
 		return err
 	}
 	raw := unsafe.Slice((*cl.Raw)(&a.array.Data[0]), len(a.array.Data))
@@ -164,7 +166,8 @@ func (a *argument) parse(cmd *cobra.Command, c *cl.Context, typeName, text strin
 		}
 		return err
 	}
-	if a.value = raw; a.array.Len() != 1 && typeName == "" {
+	a.value = raw
+	if a.array.Len() != 1 && typeName == "" {
 		return fmt.Errorf("it is one %s, not %d", element.Name, a.array.Len())
 	}
 	return nil
@@ -172,7 +175,8 @@ func (a *argument) parse(cmd *cobra.Command, c *cl.Context, typeName, text strin
 
 // parseShape reads sizes, fastest first, and returns them slowest first with their bytes.
 func parseShape(text string, e datafile.Element, limit int64) (shape []int, size int, err error) {
-	if shape, err = parseSizes(text); err != nil {
+	shape, err = parseSizes(text)
+	if err != nil {
 		return nil, 0, err
 	}
 	size = e.Size
@@ -231,7 +235,8 @@ func (a *argument) makeImage(cmd *cobra.Command, c *cl.Context, pixel *ir.Layout
 	}
 	var err error
 	if a.param.Image == ir.Image1DBuffer {
-		if config.Buffer, err = cl.NewBuffer[byte](c, cl.ReadWrite, len(a.array.Data)); err != nil {
+		config.Buffer, err = cl.NewBuffer[byte](c, cl.ReadWrite, len(a.array.Data))
+		if err != nil {
 			return err
 		}
 	}

@@ -93,7 +93,8 @@ func parseCompileArgs(args []string) (job compileJob, err error) {
 	if job.input == "" {
 		return job, errors.New("no file to compile")
 	}
-	if job.format = cmp.Or(job.format, "spv"); job.format != "spv" && job.format != "c" {
+	job.format = cmp.Or(job.format, "spv")
+	if job.format != "spv" && job.format != "c" {
 		return job, fmt.Errorf("--output-format: %q is not one of spv, c", job.format)
 	}
 	return job, nil

@@ -66,7 +66,8 @@ func (f *explainFlags) explain(cmd *cobra.Command, path string, wanted []string)
 		if !k.IsKernel() {
 			continue
 		}
-		if names = append(names, k.Name); len(wanted) > 0 && k.Name != wanted[0] {
+		names = append(names, k.Name)
+		if len(wanted) > 0 && k.Name != wanted[0] {
 			continue
 		}
 		e, err := cpu.Explain(m, i, local)
@@ -114,7 +115,8 @@ func annotate(notes []cpu.Note) string {
 			}
 			fmt.Fprintf(&out, "%5d  %s\n", n.Line, code)
 		}
-		if last = n; n.Line > 0 {
+		last = n
+		if n.Line > 0 {
 			out.WriteString("         > ")
 		}
 		out.WriteString(n.Text + "\n")

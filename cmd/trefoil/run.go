@@ -66,7 +66,8 @@ func parseSizes(text string) ([]int, error) {
 	var sizes []int
 	for word := range strings.SplitSeq(strings.ReplaceAll(text, "x", ","), ",") {
 		n, err := strconv.Atoi(word)
-		if sizes = append(sizes, n); err != nil || n < 1 || len(sizes) > 3 {
+		sizes = append(sizes, n)
+		if err != nil || n < 1 || len(sizes) > 3 {
 			return nil, fmt.Errorf("%q is not one to three positive numbers", text)
 		}
 	}
@@ -77,7 +78,8 @@ func (f *runFlags) items() (r cl.Range, global []int, err error) {
 	if f.global == "" {
 		return r, nil, errors.New("--global is missing: it says how many work-items to run")
 	}
-	if global, err = parseSizes(f.global); err != nil {
+	global, err = parseSizes(f.global)
+	if err != nil {
 		return r, nil, fmt.Errorf("--global: %w", err)
 	}
 	if f.local == "" {
@@ -178,7 +180,8 @@ func (f *runFlags) outputs(args *arguments) ([]output, error) {
 		flag, name, path := "--print", text, ""
 		if i < len(f.saves) {
 			flag = "--save"
-			if name, path, _ = strings.Cut(text, "="); path == "" {
+			name, path, _ = strings.Cut(text, "=")
+			if path == "" {
 				return nil, fmt.Errorf("--save takes NAME=FILE, not %q", text)
 			}
 			if err := datafile.CheckName(path); err != nil {

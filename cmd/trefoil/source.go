@@ -54,7 +54,8 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 	}
 	beginStage(cmd, "compiling")
 	m, log, err := compileText(path, string(text), source.Disk{}, opts)
-	if showLog(cmd, log); err != nil && log != "" {
+	showLog(cmd, log)
+	if err != nil && log != "" {
 		return nil, buildFailed(path)
 	}
 	if err != nil {
@@ -69,7 +70,8 @@ func compileText(path, text string, headers fs.FS, opts *options.Options) (m *ir
 }
 
 func showLog(cmd *cobra.Command, log string) {
-	if log = strings.TrimRight(log, " \n"); log != "" {
+	log = strings.TrimRight(log, " \n")
+	if log != "" {
 		remark(cmd, "%s", log)
 	}
 }

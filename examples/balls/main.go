@@ -104,7 +104,8 @@ func show(ctx context.Context) error {
 			return err
 		}
 		glfw.SwapBuffers(window)
-		if shown++; time.Since(since) > time.Second {
+		shown++
+		if time.Since(since) > time.Second {
 			glfw.SetWindowTitle(window, fmt.Sprintf("%d balls, %.0f frames a second", *count, float64(shown)/time.Since(since).Seconds()))
 			shown, since = 0, time.Now()
 		}

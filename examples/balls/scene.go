@@ -78,7 +78,8 @@ func newScene(c *cl.Context, balls []ball, side int) (*scene, error) {
 		return nil, err
 	}
 	s := &scene{queue: c.Queue()}
-	if s.vertices, err = gl.NewBuffer[vertex](c, cl.WriteOnly, buffer); err != nil {
+	s.vertices, err = gl.NewBuffer[vertex](c, cl.WriteOnly, buffer)
+	if err != nil {
 		return nil, err
 	}
 	s.genVertices = program.Call("genVertices", cl.Global(len(balls)*fanSize).Local(fanSize), balls, side, s.vertices.CL)

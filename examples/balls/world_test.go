@@ -14,7 +14,8 @@ func testWorld(t testing.TB, balls []ball, side int, gravity float32) (advance f
 	if err != nil {
 		t.Fatal(err)
 	}
-	if w, err = newWorld(c, balls, side, gravity); err != nil {
+	w, err = newWorld(c, balls, side, gravity)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return func(steps int) {

@@ -32,7 +32,8 @@ func countPrimes(ctx context.Context, devices []*cl.Device) (total uint32, err e
 		}
 		defer func() { err = errors.Join(err, c.Close()) }()
 		// The compilers work side by side, and the quickest device starts first.
-		if programs[c.Queue()], err = c.Build(source, cl.InBackground()); err != nil {
+		programs[c.Queue()], err = c.Build(source, cl.InBackground())
+		if err != nil {
 			return 0, err
 		}
 		queues = append(queues, c.Queue())

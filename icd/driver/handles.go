@@ -120,7 +120,8 @@ func (t *handleTable) remove(h handle) {
 	t.slot(i).entry.Store(nil)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.free++; t.free == 1 {
+	t.free++
+	if t.free == 1 {
 		t.oldest = i
 	} else {
 		t.slot(t.latestFree).nextFree = i

@@ -84,9 +84,9 @@ func (l *linker) defineFunc(index int) {
 	for i := range f.Insts {
 		switch in := &f.Insts[i]; in.Op {
 		case ir.OpCall:
-			in.Imm = uint64(l.declareFunc(piece.Funcs[in.Imm]))
+			in.SetCallee(l.declareFunc(piece.Funcs[in.Callee()]))
 		case ir.OpGlobalAddr:
-			in.Imm = uint64(l.defineGlobal(piece.Globals[in.Imm].Name))
+			in.SetGlobalIndex(l.defineGlobal(piece.Globals[in.GlobalIndex()].Name))
 		}
 	}
 	l.module.Funcs[index] = f

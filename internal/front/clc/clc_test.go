@@ -139,7 +139,8 @@ func TestRelaxedMathsChoosesFasterBuiltins(t *testing.T) {
 		for _, f := range m.Funcs {
 			got = append(got, f.Name)
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%q: functions are %v, want %v", flags, got, want)
 		}
 	}

@@ -87,7 +87,8 @@ func Parse(words []string) (*Settings, error) {
 	for i := 0; i < len(words); i++ {
 		flag, value, hasValue := strings.Cut(words[i], "=")
 		if TakesValue(words[i]) {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				return nil, fmt.Errorf("%s needs a value", flag)
 			}
 			value, hasValue = words[i], true
@@ -110,7 +111,8 @@ func (s *Settings) set(flag, value string, hasValue bool) (err error) {
 	on, setting := true, s.switchNamed(name)
 	refused := slices.Contains(refusedSwitches, name)
 	if hasValue && setting != nil {
-		if on, err = strconv.ParseBool(value); err != nil {
+		on, err = strconv.ParseBool(value)
+		if err != nil {
 			return fmt.Errorf("%q is neither 0 nor 1", value)
 		}
 	}
@@ -161,7 +163,8 @@ func (s *Settings) setValue(name, value string) (err error) {
 	case "max-pushconstant-size":
 		s.MaxPushConstants, err = byteCount(value)
 	case "max-ubo-size":
-		if s.MaxUniformSize, err = byteCount(value); err == nil && s.MaxUniformSize == 0 {
+		s.MaxUniformSize, err = byteCount(value)
+		if err == nil && s.MaxUniformSize == 0 {
 			err = errors.New("a uniform buffer cannot be empty")
 		}
 	case "no-8bit-storage":
@@ -197,7 +200,8 @@ func (s *Settings) settle() (err error) {
 	if s.NativeMaths {
 		s.passedOn = append(s.passedOn, "-cl-fast-relaxed-math")
 	}
-	if s.FrontEnd, err = options.ParseWords(s.passedOn); err != nil {
+	s.FrontEnd, err = options.ParseWords(s.passedOn)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -254,7 +258,8 @@ func (s *Settings) Language() options.Target {
 	if s.features != nil {
 		t.Features = slices.DeleteFunc(t.Features, func(name string) bool { return !slices.Contains(s.features, name) })
 	}
-	if t.Features = append(t.Features, "__opencl_c_int64"); s.images {
+	t.Features = append(t.Features, "__opencl_c_int64")
+	if s.images {
 		t.Features = append(t.Features, "__opencl_c_images")
 	}
 	if s.doubles {

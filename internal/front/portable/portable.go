@@ -35,7 +35,8 @@ func Inline(fsys fs.FS, name, text string, includeDirs []string) (string, error)
 func Origin(inlined, name string, line int) (file string, number int) {
 	file, number = name, 1
 	for text := range strings.Lines(inlined) {
-		if line--; line <= 0 {
+		line--
+		if line <= 0 {
 			break
 		}
 		var marked string
@@ -100,7 +101,8 @@ func (in *inliner) write(f *file, text string) {
 			}
 		}
 	}
-	if in.active = in.active[:len(in.active)-1]; len(in.active) > 0 || once {
+	in.active = in.active[:len(in.active)-1]
+	if len(in.active) > 0 || once {
 		in.out.WriteString("\n\n") // the last line may lack its end, or end in a backslash
 	}
 	if once {
@@ -178,7 +180,8 @@ func logicalLine(text string) (code string, size int) {
 		case quote != 0 && c == '\\' && len(rest) > 1:
 			i, out = i+1, append(out, rest[:2]...)
 		default:
-			if out = append(out, c); c == quote {
+			out = append(out, c)
+			if c == quote {
 				quote = 0
 			} else if quote == 0 && (c == '"' || c == '\'') {
 				quote = c

@@ -51,14 +51,16 @@ func (b *batches) add(e *Event) (err error) {
 		return err
 	}
 	if b.open.Batch == nil {
-		if b.open.Batch, err = b.device.NewBatch(e.Queue.Properties()&QueueProfiling != 0); err != nil {
+		b.open.Batch, err = b.device.NewBatch(e.Queue.Properties()&QueueProfiling != 0)
+		if err != nil {
 			return err
 		}
 	}
 	if err := b.open.Add(e.code, &e.launch); err != nil {
 		return err
 	}
-	if b.open.events = append(b.open.events, e); len(b.open.events) >= b.size {
+	b.open.events = append(b.open.events, e)
+	if len(b.open.events) >= b.size {
 		b.send()
 	}
 	return nil
@@ -77,7 +79,8 @@ func (b *batches) waitForOldest() ([]*Event, []Interval, error) {
 	oldest, start := b.sent[0], time.Now()
 	b.sent = slices.Delete(b.sent, 0, 1)
 	times, err := oldest.Wait()
-	if b.size = min(2*max(b.size, 1), MaxBatch); time.Since(start) > quickBatch || b.empty() {
+	b.size = min(2*max(b.size, 1), MaxBatch)
+	if time.Since(start) > quickBatch || b.empty() {
 		b.size = 1
 	}
 	return oldest.events, times, err

@@ -102,7 +102,8 @@ func TestAFailureInABatchReachesOnlyWhatWaitsForIt(t *testing.T) {
 		var failing, dependent *Event
 		d, err := behindAGate(t, func(d *batcher, q, _ *Queue) {
 			launchNamed(q, "a")
-			if failing = launchNamed(q, name); name == "cancelled" {
+			failing = launchNamed(q, name)
+			if name == "cancelled" {
 				failing.Cancel()
 			}
 			dependent = d.add(q, "x", failing)

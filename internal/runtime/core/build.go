@@ -28,7 +28,8 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 		u := r.unit
 		if p.Source != nil {
 			var err error
-			if u, err = p.compile(p.Devices[i], opts, nil, false, r); err != nil {
+			u, err = p.compile(p.Devices[i], opts, nil, false, r)
+			if err != nil {
 				return &Error{BuildProgramFailure, err}
 			}
 		}
@@ -49,7 +50,8 @@ func (p *Program) Compile(devices []*Device, optionText string, headers map[stri
 		if optionErr != nil {
 			return r.fail(InvalidCompilerOptions, optionErr)
 		}
-		if r.unit, err = p.compile(p.Devices[i], opts, headers, true, r); err != nil {
+		r.unit, err = p.compile(p.Devices[i], opts, headers, true, r)
+		if err != nil {
 			return &Error{CompileProgramFailure, err}
 		}
 		return nil
@@ -74,10 +76,12 @@ func (c *Context) Link(devices []*Device, optionText string, inputs []*Program) 
 	units := make([][]*unit, len(indices))
 	for i, index := range indices {
 		d := c.Devices[index]
-		if units[i], err = linkInputs(d, inputs); err != nil {
+		units[i], err = linkInputs(d, inputs)
+		if err != nil {
 			return nil, err
 		}
-		if all = append(all, d); len(units[i]) > 0 {
+		all = append(all, d)
+		if len(units[i]) > 0 {
 			ready = append(ready, d)
 		}
 	}

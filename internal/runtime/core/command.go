@@ -31,14 +31,16 @@ func (e *Event) holdResources() error {
 	var err error
 	held := 0
 	e.eachResource(func(o *Object) bool {
-		if err = o.hold(); err == nil {
+		err = o.hold()
+		if err == nil {
 			held++
 		}
 		return err == nil
 	})
 	if err != nil {
 		e.eachResource(func(o *Object) bool {
-			if held--; held >= 0 {
+			held--
+			if held >= 0 {
 				o.drop()
 			}
 			return held > 0

@@ -318,7 +318,8 @@ func (e *Event) inheritFailure(other *Event) {
 }
 
 func (e *Event) unblock() {
-	if e.blockers--; e.blockers == 0 {
+	e.blockers--
+	if e.blockers == 0 {
 		e.Queue.makeReady(e)
 	}
 }

@@ -45,7 +45,8 @@ func (p *Program) NewKernel(name string) (k *Kernel, err error) {
 			return nil, Errorf(InvalidKernelDefinition, "kernel %s has different parameters on different devices", name)
 		}
 		k.Kernel, k.Types = f.Kernel, f.Params
-		if k.code[i], err = r.executable.Kernel(index); err != nil {
+		k.code[i], err = r.executable.Kernel(index)
+		if err != nil {
 			return nil, Errorf(CodeOf(err), "kernel %s: %w", name, err)
 		}
 	}

@@ -72,7 +72,8 @@ func (k *Kernel) completeRange(r *NDRange, d *Device, code KernelCode, info Kern
 			return Errorf(InvalidGlobalOffset, "offset %d plus size %d overflows size_t", r.Offset[dim], r.Global[dim])
 		}
 		var ok bool
-		if items, ok = checkedSum(items, r.Global[dim]); !ok {
+		items, ok = checkedSum(items, r.Global[dim])
+		if !ok {
 			return Errorf(InvalidGlobalWorkSize, "the number of work-items in %v overflows size_t", r.Global)
 		}
 	}

@@ -120,11 +120,13 @@ func (c *Context) newMem(flags MemFlags, size uint64, host []byte) (*Mem, error)
 		s.noteWrite(onHost, 0, size)
 	} else {
 		var err error
-		if s.block, err = hostmem.Alloc(int(size)); err != nil {
+		s.block, err = hostmem.Alloc(int(size))
+		if err != nil {
 			c.drop()
 			return nil, Errorf(MemObjectAllocationFailure, "cannot allocate %d bytes: %w", size, err)
 		}
-		if s.host = s.block.Bytes; len(c.allocators) == 0 { // else the host's copy may never be used
+		s.host = s.block.Bytes
+		if len(c.allocators) == 0 { // else the host's copy may never be used
 			s.block.TouchSoon()
 		}
 	}

@@ -136,7 +136,8 @@ func (c *Context) NewProgramFromBinaries(devices []*Device, binaries [][]byte) (
 	if err := cmp.Or(statuses...); err != nil {
 		return nil, statuses, err
 	}
-	if p, err = c.newProgram(devices); err != nil {
+	p, err = c.newProgram(devices)
+	if err != nil {
 		return nil, statuses, err
 	}
 	p.binaries = units

@@ -79,7 +79,8 @@ func (c *Context) NewQueue(d *Device, properties QueueProperties) (*Queue, error
 	if a, ok := d.backend.(Allocator); ok {
 		q.place = placeAmong(c.allocators, a)
 	}
-	if q.batches.device, _ = d.backend.(Batcher); q.batches.device != nil && min(runtime.GOMAXPROCS(0), runtime.NumCPU()) > 1 {
+	q.batches.device, _ = d.backend.(Batcher)
+	if q.batches.device != nil && min(runtime.GOMAXPROCS(0), runtime.NumCPU()) > 1 {
 		q.patience = batchPatience
 	}
 	q.properties.Store(uint64(properties))
@@ -214,9 +215,11 @@ func (q *Queue) link(e *Event, after []*Event, inOrder bool) {
 	if q.barrier != nil {
 		e.waitFor(q.barrier, false)
 	}
-	if e.followsAll = len(after) == 0 && (e.Type == CommandMarker || e.Type == CommandBarrier); e.followsAll && !inOrder {
+	e.followsAll = len(after) == 0 && (e.Type == CommandMarker || e.Type == CommandBarrier)
+	if e.followsAll && !inOrder {
 		for other := q.newest; other != nil; other = other.prev {
-			if e.waitFor(other, false); other.followsAll {
+			e.waitFor(other, false)
+			if other.followsAll {
 				break
 			}
 		}

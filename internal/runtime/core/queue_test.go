@@ -211,7 +211,8 @@ func TestResidency(t *testing.T) {
 			sure(q.Migrate([]*Mem{m}, 0, now))
 			data = nil
 		default:
-			if sure(q.ReadBuffer(m, at, data, now)); !bytes.Equal(data, model[at:at+n]) {
+			sure(q.ReadBuffer(m, at, data, now))
+			if !bytes.Equal(data, model[at:at+n]) {
 				t.Fatalf("step %d: read %v at %d, want %v", step, data, at, model[at:at+n])
 			}
 		}

@@ -87,12 +87,13 @@ func (s *storage) update(offset, size uint64, change func(start uint64, e *exten
 	return err
 }
 
-func (s *storage) allocate(p place) (err error) {
+func (s *storage) allocate(p place) error {
 	if p != onHost && s.copies[p] == nil {
-		if s.copies[p], err = s.allocators[p-1].Alloc(uint64(len(s.host))); err != nil {
-			s.copies[p] = nil
+		memory, err := s.allocators[p-1].Alloc(uint64(len(s.host)))
+		if err != nil {
 			return Errorf(MemObjectAllocationFailure, "cannot allocate %d bytes on the device: %w", len(s.host), err)
 		}
+		s.copies[p] = memory
 	}
 	return nil
 }

@@ -212,7 +212,8 @@ func (q *Queue) CopyBufferToImage(buffer, image *Mem, offset uint64, origin, reg
 
 func (q *Queue) locatePacked(image, buffer *Mem, origin, region [3]uint64, offset uint64) (imageBox, bufferBox box, bytes [3]uint64, err error) {
 	imageBox, bytes, err = q.locate(image, origin, region)
-	if err = cmp.Or(q.checkBuffers(buffer), err); err != nil {
+	err = cmp.Or(q.checkBuffers(buffer), err)
+	if err != nil {
 		return
 	}
 	if image.Parent == buffer {

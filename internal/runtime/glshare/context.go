@@ -131,7 +131,8 @@ func (c *Context) load() error {
 		"CreateTextures": &c.createTextures, "TexImage2D": &c.allocateTexture, "TextureParameteri": &c.setTextureParameter, "DeleteTextures": &c.deleteTextures,
 		"IsRenderbuffer": &c.isRenderbuffer, "GetNamedRenderbufferParameteriv": &c.renderParameter,
 	} {
-		if *f = c.system.lookUp("gl" + name); *f == 0 {
+		*f = c.system.lookUp("gl" + name)
+		if *f == 0 {
 			return core.Errorf(InvalidSharegroup, "the GL library lacks gl%s", name)
 		}
 	}

@@ -108,7 +108,8 @@ func (c *Context) newGLXContext() uintptr {
 	defer xlib("XSetErrorHandler").call(xlib("XSetErrorHandler").call(doNothing()))
 	defer xlib("XSync").call(c.display, 0)
 	screen, n := int32(-1), int32(0)
-	if c.system.function("QueryContext").call(c.display, c.handle, glxScreen, uintptr(unsafe.Pointer(&screen))); screen < 0 {
+	c.system.function("QueryContext").call(c.display, c.handle, glxScreen, uintptr(unsafe.Pointer(&screen)))
+	if screen < 0 {
 		return 0
 	}
 	configs := c.system.function("GetFBConfigs").call(c.display, uintptr(screen), uintptr(unsafe.Pointer(&n)))

@@ -61,7 +61,8 @@ func (c *Context) describe(s Source) (*Object, error) {
 
 func (o *Object) describeBuffer() error {
 	c := o.context
-	if o.buffer = uintptr(o.Name); c.isBuffer.holds(o.buffer) {
+	o.buffer = uintptr(o.Name)
+	if c.isBuffer.holds(o.buffer) {
 		o.Size = uint64(c.bufferParameter.integer(o.buffer, glBufferSize))
 	}
 	if o.Size == 0 {
@@ -139,7 +140,8 @@ func (o *Object) describePixels(kind ir.ImageKind, internal uintptr) error {
 	case ir.Image3D:
 		o.Image.Height, o.Image.Depth = height, depth
 	}
-	if o.internal = internal; internal == glRGBA {
+	o.internal = internal
+	if internal == glRGBA {
 		internal = glRGBA8
 	}
 	for _, row := range channels {

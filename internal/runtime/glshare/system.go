@@ -20,7 +20,8 @@ func loadedSystem(egl bool) *windowSystem {
 		if s.egl != egl {
 			continue
 		}
-		if s.current = s.function("GetCurrentContext"); s.current != 0 {
+		s.current = s.function("GetCurrentContext")
+		if s.current != 0 {
 			return &s
 		}
 	}

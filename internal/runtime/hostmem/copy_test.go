@@ -16,7 +16,8 @@ func TestCopyIsTheBuiltInCopy(t *testing.T) {
 			got, want, from := slices.Clone(original), slices.Clone(original), 3*cachedPiece-1
 			to := max(from+shift, 0)
 			Copy(got[to:], got[from:][:size])
-			if copy(want[to:], want[from:][:size]); !bytes.Equal(got, want) {
+			copy(want[to:], want[from:][:size])
+			if !bytes.Equal(got, want) {
 				t.Errorf("%d bytes moved by %d differ", size, shift)
 			}
 		}

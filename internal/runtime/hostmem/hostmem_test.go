@@ -87,7 +87,8 @@ func TestALargeBlockIsKeptOnlyUntilSparesAreReleased(t *testing.T) {
 	if !slices.Contains([]bool{reuses(), reuses(), reuses()}, true) {
 		t.Error("a freed block was not used again")
 	}
-	if releaseSpares(); reuses() {
+	releaseSpares()
+	if reuses() {
 		t.Error("a released block was used again")
 	}
 }
@@ -122,7 +123,8 @@ func TestOnlySoMuchUnusedMemoryIsTouched(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer block.Free()
-		if block.TouchSoon(); block.isTouched {
+		block.TouchSoon()
+		if block.isTouched {
 			touched += size
 		}
 	}

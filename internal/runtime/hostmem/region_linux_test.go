@@ -153,7 +153,8 @@ func TestAHostThatHasTakenMostMappingsKeepsSome(t *testing.T) {
 	}
 	var taken [][]byte
 	for stripes := mapStripes(256); stripes != nil; stripes = mapStripes(256) {
-		if taken = append(taken, stripes); len(taken)*256 > 2<<20 {
+		taken = append(taken, stripes)
+		if len(taken)*256 > 2<<20 {
 			t.Skip("vm.max_map_count is too high to reach")
 		}
 	}

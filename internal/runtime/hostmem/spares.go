@@ -23,8 +23,9 @@ var spares struct {
 func takeSpare(size int) (b Block, ok bool) {
 	spares.Lock()
 	for i, spare := range slices.Backward(spares.blocks) {
-		if ok = len(spare.Bytes) == size; ok {
-			b, spares.blocks = spare, slices.Delete(spares.blocks, i, i+1)
+		if len(spare.Bytes) == size {
+			b, ok = spare, true
+			spares.blocks = slices.Delete(spares.blocks, i, i+1)
 			break
 		}
 	}

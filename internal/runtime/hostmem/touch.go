@@ -36,7 +36,8 @@ func (b *Block) TouchSoon() {
 		return
 	}
 	untouched.live, b.isTouched = untouched.live+len(b.Bytes), true
-	if untouched.parts = append(untouched.parts, b.Bytes); !untouched.working {
+	untouched.parts = append(untouched.parts, b.Bytes)
+	if !untouched.working {
 		untouched.working = true
 		go func() {
 			for touchSome() {
@@ -50,7 +51,8 @@ func touchSome() bool {
 	untouched.Lock()
 	defer untouched.Unlock()
 	last := len(untouched.parts) - 1
-	if untouched.working = last >= 0; !untouched.working {
+	if last < 0 {
+		untouched.working = false
 		return false
 	}
 	part := untouched.parts[last]
@@ -58,7 +60,8 @@ func touchSome() bool {
 	for at := start; at+4 <= len(part); at += pageSize {
 		atomic.AddUint32((*uint32)(unsafe.Pointer(&part[at])), 0) // a write that loses nobody else's
 	}
-	if untouched.parts[last] = part[:start]; start == 0 {
+	untouched.parts[last] = part[:start]
+	if start == 0 {
 		untouched.parts = untouched.parts[:last]
 	}
 	return true

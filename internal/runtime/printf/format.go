@@ -44,7 +44,8 @@ const maxField = 1 << 20
 func (p *printer) print(format string) {
 	for {
 		plain, specification, found := strings.Cut(format, "%")
-		if p.out = append(p.out, plain...); !found {
+		p.out = append(p.out, plain...)
+		if !found {
 			return
 		}
 		var c conversion
@@ -237,7 +238,8 @@ func (p *printer) float(c conversion, x float64) {
 		return
 	}
 	prefix := c.sign(math.Signbit(x))
-	if x = math.Abs(x); math.IsInf(x, 0) {
+	x = math.Abs(x)
+	if math.IsInf(x, 0) {
 		p.pad(c, prefix, []byte("inf"), false)
 		return
 	}
@@ -305,7 +307,8 @@ func hexadecimal(x float64, precision int) (digits, exponent string) {
 	all := strconv.FormatUint(significand|1<<(fractionBits+4), 16)[1:]
 	digits = all[:1]
 	fraction := strings.TrimRight(all[1:], "0")
-	if fraction += strings.Repeat("0", max(precision-len(fraction), 0)); fraction != "" {
+	fraction += strings.Repeat("0", max(precision-len(fraction), 0))
+	if fraction != "" {
 		digits += "." + fraction
 	}
 	if power < 0 {

@@ -41,7 +41,8 @@ func (g *generator) addHelper(hasContext bool) *node {
 	}
 	s = s.with(h.parameters...)
 	if hasContext && g.percent(60) {
-		if h.byPointer = g.anyAggregate(); h.byPointer == nil || g.percent(40) {
+		h.byPointer = g.anyAggregate()
+		if h.byPointer == nil || g.percent(40) {
 			h.byPointer = &ctype{number: g.anyNumber()}
 		}
 		declared = append(declared, fmt.Sprint(h.byPointer, " *pointer"))

@@ -151,7 +151,8 @@ func (g *generator) chooseTypes() {
 	g.palette = []number{pick(g.random, intType, uintType)}
 	for range 1 + g.IntN(4) {
 		t := pick(g.random, pick(g.random, scalarTypes...), pick(g.random, scalarTypes...), intType, floatType)
-		if g.palette = append(g.palette, t); g.hasVectors && g.percent(60) {
+		g.palette = append(g.palette, t)
+		if g.hasVectors && g.percent(60) {
 			g.palette = append(g.palette, t.vec(pick(g.random, 2, 2, 3, 4, 4, 4, 4, 8, 16)))
 		}
 	}

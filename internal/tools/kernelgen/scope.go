@@ -97,7 +97,8 @@ func (g *generator) object(s scope, suits func(*object) bool) *object {
 			if i >= len(s.objects)-3 {
 				weight = 3
 			}
-			if total += weight; g.IntN(total) < weight {
+			total += weight
+			if g.IntN(total) < weight {
 				choice = o
 			}
 		}
@@ -160,10 +161,10 @@ func (g *generator) below(s scope, n int) *node {
 
 // index returns a small expression of type uint.
 func (g *generator) index(s scope) *node {
-	if g.indexDepth++; g.indexDepth > 2 {
-		g.indexDepth--
+	if g.indexDepth >= 2 {
 		return g.constant(uintType)
 	}
+	g.indexDepth++
 	defer func() { g.indexDepth-- }()
 	return g.expr(s.uniformIf(s.uniform || g.percent(25)), uintType, g.IntN(2))
 }

@@ -27,7 +27,8 @@ type shrinker struct {
 // try keeps a new value if the case still fails with it.
 func try[T any](s *shrinker, place *T, value T) bool {
 	old := *place
-	if *place = value; s.fails(s.Case()) {
+	*place = value
+	if s.fails(s.Case()) {
 		s.progress = true
 		return true
 	}

@@ -41,7 +41,8 @@ func replace(path string, data []byte) error {
 	case old.Mode().Perm()&0o222 == 0:
 		return fs.ErrPermission
 	default:
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}

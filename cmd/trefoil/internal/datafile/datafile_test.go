@@ -236,7 +236,8 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%q did not come back: %v", text, err)
 		}
-		if back.Shape = a.Shape; !bytes.Equal(back.Text(','), text) {
+		back.Shape = a.Shape
+		if !bytes.Equal(back.Text(','), text) {
 			t.Fatalf("%q came back as %q", text, back.Text(','))
 		}
 	})

@@ -120,7 +120,8 @@ func decodeNPY(data []byte, e Element) (*Array, error) {
 		for d, rest := len(h.shape)-1, i; d >= 0; d, rest = d-1, rest/h.shape[d] {
 			at += rest % h.shape[d] * strides[d]
 		}
-		if copy(value, body[at*h.size:]); h.bigEndian {
+		copy(value, body[at*h.size:])
+		if h.bigEndian {
 			slices.Reverse(value)
 		}
 		if err := a.set(i, h.load(value)); err != nil {

@@ -170,7 +170,8 @@ func parseFloat(text string, bits int) (float64, error) {
 
 // parseInteger reads decimal, even after a leading zero, and hexadecimal.
 func parseInteger(text string) (n number, ok bool) {
-	if text, n.negative = strings.CutPrefix(text, "-"); !n.negative {
+	text, n.negative = strings.CutPrefix(text, "-")
+	if !n.negative {
 		text = strings.TrimPrefix(text, "+")
 	}
 	base := 10

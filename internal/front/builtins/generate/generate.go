@@ -45,7 +45,8 @@ func generate(lib fs.FS) (map[string]string, error) {
 	}
 	files, signatures := make([]*file, len(paths)), map[string]string{}
 	for i, path := range paths {
-		if files[i], err = read(lib, path); err == nil {
+		files[i], err = read(lib, path)
+		if err == nil {
 			err = files[i].declare(signatures)
 		}
 		if err != nil {
@@ -56,7 +57,8 @@ func generate(lib fs.FS) (map[string]string, error) {
 
 	modules := make([]*ir.Module, len(files))
 	for i, f := range files {
-		if modules[i], err = f.compile(overloads); err != nil {
+		modules[i], err = f.compile(overloads)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -175,9 +177,9 @@ func funcPiece(whole *ir.Module, f *ir.Func) *ir.Module {
 	for i := range own.Insts {
 		switch in := &own.Insts[i]; in.Op {
 		case ir.OpCall:
-			in.Imm = uint64(declareFunc(piece, whole.Funcs[in.Imm]))
+			in.SetCallee(declareFunc(piece, whole.Funcs[in.Callee()]))
 		case ir.OpGlobalAddr:
-			in.Imm = uint64(declareGlobal(piece, whole.Globals[in.Imm]))
+			in.SetGlobalIndex(declareGlobal(piece, whole.Globals[in.GlobalIndex()]))
 		}
 	}
 	return piece

@@ -2,7 +2,7 @@
 
 #include "gentype.h"
 
-// The kinds of __ir_atomic.
+// The first argument of __ir_atomic: the stored numbers that ir.StoredAtomicKind maps.
 #define LOAD 0
 #define STORE 1
 #define EXCHANGE 2

@@ -1,6 +1,6 @@
 // Work-item functions, for the range and for sub-groups.
 
-// The numbers of ir.Query.
+// The first argument of __ir_workitem: the stored numbers that ir.StoredQuery maps.
 #define GLOBAL_ID 0
 #define LOCAL_ID 1
 #define GROUP_ID 2

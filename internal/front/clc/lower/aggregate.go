@@ -33,7 +33,8 @@ func (u *unit) shape(t *types.Type) recordShape {
 	case types.Record:
 		s, known := u.records[t.Layout]
 		if !known {
-			if s = u.measure(t).capped(); u.records == nil {
+			s = u.measure(t).capped()
+			if u.records == nil {
 				u.records = map[*types.Layout]recordShape{}
 			}
 			u.records[t.Layout] = s

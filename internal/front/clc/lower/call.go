@@ -98,13 +98,13 @@ func (l *lowerer) intrinsic(e *types.Expr) ir.Value {
 	case "mad":
 		return l.emit(ir.OpFAdd, ir.FlagContract, l.emit(ir.OpFMul, ir.FlagContract, args[0], args[1]), args[2])
 	}
-	in := ir.Inst{Type: valueType(e.Type)}
 	name, approximate := strings.CutSuffix(e.Text, "_approx")
+	op, known := ir.OpNamed(name)
+	in := ir.Inst{Op: op, Type: valueType(e.Type)}
 	if approximate {
 		in.Flags = ir.FlagApprox
 	}
-	var known bool
-	if in.Op, known = ir.OpNamed(name); !known || in.Op.Arity() != len(args) {
+	if !known || op.Arity() != len(args) {
 		l.Diagnostics.Errorf(e.Pos, "no intrinsic '__ir_%s' takes %d arguments", e.Text, len(args))
 		return b.Undef(in.Type)
 	}

@@ -102,7 +102,8 @@ func (l *lowerer) value(e *types.Expr) ir.Value {
 		l.Diagnostics.Errorf(e.Pos, "%s", e.Text)
 		return ir.None
 	case types.Statements:
-		if l.statement(e.Body); e.X == nil {
+		l.statement(e.Body)
+		if e.X == nil {
 			return ir.None
 		}
 		return l.value(e.X)
@@ -286,7 +287,7 @@ func (l *lowerer) pointerDifference(e *types.Expr, x, y ir.Value) ir.Value {
 }
 
 func (l *lowerer) toSpace(generic ir.Value, to ir.Type) ir.Value {
-	inside := l.b.Emit(ir.Inst{Op: ir.OpInSpace, Type: ir.Bool, Args: [3]ir.Value{generic}, Imm: uint64(to.Space())})
+	inside := l.b.InSpace(generic, to.Space())
 	return l.b.Select(inside, l.b.Convert(ir.OpPtrCast, to, generic), l.b.Const(to, 0))
 }
 

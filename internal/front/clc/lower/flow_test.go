@@ -57,7 +57,8 @@ func (m *maze) jump(place int) {
 func (m *maze) roll(act func(w *walker, roll uint32)) {
 	m.steps = append(m.steps, func(w *walker) {
 		w.hash = w.hash*1664525 + 1013904223
-		if w.fuel--; w.fuel < 0 {
+		w.fuel--
+		if w.fuel < 0 {
 			w.next = len(m.steps)
 			return
 		}

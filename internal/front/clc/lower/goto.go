@@ -308,7 +308,8 @@ func (l *lowerer) planJump(s *types.Stmt, from site, label marker) bool {
 		l.flow.dispatched[label.stmt] = true
 	}
 	for at := label.site; j.enters && at.list != to.list; at = at.list.parent {
-		if lowest(&at.list.entries, at.index, j.number); at.index > 0 || at.list.owner.Kind == types.Switch {
+		lowest(&at.list.entries, at.index, j.number)
+		if at.index > 0 || at.list.owner.Kind == types.Switch {
 			at.list.land(beforeList, at.index)
 		}
 	}

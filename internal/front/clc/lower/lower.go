@@ -104,8 +104,10 @@ func definesAll(checked *types.Unit) bool {
 func (u *unit) function(f *types.Func, launched bool) int {
 	symbol := f.Symbol
 	if f.Kernel && !launched {
-		if launched = !hasRecordParam(f); !launched {
+		if hasRecordParam(f) {
 			symbol += ".called"
+		} else {
+			launched = true
 		}
 	}
 	index, seen := u.funcs[symbol]

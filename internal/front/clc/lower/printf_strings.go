@@ -31,7 +31,7 @@ func (l *lowerer) constantString(pointer ir.Value) (string, bool) {
 	if in.Op != ir.OpGlobalAddr || in.Type != ir.PtrConstant {
 		return "", false
 	}
-	return printf.StringAt(l.module.Globals[in.Imm].Init, 0)
+	return printf.StringAt(l.module.Globals[in.GlobalIndex()].Init, 0)
 }
 
 // scanFormat emits printf.StringLimit, for a format that is known only at run time.

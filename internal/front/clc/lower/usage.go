@@ -31,7 +31,8 @@ func (u *usage) expression(e *types.Expr) {
 }
 
 func (u *usage) statement(s *types.Stmt) {
-	if u.nodes++; s.Kind == types.Switch {
+	u.nodes++
+	if s.Kind == types.Switch {
 		for _, item := range s.Body.List {
 			if item.Kind == types.Declare {
 				u.escapes[item.Var.Index]++

@@ -84,7 +84,8 @@ func ParseWords(words []string) (*Options, error) {
 		}
 		value := word[2:]
 		if value == "" {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				return nil, fmt.Errorf("option '%s' needs a value", word)
 			}
 			value = words[i]

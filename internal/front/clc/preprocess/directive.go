@@ -55,10 +55,12 @@ func (p *preprocessor) directive(in *input, first bool) {
 	case "if", "ifdef", "ifndef":
 		c := conditional{pos: t.Pos}
 		var tested token.Name
-		if c.taken, tested = p.test(l, name); first && name == "ifndef" {
+		c.taken, tested = p.test(l, name)
+		if first && name == "ifndef" {
 			c.guard = tested
 		}
-		if in.conditionals = append(in.conditionals, c); !c.taken {
+		in.conditionals = append(in.conditionals, c)
+		if !c.taken {
 			p.skipGroups(in)
 		}
 	case "elif", "elifdef", "elifndef", "else", "endif":
@@ -149,16 +151,20 @@ func (p *preprocessor) nextGroup(in *input, directive token.Token) bool {
 		p.expectEnd(&in.lexer, name)
 		return true
 	}
-	if c.guard = 0; c.sawElse {
+	c.guard = 0
+	if c.sawElse {
 		p.errorf(directive.Pos, "#%s after #else", name)
 	}
-	if c.sawElse = name == "else"; c.sawElse {
+	c.sawElse = name == "else"
+	if c.sawElse {
 		p.expectEnd(&in.lexer, name)
 	}
 	if c.taken {
 		return false
 	}
-	if c.taken = c.sawElse; !c.taken {
+	if c.sawElse {
+		c.taken = true
+	} else {
 		c.taken, _ = p.test(&in.lexer, name)
 	}
 	return c.taken

@@ -24,7 +24,8 @@ type argument struct {
 
 // spend counts tokens towards maxExpansionTokens.
 func (p *preprocessor) spend(pos source.Pos, tokens int) {
-	if p.expansionTokens += tokens; p.expansionTokens > maxExpansionTokens {
+	p.expansionTokens += tokens
+	if p.expansionTokens > maxExpansionTokens {
 		p.fatalf(pos, "macro expansion exceeds the limit of %d tokens", maxExpansionTokens)
 	}
 }
@@ -164,7 +165,8 @@ func (p *preprocessor) expandSpan(pos source.Pos, written span) span {
 	if !slices.ContainsFunc(tokens, func(t token.Token) bool { return t.Kind == token.Ident && p.symbol(t.Name).macro != nil }) {
 		return written
 	}
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		p.fatalf(pos, "macro calls exceed the nesting limit of %d", maxNesting)
 	}
 	p.push(tokens, token.Token{Kind: token.EOF})
@@ -202,7 +204,8 @@ func (p *preprocessor) substitute(m *macro, arguments []argument, expansion sour
 			}
 			if paste && m.variadic && int(t.Name) == m.parameters-1 && m.body[i-2].Kind == token.Comma && start > operand {
 				// GNU's ", ## __VA_ARGS__" pastes nothing, but drops a needless comma.
-				if paste = false; from.start == from.end {
+				paste = false
+				if from.start == from.end {
 					start--
 					p.scratch = p.scratch[:start]
 				}

@@ -68,7 +68,8 @@ func (l *lexer) next() token.Token {
 	case isWordByte(c) || c >= utf8.RuneSelf || c == '\\' && l.letterSize(start) > 0:
 		t.Kind = l.word(start)
 	default:
-		if t.Kind = l.punctuator(c); t.Kind != token.Other {
+		t.Kind = l.punctuator(c)
+		if t.Kind != token.Other {
 			if c != t.Kind.String()[0] {
 				t.Flags |= token.Digraph
 			}
@@ -232,7 +233,8 @@ func (l *lexer) quotation(start int) token.Kind {
 	for l.at = start + 1; l.at < len(l.text) && l.text[l.at] != '\n'; l.at++ {
 		switch c := l.text[l.at]; {
 		case c == quote:
-			if l.at++; quote == '"' {
+			l.at++
+			if quote == '"' {
 				return token.String
 			}
 			return token.Char

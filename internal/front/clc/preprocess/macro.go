@@ -171,7 +171,8 @@ func (p *preprocessor) readParameters(l *lexer, m *macro) (parameters []token.Na
 		}
 		parameters = append(parameters, name.Name)
 		s.parameter = int32(len(parameters))
-		if m.variadic = t.Kind == token.Ellipsis; m.variadic {
+		m.variadic = t.Kind == token.Ellipsis
+		if m.variadic {
 			t = l.next()
 		}
 		if t.Kind == token.RParen {
@@ -243,7 +244,8 @@ func (p *preprocessor) markOptionals(m *macro) bool {
 	m.body = m.body[:0]
 	for len(body) > 0 {
 		t := body[0]
-		if body = body[1:]; t.Kind != token.Ident || t.Name != name {
+		body = body[1:]
+		if t.Kind != token.Ident || t.Name != name {
 			m.body = append(m.body, t)
 			continue
 		}
@@ -271,7 +273,8 @@ func closingParen(tokens []token.Token) int {
 		case depth == 0:
 			return -1
 		case t.Kind == token.RParen:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

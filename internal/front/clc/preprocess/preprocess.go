@@ -138,7 +138,8 @@ func (p *preprocessor) translate() {
 			}
 		case token.Number, token.Char, token.String:
 			// The parser reads every copy of a literal that a macro repeats.
-			if p.literalBytes += len(p.Names.Text(t.Name)); p.literalBytes > maxSourceBytes {
+			p.literalBytes += len(p.Names.Text(t.Name))
+			if p.literalBytes > maxSourceBytes {
 				p.fatalf(t.Pos, "the program's literals exceed the source size limit of %d MiB", maxSourceBytes>>20)
 			}
 		case token.Other:
@@ -188,7 +189,8 @@ func (p *preprocessor) reportStray(t token.Token) {
 }
 
 func (p *preprocessor) errorf(pos source.Pos, format string, args ...any) {
-	if p.Diagnostics.Errorf(pos, format, args...); p.Diagnostics.Stopped() {
+	p.Diagnostics.Errorf(pos, format, args...)
+	if p.Diagnostics.Stopped() {
 		panic(abort{})
 	}
 }

@@ -227,7 +227,8 @@ func TestWarningsAsErrors(t *testing.T) {
 	} {
 		config := testConfig(t, c.options)
 		config.Diagnostics.WarningsAreErrors = true
-		if Run("k.cl", c.text, config); config.Diagnostics.HasErrors() != c.fails {
+		Run("k.cl", c.text, config)
+		if config.Diagnostics.HasErrors() != c.fails {
 			t.Errorf("%s %q gives\n%s", c.options, c.text, config.Diagnostics)
 		}
 	}
@@ -341,7 +342,8 @@ func TestMessages(t *testing.T) {
 		{"#if " + strings.Repeat("(", 2000), "nesting limit of 1000"},
 	} {
 		config := testConfig(t, "")
-		if Run("k.cl", c[0], config); !strings.Contains(config.Diagnostics.String(), c[1]) {
+		Run("k.cl", c[0], config)
+		if !strings.Contains(config.Diagnostics.String(), c[1]) {
 			t.Errorf("%.80q: want %q in\n%s", c[0], c[1], config.Diagnostics)
 		}
 	}

@@ -65,7 +65,8 @@ type Diagnostics struct {
 
 // Errorf reports an error.
 func (d *Diagnostics) Errorf(pos Pos, format string, args ...any) {
-	if d.lastKept = false; d.stopped {
+	d.lastKept = false
+	if d.stopped {
 		return
 	}
 	if d.errors == maxErrors {
@@ -80,7 +81,8 @@ func (d *Diagnostics) Errorf(pos Pos, format string, args ...any) {
 // Fatalf reports an error after which going on is pointless: later messages
 // are dropped and Stopped reports true.
 func (d *Diagnostics) Fatalf(pos Pos, format string, args ...any) {
-	if d.lastKept = false; d.stopped {
+	d.lastKept = false
+	if d.stopped {
 		return
 	}
 	d.errors++
@@ -132,7 +134,8 @@ func (d *Diagnostics) describe(severity Severity, pos Pos, message string) Diagn
 		message = message[:maxMessage] + "..."
 	}
 	diagnostic := Diagnostic{Severity: severity, Message: printable(message)}
-	if pos = d.Files.inFile(pos); pos != NoPos {
+	pos = d.Files.inFile(pos)
+	if pos != NoPos {
 		file, offset := d.Files.locate(pos)
 		diagnostic.Position = file.position(offset)
 		diagnostic.sourceLine = file.lineText(offset)
@@ -145,7 +148,8 @@ func (d *Diagnostics) includeTrail(pos Pos) []Position {
 	var trail []Position
 	for pos = d.Files.inFile(pos); pos != NoPos && len(trail) < maxTrail; {
 		file, _ := d.Files.locate(pos)
-		if pos = d.Files.inFile(file.includedAt); pos != NoPos {
+		pos = d.Files.inFile(file.includedAt)
+		if pos != NoPos {
 			trail = append(trail, d.Files.Position(pos))
 		}
 	}

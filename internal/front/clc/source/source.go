@@ -165,7 +165,8 @@ func (s *Set) locate(pos Pos) (*File, int) {
 // Position returns the file, line and column of pos, or of the use of the
 // outermost macro that produced it. For NoPos it is the zero Position.
 func (s *Set) Position(pos Pos) Position {
-	if pos = s.inFile(pos); pos == NoPos {
+	pos = s.inFile(pos)
+	if pos == NoPos {
 		return Position{}
 	}
 	f, offset := s.locate(pos)

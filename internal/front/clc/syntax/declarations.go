@@ -47,7 +47,8 @@ func (p *Parser) declaration(where place) Ref {
 func (p *Parser) declarationAfter(specifiers list, where place) Ref {
 	n := Node{Kind: Declaration, Pos: p.tok.Pos}
 	declares := p.specifiers(&specifiers)
-	if n.A = specifiers.first; n.A == 0 && (where == inRecord || !isIdentifier(p.tok)) {
+	n.A = specifiers.first
+	if n.A == 0 && (where == inRecord || !isIdentifier(p.tok)) {
 		p.fail("expected a declaration")
 	}
 	var declarators list
@@ -245,7 +246,8 @@ func (p *Parser) parameter() Ref {
 	p.enter()
 	n := Node{Kind: TypeName, Pos: p.tok.Pos}
 	var specifiers list
-	if p.specifiers(&specifiers); specifiers.first == 0 {
+	p.specifiers(&specifiers)
+	if specifiers.first == 0 {
 		if isIdentifier(p.tok) {
 			p.fail("unknown type name '%s'", p.in.Names.Text(p.tok.Name))
 		}

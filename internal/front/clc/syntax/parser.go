@@ -137,7 +137,8 @@ func (p *Parser) skipConstruct(start int) {
 		case token.LBrace:
 			braces++
 		case token.RBrace:
-			if braces--; braces == 0 && p.at > failed && p.keyword() != keyElse {
+			braces--
+			if braces == 0 && p.at > failed && p.keyword() != keyElse {
 				return
 			}
 		case token.RParen:
@@ -227,7 +228,8 @@ func (p *Parser) failIdentifier() {
 
 // enter goes one level deeper, until leave.
 func (p *Parser) enter() {
-	if p.nesting++; p.nesting > MaxNesting {
+	p.nesting++
+	if p.nesting > MaxNesting {
 		p.in.Diagnostics.Fatalf(p.tok.Pos, "nesting is deeper than the limit of %d levels", MaxNesting)
 		panic(abandon{})
 	}

@@ -65,7 +65,8 @@ func (p *Parser) label() Ref {
 	switch {
 	case p.keyword() == keyCase:
 		p.advance()
-		if n.Kind, n.A = Case, p.conditional(); p.accept(token.Ellipsis) {
+		n.Kind, n.A = Case, p.conditional()
+		if p.accept(token.Ellipsis) {
 			n.B = p.conditional()
 		}
 	case p.keyword() == keyDefault:
@@ -218,7 +219,8 @@ func (p *Parser) jump(keyword Keyword, n Node) Ref {
 	case keyContinue:
 		n.Kind = Continue
 	default:
-		if n.Kind = Return; p.tok.Kind != token.Semicolon {
+		n.Kind = Return
+		if p.tok.Kind != token.Semicolon {
 			n.A = p.expression()
 		}
 	}

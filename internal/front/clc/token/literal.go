@@ -25,7 +25,8 @@ func Unquote(text string) (string, error) {
 			continue
 		}
 		var err error
-		if value, text, err = appendEscape(value, text[1:]); err != nil {
+		value, text, err = appendEscape(value, text[1:])
+		if err != nil {
 			return "", err
 		}
 	}

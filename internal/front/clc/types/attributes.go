@@ -84,7 +84,8 @@ func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 			c.obeyAttribute(n, "alias", a)
 		}
 	case "alias":
-		if a.alias = c.stringValue(c.at(n.A)); a.alias == "" {
+		a.alias = c.stringValue(c.at(n.A))
+		if a.alias == "" {
 			c.Errorf(n.Pos, "expected the name of a symbol, as a string")
 		}
 	case "packed":
@@ -100,7 +101,8 @@ func (c *checker) obeyAttribute(n *syntax.Node, name string, a *attributes) {
 	case "vector_size":
 		a.vectorSize = int64(c.positiveArguments(n, name, 1)[0])
 	case "opencl_unroll_hint":
-		if a.unroll = UnrollFully; n.A != 0 {
+		a.unroll = UnrollFully
+		if n.A != 0 {
 			a.unroll = int32(c.positiveArguments(n, name, 1)[0])
 		}
 	case "reqd_work_group_size", "work_group_size_hint", "vec_type_hint":

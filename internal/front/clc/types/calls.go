@@ -11,7 +11,8 @@ import (
 func (c *checker) call(n *syntax.Node) *Expr {
 	callee := c.unparenthesised(c.at(n.A))
 	for callee.Kind == syntax.Generic {
-		if callee = c.association(callee); callee == nil {
+		callee = c.association(callee)
+		if callee == nil {
 			return c.bad(n.Pos)
 		}
 		callee = c.unparenthesised(callee)
@@ -127,7 +128,8 @@ func (c *checker) overloads(functions *Func, signatures string, arguments []*Exp
 	}
 	for signatures != "" {
 		var s encodedSignature
-		switch s, signatures = firstSignature(signatures); {
+		s, signatures = firstSignature(signatures)
+		switch {
 		case s.arity() != len(arguments) || !c.hasDouble && s.usesDouble():
 		case s.elementwise():
 			visit(candidate{signature: s, width: width})
@@ -241,7 +243,8 @@ func (c *checker) explainOverloads(pos source.Pos, name string, functions *Func,
 	distance := func(k candidate) (sum int) {
 		for i, argument := range arguments {
 			t := c.parameterType(k, i)
-			if sum += int(fitOf(argument, t)); t.Scalar().Kind != argument.Type.Scalar().Kind {
+			sum += int(fitOf(argument, t))
+			if t.Scalar().Kind != argument.Type.Scalar().Kind {
 				sum++
 			}
 		}

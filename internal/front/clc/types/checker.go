@@ -116,7 +116,8 @@ const maxEffort = 100_000_000
 
 // spend counts steps towards maxEffort, and reports whether the work may go ahead.
 func (c *checker) spend(pos source.Pos, steps int, what string) bool {
-	if c.effort += int64(steps); c.effort > maxEffort {
+	c.effort += int64(steps)
+	if c.effort > maxEffort {
 		c.Fatalf(pos, "%s take more than the limit of %d steps", what, maxEffort)
 	}
 	return c.effort <= maxEffort

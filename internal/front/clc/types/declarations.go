@@ -28,7 +28,8 @@ func (c *checker) declaration(n *syntax.Node) {
 		case s.inferred:
 			c.inferredVariable(d, &s, &a)
 		case s.storage == syntax.KeyTypedef:
-			if c.typedef(d, t, &a); n.Kind == syntax.Definition {
+			c.typedef(d, t, &a)
+			if n.Kind == syntax.Definition {
 				c.Errorf(d.Pos, "function definition declared 'typedef'")
 			}
 		case t.Kind == Function:

@@ -148,7 +148,8 @@ func (in *initialiser) designateField(k *cursor, n *syntax.Node) bool {
 	if !ok {
 		in.unknownMember(k.whole, n)
 	}
-	if k.index = int64(index); ok && k.whole.Layout.Union {
+	k.index = int64(index)
+	if ok && k.whole.Layout.Union {
 		in.selectMember(*k)
 	}
 	return ok

@@ -41,7 +41,8 @@ func (c *checker) enumeration(n *syntax.Node) *Type {
 func (c *checker) enumerationType(n *syntax.Node) *Type {
 	var t *Type
 	if n.C != 0 {
-		if t = c.typeName(c.at(n.C)).unqualified(); !t.IsInteger() {
+		t = c.typeName(c.at(n.C)).unqualified()
+		if !t.IsInteger() {
 			return c.badTypef(n.Pos, "non-integral type '%s' is an invalid underlying type", t)
 		}
 	}

@@ -185,7 +185,8 @@ func (c *checker) suffix(n *syntax.Node, x *Expr) *Expr {
 		return c.subscript(n.Pos, x, c.value(c.at(n.B)))
 	}
 	if n.Op == token.Arrow {
-		if x = c.rvalue(x); x.Type.Kind != Pointer && !x.isBad() {
+		x = c.rvalue(x)
+		if x.Type.Kind != Pointer && !x.isBad() {
 			return c.badf(n.Pos, "member reference type '%s' is not a pointer; did you mean to use '.'?", x.Type)
 		}
 		x = c.dereference(n.Pos, x)
@@ -212,7 +213,8 @@ func (c *checker) suffix(n *syntax.Node, x *Expr) *Expr {
 
 func (c *checker) subscript(pos source.Pos, x, index *Expr) *Expr {
 	if x.Type.Kind != Vector {
-		if x = c.rvalue(x); index.Type.Kind == Pointer && x.Type.IsInteger() {
+		x = c.rvalue(x)
+		if index.Type.Kind == Pointer && x.Type.IsInteger() {
 			x, index = index, x
 		}
 	}
@@ -288,7 +290,8 @@ func (c *checker) association(n *syntax.Node) *syntax.Node {
 	if control.Kind == Invalid {
 		return nil
 	}
-	if chosen = cmp.Or(chosen, fallback, twin); chosen == nil {
+	chosen = cmp.Or(chosen, fallback, twin)
+	if chosen == nil {
 		c.Errorf(n.Pos, "controlling expression type '%s' not compatible with any generic association type", control)
 	}
 	return chosen

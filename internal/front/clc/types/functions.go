@@ -26,7 +26,8 @@ func (c *checker) function(n, d *syntax.Node, t *Type, s *specifiers, a *attribu
 	case f.Static && c.level > 0:
 		c.Errorf(d.Pos, "function declared in block scope cannot have 'static' storage class")
 	}
-	if f.Symbol = f.Name; f.overloadable {
+	f.Symbol = f.Name
+	if f.overloadable {
 		f.Symbol += spellParams(f.Params, forSymbol)
 	}
 	if f.overloadable && !c.inLibrary() && c.builtinOverloads(f.Name) != "" {

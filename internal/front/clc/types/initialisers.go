@@ -43,8 +43,11 @@ func (c *checker) setInitialValue(v *Var, items []Item, valid bool) {
 	v.initialised = true
 	if v.Storage == Static {
 		c.writeStatic(v, items, valid)
-	} else if v.Init = c.items.clone(items); v.Init == nil {
-		v.Init = []Item{}
+	} else {
+		v.Init = c.items.clone(items)
+		if v.Init == nil {
+			v.Init = []Item{}
+		}
 	}
 	isSmallConst := v.Type.Qualifiers == ConstQualified && v.Type.Size() <= maxKnownAutomatic
 	if valid && v.Storage == Automatic && v.Type.IsAggregate() && isSmallConst && c.writeItems(v, items) != nil {
@@ -95,7 +98,8 @@ func (k *cursor) part() (*Type, int64) {
 }
 
 func (k *cursor) advance() {
-	if k.index++; k.whole.Kind == Record && k.whole.Layout.Union {
+	k.index++
+	if k.whole.Kind == Record && k.whole.Layout.Union {
 		k.index = int64(len(k.whole.Layout.Fields))
 	}
 }
@@ -142,7 +146,8 @@ func (in *initialiser) stringFor(t *Type, n *syntax.Node) *syntax.Node {
 	if n.Kind == syntax.Braces && in.at(n.A).Next == 0 {
 		n = in.at(n.A)
 	}
-	if n = in.unparenthesised(n); n.Kind != syntax.String {
+	n = in.unparenthesised(n)
+	if n.Kind != syntax.String {
 		return nil
 	}
 	return n
@@ -312,7 +317,8 @@ func (c *checker) compoundLiteral(n *syntax.Node) *Expr {
 	v := c.unnamed(n.Pos, c.qualified(t, 0, space))
 	c.initialise(v, c.at(n.B))
 	e := c.node(Literal, n.Pos, v.Type, nil)
-	if e.Var = v; v.Storage == Static {
+	e.Var = v
+	if v.Storage == Static {
 		e.Op = Variable
 	}
 	return e

@@ -18,7 +18,8 @@ func (c *checker) intrinsic(pos source.Pos, name string, first syntax.Ref) *Expr
 		return c.bad(pos)
 	}
 	for i := range arguments {
-		if arguments[i] = c.assignable(arguments[i], params[i], passing); i < literals && arguments[i].Op != Const {
+		arguments[i] = c.assignable(arguments[i], params[i], passing)
+		if i < literals && arguments[i].Op != Const {
 			return c.badf(arguments[i].Pos, "this argument of %s%s must be a constant", intrinsicPrefix, name)
 		}
 	}

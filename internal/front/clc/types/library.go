@@ -52,7 +52,8 @@ func Signature(f *Func) (string, error) {
 		if t.addressSized {
 			kind |= addressSizedBit
 		}
-		if shape = byte(t.components()); t.Kind == Image {
+		shape = byte(t.components())
+		if t.Kind == Image {
 			shape = byte(t.Shape) | byte(t.Access)<<4
 		}
 		code = append(code, kind|byte(t.Scalar().Kind), shape, pointer)
@@ -156,7 +157,8 @@ func (c *checker) builtin(name string, s encodedSignature) *Func {
 	for i := range f.Params {
 		f.Params[i] = c.vars.add(Var{Type: c.signatureType(s, i, 1)})
 	}
-	if f.Symbol = c.implementation(name, s) + spellParams(f.Params, forSymbol); c.inLibrary() {
+	f.Symbol = c.implementation(name, s) + spellParams(f.Params, forSymbol)
+	if c.inLibrary() {
 		f = c.libraryEntry(f)
 	}
 	if c.builtins == nil {
@@ -175,7 +177,8 @@ func (c *checker) implementation(name string, s encodedSignature) string {
 	relaxed := "__relaxed_" + name
 	for rest := c.Library.Lookup(relaxed); rest != ""; {
 		var other encodedSignature
-		if other, rest = firstSignature(rest); other[1:] == s[1:] {
+		other, rest = firstSignature(rest)
+		if other[1:] == s[1:] {
 			return relaxed
 		}
 	}
@@ -186,7 +189,8 @@ func (c *checker) implementation(name string, s encodedSignature) string {
 func (c *checker) adoptBuiltin(f *Func) {
 	for rest := c.builtinOverloads(f.Name); rest != "" && !f.Static && !f.Kernel; {
 		var s encodedSignature
-		if s, rest = firstSignature(rest); s.arity() != len(f.Params) {
+		s, rest = firstSignature(rest)
+		if s.arity() != len(f.Params) {
 			continue
 		}
 		if b := c.builtin(f.Name, s); sameParams(b.Params, f.Params) && identical(b.Result, f.Result) {

@@ -56,7 +56,8 @@ func (c *checker) integerLiteral(pos source.Pos, digits string, base int, suffix
 	} else if err != nil {
 		return c.badf(pos, "invalid digit in base-%d constant", base)
 	}
-	if kind = holding(0, value, kind, !unsigned); kind == UInt && base == 10 && !unsigned {
+	kind = holding(0, value, kind, !unsigned)
+	if kind == UInt && base == 10 && !unsigned {
 		kind = Long
 	}
 	if len(length) == len("ll") {

@@ -130,8 +130,11 @@ func (c *checker) arithmetic(op Op, n *syntax.Node, x, y *Expr) *Expr {
 	var t *Type
 	if x.Type.Kind != Vector && y.Type.Kind != Vector {
 		t = commonType(x.Type, y.Type)
-	} else if t = c.commonVector(n.Pos, x.Type, y.Type); t.Kind == Invalid {
-		return c.bad(n.Pos)
+	} else {
+		t = c.commonVector(n.Pos, x.Type, y.Type)
+		if t.Kind == Invalid {
+			return c.bad(n.Pos)
+		}
 	}
 	x, y = c.convert(x, t), c.convert(y, t)
 	switch {
@@ -238,7 +241,8 @@ func (c *checker) commonPointer(pos source.Pos, x, y *Expr, operation string) *T
 	}
 	target := a
 	if !identical(a, b) {
-		if target = voidType; a.Kind != Void && b.Kind != Void {
+		target = voidType
+		if a.Kind != Void && b.Kind != Void {
 			c.WarnAsf(warnings[1], pos, "%s between distinct pointer types ('%s' and '%s')", operation, x.Type, y.Type)
 		}
 	}

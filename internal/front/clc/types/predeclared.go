@@ -139,7 +139,8 @@ func (c *checker) qualified(t *Type, qualifiers Qualifiers, space Space) *Type {
 	if space == NoSpace {
 		space = t.Space
 	}
-	if qualifiers |= t.Qualifiers; qualifiers == t.Qualifiers && space == t.Space || t.Kind == Invalid {
+	qualifiers |= t.Qualifiers
+	if qualifiers == t.Qualifiers && space == t.Space || t.Kind == Invalid {
 		return t
 	}
 	q := c.copyOf(t)

@@ -99,7 +99,8 @@ func (c *checker) statement(n *syntax.Node) {
 		}
 	case syntax.If:
 		s := c.emit(Stmt{Kind: If, Pos: n.Pos, X: c.condition(c.at(n.A))})
-		if s.Body = c.block(c.at(n.B)); n.C != 0 {
+		s.Body = c.block(c.at(n.B))
+		if n.C != 0 {
 			s.Else = c.block(c.at(n.C))
 		}
 	case syntax.While, syntax.Do, syntax.For:

@@ -244,7 +244,8 @@ func (c *checker) evaluateBinary(e *Expr, out *staticValue) bool {
 		if e.Op == PointerDifference && out.target != y.target || e.Op != PointerDifference && y.target != nil {
 			return false
 		}
-		if out.lanes[0] = foldPointer(e, out.lanes[0], y.lanes[0]); e.Op == PointerDifference {
+		out.lanes[0] = foldPointer(e, out.lanes[0], y.lanes[0])
+		if e.Op == PointerDifference {
 			out.target = nil
 		}
 		return true

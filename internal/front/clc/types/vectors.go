@@ -126,14 +126,16 @@ func (c *checker) selectLanes(pos source.Pos, x *Expr, lanes string) *Expr {
 	if x.Op == Lanes {
 		through := []byte(lanes)
 		for i, lane := range through {
-			if through[i] = byte(x.X.Type.Len); int(lane) < len(x.Text) {
+			through[i] = byte(x.X.Type.Len)
+			if int(lane) < len(x.Text) {
 				through[i] = x.Text[lane]
 			}
 		}
 		x, lanes = x.X, string(through)
 	}
 	e := c.node(Swizzle, pos, t, x)
-	if e.Text = lanes; x.isLvalue() {
+	e.Text = lanes
+	if x.isLvalue() {
 		e.Op, e.Type = Lanes, c.qualified(t, x.Type.Qualifiers, x.Type.Space)
 	}
 	return e

@@ -37,7 +37,8 @@ func Find() ([]driver.Platform, error) {
 			continue
 		}
 		more, err := fromDriver(name)
-		if found = append(found, more...); err != nil {
+		found = append(found, more...)
+		if err != nil {
 			problems = errors.Join(problems, fmt.Errorf("driver %s: %w", name, err))
 		}
 	}
@@ -88,7 +89,8 @@ func registered() (libraries []string, problems error) {
 // fromDriver asks a driver for its platforms, as cl_khr_icd says.
 func fromDriver(name string) ([]platform, error) {
 	symbol, err := open(name)
-	if restoreSignals(); err != nil {
+	restoreSignals()
+	if err != nil {
 		return nil, err
 	}
 	const entry = "clIcdGetPlatformIDsKHR"

@@ -65,7 +65,8 @@ func (p *program) newKernel(name string) (*kernel, error) {
 		return nil, err
 	}
 	k := &kernel{object: o, name: name}
-	if k.params, err = k.describe(p.signatures[name]); err != nil {
+	k.params, err = k.describe(p.signatures[name])
+	if err != nil {
 		k.release(clReleaseKernel)
 		return nil, fmt.Errorf("the parameters of kernel %s are unknown: %w", name, err)
 	}

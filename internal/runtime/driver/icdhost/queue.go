@@ -113,7 +113,8 @@ func (q *queue) Launch(k driver.Kernel, args []driver.Arg, r core.NDRange, order
 	}
 	local := r.Local[:]
 	if r.Local[0] == 0 {
-		if local = own.requiredSize(q.device); local[0] == 0 {
+		local = own.requiredSize(q.device)
+		if local[0] == 0 {
 			local = nil
 		}
 	}

@@ -46,7 +46,8 @@ func restoreSignals() {
 	defer signals.Unlock()
 	for s := syscall.Signal(1); s < signalCount; s++ {
 		var now action
-		switch sigaction(s, nil, &now); {
+		sigaction(s, nil, &now)
+		switch {
 		case s == syscall.SIGFPE || now.handler == signals.saved[s].handler:
 		case now.handler <= ignoreSignal && s != syscall.SIGSEGV && s != syscall.SIGBUS, runtime.FuncForPC(now.handler) != nil:
 			signals.saved[s] = now
@@ -61,7 +62,8 @@ func restoreSignals() {
 // drivers that take any signal take SIGSEGV.
 func checkSignals() {
 	var now action
-	if sigaction(syscall.SIGSEGV, nil, &now); now.handler != signals.fault.Load() {
+	sigaction(syscall.SIGSEGV, nil, &now)
+	if now.handler != signals.fault.Load() {
 		restoreSignals()
 	}
 }

@@ -60,7 +60,8 @@ func (c deviceContext) Build(src driver.Source) (driver.Program, []driver.Log, e
 		return nil, nil, err
 	}
 	built := &program{core: p}
-	if err = p.Build(nil, src.Options); err == nil {
+	err = p.Build(nil, src.Options)
+	if err == nil {
 		built.names, err = p.KernelNames()
 	}
 	var logs []driver.Log

@@ -24,7 +24,8 @@ func watch(ctx context.Context, command *core.Event) *watcher {
 		w.discard()
 		w = newWatcher(ctx)
 	}
-	if w.command.Store(command); ctx.Err() != nil {
+	w.command.Store(command)
+	if ctx.Err() != nil {
 		command.Cancel()
 	}
 	return w
