@@ -13,6 +13,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spirv"
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/source"
 	"github.com/trefoil/trefoil/internal/front/clspvflags"
@@ -62,7 +63,7 @@ func Compile(src Source, flags ...string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, log, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: s.FrontEnd, Target: s.Language()})
+	m, log, err := clc.Source(src).Compile(front.Request{Options: s.FrontEnd, Target: s.Language()})
 	failure := &Error{Log: log.Text}
 	for _, d := range log.Diagnostics {
 		failure.Diagnostics = append(failure.Diagnostics,

@@ -16,6 +16,7 @@ import (
 	"github.com/trefoil/trefoil/compiler"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/device/vulkan/vktest"
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
@@ -53,7 +54,7 @@ func compileValid(t *testing.T, text, flags string) *compiler.Module {
 func onCPU(t *testing.T, text, options, name string, launch hostRange, args []hostArg) {
 	device := core.NewDevice(cpu.New(cpu.Config{}))
 	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
-	program := must(context.NewProgram(core.Source{Text: text}))
+	program := must(context.NewProgram(clc.Source{Text: text}))
 	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}

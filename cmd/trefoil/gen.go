@@ -13,6 +13,7 @@ import (
 
 	"github.com/trefoil/trefoil/cmd/trefoil/internal/atomicfile"
 	"github.com/trefoil/trefoil/cmd/trefoil/internal/gogen"
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/front/clc/source"
 	"github.com/trefoil/trefoil/internal/front/portable"
@@ -83,7 +84,8 @@ func (f *genFlags) selfContained(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, _, err := compileText(path, source, noFiles{}, opts); err != nil {
+	alone := clc.Source{Name: path, Text: source, FS: noFiles{}}
+	if _, _, err := alone.Compile(requestForCPU(opts)); err != nil {
 		return "", fmt.Errorf("cannot embed the headers, which must be named without macros in UTF-8 files: %w", err)
 	}
 	return source, nil

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/front/clc/source"
@@ -53,9 +53,9 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 		return nil, err
 	}
 	beginStage(cmd, "compiling")
-	m, log, err := compileText(path, string(text), source.Disk{}, opts)
-	showLog(cmd, log)
-	if err != nil && log != "" {
+	m, log, err := clc.Source{Name: path, Text: string(text), FS: source.Disk{}}.Compile(requestForCPU(opts))
+	showLog(cmd, log.Text)
+	if err != nil && log.Text != "" {
 		return nil, buildFailed(path)
 	}
 	if err != nil {
@@ -64,9 +64,8 @@ func compileForCPU(cmd *cobra.Command, path, optionText string) (*ir.Module, err
 	return m, link.Complete(m, func(string) bool { return false })
 }
 
-func compileText(path, text string, headers fs.FS, opts *options.Options) (m *ir.Module, log string, err error) {
-	m, messages, err := clc.Compile(clc.Input{Name: path, Source: text, FS: headers, Options: opts, Target: cpu.New(cpu.Config{}).Info().Target()})
-	return m, messages.Text, err
+func requestForCPU(opts *options.Options) front.Request {
+	return front.Request{Options: opts, Target: cpu.New(cpu.Config{}).Info().Target()}
 }
 
 func showLog(cmd *cobra.Command, log string) {

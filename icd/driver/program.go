@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
@@ -33,7 +34,7 @@ func icdCreateProgramWithSource(context handle, n uint32, pieces **C.char, lengt
 			source.Write(copied(givenBytes(unsafe.Pointer(piece), unsafe.Slice(lengths, n)[i])))
 		}
 	}
-	return publish(c.NewProgram(core.Source{Name: sourceName, Text: source.String()}))
+	return publish(c.NewProgram(clc.Source{Name: sourceName, Text: source.String()}))
 }
 
 //export icdCreateProgramWithBinary
@@ -85,8 +86,9 @@ func icdCompileProgram(program handle, n uint32, devices *handle, options *C.cha
 	p, targets, done := program.program(), deviceList(n, devices), optionalCallback(notify, data)
 	names, headers := list(headerCount, headerNames, core.InvalidValue), map[string]string{}
 	for i, h := range list(headerCount, headerPrograms, core.InvalidValue) {
-		source, name := h.program().Source, givenString(names[i])
-		require(source != nil, core.InvalidOperation, "a header is not made from source")
+		source, isText := h.program().Source.(clc.Source)
+		name := givenString(names[i])
+		require(isText, core.InvalidOperation, "a header is not made from source")
 		if _, repeated := headers[name]; !repeated { // the first of a name counts
 			headers[name] = source.Text
 		}
@@ -150,10 +152,8 @@ func programInfo(p *core.Program, name uint32) []byte {
 	case C.CL_PROGRAM_DEVICES:
 		return encode(deviceHandles(p.Devices)...)
 	case C.CL_PROGRAM_SOURCE:
-		if p.Source == nil {
-			return text("")
-		}
-		return text(p.Source.Text)
+		source, _ := p.Source.(clc.Source) // empty unless the program was made from OpenCL C
+		return text(source.Text)
 	case C.CL_PROGRAM_IL:
 		return nil
 	case C.CL_PROGRAM_BINARY_SIZES:

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
@@ -76,7 +77,7 @@ func (d *device) build(c kernelgen.Case, built binaries) (*core.Program, error) 
 		}
 		return program, program.Build(nil, options)
 	}
-	program, err := context.NewProgram(core.Source{Name: "case.cl", Text: c.Source})
+	program, err := context.NewProgram(clc.Source{Name: "case.cl", Text: c.Source})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
@@ -18,7 +19,7 @@ var testDevice = Device{Target: Target{Version: spv.Version(1, 5), AddressBits: 
 func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	t.Helper()
 	source := "kernel void k(global float *out, global const float *in, int n) { int i = get_global_id(0); " + body + " }"
-	m, _, err := clc.Compile(clc.Input{Source: source, Target: options.Target{AddressBits: 64}})
+	m, _, err := clc.Source{Text: source}.Compile(front.Request{Target: options.Target{AddressBits: 64}})
 	if err == nil {
 		err = builtins.Link(m, IsNative)
 	}

@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 )
 
 func explain(t *testing.T, config Config, source string) *Explanation {
-	m, log, err := clc.Compile(clc.Input{Name: "k.cl", Source: source, Options: must(options.Parse("")), Target: describe(config).Target()})
+	m, log, err := clc.Source{Name: "k.cl", Text: source}.Compile(front.Request{Options: must(options.Parse("")), Target: describe(config).Target()})
 	if err != nil || builtins.Link(m, nil) != nil {
 		t.Fatal(err, log.Text)
 	}

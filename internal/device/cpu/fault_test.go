@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
@@ -33,7 +34,7 @@ func TestAFaultFailsOnlyItsLaunch(t *testing.T) {
 		device := core.NewDevice(New(Config{InstructionSet: set, Threads: 3}))
 		context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
 		queue, out := must(context.NewQueue(device, 0)), must(context.NewBuffer(0, 4*items, nil))
-		program := must(context.NewProgram(core.Source{Name: "wild.cl", Text: faultySource}))
+		program := must(context.NewProgram(clc.Source{Name: "wild.cl", Text: faultySource}))
 		if err := program.Build(nil, ""); err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -39,7 +40,7 @@ func newBenchOn(t testing.TB, config Config, source, options string) bench {
 	watched := &watchedDevice{Backend: New(config)}
 	device := core.NewDevice(watched)
 	context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
-	program := must(context.NewProgram(core.Source{Name: "k.cl", Text: source}))
+	program := must(context.NewProgram(clc.Source{Name: "k.cl", Text: source}))
 	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,6 @@
 // Package clc compiles OpenCL C to IR: it runs preprocess, syntax, types and lower in turn.
 //
-// Compile takes any bytes and returns a module or an error; it never panics, and is safe for
+// Source.Compile takes any bytes and returns a module or an error; it never panics, and is safe for
 // concurrent use. The module still only declares the built-ins that it calls: see builtins.Link.
 package clc
 
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc/lower"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
@@ -19,37 +20,24 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// Input is one translation unit.
-type Input struct {
-	// Name is what messages call Source.
-	Name, Source string
-	// Options is nil for the defaults.
-	Options *options.Options
-	Target  options.Target
-	// Headers maps include names to their text. They are found before any file.
-	Headers map[string]string
+// Source is a translation unit of OpenCL C. It is a front.Source.
+type Source struct {
+	// Name is what messages call Text.
+	Name, Text string
 	// FS holds the files that may be included. If it is nil they come from disk.
 	FS fs.FS
-	// Separate is for clCompileProgram: it allows undefined externs, and keeps all that is exported.
-	Separate bool
 }
 
-// Log is what a compilation has to say, whether or not it succeeded.
-type Log struct {
-	Text        string
-	Diagnostics []source.Diagnostic
-}
-
-// Compile returns the IR of a unit. The error is the first of those in the log.
-func Compile(in Input) (*ir.Module, Log, error) {
+// Compile returns the IR of the unit. The error is the first of those in the log.
+func (s Source) Compile(in front.Request) (*ir.Module, front.Log, error) {
 	if in.Options == nil {
 		in.Options = &options.Options{Version: options.CL12}
 	}
 	diagnostics := &source.Diagnostics{
 		Files: &source.Set{}, NoWarnings: in.Options.NoWarnings, WarningsAreErrors: in.Options.WarningsAreErrors,
 	}
-	module := runStages(&in, diagnostics)
-	log := Log{diagnostics.String(), diagnostics.List()}
+	module := s.runStages(&in, diagnostics)
+	log := front.Log{Text: diagnostics.String(), Diagnostics: diagnostics.List()}
 	for _, d := range log.Diagnostics {
 		if d.Severity != source.Error {
 			continue
@@ -65,7 +53,7 @@ func Compile(in Input) (*ir.Module, Log, error) {
 // InternalError starts the message that a panic in the compiler becomes.
 const InternalError = "internal compiler error"
 
-func runStages(in *Input, diagnostics *source.Diagnostics) *ir.Module {
+func (s Source) runStages(in *front.Request, diagnostics *source.Diagnostics) *ir.Module {
 	stage := "preprocessor"
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -73,8 +61,8 @@ func runStages(in *Input, diagnostics *source.Diagnostics) *ir.Module {
 		}
 	}()
 	names := syntax.NewNames()
-	text := preprocess.Run(in.Name, in.Source, preprocess.Config{
-		Options: in.Options, Target: &in.Target, Headers: in.Headers, FS: in.FS, Names: names, Diagnostics: diagnostics,
+	text := preprocess.Run(s.Name, s.Text, preprocess.Config{
+		Options: in.Options, Target: &in.Target, Headers: in.Headers, FS: s.FS, Names: names, Diagnostics: diagnostics,
 		HasBuiltin: func(name string) bool { return types.HasBuiltin(builtins.Overloads(), name) },
 		IsKeyword:  syntax.IsKeyword,
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/front/clc/syntax"
@@ -20,7 +21,7 @@ import (
 
 func compileSeparately(t testing.TB, source string, target options.Target) *ir.Module {
 	t.Helper()
-	m, log, err := clc.Compile(clc.Input{Name: "test.cl", Source: source, Target: target, Separate: true})
+	m, log, err := clc.Source{Name: "test.cl", Text: source}.Compile(front.Request{Target: target, Separate: true})
 	if err != nil {
 		t.Fatal(log.Text)
 	}
@@ -191,7 +192,7 @@ type panickingFS struct{}
 func (panickingFS) Open(string) (fs.File, error) { panic("out of order") }
 
 func TestPanicBecomesError(t *testing.T) {
-	_, _, err := clc.Compile(clc.Input{Source: `#include "a.h"`, Target: fullTarget, FS: panickingFS{}})
+	_, _, err := clc.Source{Text: `#include "a.h"`, FS: panickingFS{}}.Compile(front.Request{Target: fullTarget})
 	if want := "internal compiler error in the preprocessor: out of order"; err == nil || err.Error() != want {
 		t.Errorf("error is %v, want %s", err, want)
 	}
@@ -297,8 +298,8 @@ func TestHasAttributeAgreesWithTheChecker(t *testing.T) {
 		"_noinline": false, "__noinline": false, "____noinline____": false, "elementwise": false, "weak": true, "sparkly": false,
 	} {
 		name, _, _ := strings.Cut(attribute, "(")
-		_, log, err := clc.Compile(clc.Input{Target: fullTarget, Source: fmt.Sprintf(
-			"#if __has_attribute(%s)\n#warning has it\n#endif\n__attribute__((%s)) void f(void) {}", name, attribute)})
+		text := fmt.Sprintf("#if __has_attribute(%s)\n#warning has it\n#endif\n__attribute__((%s)) void f(void) {}", name, attribute)
+		_, log, err := clc.Source{Text: text}.Compile(front.Request{Target: fullTarget})
 		if err != nil || strings.Contains(log.Text, "has it") != known || strings.Contains(log.Text, "unknown attribute") == known {
 			t.Errorf("%s: known should be %v, but the log is:\n%s", attribute, known, log.Text)
 		}

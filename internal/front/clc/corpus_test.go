@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
@@ -59,13 +60,13 @@ func (p program) expected(severity string) map[int]string {
 	return messages
 }
 
-func (p program) compile(t testing.TB, target options.Target) (*ir.Module, clc.Log, error) {
+func (p program) compile(t testing.TB, target options.Target) (*ir.Module, front.Log, error) {
 	t.Helper()
 	parsed, err := options.Parse(p.options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return clc.Compile(clc.Input{Name: "test.cl", Source: p.source, Options: parsed, Target: target})
+	return clc.Source{Name: "test.cl", Text: p.source}.Compile(front.Request{Options: parsed, Target: target})
 }
 
 // linkAndVerify fails the test unless m becomes a whole, valid program.

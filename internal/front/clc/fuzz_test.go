@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -12,7 +13,7 @@ import (
 
 // compileAnything requires either errors of the input's own or a valid module.
 func compileAnything(t *testing.T, source string, opts *options.Options) {
-	m, log, err := clc.Compile(clc.Input{Name: "fuzz.cl", Source: source, Options: opts, Target: fullTarget, FS: fstest.MapFS{}, Separate: true})
+	m, log, err := clc.Source{Name: "fuzz.cl", Text: source, FS: fstest.MapFS{}}.Compile(front.Request{Options: opts, Target: fullTarget, Separate: true})
 	for _, d := range log.Diagnostics {
 		if strings.HasPrefix(d.Message, clc.InternalError) {
 			t.Fatal(d.Message)

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 )
 
 func TestWhatIsLeftUndefinedIsNamed(t *testing.T) {
 	const source = "int a(void), b(void), native(void); kernel void k(global float *p) { *p = sin(*p) + a() + native() + b(); }"
-	m, _, err := clc.Compile(clc.Input{Source: source, Separate: true})
+	m, _, err := clc.Source{Text: source}.Compile(front.Request{Separate: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,14 +7,15 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 )
 
 // warnings returns the places of a source's #warning lines, or its error.
 func warnings(text string, headers fs.FS) string {
-	_, log, err := clc.Compile(clc.Input{
-		Name: "src/main.cl", Source: text, FS: headers, Target: options.Target{AddressBits: 64},
+	_, log, err := clc.Source{Name: "src/main.cl", Text: text, FS: headers}.Compile(front.Request{
+		Target:  options.Target{AddressBits: 64},
 		Options: &options.Options{Version: options.CL12, IncludeDirs: []string{"lib"}},
 	})
 	places := fmt.Sprint(err)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/device/cpu"
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -41,7 +42,7 @@ func newQueue(t testing.TB, set cpu.InstructionSet) *core.Queue {
 }
 
 func build(t testing.TB, q *core.Queue, name, source, options string) *core.Program {
-	program := must(q.Context.NewProgram(core.Source{Name: name, Text: source}))
+	program := must(q.Context.NewProgram(clc.Source{Name: name, Text: source}))
 	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}

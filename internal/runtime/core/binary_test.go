@@ -32,7 +32,7 @@ func newContext() *core.Context {
 
 // currentBinaries returns the fixture as this release saves it, by file name.
 func currentBinaries(t *testing.T, c *core.Context) map[string][]byte {
-	source := core.Source{Name: "fixture.cl", Text: string(must(os.ReadFile("testdata/fixture.cl")))}
+	source := clc.Source{Name: "fixture.cl", Text: string(must(os.ReadFile("testdata/fixture.cl")))}
 	object := must(c.NewProgram(source))
 	if err := object.Compile(nil, "", nil); err != nil {
 		t.Fatal(err)
@@ -128,7 +128,7 @@ func FuzzBinary(f *testing.F) {
 		"kernel void k(read_only image2d_t i, sampler_t s) { printf(\"%f\", read_imagef(i, s, (int2)0).x); }",
 		"int f(int x) { while (x > 1) if (x & 1) return 1; else x /= 2; return x; } kernel void k(global int *p) { *p = f(*p); }",
 	} {
-		p := must(c.NewProgram(core.Source{Text: source}))
+		p := must(c.NewProgram(clc.Source{Text: source}))
 		must(0, p.Build(nil, ""))
 		f.Add(must(p.Record(c.Devices[0])).Binary())
 	}

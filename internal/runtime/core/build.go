@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trefoil/trefoil/internal/front/clc"
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/front/link"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -18,7 +18,7 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 		return Errorf(InvalidOperation, "a program made by linking cannot be built again")
 	}
 	opts, optionErr := options.Parse(optionText)
-	return p.rebuild(devices, optionText, func(i int, r *BuildRecord) error {
+	return p.rebuild(devices, optionText, func(i int, r *BuildRecord) (err error) {
 		if p.binaries != nil {
 			r.unit = p.binaries[i]
 		}
@@ -27,10 +27,9 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 		}
 		u := r.unit
 		if p.Source != nil {
-			var err error
-			u, err = p.compile(p.Devices[i], opts, nil, false, r)
+			u, err = r.compile(p.Devices[i], p.Source, front.Request{Options: opts}, BuildProgramFailure)
 			if err != nil {
-				return &Error{BuildProgramFailure, err}
+				return err
 			}
 		}
 		load := u.load
@@ -50,11 +49,9 @@ func (p *Program) Compile(devices []*Device, optionText string, headers map[stri
 		if optionErr != nil {
 			return r.fail(InvalidCompilerOptions, optionErr)
 		}
-		r.unit, err = p.compile(p.Devices[i], opts, headers, true, r)
-		if err != nil {
-			return &Error{CompileProgramFailure, err}
-		}
-		return nil
+		request := front.Request{Options: opts, Separate: true, Headers: headers}
+		r.unit, err = r.compile(p.Devices[i], p.Source, request, CompileProgramFailure)
+		return err
 	})
 }
 
@@ -170,22 +167,20 @@ func (r *BuildRecord) fail(code Code, err error) error {
 	return &Error{code, err}
 }
 
-func (p *Program) compile(d *Device, opts *options.Options, headers map[string]string, separate bool, r *BuildRecord) (*unit, error) {
+// compile runs the front end for a device, and keeps its log.
+func (r *BuildRecord) compile(d *Device, src front.Source, request front.Request, failure Code) (*unit, error) {
+	opts := request.Options
 	if opts.ExactDivideSqrt && !d.ExactDivideSqrt {
-		err := fmt.Errorf("%s cannot honour -cl-fp32-correctly-rounded-divide-sqrt", d.Name)
-		r.Log = "error: " + err.Error() + "\n"
-		return nil, err
+		return nil, r.fail(failure, fmt.Errorf("%s cannot honour -cl-fp32-correctly-rounded-divide-sqrt", d.Name))
 	}
-	m, log, err := clc.Compile(clc.Input{
-		Name: p.Source.Name, Source: p.Source.Text, FS: p.Source.FS, Headers: headers,
-		Options: opts, Target: d.Target(), Separate: separate,
-	})
+	request.Target = d.Target()
+	m, log, err := src.Compile(request)
 	r.Log, r.Diagnostics = log.Text, log.Diagnostics
-	if err != nil && r.Log == "" {
-		r.Log = "error: " + err.Error() + "\n"
-	}
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil && r.Log == "":
+		return nil, r.fail(failure, err)
+	case err != nil:
+		return nil, &Error{failure, err}
 	}
 	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero, opts.Check, opts.Races}, m}, nil
 }

@@ -2,10 +2,10 @@ package core
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
 	"sync"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc/source"
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -68,21 +68,16 @@ func (r *BuildRecord) close() {
 	}
 }
 
-// Source is the text of a program.
-type Source struct {
-	Name string // in diagnostics
-	Text string
-	FS   fs.FS // where includes are looked for, instead of on disk
-}
-
 // Program is source or binaries, and what has been built from them.
 type Program struct {
 	Object
 	Context *Context
 	Devices []*Device
-	Source  *Source // nil unless made from source
+	Source  front.Source // nil unless made from source
 
-	binaries []*unit // by device, if made from binaries
+	// binaries has a unit for each device, if the program was made from binaries. Those need no
+	// front end: they hold what one has already made, with the options that it was made with.
+	binaries []*unit
 
 	mu       sync.Mutex
 	records  []*BuildRecord // by device
@@ -107,11 +102,11 @@ func (p *Program) destroy() {
 	p.Context.drop()
 }
 
-// NewProgram makes a program from source.
-func (c *Context) NewProgram(src Source) (*Program, error) {
+// NewProgram makes a program from source in any language.
+func (c *Context) NewProgram(src front.Source) (*Program, error) {
 	p, err := c.newProgram(c.Devices)
 	if err == nil {
-		p.Source = &src
+		p.Source = src
 	}
 	return p, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
@@ -23,23 +24,31 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func input(t testing.TB, name, text, optionText string) clc.Input {
+// compilation is a source with all that is needed to compile it.
+type compilation struct {
+	clc.Source
+	front.Request
+}
+
+func (c compilation) run() (*ir.Module, front.Log, error) { return c.Compile(c.Request) }
+
+func input(t testing.TB, name, text, optionText string) compilation {
 	t.Helper()
 	parsed, err := options.Parse(optionText)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return clc.Input{Name: name, Source: text, Options: parsed, Target: options.Target{
+	return compilation{clc.Source{Name: name, Text: text}, front.Request{Options: parsed, Target: options.Target{
 		AddressBits: 64, Images: true, Extensions: []string{"cl_khr_fp64"},
 		Features: []string{"__opencl_c_fp64", "__opencl_c_generic_address_space", "__opencl_c_program_scope_global_variables"},
-	}}
+	}}}
 }
 
-func compileInput(t testing.TB, in clc.Input) *ir.Module {
+func compileInput(t testing.TB, in compilation) *ir.Module {
 	t.Helper()
-	m, log, err := clc.Compile(in)
+	m, log, err := in.run()
 	if err != nil {
-		t.Fatalf("%s\n%s", log.Text, in.Source)
+		t.Fatalf("%s\n%s", log.Text, in.Text)
 	}
 	if err := ir.Verify(m); err != nil {
 		t.Fatal(err)
@@ -352,7 +361,7 @@ func TestDeadCodeNeedsNoDefinitions(t *testing.T) {
 
 // The checker refuses other such jumps. This one starts in the value of the same statement expression.
 func TestJumpIntoExpression(t *testing.T) {
-	_, _, err := clc.Compile(input(t, "k.cl", "kernel void k(global int *out) { *out = ({ in: ; *out ? ({ goto in; 1; }) : 2; }); }", ""))
+	_, _, err := input(t, "k.cl", "kernel void k(global int *out) { *out = ({ in: ; *out ? ({ goto in; 1; }) : 2; }); }", "").run()
 	if err == nil || !strings.Contains(err.Error(), "statement expression") {
 		t.Errorf("got %v", err)
 	}
@@ -374,7 +383,7 @@ func BenchmarkCompile(b *testing.B) {
 			b.Run(fmt.Sprint(c.name, statements), func(b *testing.B) {
 				b.ReportAllocs()
 				for b.Loop() {
-					if _, _, err := clc.Compile(in); err != nil {
+					if _, _, err := in.run(); err != nil {
 						b.Fatal(err)
 					}
 				}

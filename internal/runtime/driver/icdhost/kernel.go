@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -46,7 +47,7 @@ func signaturesOf(src driver.Source, opts *options.Options, d device) signatures
 		Images:      d.Number(opencl.DeviceImageSupport) != 0,
 		Features:    d.Features(),
 	}
-	m, _, err := clc.Compile(clc.Input{Name: src.Name, Source: src.Text, FS: src.FS, Options: opts, Target: target})
+	m, _, err := clc.Source{Name: src.Name, Text: src.Text, FS: src.FS}.Compile(front.Request{Options: opts, Target: target})
 	if err != nil {
 		return nil
 	}
@@ -99,6 +100,11 @@ func agree(theirs, ours *ir.KernelParam) bool {
 	return theirs.Name == ours.Name && theirs.Layout.Scalar == ours.Layout.Scalar && theirs.Layout.Len == ours.Layout.Len
 }
 
+var imageKinds = map[string]ir.ImageKind{
+	"image1d_t": ir.Image1D, "image1d_buffer_t": ir.Image1DBuffer, "image1d_array_t": ir.Image1DArray,
+	"image2d_t": ir.Image2D, "image2d_array_t": ir.Image2DArray, "image3d_t": ir.Image3D,
+}
+
 func (k *kernel) askParam(index uintptr) (p ir.KernelParam, err error) {
 	number := func(key uintptr) uint64 {
 		n, failure := k.number(clGetKernelArgInfo, index, key)
@@ -112,10 +118,8 @@ func (k *kernel) askParam(index uintptr) (p ir.KernelParam, err error) {
 	case p.TypeName == "sampler_t":
 		p.Kind = ir.ParamSampler
 	case access < 3: // read-only, write-only or read-write
-		p.Kind, p.Access = ir.ParamImage, ir.ReadOnly+ir.Access(access)
-		p.Image = ir.ImageKind(1 + slices.Index([]string{
-			"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
-		}, p.TypeName))
+		p.Kind, p.Access = ir.ParamImage, [...]ir.Access{ir.ReadOnly, ir.WriteOnly, ir.ReadWrite}[access]
+		p.Image = imageKinds[p.TypeName]
 	case space == opencl.KernelArgAddressLocal:
 		p.Kind = ir.ParamLocal
 	case space != opencl.KernelArgAddressPrivate:

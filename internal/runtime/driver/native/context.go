@@ -3,6 +3,7 @@ package native
 import (
 	"sync"
 
+	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/driver"
@@ -54,7 +55,7 @@ func (c deviceContext) Build(src driver.Source) (driver.Program, []driver.Log, e
 	if src.Binaries != nil {
 		p, _, err = c.core.NewProgramFromBinaries(c.core.Devices, src.Binaries)
 	} else {
-		p, err = c.core.NewProgram(core.Source{Name: src.Name, Text: src.Text, FS: src.FS})
+		p, err = c.core.NewProgram(clc.Source{Name: src.Name, Text: src.Text, FS: src.FS})
 	}
 	if err != nil {
 		return nil, nil, err
