@@ -21,6 +21,8 @@ var rules = []struct{ why, from, to string }{
 	{"back ends need only the IR", `^internal/back/`, `^internal/(front|runtime|device|tools)/`},
 	{"the front end does not know back ends", `^internal/front/(clc|builtins|link|portable)\b`, `^internal/(back|device)/|^internal/runtime/(core|driver)`},
 	{"the vectoriser knows no instruction set", `^internal/back/spmd\b`, `^internal/back/machine\b`},
+	{"machine back ends do not know the vectoriser", `^internal/back/machine\b`, `^internal/back/spmd\b`},
+	{"their contract knows neither", `^internal/back/target$`, `^internal/back/`},
 	{"the allocator knows no instruction set", `^internal/back/machine$`, `^internal/back/machine/`},
 	{"core knows no device", `^internal/runtime/core\b`, `^internal/(device|back|runtime/driver)\b`},
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},

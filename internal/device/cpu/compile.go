@@ -3,7 +3,7 @@ package cpu
 import (
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/machine/amd64"
+	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/ir/pass"
@@ -12,7 +12,7 @@ import (
 
 // machineCode is a variant as one strategy compiles it.
 type machineCode struct {
-	*amd64.Code
+	*machine.Code
 	layout
 	memory      *jit.Code
 	strategy    spmd.Strategy
@@ -52,11 +52,10 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 	return loaded, nil
 }
 
-func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *amd64.Code, err error) {
+func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *machine.Code, err error) {
 	defer pass.Catch(&err)
-	config := k.program.device.Config
-	lanes, avx512 := config.InstructionSet.lanes(), config.InstructionSet == AVX512
-	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: lanes, Registers: 2 * lanes, MaskRegisters: avx512}, v)
-	target := amd64.Target{AVX512: avx512, FastBitFields: config.FastBitFields, FlushDenormals: k.program.opts.FlushDenormals, FewRegisters: config.FewRegisters}
-	return program, target.Compile(program.Module, k.index), nil
+	backend := k.program.device.backend(k.program.opts.FlushDenormals)
+	has := backend.Capabilities()
+	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: has.Lanes, Registers: has.Registers, MaskRegisters: has.MaskRegisters > 0}, v)
+	return program, backend.Compile(program.Module, k.index), nil
 }

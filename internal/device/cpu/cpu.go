@@ -51,7 +51,7 @@ func (s InstructionSet) lanes() int { return instructionSets[s].lanes }
 // Config says how a device runs kernels.
 type Config struct {
 	InstructionSet InstructionSet
-	FastBitFields  bool // see amd64.Target
+	FastBitFields  bool // one cycle extracts a field of bits, as on AMD's processors
 	Threads        int
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool

@@ -1,8 +1,12 @@
 package cpu
 
+// This file is all that the device knows of a particular processor's instructions.
+
 import (
 	"golang.org/x/sys/cpu"
 
+	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/back/machine/amd64"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 )
 
@@ -16,4 +20,12 @@ func BestInstructionSet() InstructionSet {
 		return AVX512
 	}
 	return AVX2
+}
+
+// backend returns the compiler for the instruction set, which is not the interpreter.
+func (config Config) backend(flushDenormals bool) machine.Backend {
+	return amd64.Target{
+		AVX512: config.InstructionSet == AVX512, FastBitFields: config.FastBitFields,
+		FlushDenormals: flushDenormals, FewRegisters: config.FewRegisters,
+	}
 }

@@ -11,12 +11,13 @@ package amd64
 
 import (
 	"github.com/trefoil/trefoil/internal/back/machine"
+	"github.com/trefoil/trefoil/internal/back/target"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
-// Target is an instruction set.
+// Target is an instruction set, and the machine.Backend for it.
 type Target struct {
 	AVX512 bool
 	// FastBitFields says that bextr takes one cycle, as on AMD's processors. On Intel's it takes up to six.
@@ -27,52 +28,52 @@ type Target struct {
 	FewRegisters bool
 }
 
-// Code is a compiled program.
-type Code struct {
-	Bytes     []byte // instructions, then constants; place them at a multiple of 64
-	TextSize  int
-	Entry     int
-	StackSize int
-	Positions []Position // of the instructions that access memory, in order
-	// InnerSpills counts the stores of spilled values in the entry's innermost loops.
-	InnerSpills int
-}
-
-// Position says that the code from an offset on comes from a source line.
-type Position struct {
-	Offset int32
-	Pos    ir.Pos
-}
-
-func (t Target) lanes() int {
-	if t.AVX512 {
-		return 16
+// Capabilities is part of machine.Backend. It ignores FewRegisters, so that the vectoriser asks for too many.
+func (t Target) Capabilities() target.Capabilities {
+	if !t.AVX512 {
+		return target.Capabilities{Lanes: t.lanes(), Registers: 16}
 	}
-	return 8
+	return target.Capabilities{
+		Lanes: t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
+		FastMaskedStores: true, NarrowMasks: true, Scatter: true, WideShuffles: true, TernaryLogic: true,
+	}
 }
+
+func (t Target) lanes() int { return 8 << bit(t.AVX512) }
 
 func (t Target) registers() machine.Registers {
 	span := func(from machine.Reg, count int) uint64 { return (1<<count - 1) << from }
-	general, vectors, masks := 15, 2*t.lanes(), 7
+	has := t.Capabilities()
+	general, vectors, masks := 15, has.Registers, has.MaskRegisters // r15 is the caller's
 	if t.FewRegisters {
-		general, vectors, masks = 9, 6, 3
+		general, vectors, masks = 9, 6, min(masks, 3)
 	}
 	r := machine.Registers{StackPointer: rsp}
 	// Division and atomics need rax and rdx for themselves.
 	r.Usable[machine.General] = span(rax, general) &^ (1<<rax | 1<<rdx | 1<<rsp | 1<<rdi)
 	r.Usable[machine.Vector] = span(zmm0, vectors)
-	r.Usable[machine.Mask] = span(k0+1, masks) // k0 cannot mask an instruction
+	r.Usable[machine.Mask] = span(k0+1, masks)
 	r.SpillSize[machine.General], r.SpillSize[machine.Vector], r.SpillSize[machine.Mask] = 8, int32(4*t.lanes()), 8
 	return r
 }
 
-// Compile compiles a function of m and all that it calls. Like the optimiser,
-// it panics with an *pass.Fault.
-func (t Target) Compile(m *ir.Module, entry int) *Code {
+// legal is the form that selection needs.
+const legal pass.Form = "the instruction set has every operation"
+
+// Passes is part of machine.Backend.
+func (t Target) Passes() pass.Table {
+	return pass.Table{
+		{Name: "legalise", Needs: []pass.Form{target.Words, target.NativeVectors}, Leaves: []pass.Form{legal}, Run: pass.Simple(t.legalise)},
+		opt.Hoist(opt.Options{}), // part of an expansion, such as a divisor's reciprocal, may be invariant
+	}
+}
+
+// Compile is part of machine.Backend.
+func (t Target) Compile(m *ir.Module, entry int) *machine.Code {
 	e := &emitter{vectorSize: uint8(4 * t.lanes()), entries: make([]place, len(m.Funcs)), pooled: map[string]int32{}}
-	code := &Code{}
+	code, passes := &machine.Code{}, t.Passes()
 	for _, index := range m.Reach(entry) {
-		f := pass.Table{{Name: "legalise", Run: pass.Simple(t.legalise)}, opt.Hoist(opt.Options{})}.On(m, m.Funcs[index])
+		f := passes.On(m, m.Funcs[index])
 		var selected *machine.Func
 		pass.Stage("select", f, func() { selected = selectInstructions(t, e, f) })
 		pass.Stage("allocate", f, func() {

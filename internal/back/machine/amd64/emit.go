@@ -36,7 +36,7 @@ type emitter struct {
 	vectorSize uint8
 	sections   [machine.NumSections][]byte
 	section    machine.Section
-	positions  [machine.NumSections][]Position
+	positions  [machine.NumSections][]machine.Position
 
 	labels                   []labelPlace
 	firstLabel               int32   // of this function
@@ -143,7 +143,7 @@ func (e *emitter) Emit(in *machine.Inst) {
 		e.bytes(0xc3)
 	default:
 		if known := e.positions[e.section]; in.Mem.Base != machine.None && (len(known) == 0 || known[len(known)-1].Pos != in.Pos) {
-			e.positions[e.section] = append(known, Position{e.here().offset, in.Pos})
+			e.positions[e.section] = append(known, machine.Position{Offset: e.here().offset, Pos: in.Pos})
 		}
 		if in.Temp != machine.None {
 			e.gatherOrScatter(*in)
@@ -230,13 +230,13 @@ func (e *emitter) Store(to machine.Mem, from machine.Reg) {
 }
 
 // link joins the sections and the pool, and fills in the relative fields.
-func (e *emitter) link() (code []byte, textSize int, positions []Position) {
+func (e *emitter) link() (code []byte, textSize int, positions []machine.Position) {
 	var starts [machine.NumSections]int32
 	for s, section := range e.sections {
 		starts[s] = int32(len(code))
 		code = append(code, section...)
 		for _, p := range e.positions[s] {
-			positions = append(positions, Position{starts[s] + p.Offset, p.Pos})
+			positions = append(positions, machine.Position{Offset: starts[s] + p.Offset, Pos: p.Pos})
 		}
 	}
 	textSize = len(code)
