@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
@@ -20,7 +21,8 @@ import (
 type device struct {
 	name    string
 	options string
-	usual   *device // for a variant whose Relaxed results must agree with another device's: that device
+	usual   *device     // for a variant whose Relaxed results must agree with another device's: that device
+	config  *cpu.Config // nil unless it is the CPU device
 	queue   *core.Queue
 	arenas  [][]byte // by argument; each lies between pages that fault
 }
@@ -115,13 +117,15 @@ func (d *device) run(c kernelgen.Case, before [][]byte, binaries binaries) (afte
 
 	after, args := make([][]byte, len(c.Args)), make([]core.Arg, len(c.Args))
 	for i, arg := range c.Args {
-		if after[i], err = d.place(i, before[i], c.Seed%4 != 0); err != nil {
+		after[i], err = d.place(i, before[i], c.Seed%4 != 0)
+		if err != nil {
 			return nil, err
 		}
 		switch size := uint64(len(after[i])); {
 		case arg.IsBuffer():
 			var buffer *core.Mem
-			if buffer, err = context.NewBuffer(core.MemUseHostPtr, size, after[i]); err == nil {
+			buffer, err = context.NewBuffer(core.MemUseHostPtr, size, after[i])
+			if err == nil {
 				objects = append(objects, buffer)
 				args[i], err = kernel.MemArg(i, buffer)
 			}
@@ -137,7 +141,8 @@ func (d *device) run(c kernelgen.Case, before [][]byte, binaries binaries) (afte
 		}
 	}
 	r := core.NDRange{Dims: len(c.Global), Global: triple(c.Global), Local: triple(c.Local), Offset: triple(c.Offset)}
-	if _, err = d.queue.Launch(kernel, args, r, core.Enqueue{}); err == nil {
+	_, err = d.queue.Launch(kernel, args, r, core.Enqueue{})
+	if err == nil {
 		err = d.queue.Finish()
 	}
 	for i := 0; i < len(args) && err == nil; i++ {

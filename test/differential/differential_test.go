@@ -46,7 +46,8 @@ func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, e
 		want, known := results[oracle]
 		if !known {
 			var err error
-			if want, err = oracle.run(c, before, built); err != nil {
+			want, err = oracle.run(c, before, built)
+			if err != nil {
 				return oracle, invalidCase{err}
 			}
 			results[oracle] = want
@@ -55,7 +56,8 @@ func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, e
 		got, err := subject.run(c, before, built)
 		watchdog.Stop()
 		if err == nil {
-			if err = c.Compare(got, want); err != nil {
+			err = c.Compare(got, want)
+			if err != nil {
 				err = fmt.Errorf("results: %w", err)
 			}
 		}
@@ -67,13 +69,13 @@ func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, e
 }
 
 // report fails the test with the smallest form of a kernel that fails at the same stage.
-func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, check func(kernelgen.Case) error) {
+func report(t *testing.T, kernel *kernelgen.Kernel, reference, subject *device, failure error) {
 	t.Helper()
 	c := kernel.Case()
 	if *shrink && !errors.As(failure, new(invalidCase)) {
 		stage, _, _ := strings.Cut(failure.Error(), ":")
 		c = kernel.Shrink(func(smaller kernelgen.Case) bool {
-			err := check(smaller)
+			_, err := check(smaller, reference, subject)
 			if err == nil || errors.As(err, new(invalidCase)) || !strings.HasPrefix(err.Error(), stage) {
 				return false
 			}
@@ -83,12 +85,12 @@ func report(t *testing.T, name string, kernel *kernelgen.Kernel, failure error, 
 	}
 	shown := c.String()
 	if *save != "" {
-		shown = filepath.Join(*save, fmt.Sprintf("%s-%d.cl", name, c.Seed))
+		shown = filepath.Join(*save, fmt.Sprintf("%s-%d.cl", subject.name, c.Seed))
 		if err := os.WriteFile(shown, []byte(c.String()), 0o644); err != nil {
 			t.Error(err)
 		}
 	}
-	t.Errorf("seed %d on %s: %v\n%s", c.Seed, name, failure, shown)
+	t.Errorf("seed %d on %s: %v\n%s", c.Seed, subject.name, blame(t, c, reference, subject, failure), shown)
 }
 
 func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t).forSeed, kernelgen.Lax) }
@@ -100,10 +102,7 @@ func runRandomKernels(t *testing.T, devicesFor func(seed uint64) []*device, dial
 		kernel := kernelgen.Generate(seed, dialect)
 		if subject, err := check(kernel.Case(), oracle, devicesFor(seed)...); err != nil {
 			failures++
-			report(t, subject.name, kernel, err, func(c kernelgen.Case) error {
-				_, err := check(c, oracle, subject)
-				return err
-			})
+			report(t, kernel, oracle, subject, err)
 		}
 	}
 	t.Logf("%d of %d kernels failed", failures, seed-*first)
@@ -128,7 +127,7 @@ func runRegressions(t *testing.T, devices []*device) {
 		}
 		for _, subject := range devices {
 			if culprit, err := check(c, oracle, subject); err != nil {
-				t.Errorf("%s on %s: %v", file, culprit.name, err)
+				t.Errorf("%s on %s: %v", file, culprit.name, blame(t, c, oracle, culprit, err))
 			}
 		}
 	}

@@ -4,7 +4,8 @@
 //
 //	go test ./test/differential -run Random -first 1000 -kernels 5000
 //
-// A failure prints the shrunk kernel with its launch. Saved in testdata, that
-// text is a regression test. `CGO_ENABLED=0 go test -c` makes a static binary
-// that needs no other file, for a machine with another processor.
+// A failure says whether the vectoriser or the machine back end is at fault, and
+// prints the shrunk kernel with its launch. Saved in testdata, that text is a
+// regression test. `CGO_ENABLED=0 go test -c` makes a static binary that needs
+// no other file, for a machine with another processor.
 package differential

@@ -4,7 +4,6 @@ package differential
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
@@ -43,7 +42,7 @@ func (r reference) Load(m *ir.Module, _ core.LoadOptions) (_ core.Executable, er
 	if r.optimise != nil {
 		m = opt.Kernel(m, m.FuncNamed(kernelgen.KernelName), *r.optimise)
 	} else {
-		m = &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+		m = m.Clone()
 		for i, f := range m.Funcs {
 			m.Funcs[i] = opt.Fuse(f)
 		}
@@ -52,7 +51,8 @@ func (r reference) Load(m *ir.Module, _ core.LoadOptions) (_ core.Executable, er
 		return nil, err
 	}
 	p := &referenceProgram{module: m, data: m.ProgramData()}
-	if p.block, err = hostmem.Alloc(int(p.data.Size)); err == nil {
+	p.block, err = hostmem.Alloc(int(p.data.Size))
+	if err == nil {
 		m.Initialise(p.data, p.block.Bytes, uint64(hostmem.Address(p.block.Bytes)))
 	}
 	return p, err

@@ -18,6 +18,7 @@ import (
 var (
 	deviceNames = flag.String("devices", "", "a regular expression for the devices to test, such as ^avx2$")
 	allVariants = flag.Bool("all-variants", false, "run each random kernel on all variants of a device, not just one")
+	vectorIR    = flag.Bool("vector-ir", false, "interpret the vector IR of every variant, in place of its machine code")
 	verify      = flag.Bool("verify", true, "verify the IR after every pass")
 )
 
@@ -40,12 +41,17 @@ type subjects [][]*device
 // forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
 var forcedVectors = map[spmd.Strategy]int{spmd.PrefetchSteps: 1, spmd.ScatterByLane: 2, spmd.OtherPrefetch: 4}
 
-// emulated lets a configuration run on a processor that lacks its instructions.
-func emulated(config cpu.Config) cpu.Config {
-	if config.InstructionSet > cpu.BestInstructionSet() {
+// interpretedSuffix ends the name of a device that interprets vector IR.
+const interpretedSuffix = "-vector-ir"
+
+// newCPU returns a CPU device, which is emulated if this processor lacks its instructions.
+func newCPU(t testing.TB, name, options string, config cpu.Config) *device {
+	if config.InstructionSet > cpu.BestInstructionSet() && config.Emulate == nil {
 		config.Emulate = emulator.Run
 	}
-	return config
+	d := newDevice(t, name, options, cpu.New(config))
+	d.config = &config
+	return d
 }
 
 func newSubjects(t *testing.T) subjects {
@@ -57,17 +63,21 @@ func newSubjects(t *testing.T) subjects {
 	for set := cpu.Interpreter; set <= cpu.AVX512; set++ {
 		var usual *device
 		add := func(suffix, options string, config cpu.Config) {
-			config.InstructionSet, config.Threads = set, max(config.Threads, 1)
+			config.InstructionSet, config.InterpretVectors = set, config.InterpretVectors || *vectorIR
 			if name := set.String() + suffix; wanted.MatchString(name) {
-				d := newDevice(t, name, options, cpu.New(emulated(config)))
-				d.usual, families[set] = usual, append(families[set], d)
+				d := newCPU(t, name, options, config)
+				// The interpreter may round a Relaxed case otherwise than the processor.
+				if config.InterpretVectors == *vectorIR {
+					d.usual = usual
+				}
+				families[set] = append(families[set], d)
 			}
 		}
 		add("", "", cpu.Config{Threads: 2})
 		if set == cpu.Interpreter {
 			continue
 		}
-		usual = newDevice(t, set.String(), "", cpu.New(emulated(cpu.Config{InstructionSet: set, Threads: 1})))
+		usual = newCPU(t, set.String(), "", cpu.Config{InstructionSet: set, InterpretVectors: *vectorIR})
 		for strategy := spmd.Usual + 1; strategy < spmd.NumStrategies; strategy++ {
 			add("-"+strategy.String(), "", cpu.Config{Strategy: strategy, Vectors: forcedVectors[strategy], FastBitFields: strategy%2 == 1})
 		}
@@ -78,6 +88,7 @@ func newSubjects(t *testing.T) subjects {
 		add("-trials", "", cpu.Config{Steady: true, Trials: true, Streaming: true})
 		add("-general", "", cpu.Config{General: true})
 		add("-O0", "-cl-opt-disable", cpu.Config{})
+		add(interpretedSuffix, "", cpu.Config{InterpretVectors: true})
 	}
 	if name := "interp-inlined"; wanted.MatchString(name) {
 		inlining := reference{&opt.Options{InlineAll: true}}
@@ -100,7 +111,10 @@ func (s subjects) forSeed(seed uint64) []*device {
 	for _, family := range s {
 		devices = append(devices, family[:min(len(family), 1)]...)
 		if len(family) > 1 {
-			devices = append(devices, family[1+seed%uint64(len(family)-1)])
+			// Each round starts one variant later. Some kinds of kernel have
+			// only odd seeds, and half of an even number of variants would never see them.
+			variants := uint64(len(family) - 1)
+			devices = append(devices, family[1+(seed+seed/variants)%variants])
 		}
 	}
 	return devices

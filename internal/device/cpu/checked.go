@@ -87,7 +87,8 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 				return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode: %w", word, err)
 			}
 			defer block.Free()
-			if word = uint64(hostmem.Address(block.Bytes)); extra.Kind == check.Records {
+			word = uint64(hostmem.Address(block.Bytes))
+			if extra.Kind == check.Records {
 				records = block.Bytes
 			}
 		}

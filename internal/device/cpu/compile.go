@@ -6,6 +6,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -15,6 +16,7 @@ type machineCode struct {
 	*machine.Code
 	layout
 	memory      *jit.Code
+	vectorIR    *interp.Vectorised // in place of memory: see Config.InterpretVectors
 	strategy    spmd.Strategy
 	rivals      []spmd.Strategy
 	compileTime time.Duration
@@ -36,12 +38,19 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := jit.Load(code.Bytes)
-	if err != nil {
-		return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
+	loaded := &machineCode{Code: code, strategy: v.Strategy, rivals: program.Rivals}
+	if k.program.device.InterpretVectors {
+		loaded.vectorIR, err = k.decodeVectorIR(program.Module)
+		if err != nil {
+			return nil, err
+		}
+	} else {
+		loaded.memory, err = jit.Load(code.Bytes)
+		if err != nil {
+			return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
+		}
 	}
-	code.Bytes = nil
-	loaded := &machineCode{Code: code, memory: memory, strategy: v.Strategy, rivals: program.Rivals, compileTime: time.Since(start)}
+	code.Bytes, loaded.compileTime = nil, time.Since(start)
 	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}
 	if k.Flat {
 		loaded.step, loaded.grain, loaded.order, loaded.dims = program.Tile, program.Grain, program.Dims, program.Dims
@@ -57,5 +66,11 @@ func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *machine.C
 	backend := k.program.device.backend(k.program.opts.FlushDenormals)
 	has := backend.Capabilities()
 	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: has.Lanes, Registers: has.Registers, MaskRegisters: has.MaskRegisters > 0}, v)
+	if tamper := k.program.device.Tamper; tamper != nil {
+		program.Module = tamper(program.Module, k.index)
+	}
+	if k.program.device.InterpretVectors {
+		return program, &machine.Code{}, nil
+	}
 	return program, backend.Compile(program.Module, k.index), nil
 }

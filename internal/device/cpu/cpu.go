@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
@@ -77,6 +78,10 @@ type Config struct {
 	Trials bool
 	// Emulate, if set, runs generated code in place of the processor.
 	Emulate func(entry, stackTop, arg uintptr) error
+	// InterpretVectors makes no machine code, and interprets the vector IR in its place.
+	InterpretVectors bool
+	// Tamper, if set, replaces each module that the vectoriser returns, to plant a fault in it.
+	Tamper func(m *ir.Module, kernel int) *ir.Module
 }
 
 const maxThreads = 4096

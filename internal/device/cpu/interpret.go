@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
@@ -67,7 +66,7 @@ func (task *interpretedTask) run(t *thread, first, stop uint64) error {
 // flushDenormals does for the interpreter what a mode of the processor does for
 // machine code: arithmetic on floats takes and gives zeros in place of denormals.
 func flushDenormals(m *ir.Module, kernel int) *ir.Module {
-	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
+	out := m.Clone()
 	for _, index := range m.Reach(kernel) {
 		f := m.Funcs[index]
 		r := ir.NewRewriter(f)
@@ -78,7 +77,7 @@ func flushDenormals(m *ir.Module, kernel int) *ir.Module {
 		}
 		r.Visit = func(v ir.Value) bool {
 			in := f.Insts[v]
-			if in.Type.Elem() != ir.F32 || (in.Op < ir.OpFAdd || in.Op > ir.OpFDiv) && (in.Op < ir.OpFma || in.Op > ir.OpRsqrt) {
+			if in.Type.Elem() != ir.F32 || !roundsResult(in.Op) {
 				return false
 			}
 			for i := range in.Op.Arity() {
@@ -90,4 +89,14 @@ func flushDenormals(m *ir.Module, kernel int) *ir.Module {
 		out.Funcs[index] = r.Run()
 	}
 	return out
+}
+
+// roundsResult reports whether a floating-point operation computes a new number. The
+// others only pick an operand, change its sign or make it whole, and are not flushed.
+func roundsResult(op ir.Op) bool {
+	switch op {
+	case ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFma, ir.OpSqrt, ir.OpRsqrt:
+		return true
+	}
+	return false
 }

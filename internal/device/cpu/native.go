@@ -235,10 +235,13 @@ func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) err
 func (n *nativeTask) call(t *thread, code *machineCode) error {
 	const stackAlign = 64
 	stackTop := (hostmem.Address(t.stack.Bytes) + uintptr(len(t.stack.Bytes))) &^ (stackAlign - 1)
-	start, block := code.memory.Address(), hostmem.Address(t.block.Bytes)+uintptr(t.scratch)
+	block := hostmem.Address(t.block.Bytes) + uintptr(t.scratch)
+	if code.vectorIR != nil {
+		return code.vectorIR.Call(block)
+	}
 	p := n.kernel.program
 	if emulate := p.device.Emulate; emulate != nil {
-		return emulate(start+uintptr(code.Entry), stackTop, block)
+		return emulate(code.memory.Address()+uintptr(code.Entry), stackTop, block)
 	}
 	fault := code.memory.Call(code.Entry, stackTop, block, p.opts.FlushDenormals)
 	if fault == nil {

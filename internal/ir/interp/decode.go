@@ -2,7 +2,6 @@ package interp
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -30,6 +29,19 @@ type construct struct {
 	converges         bool // a loop whose sub-group must keep in step
 }
 
+// operand is a value's type, and the first of the registers that hold its lanes, or components.
+type operand struct {
+	t     ir.Type
+	first register
+}
+
+func (d *decoder) operand(v ir.Value) operand { return operand{d.f.TypeOf(v), d.fn.registers[v]} }
+
+func (o operand) lane(i int) register { return o.first + register(i) }
+
+// offsetOf returns how far into a vector in memory a lane lies.
+func (o operand) offsetOf(lane int) int { return lane * o.t.Elem().Size() }
+
 func (d *decoder) function(index int) error {
 	d.f, d.fn = d.module.Funcs[index], &d.functions[index]
 	d.top, d.privateEnd = d.fn.registerBase, d.placeSlots(d.f, d.fn)
@@ -38,11 +50,17 @@ func (d *decoder) function(index int) error {
 		in := d.f.At(v)
 		d.pos = in.Pos
 		switch {
-		case in.Op == ir.OpNop, in.Op.IsFloating(), in.Op == ir.OpParam, in.Op == ir.OpResult:
-		case in.Op >= ir.OpBlock && in.Op <= ir.OpCall:
+		case d.isVectorised && needsLaunch(in.Op):
+			return fmt.Errorf("function %s: cannot interpret %s in vectorised code", d.f.Name, in.Op)
+		case !d.isVectorised && in.Op.IsVectorised():
+			return fmt.Errorf("function %s: cannot interpret %s outside vectorised code", d.f.Name, in.Op)
+		case in.Op.IsInert(), in.Op.IsReceiver():
+		case in.Op.IsControl():
 			d.control(v)
-		case in.Op >= ir.OpMaskedLoad:
-			return fmt.Errorf("function %s: cannot interpret %s", d.f.Name, in.Op)
+		case in.Op == ir.OpCall:
+			d.call(v)
+		case in.Op.IsVectorised() && !in.Op.IsLanewise():
+			d.vectorOperation(v)
 		default:
 			d.operation(v)
 		}
@@ -96,8 +114,6 @@ func (d *decoder) control(v ir.Value) {
 			d.move(d.f.Result, d.fn.result, d.fn.registers[result])
 		}
 		d.emit(instruction{op: opReturn})
-	case ir.OpCall:
-		d.call(v)
 	default:
 		d.emit(instruction{op: opUnreachable})
 	}
@@ -111,7 +127,7 @@ func (d *decoder) openConstruct(v ir.Value) {
 	c := construct{opener: v, top: d.top}
 	switch f.Op(v) {
 	case ir.OpIf:
-		c.start = d.emit(instruction{op: opJumpUnless, a: d.fn.registers[f.At(v).Args[0]]})
+		c.start = d.emit(instruction{op: opJumpUnless, a: d.fn.registers[f.At(v).Cond()]})
 	case ir.OpLoop:
 		for i, first := range f.Operands(v) {
 			d.move(f.TypeOf(first), d.define(f.Receiver(v, i)), d.fn.registers[first])
@@ -139,7 +155,7 @@ func (d *decoder) closeConstruct() {
 func (d *decoder) exit(v ir.Value) {
 	f, in := d.f, d.f.At(v)
 	at := len(d.open) - 1
-	for d.open[at].opener != in.Link {
+	for d.open[at].opener != in.Target() {
 		at--
 	}
 	c, values := &d.open[at], f.Operands(v)
@@ -160,14 +176,14 @@ func (d *decoder) exit(v ir.Value) {
 	switch {
 	case in.Op == ir.OpContinue:
 		c.continues = append(c.continues, d.emit(instruction{op: opJump, imm: uint64(c.start)}))
-	case v+1 != f.End(in.Link) || c.converges:
+	case v+1 != f.End(in.Target()) || c.converges:
 		c.breaks = append(c.breaks, d.emit(instruction{op: opJump}))
 	}
 }
 
 func (d *decoder) call(v ir.Value) {
 	in := d.f.At(v)
-	callee := &d.functions[in.Imm]
+	callee := &d.functions[in.Callee()]
 	for i, arg := range d.f.Operands(v) {
 		d.move(d.f.TypeOf(arg), callee.parameters[i], d.fn.registers[arg])
 	}
@@ -193,7 +209,7 @@ func (d *decoder) operation(v ir.Value) {
 	case ir.OpZExt, ir.OpPtrCast, ir.OpIntToPtr, ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
 		registers[v] = a
 	case ir.OpExtract:
-		registers[v] = a + register(in.Imm)
+		registers[v] = a + register(in.Component())
 	case ir.OpSplat:
 		dst := d.define(v)
 		for i := range register(in.Type.Len()) {
@@ -202,15 +218,21 @@ func (d *decoder) operation(v ir.Value) {
 	case ir.OpBitcast:
 		d.bitcast(v, d.f.TypeOf(operands[0]), a)
 	case ir.OpInSpace:
-		d.emit(instruction{op: opInSpace, dst: d.define(v), a: a, c: register(in.Imm)})
+		d.emit(instruction{op: opInSpace, dst: d.define(v), a: a, c: register(in.TestedSpace())})
 	case ir.OpLoad:
-		d.access(opLoad8, in.Type, a, d.define(v))
+		x := operand{in.Type, d.define(v)}
+		for i := range x.t.Len() {
+			d.load(x, i, a, x.offsetOf(i))
+		}
 	case ir.OpStore:
-		d.checkBounds(operands[0], d.f.TypeOf(operands[1]))
-		d.access(opStore8, d.f.TypeOf(operands[1]), a, b)
+		x := d.operand(in.Stored())
+		d.checkBounds(in.Address(), x.t)
+		for i := range x.t.Len() {
+			d.store(x, i, a, x.offsetOf(i))
+		}
 	case ir.OpAtomic:
-		d.checkBounds(operands[0], in.Type)
-		d.emit(instruction{op: opAtomic, t: uint8(in.Type), from: uint8(in.Imm), dst: d.define(v), a: a, b: b, c: c})
+		d.checkBounds(in.Address(), in.Type)
+		d.emit(instruction{op: opAtomic, t: uint8(in.Type), from: uint8(in.AtomicKind()), dst: d.define(v), a: a, b: b, c: c})
 	case ir.OpFence:
 		d.emit(instruction{op: opFence})
 	case ir.OpBarrier:
@@ -225,19 +247,23 @@ func (d *decoder) operation(v ir.Value) {
 	}
 }
 
-// access loads or stores each component. first is the operation for one byte.
-func (d *decoder) access(first opcode, t ir.Type, address, data register) {
-	size := t.Elem().Size()
-	op := first + opcode(bits.TrailingZeros(uint(size)))
-	for i := range register(t.Len()) {
-		d.emit(instruction{op: op, dst: data + i, a: address, b: data + i, imm: uint64(size) * uint64(i)})
-	}
+// load reads one lane of x from an address plus an offset.
+func (d *decoder) load(x operand, lane int, address register, offset int) {
+	d.emit(instruction{op: loadsBySize[x.t.Elem().Size()], dst: x.lane(lane), a: address, imm: uint64(offset)})
+}
+
+// store writes one lane of x to an address plus an offset.
+func (d *decoder) store(x operand, lane int, address register, offset int) {
+	d.emit(instruction{op: storesBySize[x.t.Elem().Size()], a: address, b: x.lane(lane), imm: uint64(offset)})
 }
 
 // checkBounds guards Go's heap, where private and local memory lie, against a stray store.
 func (d *decoder) checkBounds(pointer ir.Value, t ir.Type) {
+	if d.isVectorised { // it keeps those in its caller's block
+		return
+	}
 	in := d.f.At(pointer)
-	if in.Op == ir.OpSlotAddr && d.f.Slots[in.Imm].Size >= int64(t.Size()) {
+	if in.Op == ir.OpSlotAddr && d.f.Slots[in.SlotIndex()].Size >= int64(t.Size()) {
 		return
 	}
 	if space := in.Type.Space(); space == ir.Private || space == ir.Local {
@@ -272,6 +298,9 @@ func (d *decoder) lanewise(v ir.Value) {
 	op := shortCut(in.Op, from)
 	if in.Op == ir.OpPtrAdd && d.f.TypeOf(operands[1]).Elem() == ir.I32 {
 		op = opPtrAdd32
+	}
+	if d.isVectorised && hasLatitude(in) {
+		op = opEvalUnkindly
 	}
 	dst := d.define(v)
 	for i := range register(in.Type.Len()) {

@@ -22,7 +22,8 @@ type register = int32
 type opcode uint8
 
 const (
-	opEval opcode = iota // ir.Eval of irOp
+	opEval         opcode = iota // ir.Eval of irOp
+	opEvalUnkindly               // see evalUnkindly
 
 	// Short cuts for common cases of opEval. imm is the result's mask, and c
 	// the number of bits above the first operand.
@@ -57,6 +58,7 @@ const (
 	opMove
 	opDeposit // dst = a | (b >> c & imm>>8) << imm&255
 	opPtrAdd32
+	opPickLane // of the imm registers from a on, the one that b names
 
 	// Accesses are to a plus imm.
 
@@ -86,7 +88,18 @@ const (
 	opShuffle  // likewise; the scheduler moves the data
 )
 
-func (op opcode) accessesMemory() bool { return op >= opLoad8 && op <= opAtomic }
+var (
+	loadsBySize  = [...]opcode{1: opLoad8, 2: opLoad16, 4: opLoad32, 8: opLoad64}
+	storesBySize = [...]opcode{1: opStore8, 2: opStore16, 4: opStore32, 8: opStore64}
+)
+
+func (op opcode) accessesMemory() bool {
+	switch op {
+	case opLoad8, opLoad16, opLoad32, opLoad64, opStore8, opStore16, opStore32, opStore64, opAtomic:
+		return true
+	}
+	return false
+}
 
 func truth(b bool) uint64 {
 	if b {
@@ -114,6 +127,8 @@ func (m *Machine) execute(it *workItem) state {
 		switch in.op {
 		case opEval:
 			r[in.dst] = ir.Eval(in.irOp, ir.Type(in.t), ir.Type(in.from), a, b, r[in.c])
+		case opEvalUnkindly:
+			r[in.dst] = evalUnkindly(in.irOp, ir.Type(in.t), ir.Type(in.from), a, b)
 		case opAdd:
 			r[in.dst] = (a + b) & in.imm
 		case opSub:
@@ -172,6 +187,8 @@ func (m *Machine) execute(it *workItem) state {
 			r[in.dst] = a | b>>(in.c&63)&(in.imm>>8)<<(in.imm&63)
 		case opPtrAdd32:
 			r[in.dst] = a + uint64(int32(b))
+		case opPickLane:
+			r[in.dst] = r[in.a+register(b%in.imm)]
 		case opLoad8:
 			r[in.dst] = uint64(*at[uint8](a + in.imm))
 		case opLoad16:
@@ -199,8 +216,10 @@ func (m *Machine) execute(it *workItem) state {
 		case opFence:
 			m.fence.Add(1) // Go has no fence but a sequentially consistent update
 		case opJump:
-			if pc = int32(in.imm); m.turns {
-				if m.jumps++; m.jumps > turnLength {
+			pc = int32(in.imm)
+			if m.turns {
+				m.jumps++
+				if m.jumps > turnLength {
 					it.pc = pc
 					return runnable
 				}

@@ -222,12 +222,15 @@ func TestShortCutsAgreeWithEval(t *testing.T) {
 		math.Float64bits(-1.5), math.Float64bits(1e300), 1 << 63, math.MaxUint64,
 	}
 	machine := NewMachine()
-	for op := ir.OpAdd; op <= ir.OpSExt; op++ {
+	for op := range ir.Op(max(len(shortCuts), len(singleShortCuts), len(doubleShortCuts))) {
 		for from := ir.I8; from <= ir.F64; from++ {
+			if shortCut(op, from) == opEval {
+				continue
+			}
 			for to := ir.Bool; to <= ir.F64; to++ {
 				m, err := ir.Parse(fmt.Sprintf("kernel @k global %s %[1]s -> void\n %%r = %s %s %s\n store #1 arg:0 %%r\n return",
 					from, op, to, strings.Join([]string{"arg:1", "arg:2", "arg:1"}[:op.Arity()], " ")))
-				if err != nil || shortCut(op, from) == opEval {
+				if err != nil { // the types do not suit the operation
 					continue
 				}
 				f := newFixture(m, 1, 1)
@@ -275,7 +278,7 @@ func TestFailuresNameTheLine(t *testing.T) {
 	for body, want := range map[string]string{
 		"%x = load i32 #4 global:8\n return":                            "invalid memory access at address 0x8",
 		"store #4 global:0x7f0000000000 i32:1\n return":                 "invalid memory access at address 0x7f0000000000",
-		"%x = atomic i32 #add global:-16 i32:1 i32:0\n return":            "invalid memory access at address 0xfffffffffffffff0",
+		"%x = atomic i32 #add global:-16 i32:1 i32:0\n return":          "invalid memory access at address 0xfffffffffffffff0",
 		"%p = ptradd private slot:0 i32:1\n store #1 %p i32:1\n return": "invalid memory access: a store outside private memory",
 		"store #4 local:64 i32:1\n return":                              "invalid memory access: a store outside local memory",
 		"unreachable":                                                   "control reached code that was promised to be unreachable",

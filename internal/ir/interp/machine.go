@@ -7,6 +7,8 @@
 //
 // Pointers are addresses in this process. A Machine owns private and local
 // memory; the caller owns the rest, and keeps it alive and in place.
+//
+// For tests it also runs what the vectoriser makes of a kernel: see Vectorised.
 package interp
 
 import (
@@ -98,7 +100,7 @@ type failure string
 func NewMachine() *Machine { return &Machine{} }
 
 // RunGroup runs the work-group with the given id to its end.
-func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
+func (m *Machine) RunGroup(l *Launch, group [3]uint64) error {
 	if err := m.load(l.Module, l.Kernel); err != nil {
 		return err
 	}
@@ -112,7 +114,8 @@ func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
 
 	// Only work-items that wait for each other need to exist at once.
 	batch, subgroup := 1, max(l.SubgroupSize, 1)
-	if m.turns = l.Turns; m.hasBarrier || l.Turns {
+	m.turns = l.Turns
+	if m.hasBarrier || l.Turns {
 		batch = count
 	} else if m.hasSubgroupOps {
 		batch = min(subgroup, count)
@@ -120,7 +123,11 @@ func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
 	if err := m.prepare(l, group, batch); err != nil {
 		return err
 	}
+	return m.runItems(count, subgroup)
+}
 
+// runItems runs all the work-items of a group, in batches of the size that prepare has made room for.
+func (m *Machine) runItems(count, subgroup int) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if problem := recover(); problem != nil {
@@ -128,12 +135,14 @@ func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
 		}
 	}()
 	var id [3]uint64
+	batch := len(m.items)
 	for first := 0; first < count; first += batch {
 		items := m.items[:min(batch, count-first)]
 		for i := range items {
 			m.start(&items[i], id)
 			for d := range id {
-				if id[d]++; id[d] < m.size[d] {
+				id[d]++
+				if id[d] < m.size[d] {
 					break
 				}
 				id[d] = 0
@@ -147,7 +156,7 @@ func (m *Machine) RunGroup(l *Launch, group [3]uint64) (err error) {
 func (m *Machine) load(module *ir.Module, kernel int) error {
 	at := slices.IndexFunc(m.programs, func(p *program) bool { return p.module == module && p.kernel == kernel })
 	if at < 0 {
-		p, err := decode(module, kernel)
+		p, err := decode(module, kernel, false)
 		if err != nil {
 			return err
 		}
@@ -213,9 +222,9 @@ func (m *Machine) groupInput(l *Launch, group [3]uint64, in *ir.Inst) uint64 {
 	case in.Op == ir.OpPrintfBuffer:
 		return l.PrintfBuffer
 	case in.Op == ir.OpGlobalAddr && in.Type == ir.PtrLocal:
-		return m.local.start + l.GlobalAddr[in.Imm]
+		return m.local.start + l.GlobalAddr[in.GlobalIndex()]
 	case in.Op == ir.OpGlobalAddr:
-		return l.GlobalAddr[in.Imm]
+		return l.GlobalAddr[in.GlobalIndex()]
 	}
 	query, d := in.Query()
 	global, local := max(l.Global[d], 1), max(l.Local[d], 1)
@@ -275,7 +284,8 @@ func (m *Machine) runSubgroup(items []workItem) (paused bool) {
 			it := &items[i]
 			if it.state == runnable {
 				m.running = it
-				if it.state = m.execute(it); it.state == runnable {
+				it.state = m.execute(it)
+				if it.state == runnable {
 					return true
 				}
 			}
@@ -335,6 +345,9 @@ func (m *Machine) explain(problem any) error {
 	}
 	if where != "" {
 		where += ": "
+	}
+	if m.isVectorised { // it runs many work-items at once
+		return fmt.Errorf("%s%s", where, what)
 	}
 	id := it.localID
 	return fmt.Errorf("%swork-item (%d, %d, %d): %s", where, m.firstID[0]+id[0], m.firstID[1]+id[1], m.firstID[2]+id[2], what)

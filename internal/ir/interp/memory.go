@@ -58,7 +58,7 @@ func atomicUpdate(kind ir.AtomicKind, t ir.Type, address, value, expected uint64
 		switch {
 		case kind == ir.AtomicLoad, kind == ir.AtomicCompareExchange && old != expected:
 			return old
-		case kind >= ir.AtomicAdd:
+		case kind.Combines():
 			next = ir.Eval(kind.Op(), t, t, old, value, 0)
 		}
 		if t == ir.I32 && atomic.CompareAndSwapUint32(at[uint32](address), uint32(old), uint32(next)) ||

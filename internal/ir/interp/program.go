@@ -18,6 +18,9 @@ type program struct {
 	module *ir.Module
 	kernel int
 
+	isVectorised   bool     // see Vectorised
+	poisonRegister register // only in vectorised code
+
 	code      []instruction
 	positions []ir.Pos // by instruction
 
@@ -63,11 +66,14 @@ type function struct {
 	calls          []int // the instructions that call it
 }
 
-func decode(module *ir.Module, kernel int) (*program, error) {
+func decode(module *ir.Module, kernel int, isVectorised bool) (*program, error) {
 	if f := module.Recursive(); f != nil {
 		return nil, fmt.Errorf("function %s is recursive", f.Name)
 	}
-	p := &program{module: module, kernel: kernel, constants: make([]uint64, commonRegisters), align: minAlign}
+	p := &program{module: module, kernel: kernel, isVectorised: isVectorised, constants: make([]uint64, commonRegisters), align: minAlign}
+	if isVectorised {
+		p.poisonRegister = p.fixedRegisters(ir.I64, poison)
+	}
 	for _, g := range module.Globals {
 		if g.Space == ir.Local {
 			p.align = max(p.align, g.Align)
@@ -130,12 +136,16 @@ func (d *decoder) placeFixed(index int) {
 
 func (d *decoder) floating(fn *function, in *ir.Inst) register {
 	switch {
-	case in.Op == ir.OpConst, in.Op == ir.OpUndef:
-		return d.fixedRegisters(in.Type, in.Imm)
+	case in.Op == ir.OpConst:
+		return d.fixedRegisters(in.Type, in.Bits())
+	case in.Op == ir.OpUndef && d.isVectorised:
+		return d.fixedRegisters(in.Type, poison&in.Type.Mask())
+	case in.Op == ir.OpUndef:
+		return d.fixedRegisters(in.Type, 0)
 	case in.Op == ir.OpArg:
-		return fn.parameters[in.Imm]
+		return fn.parameters[in.ArgIndex()]
 	case in.Op == ir.OpSlotAddr:
-		return d.slots[fn.firstSlot+int(in.Imm)].register
+		return d.slots[fn.firstSlot+in.SlotIndex()].register
 	case in.Asks(ir.LocalID):
 		_, dim := in.Query()
 		return localIDRegister + register(dim)
@@ -150,7 +160,7 @@ func (d *decoder) floating(fn *function, in *ir.Inst) register {
 
 func (d *decoder) awaitsSubgroup(in *ir.Inst) bool {
 	return in.Op == ir.OpSubgroupBarrier || in.Op == ir.OpSubgroupShuffle ||
-		in.Op == ir.OpCall && d.functions[in.Imm].hasSubgroupOps
+		in.Op == ir.OpCall && d.functions[in.Callee()].hasSubgroupOps
 }
 
 // placeSlots lays out a function's slots above its callers', and returns their end.
