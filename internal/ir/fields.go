@@ -117,6 +117,9 @@ func (in *Inst) UnrollHint() int {
 	return int(in.Imm)
 }
 
+// IsEachItem reports whether the instruction, which may be any, is a loop with the hint EachItem.
+func (in *Inst) IsEachItem() bool { return in.Op == OpLoop && in.Imm == EachItem }
+
 // Cond returns the condition of an OpIf or OpSelect.
 func (in *Inst) Cond() Value {
 	in.expect(in.Op == OpIf || in.Op == OpSelect, "condition")

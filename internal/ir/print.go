@@ -65,6 +65,18 @@ func quoteName(name string) string { return strings.ReplaceAll(name, " ", "~") }
 // FuncString returns the text form of a function that refers to m's functions
 // and globals, with source positions if asked.
 func (m *Module) FuncString(f *Func, positions bool) string {
+	last := Pos(0)
+	return m.AnnotatedString(f, func(v Value) string {
+		if pos := f.At(v).Pos; positions && pos != last && pos != 0 {
+			last = pos
+			return m.Where(pos)
+		}
+		return ""
+	})
+}
+
+// AnnotatedString is FuncString with the caller's comment, unless that is empty, after each instruction.
+func (m *Module) AnnotatedString(f *Func, comment func(v Value) string) string {
 	p := printer{m: m, f: f, names: make([]int, f.Len())}
 	keyword := "func"
 	if f.Kernel != nil {
@@ -78,7 +90,7 @@ func (m *Module) FuncString(f *Func, positions bool) string {
 	for _, s := range f.Slots {
 		fmt.Fprintf(&p.out, "  slot %d %d\n", s.Size, s.Align)
 	}
-	depth, lastPos := 1, Pos(0)
+	depth := 1
 	for v := range f.Len() {
 		in := f.At(v)
 		if in.Op == OpNop || in.Op.IsFloating() {
@@ -89,9 +101,8 @@ func (m *Module) FuncString(f *Func, positions bool) string {
 		}
 		p.out.WriteString(strings.Repeat("  ", max(depth, 0)))
 		p.inst(v)
-		if positions && in.Pos != lastPos && in.Pos != 0 {
-			p.out.WriteString("  ; " + m.Where(in.Pos))
-			lastPos = in.Pos
+		if text := comment(v); text != "" {
+			p.out.WriteString("  ; " + text)
 		}
 		p.out.WriteByte('\n')
 		if in.Op == OpElse || in.Op.Opens() {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/back/machine/amd64/emulator"
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
@@ -47,7 +47,7 @@ func interpretingTwins(t testing.TB, subject *device) []*device {
 	if alone := *subject.config; alone.Trials {
 		// The clock decides which rival runs which work-items, so let each run them all.
 		alone.Trials = false
-		for alone.Strategy = range spmd.NumStrategies {
+		for alone.Strategy = range abi.NumStrategies {
 			twins = append(twins, twinOf(subject, "-"+alone.Strategy.String(), alone))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/back/machine/amd64/emulator"
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 type subjects [][]*device
 
 // forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
-var forcedVectors = map[spmd.Strategy]int{spmd.PrefetchSteps: 1, spmd.ScatterByLane: 2, spmd.OtherPrefetch: 4}
+var forcedVectors = map[abi.Strategy]int{abi.PrefetchSteps: 1, abi.ScatterByLane: 2, abi.OtherPrefetch: 4}
 
 // interpretedSuffix ends the name of a device that interprets vector IR.
 const interpretedSuffix = "-vector-ir"
@@ -78,10 +78,10 @@ func newSubjects(t *testing.T) subjects {
 			continue
 		}
 		usual = newCPU(t, set.String(), "", cpu.Config{InstructionSet: set, InterpretVectors: *vectorIR})
-		for strategy := spmd.Usual + 1; strategy < spmd.NumStrategies; strategy++ {
+		for strategy := abi.Usual + 1; strategy < abi.NumStrategies; strategy++ {
 			add("-"+strategy.String(), "", cpu.Config{Strategy: strategy, Vectors: forcedVectors[strategy], FastBitFields: strategy%2 == 1})
 		}
-		add("-jammed", "", cpu.Config{Strategy: spmd.SerialKernel, Vectors: 4})
+		add("-jammed", "", cpu.Config{Strategy: abi.SerialKernel, Vectors: 4})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})
 		add("-steady", "", cpu.Config{Steady: true})

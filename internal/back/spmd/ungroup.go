@@ -3,8 +3,11 @@ package spmd
 import (
 	"slices"
 
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // maxUngroupedMemory bounds the local and private bytes, of which a tile has a copy for each lane.
@@ -14,7 +17,7 @@ const maxUngroupedMemory = 32 << 10
 // work-item, or nil if that is not flat. Local variables become private, and
 // barriers go. Several such groups can then run together.
 func Ungroup(m *ir.Module, kernel int) *ir.Module {
-	f, traits := m.Funcs[kernel], TraitsOf(m, kernel)
+	f, traits := m.Funcs[kernel], abi.TraitsOf(m, kernel)
 	tellsSpaces := false
 	m.Walk(kernel, func(in *ir.Inst) { tellsSpaces = tellsSpaces || in.Op == ir.OpInSpace })
 	memory := m.LocalData(kernel).Size
@@ -26,14 +29,11 @@ func Ungroup(m *ir.Module, kernel int) *ir.Module {
 	if traits.Subgroups || traits.MayWait || tellsSpaces || slices.Contains(f.Params, ir.PtrLocal) || memory > maxUngroupedMemory || rereadsInLoop(m, kernel) {
 		return nil
 	}
-	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: m.Globals, Files: m.Files}
-	for _, index := range m.Reach(kernel) {
-		p := passes{Module: out, Func: withPrivatePointers(m.Funcs[index])}
-		p.run("ungroup", func(f *ir.Func) *ir.Func { return ungroup(m, f) })
-		p.apply(opt.Promote)
-		out.Funcs[index] = p.Func
-	}
-	if !TraitsOf(out, kernel).Flat {
+	out := pass.Table{
+		{Name: "ungroup", Run: func(m *ir.Module, f *ir.Func) *ir.Func { return ungroup(m, withPrivatePointers(f)) }},
+		opt.Promote,
+	}.OnKernel(m, kernel)
+	if !abi.TraitsOf(out, kernel).Flat {
 		return nil
 	}
 	return out
@@ -45,25 +45,24 @@ func rereadsInLoop(m *ir.Module, kernel int) bool {
 	const reads, synchronises = 1, 2
 	does := make([]uint8, len(m.Funcs))
 	for _, index := range m.Reach(kernel) {
-		f := m.Funcs[index]
-		loops := innermostLoops(f, f.Parents())
+		f := analysis.Of(m.Funcs[index])
 		within := make([]uint8, f.Len()) // by loop, and at None for the function
 		for v := f.Len() - 1; v > 0; v-- {
 			switch in := f.At(v); in.Op {
 			case ir.OpLoad:
-				if t := f.TypeOf(in.Args[0]); t == ir.PtrGlobal || t == ir.PtrGeneric {
+				if t := f.TypeOf(in.Address()); t == ir.PtrGlobal || t == ir.PtrGeneric {
 					within[v] = reads
 				}
 			case ir.OpBarrier, ir.OpFence, ir.OpAtomic:
 				within[v] = synchronises
 			case ir.OpCall:
-				within[v] = does[in.Imm]
+				within[v] = does[in.Callee()]
 			case ir.OpLoop:
 				if within[v] == reads|synchronises {
 					return true
 				}
 			}
-			within[loops[v]] |= within[v]
+			within[f.Loop(v)] |= within[v]
 		}
 		does[index] = within[ir.None]
 	}
@@ -92,15 +91,15 @@ func withPrivatePointers(f *ir.Func) *ir.Func {
 func ungroup(m *ir.Module, f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
 	r.Visit = func(v ir.Value) bool { return f.Op(v) == ir.OpBarrier }
-	slots := map[uint64]ir.Value{}
+	slots := map[int]ir.Value{}
 	for v := range f.Len() {
 		switch in := f.At(v); in.Op {
 		case ir.OpGlobalAddr:
-			if g := m.Globals[in.Imm]; g.Space == ir.Local {
-				if slots[in.Imm] == ir.None {
-					slots[in.Imm] = r.NewSlot(ir.Slot{Name: g.Name, Size: max(g.Size, 1), Align: g.Align})
+			if g := m.Globals[in.GlobalIndex()]; g.Space == ir.Local {
+				if slots[in.GlobalIndex()] == ir.None {
+					slots[in.GlobalIndex()] = r.NewSlot(ir.Slot{Name: g.Name, Size: max(g.Size, 1), Align: g.Align})
 				}
-				r.Set(v, slots[in.Imm])
+				r.Set(v, slots[in.GlobalIndex()])
 			}
 		case ir.OpWorkItem:
 			switch q, dim := in.Query(); q {

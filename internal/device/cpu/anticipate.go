@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -37,7 +37,7 @@ func (k *kernel) size() (n ir.Value) {
 
 // guess is a variant that is being compiled, or has been, before the first launch.
 type guess struct {
-	spmd.Variant
+	abi.Variant
 	codes func() []*machineCode // waits; none if it failed
 }
 
@@ -49,7 +49,7 @@ func (k *kernel) compileGuess() {
 		return
 	}
 	g := &guess{Variant: k.typicalVariant(k.typicalGroup())}
-	g.codes = sync.OnceValue(func() []*machineCode { return k.loadStrategies(g.Variant, []spmd.Strategy{g.Strategy}) })
+	g.codes = sync.OnceValue(func() []*machineCode { return k.loadStrategies(g.Variant, []abi.Strategy{g.Strategy}) })
 	k.mu.Lock()
 	needless := k.history.seen || k.program.closed.Load()
 	if !needless {
@@ -62,7 +62,7 @@ func (k *kernel) compileGuess() {
 }
 
 // takeGuess makes the guess a variant if it can serve a launch, which waits for it. The caller holds the lock.
-func (l *launch) takeGuess(want spmd.Facts) {
+func (l *launch) takeGuess(want abi.Facts) {
 	k, g := l.kernel, l.kernel.guess
 	if want.Streaming = false; g == nil || g.Facts != want {
 		return
@@ -76,12 +76,12 @@ func (l *launch) takeGuess(want spmd.Facts) {
 }
 
 // typicalVariant is for a size of work-groups, and small buffers that do not overlap.
-func (k *kernel) typicalVariant(local [3]uint64) spmd.Variant {
+func (k *kernel) typicalVariant(local [3]uint64) abi.Variant {
 	d := k.program.device
-	v := spmd.Variant{Facts: spmd.Facts{DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors}}
+	v := abi.Variant{Facts: abi.Facts{DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors, Plan: d.Plan}}
 	if k.Flat && max(local[0], local[1], local[2]) == 1 {
 		if local = k.typicalRange(); k.Loops {
-			v.Division = spmd.GroupsOfOne
+			v.Division = abi.GroupsOfOne
 		}
 	}
 	for dim, n := range local {

@@ -3,7 +3,7 @@ package cpu
 import (
 	"slices"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 )
 
 // A launch that has no variant of its own may borrow one that is right for it, though slower:
@@ -15,7 +15,7 @@ import (
 const exactVariants = 8
 
 // borrow returns nil if there is no variant to lend, or it is time to compile.
-func (l *launch) borrow(want spmd.Variant) *variant {
+func (l *launch) borrow(want abi.Variant) *variant {
 	k, size := l.kernel, l.header.NumGroups
 	if k.Flat {
 		size = l.Global
@@ -39,7 +39,7 @@ func (l *launch) borrow(want spmd.Variant) *variant {
 }
 
 // servesLarger reports whether code that assumes some facts is right for a launch that differs only in being larger.
-func servesLarger(assumed, launch spmd.Facts) bool {
+func servesLarger(assumed, launch abi.Facts) bool {
 	launch.Streaming = launch.Streaming && assumed.Streaming
 	if assumed.Division > launch.Division {
 		launch.Division, launch.Local = assumed.Division, assumed.Local // which only steers a flat kernel's tiles
@@ -51,7 +51,7 @@ func servesLarger(assumed, launch spmd.Facts) bool {
 }
 
 // generalise returns facts that hold for many more launches.
-func (k *kernel) generalise(facts spmd.Facts) spmd.Facts {
+func (k *kernel) generalise(facts abi.Facts) abi.Facts {
 	facts.Aligned = [3]bool{}
 	if !k.Flat {
 		facts.LocalIsBound = true
@@ -67,7 +67,7 @@ func (k *kernel) generalise(facts spmd.Facts) spmd.Facts {
 }
 
 // servesGenerally reports whether some facts are general, and hold for a launch.
-func (k *kernel) servesGenerally(assumed, launch spmd.Facts) bool {
+func (k *kernel) servesGenerally(assumed, launch abi.Facts) bool {
 	general := k.generalise(launch)
 	for dim, bound := range assumed.Local {
 		if general.LocalIsBound {
@@ -78,10 +78,10 @@ func (k *kernel) servesGenerally(assumed, launch spmd.Facts) bool {
 }
 
 // compileFor gives a launch code that it must wait for, and reports whether that is its own and not general.
-func (l *launch) compileFor(want spmd.Variant) (v *variant, isOwn bool, err error) {
+func (l *launch) compileFor(want abi.Variant) (v *variant, isOwn bool, err error) {
 	k := l.kernel
 	want.Known = slices.Clone(want.Known)
-	general := spmd.Variant{Facts: k.generalise(want.Facts), Known: want.Known}
+	general := abi.Variant{Facts: k.generalise(want.Facts), Known: want.Known}
 	hasGeneral := slices.ContainsFunc(k.variants, func(v *variant) bool {
 		return k.servesGenerally(v.Facts, want.Facts) && slices.Equal(v.Known, want.Known)
 	})

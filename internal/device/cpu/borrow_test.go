@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
@@ -13,7 +13,7 @@ const xorOfCounts = "kernel void k(global int *out, int n) { for (int i = 0; i <
 
 // divisionAfter launches a kernel whose code seems to cost compileTime and to run in no time.
 // It returns the division of the code that ended the launch.
-func (b bench) divisionAfter(t *testing.T, compileTime time.Duration, items int, args ...any) spmd.Division {
+func (b bench) divisionAfter(t *testing.T, compileTime time.Duration, items int, args ...any) abi.Division {
 	k := b.loadedKernel()
 	k.mu.Lock()
 	k.guess = nil // there is one if the first launch came late
@@ -36,11 +36,11 @@ func TestCodeForFewWorkItemsServesMoreUntilTheirOwnWouldPay(t *testing.T) {
 	out := b.ints(1000)
 	b.start(2, out, 4)
 	b.check(t, out, func(int) int { return 0 })
-	if got := b.divisionAfter(t, time.Hour, 1000, out, 3); got != spmd.FewItems {
+	if got := b.divisionAfter(t, time.Hour, 1000, out, 3); got != abi.FewItems {
 		t.Errorf("costly code was compiled again, for division %d", got)
 	}
 	b.check(t, out, func(int) int { return 3 })
-	if got := b.divisionAfter(t, 0, 1000, out, 2); got != spmd.Fine {
+	if got := b.divisionAfter(t, 0, 1000, out, 2); got != abi.Fine {
 		t.Errorf("code that costs nothing stayed that of division %d", got)
 	}
 	b.check(t, out, func(int) int { return 2 })
@@ -51,7 +51,7 @@ func TestALaunchThatProvesLongGivesUpBorrowedCode(t *testing.T) {
 	out := b.ints(1000)
 	b.start(2, out, 4)
 	b.check(t, out, func(int) int { return 0 })
-	if got := b.divisionAfter(t, time.Nanosecond, 1000, out, 3); got != spmd.Fine {
+	if got := b.divisionAfter(t, time.Nanosecond, 1000, out, 3); got != abi.Fine {
 		t.Errorf("the whole launch ran code of division %d", got)
 	}
 	b.check(t, out, func(int) int { return 3 })

@@ -5,6 +5,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/ir/pass"
@@ -17,8 +18,8 @@ type machineCode struct {
 	layout
 	memory      *jit.Code
 	vectorIR    *interp.Vectorised // in place of memory: see Config.InterpretVectors
-	strategy    spmd.Strategy
-	rivals      []spmd.Strategy
+	strategy    abi.Strategy
+	rivals      []abi.Strategy
 	compileTime time.Duration
 }
 
@@ -32,7 +33,7 @@ type layout struct {
 	dims      [3]int    // as in spmd.Program
 }
 
-func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
+func (k *kernel) load(v abi.Variant) (*machineCode, error) {
 	start := time.Now()
 	program, code, err := k.compile(v)
 	if err != nil {
@@ -54,18 +55,17 @@ func (k *kernel) load(v spmd.Variant) (*machineCode, error) {
 	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}
 	if k.Flat {
 		loaded.step, loaded.grain, loaded.order, loaded.dims = program.Tile, program.Grain, program.Dims, program.Dims
-		if program.RowsFirst {
+		if program.Plan.RowsFirst {
 			loaded.order[0], loaded.order[1] = loaded.order[1], loaded.order[0]
 		}
 	}
 	return loaded, nil
 }
 
-func (k *kernel) compile(v spmd.Variant) (program *spmd.Program, code *machine.Code, err error) {
+func (k *kernel) compile(v abi.Variant) (program *spmd.Program, code *machine.Code, err error) {
 	defer pass.Catch(&err)
 	backend := k.program.device.backend(k.program.opts.FlushDenormals)
-	has := backend.Capabilities()
-	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), spmd.Target{Lanes: has.Lanes, Registers: has.Registers, MaskRegisters: has.MaskRegisters > 0}, v)
+	program = spmd.Vectorise(k.module, k.index, k.globalAddresses(), backend.Capabilities(), v)
 	if tamper := k.program.device.Tamper; tamper != nil {
 		program.Module = tamper(program.Module, k.index)
 	}

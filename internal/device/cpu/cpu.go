@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -62,8 +62,10 @@ type Config struct {
 
 	// Vectors, if not zero, is how many vectors of work-items are in flight.
 	Vectors int
+	// Plan, if not empty, is forced on every kernel: see plan.Plan.
+	Plan string
 	// Strategy, if not the usual one, is the only one tried.
-	Strategy spmd.Strategy
+	Strategy abi.Strategy
 	// FewRegisters leaves the allocator as few registers as it can work with.
 	FewRegisters bool
 	// LargeBuffers compiles as if some buffer were too large for 32-bit offsets.
@@ -90,7 +92,7 @@ const maxThreads = 4096
 // changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
-	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: Cores, Strategy: spmd.DebuggedStrategy()}
+	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: Cores, Strategy: abi.DebuggedStrategy()}
 	if err != nil {
 		return config, err
 	}

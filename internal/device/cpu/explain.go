@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
@@ -15,7 +15,7 @@ type Explanation struct {
 	InstructionSet string
 	Lanes, Vectors int // lanes in a vector, and vectors in flight
 	Notes          []Note
-	IR             string
+	Plan, IR       string
 	Code           []byte
 	InnerSpills    int // stores of spilled values in the innermost loops
 }
@@ -36,7 +36,7 @@ func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Config{InstructionSet: max(set, AVX2), FastBitFields: host().isAMD, Strategy: spmd.DebuggedStrategy()}.Explain(m, kernel, local)
+	return Config{InstructionSet: max(set, AVX2), FastBitFields: host().isAMD, Strategy: abi.DebuggedStrategy()}.Explain(m, kernel, local)
 }
 
 // Explain is the function of that name for any configuration.
@@ -63,7 +63,7 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 		return nil, err
 	}
 	e := &Explanation{
-		InstructionSet: config.InstructionSet.String(), Lanes: config.InstructionSet.lanes(), Vectors: program.Vectors,
+		InstructionSet: config.InstructionSet.String(), Lanes: config.InstructionSet.lanes(), Vectors: program.Vectors, Plan: program.Plan.String(),
 		Code: code.Bytes[:code.TextSize], InnerSpills: code.InnerSpills,
 	}
 	for _, index := range program.Module.Reach(kernel) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/front"
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
@@ -125,7 +125,7 @@ func TestOnlySerialCodeThatWaitsIsInterleaved(t *testing.T) {
 	} {
 		source := "kernel void k(global uint *a, constant uint *table, int n) { uint x = get_global_id(0);" +
 			"for (int j = 0; j < n; j++) {" + step + "} a[get_global_id(0)] = x; }"
-		if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialKernel}, source); hasNote(e, "interleaved") != interleaved {
+		if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialKernel}, source); hasNote(e, "interleaved") != interleaved {
 			t.Errorf("%s: the notes are %v", step, e.Notes)
 		}
 	}
@@ -145,7 +145,7 @@ func TestASerialLoopsTripsMayBeLanes(t *testing.T) {
 	} {
 		source := "kernel void k(global float *a, global float *b, int n) { int x = get_global_id(0), count = 0; float total = 0;" +
 			"for (int i = x * n; i < x * n + n; i++) {" + step + "} a[x] = count + total; }"
-		if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialKernel}, source); hasNote(e, "trips are the lanes") != inStrips {
+		if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialKernel}, source); hasNote(e, "trips are the lanes") != inStrips {
 			t.Errorf("%s: the notes are %v", step, e.Notes)
 		}
 	}
@@ -157,14 +157,14 @@ func hasNote(e *Explanation, text string) bool {
 
 func TestTrialDivisionMayBeSerial(t *testing.T) {
 	const source = `kernel void k(global int *a) { int n = get_global_id(0), i = 2; while (i * i <= n && n % i) i++; a[n] = i; }`
-	if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialLoops}, source); !hasNote(e, "take turns") {
+	if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialLoops}, source); !hasNote(e, "take turns") {
 		t.Errorf("the notes are %v", e.Notes)
 	}
 }
 
 func TestAGridStrideLoopCanPrefetchItsSteps(t *testing.T) {
 	const source = `kernel void k(global float *a, int n) { for (int i = get_global_id(0); i < n; i += get_global_size(0)) a[i] += 1; }`
-	if e := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.PrefetchSteps}, source); !strings.Contains(e.IR, "prefetch") {
+	if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.PrefetchSteps}, source); !strings.Contains(e.IR, "prefetch") {
 		t.Errorf("nothing is prefetched:\n%s", e.IR)
 	}
 }
@@ -183,7 +183,7 @@ func TestFastBitFieldsShortenScalarCode(t *testing.T) {
 	const source = `kernel void k(global uint *a) { uint x = a[get_global_id(0)]; a[get_global_id(0)] = (x >> 8 & 255) * (x >> 16 & 255); }`
 	// VEX with map 0F38 and no prefix, then the opcode; with a prefix it would be a shift.
 	hasBextr := func(fast bool) bool {
-		code := explain(t, Config{InstructionSet: AVX2, Strategy: spmd.SerialKernel, FastBitFields: fast}, source).Code
+		code := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialKernel, FastBitFields: fast}, source).Code
 		for i := range len(code) - 3 {
 			if code[i] == 0xc4 && code[i+1]&31 == 2 && code[i+2]&3 == 0 && code[i+3] == 0xf7 {
 				return true

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -18,7 +18,7 @@ const hotRatio = 4
 // unroll, divisions become multiplications and strides be known. An argument
 // that has once changed is never trusted again, which bounds the recompiling.
 type history struct {
-	steady      []spmd.Known
+	steady      []abi.Known
 	seen        bool
 	compileTime time.Duration
 	runTime     time.Duration // since the last change, less what has paid for compiling
@@ -39,7 +39,7 @@ func (h *history) watch(f *ir.Func) {
 	}
 	for v := f.Len() - 1; v > 0; v-- {
 		if in := f.At(v); in.Op == ir.OpArg && matters[v] && in.Type.IsInt() && !in.Type.IsVector() {
-			h.steady = append(h.steady, spmd.Known{Param: int(in.Imm)})
+			h.steady = append(h.steady, abi.Known{Param: int(in.Imm)})
 		}
 		for _, a := range f.Operands(v) {
 			matters[a] = matters[a] || matters[v] && !f.Op(v).Reads()
@@ -56,7 +56,7 @@ func (h *history) note(args []core.Arg) {
 		h.seen = true
 	}
 	before := len(h.steady)
-	if h.steady = slices.DeleteFunc(h.steady, func(k spmd.Known) bool { return args[k.Param].Word != k.Bits }); len(h.steady) < before {
+	if h.steady = slices.DeleteFunc(h.steady, func(k abi.Known) bool { return args[k.Param].Word != k.Bits }); len(h.steady) < before {
 		h.runTime = 0
 	}
 }

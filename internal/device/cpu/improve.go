@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 )
 
 // improve counts time that a variant has run, on all cores together. As that pays for it, the kernel
@@ -69,7 +69,7 @@ func (k *kernel) nextImprovement(v *variant) improvement {
 		return nil
 	}
 	return func() improvement {
-		codes := k.loadStrategies(want, []spmd.Strategy{want.Strategy})
+		codes := k.loadStrategies(want, []abi.Strategy{want.Strategy})
 		return k.then(func() *variant {
 			if len(codes) == 0 {
 				k.history.steady = nil
@@ -85,7 +85,7 @@ func (k *kernel) nextImprovement(v *variant) improvement {
 
 // loadStrategies compiles a variant in several ways at once. Since the kernel
 // already has code, it leaves out any that fails.
-func (k *kernel) loadStrategies(v spmd.Variant, strategies []spmd.Strategy) []*machineCode {
+func (k *kernel) loadStrategies(v abi.Variant, strategies []abi.Strategy) []*machineCode {
 	codes := make([]*machineCode, len(strategies))
 	var compiling sync.WaitGroup
 	for i, strategy := range strategies {

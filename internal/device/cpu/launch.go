@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -17,10 +17,10 @@ import (
 type launch struct {
 	*core.Launch
 	kernel    *kernel
-	header    spmd.Header
+	header    abi.Header
 	arguments []byte // the block up to the end of the arguments, with room for the header
 	localSize int64
-	known     []spmd.Known
+	known     []abi.Known
 	job       job
 	native    nativeTask
 	printing  sync.Mutex // held by the thread that is writing its output
@@ -37,7 +37,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 	}()
 	l.Launch, l.kernel = from, k
 	l.job.threads, l.job.cancelled, l.job.inOrder = from.Units, &from.Cancelled, k.MayWait
-	l.header = spmd.Header{
+	l.header = abi.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
 		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),
 	}
@@ -66,8 +66,8 @@ func (l *launch) packArguments() {
 			copy(to, arg.Bytes)
 			continue
 		case param.Kind == ir.ParamLocal:
-			word = uint64(ir.AlignUp(l.localSize, spmd.LocalAlign(param)))
-			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), spmd.BlockAlign)
+			word = uint64(ir.AlignUp(l.localSize, abi.LocalAlign(param)))
+			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), abi.WorkspaceAlign)
 		case arg.Mem != nil:
 			word += uint64(hostmem.Address(arg.Mem.Host()))
 		}

@@ -6,7 +6,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
@@ -22,7 +22,7 @@ type nativeTask struct {
 	trial   *trial // if not nil, it chooses the code
 	layout
 	isBorrowed bool      // the variant was not made for this launch
-	begin, end [3]uint64 // as in spmd.Header
+	begin, end [3]uint64 // as in abi.Header
 	counts     [3]uint64 // of units, in the layout's order
 }
 
@@ -188,7 +188,7 @@ func (n *nativeTask) enter(t *thread) error {
 		return err
 	}
 	// A masked store to local memory may rewrite a vector's worth past its end.
-	size := n.kernel.args.End + n.localSize + spmd.BlockAlign
+	size := n.kernel.args.End + n.localSize + abi.WorkspaceAlign
 	if n.variant.OwnTallies != 0 {
 		return n.loadWithTallies(t, size)
 	}

@@ -3,7 +3,7 @@ package cpu
 import (
 	"errors"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
@@ -20,7 +20,7 @@ func optionally(compile func() error) {
 }
 
 // loadOptional returns nil if it fails.
-func (k *kernel) loadOptional(v spmd.Variant) (code *machineCode) {
+func (k *kernel) loadOptional(v abi.Variant) (code *machineCode) {
 	optionally(func() (err error) {
 		code, err = k.load(v)
 		return err

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/ir/pass"
@@ -79,9 +79,9 @@ type kernel struct {
 	module  *ir.Module // prepared
 	index   int
 	*ir.Func
-	spmd.Traits
-	limits  spmd.Limits
-	args    spmd.ArgLayout
+	abi.Traits
+	limits  abi.Limits
+	args    abi.ArgLayout
 	locals  ir.Segment
 	private int64
 
@@ -118,8 +118,8 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 func (p *program) newKernel(m *ir.Module, index int) *kernel {
 	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
 	k.history.watch(k.Func)
-	k.Traits, k.limits = spmd.TraitsOf(k.module, index), spmd.LimitsOf(k.Func)
-	k.args, k.locals = spmd.LayOutArgs(m, index), k.module.LocalData(index)
+	k.Traits, k.limits = abi.TraitsOf(k.module, index), abi.LimitsOf(k.Func)
+	k.args, k.locals = abi.LayOutArgs(m, index), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {
 		for _, s := range k.module.Funcs[reached].Slots {
 			k.private += min(s.Size, maxPrivateMemory+1)

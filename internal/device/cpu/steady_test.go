@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 )
 
 func TestEveryVariantGivesTheSameBits(t *testing.T) {
@@ -34,7 +34,7 @@ func TestEveryVariantGivesTheSameBits(t *testing.T) {
 			for (int k = 0; k < n; k++) sum += x * 1.1f + k;
 			out[i] = ` + test.result + "; out[i + 64] = sum; }"
 		var first []byte
-		for _, config := range []Config{{}, {Steady: true}, {Strategy: spmd.SerialKernel}, {Steady: true, Strategy: spmd.SerialKernel}} {
+		for _, config := range []Config{{}, {Steady: true}, {Strategy: abi.SerialKernel}, {Steady: true, Strategy: abi.SerialKernel}} {
 			config.InstructionSet = BestInstructionSet()
 			b := newBenchOn(t, config, source, test.options)
 			out := b.ints(2 * items)

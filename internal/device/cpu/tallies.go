@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -31,13 +31,13 @@ func (l *launch) isWorthOwning(m *core.Mem) bool {
 // tallies yields the parameter of each tally, and the offset of its copy after local memory.
 func (n *nativeTask) tallies() iter.Seq2[int, int64] {
 	return func(yield func(int, int64) bool) {
-		offset := n.kernel.args.End + ir.AlignUp(n.localSize, spmd.BlockAlign) + spmd.BlockAlign
+		offset := n.kernel.args.End + ir.AlignUp(n.localSize, abi.WorkspaceAlign) + abi.WorkspaceAlign
 		for i := range n.Args {
 			if n.variant.OwnTallies>>i&1 != 0 {
 				if !yield(i, offset) {
 					return
 				}
-				offset += ir.AlignUp(int64(n.Args[i].Mem.Size), spmd.BlockAlign)
+				offset += ir.AlignUp(int64(n.Args[i].Mem.Size), abi.WorkspaceAlign)
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func (n *nativeTask) tallies() iter.Seq2[int, int64] {
 
 func (n *nativeTask) loadWithTallies(t *thread, size int64) error {
 	for i, offset := range n.tallies() {
-		size = offset + int64(n.Args[i].Mem.Size) + spmd.BlockAlign
+		size = offset + int64(n.Args[i].Mem.Size) + abi.WorkspaceAlign
 	}
 	if err := n.load(t, n.scratch, size); err != nil {
 		return err

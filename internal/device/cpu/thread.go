@@ -3,7 +3,7 @@ package cpu
 import (
 	"unsafe"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -17,7 +17,7 @@ const minBlockSize = 64 << 10
 
 // thread is the memory that one goroutine needs to run kernels.
 type thread struct {
-	block   hostmem.Block // see spmd.Header
+	block   hostmem.Block // see abi.Header
 	scratch int64         // where in block the header is
 	stack   hostmem.Block
 	printf  printfBuffer
@@ -29,8 +29,8 @@ type thread struct {
 	nextFaultCheck uint64 // on core.Now's clock
 }
 
-func (t *thread) header() *spmd.Header {
-	return (*spmd.Header)(unsafe.Pointer(&t.block.Bytes[t.scratch]))
+func (t *thread) header() *abi.Header {
+	return (*abi.Header)(unsafe.Pointer(&t.block.Bytes[t.scratch]))
 }
 
 // reserve makes a block hold at least size bytes. Its content may be lost.

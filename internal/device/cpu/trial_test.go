@@ -4,13 +4,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 )
 
 func newTestTrial(count int) *trial {
 	var codes []*machineCode
 	for i := range count {
-		codes = append(codes, &machineCode{layout: layout{scratch: int64(100 * i), step: [3]uint64{8 << i, 4 >> i, 1}}, strategy: spmd.Strategy(i)})
+		codes = append(codes, &machineCode{layout: layout{scratch: int64(100 * i), step: [3]uint64{8 << i, 4 >> i, 1}}, strategy: abi.Strategy(i)})
 	}
 	return newTrial(codes[0], codes[1:])
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/trefoil/trefoil/internal/back/spmd"
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -16,10 +16,10 @@ const maxVariants = 64
 
 // variant is a kernel compiled for some kind of launch. The kernel's lock guards its code.
 type variant struct {
-	spmd.Variant
+	abi.Variant
 	code      *machineCode
 	hasSteady bool // it knows all the arguments that are steady
-	untried   []spmd.Strategy
+	untried   []abi.Strategy
 	trial     *trial
 	itemTime  atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
 	sampled   atomicFloat // the size of the last launch that was new enough to be sampled
@@ -32,38 +32,38 @@ func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()
 func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 
 // describe returns what code for the launch may assume.
-func (l *launch) describe(local [3]uint64) spmd.Variant {
+func (l *launch) describe(local [3]uint64) abi.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
-	v := spmd.Variant{Facts: spmd.Facts{SmallIDs: true, Strategy: d.Strategy, Parts: d.Vectors}, Known: l.known[:0]}
+	v := abi.Variant{Facts: abi.Facts{SmallIDs: true, Strategy: d.Strategy, Parts: d.Vectors, Plan: d.Plan}, Known: l.known[:0]}
 	for dim, size := range local {
 		v.Local[dim] = int32(size)
 		if k.Flat {
 			v.Local[dim] = roughSize(size, lanes)
 		}
-		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < spmd.SmallID/2 && !d.LargeBuffers
+		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < abi.SmallID/2 && !d.LargeBuffers
 		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
 	}
-	if v.Division = l.division(lanes); v.Division == spmd.FewItems {
+	if v.Division = l.division(lanes); v.Division == abi.FewItems {
 		v.Local, v.Aligned = [3]int32{2, 1, 1}, [3]bool{} // one variant serves all such sizes
 	}
-	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= spmd.SmallBuffer && l.Shared <= spmd.SmallBuffer, true
+	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= abi.SmallBuffer && l.Shared <= abi.SmallBuffer, true
 	var footprint uint64
 	for i := range l.Args {
 		arg, param := &l.Args[i], &k.Kernel.Params[i]
 		switch param.Kind {
 		case ir.ParamSampler:
-			v.Known = append(v.Known, spmd.Known{Param: i, Bits: arg.Word})
+			v.Known = append(v.Known, abi.Known{Param: i, Bits: arg.Word})
 		case ir.ParamImage:
 			format := arg.Mem.Image.Format
-			v.Known = append(v.Known, spmd.Known{Param: i, Bits: uint64(format.Order) | uint64(format.Type)<<32})
+			v.Known = append(v.Known, abi.Known{Param: i, Bits: uint64(format.Order) | uint64(format.Type)<<32})
 		}
 		if arg.Mem != nil {
 			footprint += arg.Mem.Size
 			if k.Tallies>>i&1 != 0 && arg.Word == 0 && l.isWorthOwning(arg.Mem) {
 				v.OwnTallies |= 1 << i
 			}
-			v.SmallBuffers = v.SmallBuffers && arg.Mem.Size <= spmd.SmallBuffer
+			v.SmallBuffers = v.SmallBuffers && arg.Mem.Size <= abi.SmallBuffer
 			v.DistinctBuffers = v.DistinctBuffers && !slices.ContainsFunc(l.Args[:i], func(other core.Arg) bool { return overlap(arg.Mem, other.Mem) })
 		}
 	}
@@ -77,19 +77,19 @@ func (l *launch) describe(local [3]uint64) spmd.Variant {
 	return v
 }
 
-func (l *launch) division(lanes uint64) spmd.Division {
+func (l *launch) division(lanes uint64) abi.Division {
 	const few = 2
 	k, items, alone := l.kernel, l.Global[0]*l.Global[1]*l.Global[2], l.Local == [3]uint64{1, 1, 1}
 	switch {
 	case !k.Flat || !k.Loops || l.staysInStep():
 	case items <= few*uint64(l.Units):
-		return spmd.FewItems
+		return abi.FewItems
 	case alone && items < few*lanes*uint64(l.Units):
-		return spmd.FewVectors
+		return abi.FewVectors
 	case alone:
-		return spmd.GroupsOfOne
+		return abi.GroupsOfOne
 	}
-	return spmd.Fine
+	return abi.Fine
 }
 
 // staysInStep reports whether a group's work-items may count on moving together, which rules out serial code.
@@ -165,7 +165,7 @@ func (l *launch) chooseCode(local [3]uint64) error {
 }
 
 // find returns a variant if the kernel has it, and makes it the most recently used.
-func (k *kernel) find(want spmd.Variant) *variant {
+func (k *kernel) find(want abi.Variant) *variant {
 	for i, v := range k.variants {
 		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
 			return k.use(i)
@@ -181,7 +181,7 @@ func (k *kernel) use(index int) *variant {
 	return v
 }
 
-func (k *kernel) add(want spmd.Variant, code *machineCode) *variant {
+func (k *kernel) add(want abi.Variant, code *machineCode) *variant {
 	v := &variant{Variant: want, code: code, untried: code.rivals}
 	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
 	k.history.compileTime = code.compileTime

@@ -1,0 +1,323 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/back/spmd/shape"
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
+
+// When neighbouring work-items load neighbouring float4s, a cluster transposes
+// them into a vector of xs, one of ys, and so on. Arithmetic that treats the
+// components alike does not care which is where, so they can stay as memory
+// has them. This file finds where that saves shuffles, after Larsen and
+// Amarasinghe, "Exploiting Superword Level Parallelism" (2000).
+
+// Pack is values that are the components of one thing. Unless it is loose, its
+// first member holds all the components of the first few lanes, and so on.
+type Pack struct {
+	Members []ir.Value // or the stores
+	// Loose values are computed as usual, and shuffled for a pack that uses them.
+	IsLoose    bool
+	Inputs     []PackInput
+	IsUnpacked bool // something wants the members as usual
+
+	family *Pack   // a tree of the packs that feed each other
+	saving float64 // of shuffles, by the family, at its root
+}
+
+// PackInput is what the members get as one of their operands, or from an exit or a loop.
+type PackInput struct {
+	giver ir.Value // None for an operand
+	*Pack
+}
+
+func (p *Pack) root() *Pack {
+	for p.family != nil {
+		if p.family.family != nil {
+			p.family = p.family.family
+		}
+		p = p.family
+	}
+	return p
+}
+
+func (p *Pack) join(other *Pack) {
+	if a, b := p.root(), other.root(); a != b {
+		b.family = a
+	}
+}
+
+type packFinder struct {
+	*Version
+	packOf   []*Pack
+	all      []*Pack
+	users    [][]use    // by value, in order
+	straight []ir.Value // by value: where its stretch of straight code begins; None if that is serial
+}
+
+type use struct {
+	user    ir.Value
+	operand int
+}
+
+// findPacks returns the pack of each value and store that is in one, or nil if
+// there are none.
+func (v *Version) findPacks() []*Pack {
+	finder := packFinder{Version: v}
+	for x, c := range v.Clusters {
+		if c != nil && c.Members[0] == ir.Value(x) && v.isDense(c) {
+			finder.seed(c)
+		}
+	}
+	for i := 0; i < len(finder.all); i++ { // it grows meanwhile
+		finder.findInputs(finder.all[i])
+		finder.findUsers(finder.all[i])
+	}
+	for _, p := range finder.all {
+		p.root().saving += finder.saving(p)
+	}
+	for x, p := range finder.packOf {
+		if p != nil && !(p.root().saving > 0) {
+			finder.packOf[x] = nil
+		}
+	}
+	return finder.packOf
+}
+
+func (s *packFinder) survey() {
+	f, n := s.F, s.F.Len()
+	s.packOf, s.users, s.straight = make([]*Pack, n), make([][]use, n), make([]ir.Value, n)
+	for v, start := ir.Value(1), ir.Value(1); v < n; v++ {
+		in := f.At(v)
+		if in.Op.IsBracket() {
+			start = v
+		}
+		if c := s.F.Parent(v); c == ir.None || s.straight[c] != ir.None && !s.Serial[c] {
+			s.straight[v] = start
+		}
+		for i, a := range f.Operands(v) {
+			if s.Of[a].IsVector() {
+				s.users[a] = append(s.users[a], use{v, i})
+			}
+		}
+	}
+}
+
+// isDense reports whether a cluster, or nil, seems to move all that lies between one lane and the next.
+func (s *Version) isDense(c *Cluster) bool {
+	if c == nil {
+		return false
+	}
+	address, size := s.AddressOf(c.Members[0])
+	count := int(address.Stride / size)
+	return !c.IsNarrow && address.Kind == shape.Affine && address.Stride%size == 0 && isTransposable(count) &&
+		c.End-c.Low == size*int64(len(c.Members)) && len(c.Members)%count == 0
+}
+
+// seed makes packs of a dense cluster.
+func (s *packFinder) seed(c *Cluster) {
+	address, size := s.AddressOf(c.Members[0])
+	if s.packOf == nil {
+		s.survey()
+	}
+	inOrder := make([]ir.Value, len(c.Members))
+	for _, member := range c.Members {
+		_, offset := analysis.SplitOffset(s.F.Func, s.F.At(member).Args[0])
+		t := s.F.AccessType(member)
+		if t != s.F.AccessType(c.Members[0]) || t.IsPtr() || (offset-c.Low)%size != 0 || s.straight[member] == ir.None {
+			return
+		}
+		inOrder[(offset-c.Low)/size] = member
+	}
+	if slices.Contains(inOrder, ir.None) {
+		return
+	}
+	for members := range slices.Chunk(inOrder, int(address.Stride/size)) {
+		s.add(members).join(s.packOf[inOrder[0]])
+	}
+}
+
+func isTransposable(count int) bool {
+	return count == 3 || count > 1 && count <= ir.MaxLen && count&(count-1) == 0
+}
+
+func (s *packFinder) add(members []ir.Value) *Pack {
+	p := &Pack{Members: members}
+	for _, member := range members {
+		s.packOf[member] = p
+	}
+	s.all = append(s.all, p)
+	return p
+}
+
+// packFor returns the pack of some values, which it makes if they are alike.
+func (s *packFinder) packFor(values []ir.Value) *Pack {
+	if p := s.packOf[values[0]]; p != nil && slices.Equal(p.Members, values) {
+		return p
+	}
+	first := s.F.At(values[0])
+	meets := (first.Op.IsReceiver()) && !s.Serial[first.Construct()]
+	alike := (meets || first.Op.IsLanewise() || first.Op == ir.OpSelect) && s.straight[values[0]] != ir.None &&
+		!first.Type.IsPtr() && (!first.Op.IsDivision() || first.Type != ir.I64)
+	for i, v := range values {
+		in := s.F.At(v)
+		alike = alike && in.Op == first.Op && in.Type == first.Type && in.Flags == first.Flags && s.straight[v] == s.straight[values[0]] &&
+			s.F.TypeOf(in.Args[0]) == s.F.TypeOf(first.Args[0]) && s.Of[v].IsVector() && s.Of[v].Dims == s.Of[values[0]].Dims &&
+			s.packOf[v] == nil && !slices.Contains(values[:i], v)
+	}
+	if !alike {
+		return &Pack{Members: values, IsLoose: true}
+	}
+	return s.add(values)
+}
+
+func mapped(values []ir.Value, to func(ir.Value) ir.Value) []ir.Value {
+	out := make([]ir.Value, len(values))
+	for i, v := range values {
+		out[i] = to(v)
+	}
+	return out
+}
+
+func (s *packFinder) findInputs(p *Pack) {
+	f, first := s.F, s.F.At(p.Members[0])
+	take := func(giver ir.Value, operand func(member ir.Value) ir.Value) {
+		input := s.packFor(mapped(p.Members, operand))
+		if p.Inputs = append(p.Inputs, PackInput{giver, input}); !input.IsLoose {
+			p.join(input)
+		}
+	}
+	takeFrom := func(giver ir.Value) {
+		take(giver, func(member ir.Value) ir.Value { return f.Given(giver, member) })
+	}
+	switch first.Op {
+	case ir.OpLoad:
+	case ir.OpStore:
+		take(ir.None, func(member ir.Value) ir.Value { return f.At(member).Args[1] })
+	case ir.OpParam, ir.OpResult:
+		for giver := range f.Givers(p.Members[0]) {
+			takeFrom(giver)
+		}
+	default:
+		for i := range first.Op.Arity() {
+			take(ir.None, func(member ir.Value) ir.Value { return f.At(member).Args[i] })
+		}
+	}
+}
+
+// taker returns the value that a use goes into.
+func (s *packFinder) taker(u use) ir.Value {
+	if op := s.F.Op(u.user); op.IsExit() || op == ir.OpLoop {
+		return s.F.Receiver(u.user, u.operand)
+	}
+	return u.user
+}
+
+// findUsers tries the first users of the members as a pack, then the second,
+// and so on: that is how arithmetic on short vectors was split.
+func (s *packFinder) findUsers(p *Pack) {
+	for n := 0; !slices.ContainsFunc(p.Members, func(member ir.Value) bool { return len(s.users[member]) <= n }); n++ {
+		s.packFor(mapped(p.Members, func(member ir.Value) ir.Value { return s.taker(s.users[member][n]) }))
+	}
+}
+
+// saving estimates the shuffles that a pack saves, which is minus infinity if it cannot be had.
+func (s *packFinder) saving(p *Pack) (saving float64) {
+	f, first, last := s.F, slices.Min(p.Members), slices.Max(p.Members)
+	if f.Op(first) == ir.OpLoad || f.Op(first) == ir.OpStore {
+		saving = s.transposeCost(p, f.AccessType(first))
+	}
+	for _, input := range p.Inputs {
+		if !input.IsLoose {
+			continue
+		}
+		// Stores and exits have all their operands at hand; arithmetic needs them at its first member.
+		isLate := func(v ir.Value) bool { return v > first && !f.Op(v).IsFloating() }
+		if f.Op(first) != ir.OpStore && input.giver == ir.None && slices.ContainsFunc(input.Members, isLate) {
+			return math.Inf(-1)
+		}
+		saving -= s.packingCost(input.Pack)
+	}
+	for _, member := range p.Members {
+		for _, u := range s.users[member] {
+			if s.isPackedUse(p, u) {
+				continue
+			}
+			if p.IsUnpacked = true; s.whenUsed(u) < last && f.Op(first) != ir.OpLoad {
+				return math.Inf(-1)
+			}
+		}
+	}
+	if p.IsUnpacked {
+		saving -= s.transposeCost(p, f.TypeOf(first))
+	}
+	return saving
+}
+
+// whenUsed returns the earliest place at which a use may need its value.
+func (s *packFinder) whenUsed(u use) ir.Value {
+	if taker := s.packOf[u.user]; taker != nil && s.F.Op(u.user).IsPure() {
+		return slices.Min(taker.Members)
+	}
+	return u.user
+}
+
+func (s *packFinder) isPackedUse(p *Pack, u use) bool {
+	switch taker := s.packOf[s.taker(u)]; {
+	case taker == nil || s.F.Op(u.user) == ir.OpLoad:
+		return false
+	case s.F.Op(u.user) == ir.OpStore:
+		return u.operand == 1 && taker.Inputs[0].Pack == p
+	case s.taker(u) != u.user:
+		return taker.InputFrom(u.user) == p
+	default:
+		return taker.Inputs[u.operand].Pack == p
+	}
+}
+
+func (p *Pack) InputFrom(giver ir.Value) *Pack {
+	return p.Inputs[slices.IndexFunc(p.Inputs, func(input PackInput) bool { return input.giver == giver })].Pack
+}
+
+// weight returns about how often a pack is computed.
+func (s *packFinder) weight(p *Pack) float64 {
+	weight := 1.0
+	for loop := s.F.Loop(slices.Max(p.Members)); loop != ir.None; loop = s.F.Loop(loop) {
+		weight *= loopWeight
+	}
+	return weight
+}
+
+func (s *packFinder) transposeCost(p *Pack, t ir.Type) float64 {
+	if t.Bits() < 32 || t.IsPtr() {
+		return math.Inf(1)
+	}
+	return s.weight(p) * math.Log2(float64(len(p.Members))) * float64(t.Bits()/32)
+}
+
+func (s *packFinder) packingCost(loose *Pack) float64 {
+	t, same, scalar := s.F.TypeOf(loose.Members[0]), loose.AllSame(), s.AllScalar(loose)
+	switch {
+	case same && scalar:
+		return 0
+	case scalar || same && t.Bits() == 32:
+		return s.weight(loose) * 0.9
+	}
+	return s.transposeCost(loose, t)
+}
+
+func (p *Pack) AllSame() bool { return slices.Min(p.Members) == slices.Max(p.Members) }
+
+func (s *Version) AllScalar(p *Pack) bool {
+	return !slices.ContainsFunc(p.Members, func(v ir.Value) bool { return !s.Of[v].IsScalar() })
+}
+
+func (v *Version) PackOf(x ir.Value) *Pack {
+	if v.packs == nil {
+		return nil
+	}
+	return v.packs[x]
+}

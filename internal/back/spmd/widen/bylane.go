@@ -1,0 +1,126 @@
+package widen
+
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
+
+// This file has what must be done one lane at a time.
+
+// There is a temporary place for each of up to three operands, and one for results.
+const resultTemp = 3
+
+func (z *vectoriser) tempAddress(which int) ir.Value {
+	return z.PtrOffset(z.workspace, z.writer.temps[which])
+}
+
+func (z *vectoriser) laneAddress(which int, t ir.Type, lane ir.Value) ir.Value {
+	return z.PtrOffset(z.PtrAdd(z.workspace, z.BinaryInt(ir.OpMul, z.Resize(lane, ir.I64, false), int64(t.Size()))), z.writer.temps[which])
+}
+
+// spill puts a vector in one of the temporary places, and returns a way to read its lanes.
+func (z *vectoriser) spill(which int, x ir.Value) func(lane ir.Value) ir.Value {
+	t := z.TypeOf(x).Elem()
+	if in := z.At(x); in.Op == ir.OpConst || in.Op == ir.OpUndef || in.Op == ir.OpSplat {
+		return func(ir.Value) ir.Value { return z.Extract(x, 0) }
+	}
+	z.Store(z.tempAddress(which), x, 1, 0)
+	return func(lane ir.Value) ir.Value {
+		if index, constant := z.ConstBits(lane); constant && z.IsConstVector(x) {
+			return z.Extract(x, int(index))
+		}
+		return z.Load(t, z.laneAddress(which, t, lane), t.Size(), 0)
+	}
+}
+
+// addressBatch is how many lanes' offsets are read at once. Read after a store
+// to a computed address, each would wait for the last, in case they overlapped.
+const addressBatch = 8
+
+// spillAddresses returns a way to get the address that a lane has.
+func (z *vectoriser) spillAddresses(base, offsets ir.Value) func(lane ir.Value) ir.Value {
+	offsetOf := z.spill(0, offsets)
+	var read [ir.MaxLen]ir.Value
+	return func(lane ir.Value) ir.Value {
+		index, constant := z.ConstInt(lane)
+		if !constant {
+			return z.PtrAdd(base, offsetOf(lane))
+		}
+		if read[index] == ir.None {
+			for i := index; i < min(index+addressBatch, int64(z.Lanes)); i++ {
+				read[i] = z.Resize(offsetOf(z.Int(ir.I32, i)), ir.I64, true)
+			}
+		}
+		return z.PtrAdd(base, read[index])
+	}
+}
+
+// eachLane emits code for the lanes of a mask, in order.
+func (z *vectoriser) eachLane(mask ir.Value, body func(lane ir.Value)) {
+	if z.IsConstVector(mask) {
+		for lane := range z.Lanes {
+			if set, _ := z.ConstLane(mask, lane); set != 0 {
+				body(z.Int(ir.I32, int64(lane)))
+			}
+		}
+		return
+	}
+	z.eachBit(z.Convert(ir.OpMaskBits, ir.I32, mask), body)
+}
+
+// eachBit emits a loop over the set bits of an integer, from the lowest.
+func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
+	loop := z.Loop(ir.UnrollNever, bits)
+	if z.Reachable() {
+		left := z.Param(loop, 0)
+		z.BreakIf(z.CompareInt(ir.OpEq, left, 0), loop)
+		body(z.Unary(ir.OpCtz, left))
+		z.Continue(loop, z.Binary(ir.OpAnd, left, z.BinaryInt(ir.OpAdd, left, -1)))
+	}
+	z.End()
+}
+
+// divertIdleLanes points the lanes that are not running at a spare place, if
+// that is within reach, since a loop over the others is hard to predict.
+//
+// A base that is not at a known distance from the block may be anywhere if no lane is running. The
+// new offsets are then from the block, which all valid places are near.
+func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, newOffsets, newMask ir.Value) {
+	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
+		return base, offsets, mask
+	}
+	t, spare, all := z.TypeOf(offsets), z.writer.temps[resultTemp], z.Const(z.maskType(), 1)
+	block := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.workspace)
+	if from, offset := analysis.SplitOffset(z.Func, base); from == block && int64(int32(spare-offset)) == spare-offset {
+		return base, z.Select(mask, offsets, z.Int(t, spare-offset)), all
+	}
+	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
+	distance := z.Resize(z.Binary(ir.OpSub, address(base), address(z.workspace)), t, false)
+	return block, z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, spare)), all
+}
+
+// someLane returns a value as the last lane of a mask has it.
+func (z *vectoriser) someLane(v ir.Value, part int, mask ir.Value) ir.Value {
+	if z.Of[v].IsScalar() {
+		return z.first(v, part)
+	}
+	lane := z.BinaryInt(ir.OpXor, z.Unary(ir.OpClz, z.Convert(ir.OpMaskBits, ir.I32, mask)), 31)
+	return z.spill(0, z.vector(v, part))(lane)
+}
+
+// collect runs code for each lane of a mask, and returns the vector of its results.
+func (z *vectoriser) collect(t ir.Type, mask ir.Value, body func(lane ir.Value) ir.Value) ir.Value {
+	z.eachLane(mask, func(lane ir.Value) { z.Store(z.laneAddress(resultTemp, t, lane), body(lane), 1, 0) })
+	return z.Load(z.wideType(t), z.tempAddress(resultTemp), 1, 0)
+}
+
+func (z *vectoriser) divideByLane(v ir.Value) {
+	in := z.src.At(v)
+	z.note(v, "64-bit division is done lane by lane")
+	for part := range z.Owners(z.Of[v].Dims) {
+		x, y := z.spill(0, z.vector(in.Args[0], part)), z.spill(1, z.vector(in.Args[1], part))
+		z.define(v, part, z.collect(in.Type, z.maskFor(z.Of[v].Dims, part), func(lane ir.Value) ir.Value {
+			return z.Binary(in.Op, x(lane), y(lane))
+		}))
+	}
+}

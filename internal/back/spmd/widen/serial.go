@@ -1,0 +1,131 @@
+package widen
+
+import (
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/ir"
+)
+
+// A gather costs the same however few lanes want it, and a divergent loop runs
+// as long as its slowest lane. Code that does little else is faster as scalar
+// code, one work-item after another. This file emits a construct that way: a
+// whole eachItem loop, or a part of one between stretches of vector code.
+
+const serialNote = "work-items take turns here, as scalar code"
+
+// serialConstruct runs a construct that has no exit past its end for each
+// running lane in turn. Values go in and out through arrays.
+func (z *vectoriser) serialConstruct(c ir.Value) {
+	f, n := z.src, int64(z.Lanes)
+	z.note(c, serialNote)
+	arrays := map[ir.Value]int64{}
+	element := func(v, index ir.Value) ir.Value {
+		size := int64(abi.InMemory(plain(f.TypeOf(v))).Size())
+		if arrays[v] == 0 {
+			arrays[v] = z.scratch.Allocate(n*int64(z.Parts())*size, 1)
+		}
+		return z.PtrOffset(z.PtrAdd(z.workspace, z.BinaryInt(ir.OpMul, index, size)), arrays[v])
+	}
+	running := z.Int(ir.I64, 0)
+	for part := range z.Parts() {
+		first := z.Int(ir.I64, int64(part)*n)
+		bits := z.Resize(z.Convert(ir.OpMaskBits, ir.I32, z.mask[part]), ir.I64, false)
+		running = z.Binary(ir.OpOr, running, z.Binary(ir.OpShl, bits, first))
+		for _, v := range inputsOf(f, c) {
+			if !z.Of[v].IsUniform() {
+				putValue(z.Builder, element(v, first), z.vector(v, part))
+			}
+		}
+	}
+	z.eachBit(running, func(lane ir.Value) {
+		z.oneItem(c, func(v ir.Value) ir.Value {
+			if z.Of[v].IsUniform() {
+				return z.first(v, 0)
+			}
+			return takeValue(z.Builder, element(v, lane), plain(f.TypeOf(v)))
+		}, func(result, x ir.Value) { putValue(z.Builder, element(result, lane), x) })
+	})
+	for v := f.End(c) + 1; v < f.Next(c); v++ {
+		for part := range z.Owners(z.Of[v].Dims) {
+			z.define(v, part, takeValue(z.Builder, element(v, z.Int(ir.I64, int64(part)*n)), z.wideType(f.TypeOf(v))))
+		}
+	}
+}
+
+// inputsOf returns the values from outside a construct that it uses.
+func inputsOf(f *ir.Func, c ir.Value) (inputs []ir.Value) {
+	for v := c; v < f.End(c); v++ {
+		for _, a := range f.Operands(v) {
+			if a < c || f.Op(a).IsFloating() {
+				inputs = append(inputs, a)
+			}
+		}
+	}
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
+}
+
+// oneItem emits a construct for a single work-item.
+func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output func(result, x ir.Value)) {
+	f := z.src
+	if z.copier == nil {
+		z.copier = ir.RewriteInto(z.Builder, f)
+	}
+	r, finished := z.copier, z.Block()
+	for _, v := range inputsOf(f, c) {
+		r.Set(v, input(v))
+	}
+	r.Visit = func(v ir.Value) bool {
+		switch op := f.Op(v); {
+		case op == ir.OpUnreachable:
+			z.Break(finished)
+		case op == ir.OpLoop:
+			inits := slices.Clone(r.NewOperands(v))
+			if s := z.stripAt(v); s != nil {
+				inits = z.runStrips(s, inits)
+			}
+			r.OpenLoop(v, inits)
+			r.Regions(v)
+			r.SetResults(v, r.End())
+		case op.Opens() || op.IsExit():
+			return false
+		default:
+			r.Set(v, z.scalarInstruction(v, r.NewOperands(v)))
+		}
+		return true
+	}
+	if f.At(c).IsEachItem() {
+		r.SetLabel(c, finished)
+		r.Regions(c)
+	} else {
+		r.Range(c, f.Next(c))
+	}
+	for v := f.End(c) + 1; v < f.Next(c) && z.Reachable(); v++ {
+		output(v, r.Get(v))
+	}
+	z.End()
+}
+
+func (z *vectoriser) scalarInstruction(v ir.Value, operands []ir.Value) ir.Value {
+	in := z.src.Insts[v]
+	in.Type = plain(in.Type)
+	switch in.Op {
+	case ir.OpCall:
+		return z.scalarCall(v, operands)
+	case ir.OpAtomic:
+		return z.scalarAtomic(v, operands[0], operands[1], operands[2])
+	case ir.OpFence:
+		z.fence(v)
+		return ir.None
+	case ir.OpLoad, ir.OpStore:
+		if variable := z.variable(v); variable != ir.None {
+			operands[0] = variable
+		} else if in.Op == ir.OpStore && z.Of[in.Args[0]].IsScalar() {
+			z.storeOnce(v, operands[0], operands[1])
+			return ir.None
+		}
+	}
+	copy(in.Args[:], operands)
+	return z.emitPlain(in)
+}
