@@ -187,3 +187,14 @@ func TestOverlap(t *testing.T) {
 		}
 	}
 }
+
+func TestExitTests(t *testing.T) {
+	f := parse(t, "%l = loop i32:0|%i = param i32|%c = lts bool %i arg:2"+leaveUnless("%c")+
+		"%d = eq bool %i arg:3|%u = if %d|store #4 arg:0 %i|break %l|else|break %u|end|"+ // does more than leave
+		"%e = eq bool %i i32:7"+leaveIf("%e")+"%n = add i32 %i i32:1|continue %l %n|end")
+	ifs := all(f, ir.OpIf)
+	want := []ExitTest{{ifs[0], false, true}, {ifs[2], true, true}}
+	if got := ExitTests(f.Func, all(f, ir.OpLoop)[0]); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

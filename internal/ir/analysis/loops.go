@@ -23,6 +23,16 @@ func AsExitTest(f *ir.Func, loop, v ir.Value) (ExitTest, bool) {
 	return ExitTest{}, false
 }
 
+// ExitTests returns the exit tests of a loop, in order.
+func ExitTests(f *ir.Func, loop ir.Value) (tests []ExitTest) {
+	for v := f.Body(loop); v < f.End(loop); v = f.Next(v) {
+		if test, ok := AsExitTest(f, loop, v); ok {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
 // BackEdge returns a loop's continue, if it has just one and that ends its body; else None.
 func (f *Func) BackEdge(loop ir.Value) ir.Value {
 	for exit := range f.Exits(loop) {
@@ -104,12 +114,7 @@ func (f *Func) TripCount(loop ir.Value, limit int, constant func(v ir.Value) (ui
 	if back == ir.None {
 		return 0, false
 	}
-	var tests []ExitTest
-	for v := f.Body(loop); v < f.End(loop); v = f.Next(v) {
-		if test, ok := AsExitTest(f.Func, loop, v); ok {
-			tests = append(tests, test)
-		}
-	}
+	tests := ExitTests(f.Func, loop)
 	trip := constantTrip{f: f.Func, loop: loop, constant: constant}
 	trip.begin(f.Operands(loop))
 	for ; trips <= limit; trips++ {
