@@ -175,17 +175,10 @@ func (in *Inst) SetAlign(bytes int) {
 	in.Imm = uint64(bytes)
 }
 
-// Object returns the number that a back end without pointers has given to the memory of an access. See SetObject.
+// Object returns the number of the memory that an access of a Pointerless function is to. Its Address is an index into that.
 func (in *Inst) Object() int {
 	in.expect(in.Op.has(addresses), "object")
 	return int(in.Link)
-}
-
-// SetObject says which of its back end's arrays an access is to. Its address is then only an
-// index, so the function is no longer valid IR, though it can still be copied and printed.
-func (in *Inst) SetObject(id int) {
-	in.expect(in.Op.has(addresses), "object")
-	in.Link = Value(id)
 }
 
 // IsVolatile reports whether the instruction, which may be any, is an access that must happen as written.

@@ -79,6 +79,11 @@ type Func struct {
 	Inlining Inlining
 	Kernel   *Kernel // nil unless the host can launch it
 
+	// Pointerless marks a function that a back end without pointers has lowered. No value in it is a pointer,
+	// an image or a sampler: an access names an [Inst.Object] and takes an integer, and a call
+	// passes an i32 for each such parameter. The binary form cannot hold one.
+	Pointerless bool
+
 	Slots []Slot
 	Insts []Inst
 	Lists []Value

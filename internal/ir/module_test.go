@@ -58,6 +58,30 @@ func TestTextRoundTrip(t *testing.T) {
 	}
 }
 
+func TestPointerlessFunctions(t *testing.T) {
+	const text = `func @width image -> i32
+func @f -> void pointerless
+  %1 = call i32 @width i32:3
+  %2 = load f32 object:0 %1
+  store object:2 i64:4096 %2
+  %3 = atomic i32 #add object:1 i32:0 %1 i32:undef
+  return
+`
+	m := mustParse(t, text)
+	if diff := cmp.Diff(text, m.String()); diff != "" {
+		t.Error(diff)
+	}
+	for _, damage := range [][2]string{{"i64:4096", "global:4096"}, {"i64:4096", "f32:1"}, {"load f32", "load f32 #4"}, {"i32:3", "image:undef"}} {
+		if _, err := Parse(strings.Replace(text, damage[0], damage[1], 1)); err == nil {
+			t.Errorf("%s is accepted in place of %s", damage[1], damage[0])
+		}
+	}
+	m.Funcs[1].Pointerless = false
+	if Verify(m) == nil {
+		t.Error("an ordinary function may take an integer for an address")
+	}
+}
+
 func TestBinaryRoundTrip(t *testing.T) {
 	m := sample(t)
 	data := Encode(m)

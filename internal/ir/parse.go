@@ -124,8 +124,9 @@ func (p *parser) header(words []string) {
 		arrow := slices.Index(words, "->")
 		f := &Func{
 			Name: parseName(words[1]), Result: parseType(words[arrow+1]),
-			Linkage:  Linkage(indexOfWord(linkageNames[:], words)),
-			Inlining: Inlining(indexOfWord(inliningNames[:], words)),
+			Linkage:     Linkage(indexOfWord(linkageNames[:], words)),
+			Inlining:    Inlining(indexOfWord(inliningNames[:], words)),
+			Pointerless: slices.Contains(words, "pointerless"),
 		}
 		for _, word := range words[2:arrow] {
 			f.Params = append(f.Params, parseType(word))
@@ -223,6 +224,9 @@ func (p *parser) instHead(words []string) (Inst, []string) {
 		in.Imm, words = uint64(p.m.FuncNamed(parseName(words[0]))), words[1:]
 	} else if len(words) > 0 && words[0][0] == '#' {
 		in.Imm, words = parseImmediate(op, words[0][1:]), words[1:]
+	}
+	if p.f.Pointerless && op.has(addresses) {
+		in.Link, words = Value(parseInt(strings.TrimPrefix(words[0], "object:"))), words[1:]
 	}
 	return in, words
 }

@@ -14,6 +14,7 @@ import (
 // Floating instructions are written where they are used, as in i32:7, f32:0.5,
 // i32:undef, arg:0, slot:1, @table and global_id:0, or global_id:0<=255 for an i32 with a limit.
 // #imm is an alignment, a component, an unroll hint, an atomic's kind or an address space.
+// An access of a pointerless function has object:N ahead of its operands.
 // Parse reads it back, less positions and what the host knows of kernels.
 
 var queryNames = [numQueries]string{
@@ -86,7 +87,11 @@ func (m *Module) AnnotatedString(f *Func, comment func(v Value) string) string {
 	for _, t := range f.Params {
 		p.out.WriteString(" " + t.String())
 	}
-	fmt.Fprintf(&p.out, " -> %s%s%s\n", f.Result, linkageNames[f.Linkage], inliningNames[f.Inlining])
+	fmt.Fprintf(&p.out, " -> %s%s%s", f.Result, linkageNames[f.Linkage], inliningNames[f.Inlining])
+	if f.Pointerless {
+		p.out.WriteString(" pointerless")
+	}
+	p.out.WriteByte('\n')
 	for _, s := range f.Slots {
 		fmt.Fprintf(&p.out, "  slot %d %d\n", s.Size, s.Align)
 	}
@@ -146,6 +151,9 @@ func (p *printer) inst(v Value) {
 		p.out.WriteString(" #" + immediateNames[in.Op][in.Imm])
 	case in.Imm != 0:
 		fmt.Fprintf(&p.out, " #%d", in.Imm)
+	}
+	if p.f.Pointerless && in.Op.has(addresses) {
+		fmt.Fprintf(&p.out, " object:%d", in.Object())
 	}
 	for _, a := range p.f.Operands(v) {
 		p.out.WriteString(" " + p.operand(a))

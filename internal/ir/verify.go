@@ -70,6 +70,8 @@ func require(holds bool, rule string) {
 	}
 }
 
+func refersToMemory(t Type) bool { return t.IsPtr() || t == Image || t == Sampler }
+
 func (c *verifier) signature() {
 	require(c.Result.valid() && c.Linkage <= PerModule && c.Inlining <= InlineNever, "invalid signature")
 	for _, t := range c.Params {
@@ -103,6 +105,7 @@ func (c *verifier) body() {
 		in := c.At(v)
 		c.at, c.opName = v, in.Op.String()
 		require(in.Type.valid(), "invalid type")
+		require(!c.Pointerless || !refersToMemory(in.Type), "a pointerless function has a pointer, an image or a sampler")
 		if in.Op == OpNop {
 			continue
 		}
@@ -236,6 +239,10 @@ func (c *verifier) specialTypes(v Value) bool {
 		arg[i] = c.TypeOf(args[i])
 	}
 	address := arg[0].IsPtr() && !arg[0].IsVector()
+	isAligned := validAlign(int64(in.Imm))
+	if c.Pointerless {
+		address, isAligned = (arg[0] == I32 || arg[0] == I64) && in.Link >= 0, in.Imm == 0
+	}
 	isNumber := func(t Type) bool { return t.IsInt() || t.IsFloat() }
 	isOffset := func(t Type) bool { return t.Elem() == I32 || t.Elem() == I64 }
 	switch in.Op {
@@ -261,7 +268,11 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpCall:
 		callee := c.m.Funcs[in.Imm]
 		for i, a := range args {
-			require(c.TypeOf(a) == callee.Params[i], "an argument has the wrong type for "+callee.Name)
+			want := callee.Params[i]
+			if c.Pointerless && refersToMemory(want) {
+				want = I32
+			}
+			require(c.TypeOf(a) == want, "an argument has the wrong type for "+callee.Name)
 		}
 		return t == callee.Result && len(args) == len(callee.Params)
 	case OpSelect:
@@ -277,9 +288,9 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpInSpace:
 		return t == Bool && arg[0] == PtrGeneric && in.Imm < uint64(Generic)
 	case OpLoad:
-		return address && t != Void && validAlign(int64(in.Imm))
+		return address && t != Void && isAligned
 	case OpStore:
-		return address && t == Void && validAlign(int64(in.Imm))
+		return address && t == Void && isAligned
 	case OpAtomic:
 		return address && (t == I32 || t == I64) && arg[1] == t && arg[2] == t && in.Imm < uint64(numAtomicKinds)
 	case OpFence, OpBarrier:
