@@ -105,7 +105,8 @@ func TestCapabilitiesAreOnlyThoseNeededAndAllowed(t *testing.T) {
 				got = append(got, operands[0])
 			}
 		})
-		if slices.Sort(got); !slices.Equal(got, c.want) {
+		slices.Sort(got)
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%s with %q needs %v, want %v", c.source, c.flags, got, c.want)
 		}
 	}

@@ -36,7 +36,8 @@ type hostRange struct {
 }
 
 func (h *host) check(result vk.Result) {
-	if h.t.Helper(); result != vk.Success {
+	h.t.Helper()
+	if result != vk.Success {
 		h.t.Fatal(result)
 	}
 }
@@ -230,7 +231,8 @@ func (h *host) bind(commands vk.CommandBuffer, r *compiler.Reflection, k compile
 		put(&b.pushed, p.Offset, wordBytes(facts[p.Name]...)[:p.Size])
 	}
 	for _, s := range r.SpecConstants {
-		if b.spec[s.ID] = launch.dims; s.Name != "work_dim" {
+		b.spec[s.ID] = launch.dims
+		if s.Name != "work_dim" {
 			b.spec[s.ID] = facts[s.Name[:len(s.Name)-2]][s.Name[len(s.Name)-1]-'x']
 		}
 	}

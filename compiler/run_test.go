@@ -137,7 +137,8 @@ func testLayouts(t *testing.T, h *host) {
 				launch.offset[0] = 1000
 			}
 			h.run(m, k.Name, launch, got)
-			if onCPU(t, text, "", k.Name, launch, want); !sameData(got, want) || sameData(want, randomArgs(sizes[k.Name]...)) {
+			onCPU(t, text, "", k.Name, launch, want)
+			if !sameData(got, want) || sameData(want, randomArgs(sizes[k.Name]...)) {
 				t.Errorf("%s with %q gives\n%x, and the CPU\n%x", k.Name, flags, got, want)
 			}
 			for _, a := range k.Args {
@@ -157,7 +158,8 @@ func testGroups(t *testing.T, h *host) {
 		launch := hostRange{dims: 1, global: [3]uint32{2 * size, 1, 1}, local: [3]uint32{size, 1, 1}}
 		got, want := randomArgs(8*int(size), 8*int(size)), randomArgs(8*int(size), 8*int(size))
 		h.run(m, name, launch, got)
-		if onCPU(t, text, "-cl-std=CL3.0", name, launch, want); !sameData(got, want) || sameData(want, randomArgs(8*int(size), 8*int(size))) {
+		onCPU(t, text, "-cl-std=CL3.0", name, launch, want)
+		if !sameData(got, want) || sameData(want, randomArgs(8*int(size), 8*int(size))) {
 			t.Errorf("%s gives\n%x, and the CPU\n%x", name, got[0].data, want[0].data)
 		}
 	}
@@ -177,7 +179,8 @@ func testImages(t *testing.T, h *host) {
 	}
 	got, want := newArgs(), newArgs()
 	h.run(compileValid(t, text, ""), "pictures", smallLaunch, got)
-	if onCPU(t, text, "", "pictures", smallLaunch, want); !sameData(got, want) || sameData(want, newArgs()) {
+	onCPU(t, text, "", "pictures", smallLaunch, want)
+	if !sameData(got, want) || sameData(want, newArgs()) {
 		t.Errorf("got\n%x, and the CPU\n%x", got[2].data, want[2].data)
 	}
 }

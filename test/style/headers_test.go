@@ -16,7 +16,7 @@ import (
 
 // foldersNotYetConverted are exempt from the rule for now.
 var foldersNotYetConverted = []string{
-	"compiler", "internal/back", "internal/device", "internal/ir", "internal/tools/codehash", "test/differential",
+	"internal/back", "internal/device", "internal/ir", "internal/tools/codehash", "test/differential",
 }
 
 // The header of an if or a switch may declare variables, and do nothing else before its test.

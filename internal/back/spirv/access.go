@@ -25,21 +25,21 @@ func (l *lowerer) advance(at location, bytes int) location {
 // access lowers an instruction that looks through a pointer.
 func (l *lowerer) access(v ir.Value) ir.Value {
 	in := l.Src.At(v)
-	t, align := l.p.numberType(in.Type), int(in.Imm)
+	t := l.p.numberType(in.Type)
 	return l.valueOf(t, l.dispatch(in.Args[0], func(at location) []ir.Value {
 		switch {
 		case in.Op == ir.OpInSpace:
-			return []ir.Value{l.Truth(at.space == ir.Space(in.Imm))}
+			return []ir.Value{l.Truth(at.space == in.TestedSpace())}
 		case in.Op == ir.OpLoad:
-			return l.load(at, t, align, in.Flags)
+			return l.load(at, t, in.Align(), in.Flags)
 		case in.Op == ir.OpAtomic:
-			return []ir.Value{l.atomic(at, ir.AtomicKind(in.Imm), l.Get(in.Args[1]), l.Get(in.Args[2]))}
+			return []ir.Value{l.atomic(at, in.AtomicKind(), l.Get(in.Stored()), l.Get(in.Expected()))}
 		case at.writable():
-			x := l.address(in.Args[1])
-			if l.Src.TypeOf(in.Args[1]) == ir.Sampler {
+			x := l.address(in.Stored())
+			if l.Src.TypeOf(in.Stored()) == ir.Sampler {
 				x = l.Resize(x, ir.I32, false)
 			}
-			l.store(at, x, align, in.Flags)
+			l.store(at, x, in.Align(), in.Flags)
 		}
 		return nil
 	}))
@@ -58,7 +58,8 @@ func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell,
 	o := start.object
 	chunk, unit := chunkType(t, align), o.unit
 	if o.class == physical {
-		if unit = chunk; !l.p.allows(physical, unit) {
+		unit = chunk
+		if !l.p.allows(physical, unit) {
 			unit = ir.I32
 		}
 	}
@@ -139,36 +140,36 @@ func (l *lowerer) exactQuotient(x ir.Value, shift int64, depth int) ir.Value {
 }
 
 func (l *lowerer) loadCell(c cell, flags ir.Flags) ir.Value {
-	return l.Emit(ir.Inst{Op: ir.OpLoad, Flags: flags, Type: c.t, Link: ir.Value(c.id), Args: [3]ir.Value{c.at}})
+	return l.LoadObject(c.t, c.id, c.at, flags)
 }
 
 func (l *lowerer) storeCell(c cell, x ir.Value, flags ir.Flags) {
-	l.Emit(ir.Inst{Op: ir.OpStore, Flags: flags, Link: ir.Value(c.id), Args: [3]ir.Value{c.at, x}})
+	l.StoreObject(c.id, c.at, x, flags)
 }
 
 func (l *lowerer) updateCell(c cell, kind ir.AtomicKind, x, expected ir.Value) ir.Value {
-	return l.Emit(ir.Inst{Op: ir.OpAtomic, Type: c.t, Link: ir.Value(c.id), Args: [3]ir.Value{c.at, x, expected}, Imm: uint64(kind)})
+	return l.AtomicObject(kind, c.id, c.at, x, expected)
 }
 
-// part returns the wanted bits of a cell's content.
-func (l *lowerer) part(c cell, content ir.Value, wanted ir.Type) ir.Value {
+// wantedBits returns the wanted bits of a cell's content.
+func (l *lowerer) wantedBits(c cell, content ir.Value, wanted ir.Type) ir.Value {
 	if c.shift == ir.None {
 		return content
 	}
 	return l.Resize(l.Binary(ir.OpShrU, content, c.shift), wanted, false)
 }
 
-// inPlace returns a part moved to its bits of a cell, and the mask of the other bits.
-func (l *lowerer) inPlace(c cell, part ir.Value) (placed, others ir.Value) {
-	mask := l.Binary(ir.OpShl, l.Const(c.t, l.TypeOf(part).Mask()), c.shift)
-	return l.Binary(ir.OpShl, l.Resize(part, c.t, false), c.shift), l.Not(mask)
+// inPlace returns a narrow value moved to its bits of a cell, and a word in which the other bits are set.
+func (l *lowerer) inPlace(c cell, piece ir.Value) (placed, others ir.Value) {
+	ones := l.Binary(ir.OpShl, l.Const(c.t, l.TypeOf(piece).Mask()), c.shift)
+	return l.Binary(ir.OpShl, l.Resize(piece, c.t, false), c.shift), l.Not(ones)
 }
 
 // load returns the components of a t.
 func (l *lowerer) load(at location, t ir.Type, align int, flags ir.Flags) []ir.Value {
 	var pieces []ir.Value
 	l.cells(at, loadedType(t, align), align, func(c cell, wanted ir.Type) {
-		pieces = append(pieces, l.components(l.part(c, l.loadCell(c, flags), wanted))...)
+		pieces = append(pieces, l.components(l.wantedBits(c, l.loadCell(c, flags), wanted))...)
 	})
 	return l.repack(pieces, t.Elem(), t.Len())
 }
@@ -206,13 +207,13 @@ func (l *lowerer) store(at location, x ir.Value, align int, flags ir.Flags) {
 		if pieces == nil {
 			pieces = l.repack(l.components(x), wanted.Elem(), t.Size()/wanted.Elem().Size())
 		}
-		part := l.Build(pieces[:wanted.Len()]...)
+		piece := l.Build(pieces[:wanted.Len()]...)
 		pieces = pieces[wanted.Len():]
 		if c.shift == ir.None {
-			l.storeCell(c, part, flags)
+			l.storeCell(c, piece, flags)
 			return
 		}
-		placed, others := l.inPlace(c, part)
+		placed, others := l.inPlace(c, piece)
 		if at.class == private {
 			l.storeCell(c, l.Binary(ir.OpOr, l.Binary(ir.OpAnd, l.loadCell(c, flags), others), placed), flags)
 			return
@@ -240,7 +241,7 @@ func (l *lowerer) atomic(at location, kind ir.AtomicKind, x, expected ir.Value) 
 		// An object with atomics of both widths does the narrow ones on its wide units.
 		retry := l.Loop(ir.UnrollNever, l.updateCell(c, ir.AtomicLoad, l.Undef(c.t), l.Undef(c.t)))
 		before := l.Param(retry, 0)
-		seen := l.part(c, before, t)
+		seen := l.wantedBits(c, before, t)
 		placed, others := l.inPlace(c, l.combine(kind, seen, x, expected))
 		found := l.updateCell(c, ir.AtomicCompareExchange, l.Binary(ir.OpOr, l.Binary(ir.OpAnd, before, others), placed), before)
 		l.BreakIf(l.Compare(ir.OpEq, found, before), retry, seen)

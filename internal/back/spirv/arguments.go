@@ -39,7 +39,7 @@ type formatArgument struct {
 // pod is a plain-data argument: a value, or a pointer that is a device address.
 type pod struct {
 	ordinal      int
-	layout       *ir.Layout
+	cType        *ir.Layout
 	offset, size int64
 }
 
@@ -64,7 +64,7 @@ func (c *clspvModule) placeArguments() {
 		b.used, b.usedLengths = slices.Repeat([]bool{c.ArgInfo}, len(b.f.Params)), nil
 		for _, in := range b.f.Insts {
 			if in.Op == ir.OpArg {
-				b.used[in.Imm] = true
+				b.used[in.ArgIndex()] = true
 			}
 		}
 		b.placeKernel()
@@ -93,7 +93,7 @@ func (b *binder) note(ordinal int, kind uint32, operands ...uint32) {
 
 func (b *binder) placeKernel() {
 	push := b.add(object{class: pushConstants, space: ir.Constant, size: b.pushedSize}).object
-	b.pushBlock = push
+	b.pushObject = push
 	pods, formats := b.findPods(), findFormatQueries(b.entry.m, b.f)
 	where := b.choosePodPlace(pods, len(formats))
 	position := 0
@@ -118,11 +118,13 @@ func (b *binder) placeKernel() {
 		b.placeLocal(i)
 	}
 	if !b.Unclustered && len(pods) > 0 {
-		// Only a block that is the kernel's alone counts as an argument, which may be unused.
+		// clspv treats the struct as one more argument, which may be unused and takes up a binding,
+		// unless it has to share the push constants with other values.
 		awkward := containsType(pods, func(l *ir.Layout) bool { return l.Elem != nil || isOneOf(l, b.NarrowNotPushed) })
 		alone := where != PodsPushed || b.Pods == PodsPushed || b.pushedSize == 0 && len(formats) == 0 && !awkward
 		if !alone || slices.ContainsFunc(pods, func(p pod) bool { return b.used[p.ordinal] }) {
-			if b.placePods(pods, where, position); alone {
+			b.placePods(pods, where, position)
+			if alone {
 				b.binding(position)
 			}
 		}
@@ -147,11 +149,11 @@ func (b *binder) findPods() (pods []pod) {
 	for i, p := range b.f.Kernel.Params {
 		switch {
 		case p.Kind == ir.ParamValue:
-			pods = append(pods, pod{ordinal: i, layout: p.Layout, size: int64(b.f.Params[i].Size())})
+			pods = append(pods, pod{ordinal: i, cType: p.Layout, size: int64(b.f.Params[i].Size())})
 		case p.Kind == ir.ParamStruct:
-			pods = append(pods, pod{ordinal: i, layout: p.Layout, size: p.Layout.Size})
+			pods = append(pods, pod{ordinal: i, cType: p.Layout, size: p.Layout.Size})
 		case p.Kind == ir.ParamBuffer && b.Options.DeviceAddresses && !b.inUniform(i):
-			pods = append(pods, pod{ordinal: i, layout: &ir.Layout{Size: 8, Align: 8, Scalar: "pointer", Len: 1}, size: 8})
+			pods = append(pods, pod{ordinal: i, cType: &ir.Layout{Size: 8, Align: 8, Scalar: "pointer", Len: 1}, size: 8})
 		}
 	}
 	return pods
@@ -160,8 +162,9 @@ func (b *binder) findPods() (pods []pod) {
 // cluster lays pods out as a struct, and returns its size and alignment.
 func cluster(pods []pod, structAlign int64) (size, align int64) {
 	for i := range pods {
-		l := pods[i].layout
-		if pods[i].offset = ir.AlignUp(size, l.Align); l.Scalar == "" {
+		l := pods[i].cType
+		pods[i].offset = ir.AlignUp(size, l.Align)
+		if l.Scalar == "" {
 			pods[i].offset = ir.AlignUp(pods[i].offset, structAlign)
 		}
 		size, align = pods[i].offset+l.Size, max(align, l.Align)
@@ -198,7 +201,7 @@ func containsType(pods []pod, test func(*ir.Layout) bool) bool {
 		seen[l] = true
 		return test(l) || l.Elem != nil && within(l.Elem) || slices.ContainsFunc(l.Fields, func(f ir.Field) bool { return within(f.Layout) })
 	}
-	return slices.ContainsFunc(pods, func(p pod) bool { return within(p.layout) })
+	return slices.ContainsFunc(pods, func(p pod) bool { return within(p.cType) })
 }
 
 // isOneOf reports whether a type is numbers with one of some sizes.
@@ -236,23 +239,24 @@ func (b *binder) placePods(pods []pod, where PodPlace, position int) {
 	}
 	_, align := cluster(pods, structAlign)
 	end := pods[len(pods)-1].offset + pods[len(pods)-1].size
-	var block place
+	var holder place
 	valueKind, pointerKind := uint32(spv.ReflectArgumentPodStorageBuffer), uint32(spv.ReflectArgumentPointerUniform)
 	switch where {
 	case PodsPushed:
-		block = place{b.pushBlock, ir.AlignUp(b.pushedSize, align)}
-		block.size, valueKind, pointerKind = block.offset+end, spv.ReflectArgumentPodPushConstant, spv.ReflectArgumentPointerPushConstant
+		holder = place{b.pushObject, ir.AlignUp(b.pushedSize, align)}
+		holder.size, valueKind, pointerKind = holder.offset+end, spv.ReflectArgumentPodPushConstant, spv.ReflectArgumentPointerPushConstant
 	case PodsInUniform:
-		block, valueKind = b.describe(object{class: uniformBuffer, space: ir.Constant, size: end}, position), spv.ReflectArgumentPodUniform
+		holder, valueKind = b.describe(object{class: uniformBuffer, space: ir.Constant, size: end}, position), spv.ReflectArgumentPodUniform
 	default:
-		block = b.describe(object{class: storageBuffer, space: ir.Constant, size: end}, position)
+		holder = b.describe(object{class: storageBuffer, space: ir.Constant, size: end}, position)
 	}
-	block.inWords = true
+	holder.inWords = true
 	for _, p := range pods {
-		at, kind := place{block.object, block.offset + p.offset}, valueKind
+		at, kind := place{holder.object, holder.offset + p.offset}, valueKind
 		b.args[p.ordinal] = at
 		if b.f.Kernel.Params[p.ordinal].Kind == ir.ParamBuffer {
-			if kind = pointerKind; where == PodsInStorage {
+			kind = pointerKind
+			if where == PodsInStorage {
 				unsupported(b.f, "with -physical-storage-buffers its arguments must fit push constants or a uniform buffer")
 			}
 			b.args[p.ordinal] = b.add(object{class: physical, space: b.f.Params[p.ordinal].Space(), address: at})
@@ -260,7 +264,7 @@ func (b *binder) placePods(pods []pod, where PodPlace, position int) {
 		if where == PodsPushed {
 			b.note(p.ordinal, kind, uint32(at.offset), uint32(p.size))
 		} else {
-			b.note(p.ordinal, kind, block.set, block.binding, uint32(at.offset), uint32(p.size))
+			b.note(p.ordinal, kind, holder.set, holder.binding, uint32(at.offset), uint32(p.size))
 		}
 	}
 }
@@ -316,8 +320,8 @@ func findFormatQueries(m *ir.Module, f *ir.Func) (found []formatArgument) {
 	for ordinal, p := range f.Kernel.Params {
 		for _, kind := range [...]uint32{spv.ReflectImageArgumentInfoChannelOrderPushConstant, spv.ReflectImageArgumentInfoChannelDataTypePushConstant} {
 			for v := ir.Value(1); v < f.Len() && p.Kind == ir.ParamImage; v++ {
-				if in := f.At(v); in.Op == ir.OpCall && builtInName(m.Funcs[in.Imm].Name) == formatFunctions[kind] {
-					if image := f.At(f.Operands(v)[0]); image.Op != ir.OpArg || int(image.Imm) == ordinal {
+				if in := f.At(v); in.Op == ir.OpCall && builtInName(m.Funcs[in.Callee()].Name) == formatFunctions[kind] {
+					if image := f.At(f.Operands(v)[0]); image.Op != ir.OpArg || image.ArgIndex() == ordinal {
 						found = append(found, formatArgument{ordinal: ordinal, kind: kind})
 						break
 					}

@@ -5,19 +5,19 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-type formTraits uint8
+type spellingTraits uint8
 
 const (
-	extended  formTraits = 1 << iota // the instruction is GLSL.std.450's
-	signed                           // narrow operands need their signs
-	overflows                        // a narrow result needs cutting
-	rounds                           // the driver must not rearrange it
+	extended  spellingTraits = 1 << iota // the instruction is GLSL.std.450's
+	signed                               // narrow operands need their signs
+	overflows                            // a narrow result needs cutting
+	rounds                               // the driver must not rearrange it
 )
 
-// forms has the operations that are one instruction.
-var forms = [...]struct {
+// spellings has the operations that are one instruction.
+var spellings = map[ir.Op]struct {
 	op     uint32
-	traits formTraits
+	traits spellingTraits
 }{
 	ir.OpAdd:      {spv.OpIAdd, overflows},
 	ir.OpSub:      {spv.OpISub, overflows},
@@ -73,6 +73,9 @@ var forms = [...]struct {
 	ir.OpBitcast:  {spv.OpBitcast, 0},
 }
 
+// logicalOps has the instructions that take truth values, where the bitwise ones take only integers.
+var logicalOps = map[ir.Op]uint32{ir.OpAnd: spv.OpLogicalAnd, ir.OpOr: spv.OpLogicalOr, ir.OpXor: spv.OpLogicalNotEqual}
+
 func (e *emitter) arithmetic(v ir.Value) spv.ID {
 	in := e.f.At(v)
 	t, from, args := in.Type, e.f.TypeOf(in.Args[0]), e.values(e.f.Operands(v))
@@ -81,7 +84,7 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 		return e.resize(args[0], t, from, in.Op == ir.OpSExt)
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		if t == ir.Bool {
-			return e.op([...]uint32{spv.OpLogicalAnd, spv.OpLogicalOr, spv.OpLogicalNotEqual}[in.Op-ir.OpAnd], t, args...)
+			return e.op(logicalOps[in.Op], t, args...)
 		}
 	case ir.OpShl, ir.OpShrS, ir.OpShrU:
 		args[1] = e.shiftCount(in.Args[1], false)
@@ -90,7 +93,10 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 		down := e.op(spv.OpShiftRightLogical, t, args[0], e.shiftCount(in.Args[1], true))
 		return e.cut(e.op(spv.OpBitwiseOr, t, up, down), t)
 	case ir.OpMulHiS, ir.OpMulHiU:
-		op := [...]uint32{spv.OpSMulExtended, spv.OpUMulExtended}[in.Op-ir.OpMulHiS]
+		op := uint32(spv.OpUMulExtended)
+		if in.Op.IsSigned() {
+			op = spv.OpSMulExtended
+		}
 		both := e.Define(&e.body, op, e.Type(spv.OpTypeStruct, e.typeOf(t), e.typeOf(t)), args...)
 		return e.op(spv.OpCompositeExtract, t, both, 1)
 	case ir.OpAbs:
@@ -103,30 +109,30 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 		return e.glsl(spv.GLSLUMin, t, e.glsl(spv.GLSLFindILsb, t, args...), e.Uint(32))
 	}
 
-	if int(in.Op) >= len(forms) || forms[in.Op].op == 0 {
+	spelling, found := spellings[in.Op]
+	if !found {
 		panic("no SPIR-V for " + in.Op.String())
 	}
-	form := forms[in.Op]
 	for i := range args {
-		if form.traits&signed != 0 && (i == 0 || in.Op != ir.OpShrS) {
+		if spelling.traits&signed != 0 && (i == 0 || in.Op != ir.OpShrS) {
 			args[i] = e.withSign(args[i], from)
 		}
 	}
 	var id spv.ID
-	if form.traits&extended != 0 {
-		id = e.glsl(form.op, t, args...)
+	if spelling.traits&extended != 0 {
+		id = e.glsl(spelling.op, t, args...)
 	} else {
-		id = e.op(form.op, t, args...)
+		id = e.op(spelling.op, t, args...)
 	}
 	// Drivers take the lack of this as leave to reassociate and to ignore NaN, not only to fuse.
 	liberties := in.Flags
-	if e.fr.repeatable {
+	if e.layout.repeatable {
 		liberties = 0
 	}
-	if form.traits&rounds != 0 && liberties&ir.FlagReassociate == 0 || from.IsFloat() && in.Op.IsCompare() && liberties&ir.FlagFinite == 0 {
+	if spelling.traits&rounds != 0 && liberties&ir.FlagReassociate == 0 || from.IsFloat() && in.Op.IsCompare() && liberties&ir.FlagFinite == 0 {
 		e.Decorate(id, spv.DecorationNoContraction)
 	}
-	if form.traits&overflows != 0 {
+	if spelling.traits&overflows != 0 {
 		return e.cut(id, t)
 	}
 	return id
@@ -135,11 +141,11 @@ func (e *emitter) arithmetic(v ir.Value) spv.ID {
 // shiftCount returns a count, or its negative, modulo its type's width.
 func (e *emitter) shiftCount(count ir.Value, negate bool) spv.ID {
 	t := e.f.TypeOf(count)
-	mask := uint64(t.Bits() - 1)
+	last := uint64(t.Bits() - 1)
 	if n, ok := e.f.ConstBits(count); ok && negate {
-		return e.Uint(uint32(-n & mask))
+		return e.Uint(uint32(-n & last))
 	} else if ok {
-		return e.Uint(uint32(n & mask))
+		return e.Uint(uint32(n & last))
 	}
 	id := e.value(count)
 	if t == ir.I64 {
@@ -148,7 +154,7 @@ func (e *emitter) shiftCount(count ir.Value, negate bool) spv.ID {
 	if negate {
 		id = e.op(spv.OpSNegate, ir.I32, id)
 	}
-	return e.op(spv.OpBitwiseAnd, ir.I32, id, e.Uint(uint32(mask)))
+	return e.op(spv.OpBitwiseAnd, ir.I32, id, e.Uint(uint32(last)))
 }
 
 // cut clears the bits of a word that are not a narrow t's.

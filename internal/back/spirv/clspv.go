@@ -9,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
+	"github.com/trefoil/trefoil/internal/ir/pass"
 )
 
 // Options are the choices that clspv's flags make. Target.DeviceAddresses is -physical-storage-buffers.
@@ -47,10 +48,10 @@ func (o *Options) IsNative(symbol string) bool {
 type entry struct {
 	m *ir.Module
 	f *ir.Func
-	*frame
-	pushBlock *object
-	arguments []argument // in the order of the reflection
-	formats   []formatArgument
+	*layout
+	pushObject *object
+	arguments  []argument // in the order of the reflection
+	formats    []formatArgument
 }
 
 // clspvModule holds what the kernels of a module share.
@@ -73,13 +74,13 @@ type clspvModule struct {
 // Compile returns one module with all the kernels of m, and clspv's reflection
 // of them. called has the built-ins that the program itself calls.
 func Compile(m *ir.Module, called []string, options *Options) (words []uint32, err error) {
-	defer catch(&err)
+	defer pass.Catch(&err)
 	c := &clspvModule{Options: options, m: m, nextSpecID: 3, queryIDs: map[ir.Query]uint32{}}
 	for index, f := range m.Funcs {
 		if f.IsKernel() {
-			optimised := opt.Kernel(m, index, preparation)
-			f = opt.Sweep(normaliseVolumeSamplers(optimised, optimised.Funcs[index]))
-			c.entries = append(c.entries, &entry{m: optimised, f: f, frame: newFrame(c.Target, m, f)})
+			prepared := opt.Prepare(m, index, preparation)
+			f = clspvPasses.On(prepared, prepared.Funcs[index])
+			c.entries = append(c.entries, &entry{m: prepared, f: f, layout: newLayout(c.Target, m, f)})
 		}
 	}
 	if len(c.entries) == 0 {
@@ -95,7 +96,7 @@ func Compile(m *ir.Module, called []string, options *Options) (words []uint32, e
 	out := spv.NewModule(c.Version)
 	functions := make([]spv.ID, len(c.entries))
 	for i, e := range c.entries {
-		functions[i] = addKernel(out, e.m, e.f, e.frame)
+		functions[i] = emit(out, e.m, lowering(e.layout).On(e.m, e.f), e.layout)
 	}
 	c.reflect(out, functions)
 	return out.Words(), nil
@@ -153,13 +154,14 @@ func (c *clspvModule) findConstants() {
 		if g.Space == ir.Constant && !used[index] {
 			used[index] = true
 			for _, r := range g.Relocs {
-				if use(e, r.Global); c.DeviceAddresses && c.ConstantsInBuffer {
+				use(e, r.Global)
+				if c.DeviceAddresses && c.ConstantsInBuffer {
 					unsupported(e.f, "the constant '%s' holds a pointer, which -physical-storage-buffers cannot put in a buffer", g.Name)
 				}
 			}
 		}
 	}
-	c.each(ir.OpGlobalAddr, func(e *entry, in *ir.Inst) { use(e, int(in.Imm)) })
+	c.each(ir.OpGlobalAddr, func(e *entry, in *ir.Inst) { use(e, in.GlobalIndex()) })
 	c.constants = c.m.LayOut(func(index int) bool { return used[index] })
 	c.table = object{
 		class: table, space: ir.Constant, size: c.constants.Size, align: c.constants.Align,
@@ -186,17 +188,18 @@ func (c *clspvModule) placeConstants() {
 	}
 	shared := map[*entry]*object{}
 	c.each(ir.OpGlobalAddr, func(e *entry, in *ir.Inst) {
-		if g := c.m.Globals[in.Imm]; g.Space == ir.Local {
-			e.globals[in.Imm] = e.addLocal(g)
+		index := in.GlobalIndex()
+		if g := c.m.Globals[index]; g.Space == ir.Local {
+			e.globals[index] = e.addLocal(g)
 			return
 		}
 		if shared[e] == nil {
 			shared[e] = e.add(all).object
 			if offset, ok := c.pushedOffset(spv.ReflectConstantDataPointerPushConstant); ok {
-				shared[e].class, shared[e].address = physical, place{e.pushBlock, offset}
+				shared[e].class, shared[e].address = physical, place{e.pushObject, offset}
 			}
 		}
-		e.globals[in.Imm] = place{shared[e], c.constants.Offsets[in.Imm]}
+		e.globals[index] = place{shared[e], c.constants.Offsets[index]}
 	})
 }
 
@@ -237,7 +240,7 @@ func (c *clspvModule) pushedOffset(kind uint32) (int64, bool) {
 	return 0, false
 }
 
-// connectQueries numbers the last specialisation constants, and tells the frames how to answer.
+// connectQueries numbers the last specialisation constants, and tells the layouts how to answer.
 func (c *clspvModule) connectQueries() {
 	asked := map[ir.Query]bool{}
 	c.each(ir.OpWorkItem, func(_ *entry, in *ir.Inst) {
@@ -272,7 +275,7 @@ func (c *clspvModule) answer(e *entry, l *lowerer, q ir.Query, dim int) ir.Value
 	ask := func(q ir.Query) ir.Value { return c.answer(e, l, q, dim) }
 	pushedOr := func(kind uint32, otherwise ir.Value) ir.Value {
 		if offset, ok := c.pushedOffset(kind); ok {
-			return l.read(place{e.pushBlock, offset + int64(dim)*wordSize}, ir.I32)
+			return l.read(place{e.pushObject, offset + int64(dim)*wordSize}, ir.I32)
 		}
 		return otherwise
 	}

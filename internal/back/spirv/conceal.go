@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // Float arithmetic on constants does not give what the same arithmetic gives at run time. A
@@ -34,11 +33,11 @@ func (c concealment) conceal(b *ir.Builder, x ir.Value) ir.Value {
 	t := b.TypeOf(x)
 	switch {
 	case t.IsVector():
-		parts := make([]ir.Value, t.Len())
-		for i := range parts {
-			parts[i] = c.conceal(b, b.Extract(x, i))
+		components := make([]ir.Value, t.Len())
+		for i := range components {
+			components[i] = c.conceal(b, b.Extract(x, i))
 		}
-		return b.Build(parts...)
+		return b.Build(components...)
 	case t == ir.F64 && c.inWords:
 		return b.Convert(ir.OpBitcast, t, c.conceal(b, b.Convert(ir.OpBitcast, ir.I32.Vec(2), x)))
 	}
@@ -65,9 +64,9 @@ func (c concealment) apply(f *ir.Func) *ir.Func {
 			r.Regions(v)
 			r.SetResults(v, r.End())
 		case ir.OpBreak:
-			r.Break(r.Label(in.Link), operands...)
+			r.Break(r.Label(in.Target()), operands...)
 		case ir.OpContinue:
-			r.Continue(r.Label(in.Link), operands...)
+			r.Continue(r.Label(in.Target()), operands...)
 		case ir.OpReturn, ir.OpUnreachable:
 			return false
 		default:
@@ -97,32 +96,31 @@ func computes(in *ir.Inst) bool {
 // by unrolling a loop or by seeing through a variable. That is done where a float arises, so a sum
 // in a loop costs no more for starting from a constant. It serves Target.MiscomparesLongs and
 // misleadsNVIDIA too.
-func concealZeros(f *ir.Func, fr *frame) *ir.Func {
+func concealZeros(f *ir.Func, lay *layout) *ir.Func {
 	const careless = ir.FlagFinite | ir.FlagNoSignedZero
-	return opt.Sweep(concealment{
+	return concealment{
 		zero: hiddenZero,
 		operand: func(user *ir.Inst, v ir.Value, position int) bool {
 			x := f.At(v)
 			switch {
-			case misleadsNVIDIA(f, fr, user, v, position):
+			case misleadsNVIDIA(f, lay, user, v, position):
 				return true
 			case x.Type == ir.I64 && (user.Op == ir.OpLtS || user.Op == ir.OpLeS):
-				return fr.MiscomparesLongs && position == 0
+				return lay.MiscomparesLongs && position == 0
 			case x.Op != ir.OpConst || !x.Type.IsFloat():
 				return false
 			case !computes(user):
-				return fr.FoldsZeros
+				return lay.FoldsZeros
 			}
-			rounds := int(user.Op) < len(forms) && forms[user.Op].traits&rounds != 0
-			return rounds && x.Type.Float(x.Imm) == 0 && user.Flags&careless != careless
+			return spellings[user.Op].traits&rounds != 0 && x.Type.Float(x.Bits()) == 0 && user.Flags&careless != careless
 		},
 		result: func(v ir.Value) bool {
 			if in := f.At(v); in.Op == ir.OpLoad {
-				class := fr.objects[in.Link].class
-				return fr.FoldsZeros && (class == private || class == table)
+				class := lay.objects[in.Object()].class
+				return lay.FoldsZeros && (class == private || class == table)
 			}
-			return fr.FoldsZeros
+			return lay.FoldsZeros
 		},
-		inWords: !fr.DeviceAddresses,
-	}.apply(f))
+		inWords: !lay.DeviceAddresses,
+	}.apply(f)
 }

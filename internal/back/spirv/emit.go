@@ -14,10 +14,10 @@ import (
 // needs no capability, and is what GPUs do anyway.
 type emitter struct {
 	*spv.Module
-	fr    *frame
-	m     *ir.Module
-	f     *ir.Func
-	shape *shape
+	layout *layout
+	m      *ir.Module
+	f      *ir.Func
+	routes *routes
 
 	locals, prologue, body spv.Section
 	reachable              bool
@@ -34,57 +34,29 @@ type emitter struct {
 // Keys of spv.Module.Once start with one of these, which are no opcodes.
 const (
 	keyArray = 1<<16 + iota
-	keyBlock
+	keyStruct
 	keySpecConstant
 	keyGroupSize
 )
 
-// addKernel lowers an optimised function of m, adds it to out, and returns its id.
-func addKernel(out *spv.Module, m *ir.Module, f *ir.Func, fr *frame) spv.ID {
-	var id spv.ID
-	var refusal any
-	pass.Stage("spirv", f, func() {
-		defer func() {
-			problem := recover()
-			switch problem.(type) {
-			case nil, *unsupportedError, spv.LimitError:
-				refusal = problem
-			default:
-				panic(problem)
-			}
-		}()
-		f = flatten(concealZeros(lower(m, f, fr), fr), fr)
+// emit writes a kernel that has been through the passes of lowering as an entry point of out, and returns its id.
+// The kernel's calls are of declarations in m.
+func emit(out *spv.Module, m *ir.Module, f *ir.Func, lay *layout) (id spv.ID) {
+	pass.Stage("emit", f, func() {
 		e := emitter{
-			Module: out, fr: fr, m: m, f: f, shape: findShape(f), reachable: true,
+			Module: out, layout: lay, m: m, f: f, routes: findRoutes(f), reachable: true,
 			ids: make([]spv.ID, f.Len()), carriers: make([]spv.ID, f.Len()), variables: map[variableKey]spv.ID{},
 		}
 		id = e.entryPoint()
 	})
-	if refusal != nil {
-		panic(refusal)
-	}
 	return id
-}
-
-// catch, when deferred, turns a refusal or a fault of the compiler into an error.
-func catch(err *error) {
-	switch problem := recover().(type) {
-	case nil:
-	case *unsupportedError:
-		*err = problem
-	case spv.LimitError:
-		*err = problem
-	default:
-		defer pass.Catch(err)
-		panic(problem)
-	}
 }
 
 // dismissIdleLanes works round Mesa's software driver, whose lanes past the end
 // of a row go round loops too. With a barrier there, the real ones never finish.
 func (e *emitter) dismissIdleLanes() {
 	const widestVector = 16
-	width := e.fr.groupSize[0]
+	width := e.layout.groupSize[0]
 	if width%widestVector != 0 && slices.ContainsFunc(e.f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpBarrier }) {
 		e.selection(e.op(spv.OpULessThanEqual, ir.Bool, e.Uint(width), e.builtIn(ir.LocalID, 0)), e.leave, nil)
 	}
@@ -97,7 +69,8 @@ func (e *emitter) leave() {
 
 func (e *emitter) entryPoint() spv.ID {
 	e.dismissIdleLanes()
-	if e.region(1, e.f.Len()); e.reachable {
+	e.region(1, e.f.Len())
+	if e.reachable {
 		e.leave()
 	}
 	void := e.typeOf(ir.Void)
@@ -107,7 +80,7 @@ func (e *emitter) entryPoint() spv.ID {
 	e.Functions.Add(spv.OpFunctionEnd)
 
 	e.EntryPoints.Add(spv.OpEntryPoint, append(append([]uint32{spv.ExecutionModelGLCompute, id}, spv.Text(e.f.Name)...), e.inputs...)...)
-	if size := e.fr.groupSize; size[0] != 0 {
+	if size := e.layout.groupSize; size[0] != 0 {
 		e.ExecutionModes.Add(spv.OpExecutionMode, id, spv.ExecutionModeLocalSize, size[0], size[1], size[2])
 	} else {
 		e.Once([]uint32{keyGroupSize}, func(id spv.ID) {
@@ -117,7 +90,7 @@ func (e *emitter) entryPoint() spv.ID {
 		})
 	}
 	for i, used := range e.floats {
-		if used && e.fr.KeepsSpecials {
+		if used && e.layout.KeepsSpecials {
 			e.Require(spv.CapabilitySignedZeroInfNanPreserve)
 			e.ExecutionModes.Add(spv.OpExecutionMode, id, spv.ExecutionModeSignedZeroInfNanPreserve, 32<<i)
 		}
@@ -190,7 +163,7 @@ func (e *emitter) value(v ir.Value) spv.ID {
 	if e.ids[v] == 0 {
 		switch in := e.f.At(v); in.Op {
 		case ir.OpConst:
-			e.ids[v] = e.constant(in.Type, in.Imm)
+			e.ids[v] = e.constant(in.Type, in.Bits())
 		case ir.OpUndef:
 			// SPIR-V's undefined values may differ at each use, and spread.
 			e.ids[v] = e.constant(in.Type, 0)
@@ -225,9 +198,9 @@ func (e *emitter) builtIn(q ir.Query, dim int) spv.ID {
 	case ir.LocalSize:
 		return e.specConstant(uint32(dim), 1)
 	case ir.WorkDim:
-		return e.specConstant(e.fr.specIDs[q], 3)
+		return e.specConstant(e.layout.specIDs[q], 3)
 	default:
-		return e.specConstant(e.fr.specIDs[q]+uint32(dim), 0)
+		return e.specConstant(e.layout.specIDs[q]+uint32(dim), 0)
 	}
 	return e.Define(&e.prologue, spv.OpCompositeExtract, e.typeOf(ir.I32), e.loadBuiltIn(name, e.typeOf(ir.I32.Vec(3))), uint32(dim))
 }
@@ -267,7 +240,7 @@ func (e *emitter) instruction(v ir.Value) spv.ID {
 		e.requireSubgroups(spv.CapabilityGroupNonUniform)
 		e.body.Add(spv.OpControlBarrier, e.Uint(spv.ScopeSubgroup), e.Uint(spv.ScopeWorkgroup), e.Uint(ordered|localMemory|globalMemory))
 	case ir.OpFence:
-		if !e.fr.NoFences {
+		if !e.layout.NoFences {
 			e.body.Add(spv.OpMemoryBarrier, e.Uint(spv.ScopeDevice), e.Uint(ordered|localMemory|globalMemory))
 		}
 	case ir.OpSubgroupShuffle:
@@ -278,7 +251,7 @@ func (e *emitter) instruction(v ir.Value) spv.ID {
 	case ir.OpSplat:
 		return e.op(spv.OpCompositeConstruct, in.Type, repeated(e.value(in.Args[0]), in.Type.Len())...)
 	case ir.OpExtract:
-		return e.op(spv.OpCompositeExtract, in.Type, e.value(in.Args[0]), uint32(in.Imm))
+		return e.op(spv.OpCompositeExtract, in.Type, e.value(in.Args[0]), uint32(in.Component()))
 	default:
 		return e.arithmetic(v)
 	}

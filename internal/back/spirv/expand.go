@@ -148,8 +148,8 @@ func (l *lowerer) smallToInt(x ir.Value) ir.Value {
 // bounds returns limits of a float that has been clamped. Only where one is infinite may it be NaN.
 func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
 	in := l.At(x)
-	if c := in.Type.Float(in.Imm); in.Op == ir.OpConst && !math.IsNaN(c) {
-		return c, c
+	if bits, constant := l.ConstBits(x); constant && !math.IsNaN(in.Type.Float(bits)) {
+		return in.Type.Float(bits), in.Type.Float(bits)
 	}
 	if depth > 0 && (in.Op == ir.OpFMin || in.Op == ir.OpFMax || in.Op == ir.OpFMul) && l.Op(in.Args[1]) == ir.OpConst {
 		low, high = l.bounds(in.Args[0], depth-1)

@@ -16,13 +16,12 @@ func ImageFact(order, channelType uint32) uint64 { return uint64(order) | uint64
 
 // tracer marks the integer parameters that values are computed from.
 type tracer struct {
-	f            *ir.Func
-	structure    *analysis.Func
+	f            *analysis.Func
 	params, seen []bool
 }
 
-func newTracer(f *ir.Func) *tracer {
-	return &tracer{f, analysis.Of(f), make([]bool, len(f.Params)), make([]bool, f.Len())}
+func newTracer(f *analysis.Func) *tracer {
+	return &tracer{f, make([]bool, len(f.Params)), make([]bool, f.Len())}
 }
 
 func (t *tracer) trace(v ir.Value) {
@@ -32,9 +31,9 @@ func (t *tracer) trace(v ir.Value) {
 	t.seen[v] = true
 	switch in := t.f.At(v); in.Op {
 	case ir.OpArg:
-		t.params[in.Imm] = in.Type.IsInt() && !in.Type.IsVector()
+		t.params[in.ArgIndex()] = in.Type.IsInt() && !in.Type.IsVector()
 	case ir.OpParam:
-		t.structure.EachSource(v, t.trace)
+		t.f.EachSource(v, t.trace)
 	case ir.OpPtrAdd, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpShl, ir.OpSExt, ir.OpZExt, ir.OpTrunc:
 		for _, a := range t.f.Operands(v) {
 			t.trace(a)
@@ -42,34 +41,62 @@ func (t *tracer) trace(v ir.Value) {
 	}
 }
 
-// findStrides marks the parameters on which unrolling and widening may depend.
-func findStrides(f *ir.Func) []bool {
+// findStrides marks the parameters whose being multiples of four may let quadruple unroll a loop, or align prove something.
+func findStrides(f *analysis.Func) []bool {
 	t := newTracer(f)
 	for v := range f.Len() {
-		if l, ok := findCountedLoop(f, t.structure, v); ok {
-			t.trace(l.counter)
-			t.trace(l.limit)
-			for _, load := range l.scans {
-				t.trace(f.At(load).Args[0])
+		if l, _, ok := smallCountedLoop(f, v); ok {
+			t.trace(l.Counter)
+			t.trace(l.Limit)
+			for inner := l.Test; inner < l.BackEdge; inner++ {
+				if scansWords(f, inner, v) {
+					t.trace(f.At(inner).Address())
+				}
 			}
-		} else if access := f.AccessType(v); isBufferAccess(f, v) && int(f.At(v).Imm) < min(access.Size(), maxChunkSize) && access.Len() != 3 {
-			t.trace(f.At(v).Args[0])
+		} else if isLooseVectorAccess(f.Func, v) {
+			t.trace(f.At(v).Address())
 		}
 	}
 	return t.params
+}
+
+// scansWords reports whether an instruction loads the next word of a buffer in each trip of a loop.
+func scansWords(f *analysis.Func, v, loop ir.Value) bool {
+	if !isBufferAccess(f.Func, v) || f.TypeOf(v).Size() != wordSize {
+		return false
+	}
+	growth, grows := f.GrowthOf(f.At(v).Address(), loop)
+	step, isConstant := growth.Constant()
+	return grows && isConstant && step == wordSize
+}
+
+// isLooseVectorAccess reports whether an instruction moves a vector that is known to be
+// aligned only as its components are, as vload4 does.
+func isLooseVectorAccess(f *ir.Func, v ir.Value) bool {
+	t := f.AccessType(v)
+	return isBufferAccess(f, v) && f.At(v).Align() < min(t.Size(), maxChunkSize) && t.Len() != 3
 }
 
 // maxRecompiled is the size of a kernel that a driver compiles in about a
 // tenth of a second. A larger one is not compiled for a guess that may prove wrong.
 const maxRecompiled = 1000
 
-// findBounds marks the parameters that say how often loops run.
-func findBounds(f *ir.Func) []bool {
+// findBounds marks the parameters that say how often loops run: those on either side of an exit test that looks at a counter.
+func findBounds(f *analysis.Func) []bool {
 	t := newTracer(f)
-	for v := ir.None; v < f.Len() && f.Len() <= maxRecompiled; v++ {
-		if in := f.At(v); in.Op.IsCompare() && (f.Op(in.Args[0]) == ir.OpParam || f.Op(in.Args[1]) == ir.OpParam) {
-			t.trace(in.Args[0])
-			t.trace(in.Args[1])
+	for loop := ir.None; loop < f.Len() && f.Len() <= maxRecompiled; loop++ {
+		if f.Op(loop) != ir.OpLoop {
+			continue
+		}
+		counts := func(v ir.Value) bool {
+			growth, grows := f.GrowthOf(v, loop)
+			return f.Op(v) == ir.OpParam || grows && len(growth) > 0 // a parameter may also double or halve
+		}
+		for _, test := range analysis.ExitTests(f.Func, loop) {
+			if cond := f.At(f.At(test.If).Cond()); cond.Op.IsCompare() && (counts(cond.Args[0]) || counts(cond.Args[1])) {
+				t.trace(cond.Args[0])
+				t.trace(cond.Args[1])
+			}
 		}
 	}
 	return t.params

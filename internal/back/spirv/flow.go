@@ -31,7 +31,7 @@ func (e *emitter) label(id spv.ID) {
 	e.reachable = true
 }
 
-// branch ends the current block, unless a jump has already.
+// branch ends the current basic block, unless a jump has already.
 func (e *emitter) branch(to spv.ID) {
 	if e.reachable {
 		e.body.Add(spv.OpBranch, to)
@@ -51,7 +51,8 @@ func (e *emitter) selection(cond spv.ID, yes, no func()) {
 	e.label(first)
 	e.selections++
 	yes()
-	if e.branch(merge); no != nil {
+	e.branch(merge)
+	if no != nil {
 		e.label(second)
 		no()
 		e.branch(merge)
@@ -64,14 +65,15 @@ func (e *emitter) region(from, to ir.Value) {
 	f := e.f
 	for v := from; v < to; v = f.Next(v) {
 		switch in := f.At(v); {
-		case in.Op == ir.OpNop || in.Op.IsFloating() || in.Op == ir.OpUnreachable:
+		case in.Op.IsInert() || in.Op == ir.OpUnreachable:
 		case in.Op == ir.OpReturn:
 			e.leave()
 		case in.Op.IsExit():
-			if e.pass(v); !e.shape.falls[v] {
-				e.jump(e.shape.jumps[v])
+			e.pass(v)
+			if !e.routes.falls[v] {
+				e.jump(e.routes.jumps[v])
 			}
-		case in.Op == ir.OpIf && e.shape.staying[v] != ir.None:
+		case in.Op == ir.OpIf && e.routes.staying[v] != ir.None:
 			e.branches(v, to)
 			return
 		case in.Op.Opens():
@@ -88,13 +90,14 @@ func (e *emitter) branches(c, rest ir.Value) {
 	f := e.f
 	arm := func(start, stop ir.Value) func() {
 		return func() {
-			if e.region(start+1, stop); e.shape.staying[c] == stop {
+			e.region(start+1, stop)
+			if e.routes.staying[c] == stop {
 				e.receive(f.End(c)+1, f.Next(c))
 				e.region(f.Next(c), rest)
 			}
 		}
 	}
-	e.selection(e.value(f.At(c).Args[0]), arm(c, f.Else(c)), arm(f.Else(c), f.End(c)))
+	e.selection(e.value(f.At(c).Cond()), arm(c, f.Else(c)), arm(f.Else(c), f.End(c)))
 }
 
 func (e *emitter) construct(c ir.Value) {
@@ -103,7 +106,7 @@ func (e *emitter) construct(c ir.Value) {
 	if f.Op(c) == ir.OpIf {
 		inside = func() { e.branches(c, ir.None) }
 	}
-	if f.Op(c) != ir.OpLoop && !e.shape.wrapped[c] {
+	if f.Op(c) != ir.OpLoop && !e.routes.wrapped[c] {
 		inside()
 		return
 	}
@@ -115,7 +118,7 @@ func (e *emitter) construct(c ir.Value) {
 	if f.Op(c) == ir.OpLoop {
 		e.pass(c)
 		// A driver that unrolls a loop with two exits nests its trips.
-		if f.At(c).Imm == ir.UnrollNever || e.selections > maxSinkDepth {
+		if f.At(c).UnrollHint() == ir.UnrollNever || e.selections > maxSinkDepth {
 			control = spv.LoopControlDontUnroll
 		}
 	}
@@ -128,7 +131,7 @@ func (e *emitter) construct(c ir.Value) {
 	e.branch(first)
 	e.label(first)
 	e.receive(c+1, f.Body(c))
-	if e.fr.LoopsLeak && f.Op(c) == ir.OpLoop {
+	if e.layout.LoopsLeak && f.Op(c) == ir.OpLoop {
 		// A second exit, which is never taken, makes the driver copy values as they leave.
 		// Each depth has a test of its own, since the driver would know that of an outer loop to be false.
 		impossible := e.Uint(math.MaxUint32 - uint32(len(e.loops)))

@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"math"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
@@ -22,7 +23,7 @@ type formatQuery struct {
 	function string
 }
 
-var imageShapes = [...]struct {
+var imageKinds = [...]struct {
 	dim              uint32
 	axes, layered    int
 	sampled, storage uint32 // capabilities
@@ -41,7 +42,8 @@ func (e *emitter) loadHandle(o *object, t spv.ID) spv.ID {
 	if e.variables[key] == 0 {
 		id := e.globalVariable(spv.StorageClassUniformConstant, t)
 		e.bind(id, o)
-		if e.name(id, o); o.param != nil && o.param.Access == ir.WriteOnly {
+		e.name(id, o)
+		if o.param != nil && o.param.Access == ir.WriteOnly {
 			e.Decorate(id, spv.DecorationNonReadable)
 		} else if o.param != nil && o.param.Access == ir.ReadWrite {
 			e.Decorate(id, spv.DecorationCoherent)
@@ -51,7 +53,7 @@ func (e *emitter) loadHandle(o *object, t spv.ID) spv.ID {
 	return e.Define(&e.body, spv.OpLoad, t, e.variables[key])
 }
 
-func (e *emitter) handleOf(arg ir.Value) *object { return e.fr.objects[e.f.At(arg).Imm] }
+func (e *emitter) handleOf(arg ir.Value) *object { return e.layout.objects[e.f.At(arg).Bits()] }
 
 // channelType returns the type of the channels that an image function moves.
 func (e *emitter) channelType(name string) spv.ID {
@@ -67,8 +69,8 @@ func (e *emitter) channelType(name string) spv.ID {
 // anyChannelType returns a type that the kernel reads or writes an image as, since it must suit the format.
 func (e *emitter) anyChannelType(image ir.Value) spv.ID {
 	for v := range e.f.Len() {
-		if in := e.f.At(v); in.Op == ir.OpCall && movesPixels(e.m.Funcs[in.Imm].Name) && e.f.Operands(v)[0] == image {
-			return e.channelType(builtInName(e.m.Funcs[in.Imm].Name))
+		if in := e.f.At(v); in.Op == ir.OpCall && movesPixels(e.m.Funcs[in.Callee()].Name) && e.f.Operands(v)[0] == image {
+			return e.channelType(builtInName(e.m.Funcs[in.Callee()].Name))
 		}
 	}
 	return e.typeOf(ir.F32)
@@ -83,14 +85,14 @@ type image struct {
 
 func (e *emitter) loadImage(o *object, channel spv.ID) image {
 	const sampled, storage = 1, 2
-	shape := imageShapes[o.param.Image]
-	use, capability := uint32(storage), shape.storage
+	kind := imageKinds[o.param.Image]
+	use, capability := uint32(storage), kind.storage
 	if o.param.Access == ir.ReadOnly {
-		use, capability = sampled, shape.sampled
+		use, capability = sampled, kind.sampled
 	}
 	e.Require(capability)
-	t := e.Type(spv.OpTypeImage, channel, shape.dim, 0, uint32(shape.layered), 0, use, spv.ImageFormatUnknown)
-	return image{e.loadHandle(o, t), t, shape.axes, shape.layered, use == sampled && shape.dim != spv.DimBuffer}
+	t := e.Type(spv.OpTypeImage, channel, kind.dim, 0, uint32(kind.layered), 0, use, spv.ImageFormatUnknown)
+	return image{e.loadHandle(o, t), t, kind.axes, kind.layered, use == sampled && kind.dim != spv.DimBuffer}
 }
 
 func (e *emitter) imageFunction(name string, call *ir.Inst, args []ir.Value) spv.ID {
@@ -129,6 +131,9 @@ func (e *emitter) sample(im image, texel spv.ID, sampler *object, coordinate ir.
 	at, t := e.value(coordinate), e.f.TypeOf(coordinate).With(ir.F32)
 	if e.f.TypeOf(coordinate).IsInt() {
 		at = e.op(spv.OpConvertSToF, t, at)
+		if rescale { // from the middle of the pixel, as normaliseVolumeSamplers does for floats
+			at = e.op(spv.OpFAdd, t, at, e.constant(t, uint64(math.Float32bits(0.5))))
+		}
 	}
 	if rescale {
 		at = e.op(spv.OpFDiv, t, at, e.op(spv.OpConvertSToF, t, e.imageQuery(im, "dim", t.With(ir.I32))))
@@ -165,40 +170,4 @@ func (e *emitter) imageQuery(im image, query string, t ir.Type) spv.ID {
 		return e.op(spv.OpCompositeConstruct, t, size(0), size(1))
 	}
 	return e.op(spv.OpCompositeConstruct, t, sizes, e.Uint(0))
-}
-
-// flagRescale marks a read whose coordinates must be divided by the image's size.
-const flagRescale = ir.FlagApprox
-
-// normaliseVolumeSamplers replaces the literal samplers that Vulkan forbids on
-// 3D images, those with unnormalised coordinates.
-func normaliseVolumeSamplers(m *ir.Module, f *ir.Func) *ir.Func {
-	r := ir.NewRewriter(f)
-	r.Visit = func(v ir.Value) bool {
-		call := *f.At(v)
-		if call.Op != ir.OpCall || !strings.Contains(m.Funcs[call.Imm].Name, "image3d_t,sampler_t") {
-			return false
-		}
-		args := r.NewOperands(v)
-		image, sampler, at := args[0], r.At(args[1]), args[2]
-		bits, constant := r.ConstBits(sampler.Args[0])
-		if sampler.Op != ir.OpMakeSampler || !constant || bits&ir.SamplerNormalized != 0 {
-			return false
-		}
-		// The middle of a pixel is still in it after the division.
-		var parts [4]ir.Value
-		for i := range parts {
-			x := r.Extract(at, i)
-			if r.TypeOf(x).IsInt() {
-				x = r.Binary(ir.OpFAdd, r.Convert(ir.OpSToF, ir.F32, x), r.Float(ir.F32, 0.5))
-			} else if bits&ir.SamplerLinear == 0 {
-				x = r.Binary(ir.OpFAdd, r.Unary(ir.OpFloor, x), r.Float(ir.F32, 0.5))
-			}
-			parts[i] = x
-		}
-		call.Flags |= flagRescale
-		r.Set(v, r.EmitList(call, image, r.Convert(ir.OpMakeSampler, ir.Sampler, r.Const(ir.I32, bits|ir.SamplerNormalized)), r.Build(parts[:]...)))
-		return true
-	}
-	return r.Run()
 }

@@ -1,48 +1,6 @@
 package spirv
 
-import (
-	"fmt"
-
-	"github.com/trefoil/trefoil/internal/ir"
-)
-
-// Target is what the consumer of a module can do.
-type Target struct {
-	Version     uint32 // of SPIR-V
-	AddressBits int
-	// DeviceAddresses says that global pointers are device addresses, of 64 bits.
-	DeviceAddresses bool
-
-	Int8, Int16         bool // integers of these widths may be in local memory
-	Storage8, Storage16 bool // and in buffers
-	Doubles             bool // may be used where the program has none
-	// UnfusedFloat and UnfusedDouble say that Fma may round twice.
-	UnfusedFloat, UnfusedDouble bool
-	// These say that the driver may meet Vulkan's bounds on error, and not OpenCL's.
-	LooseFloatRoots, LooseDoubleRoots, LooseDoubleQuotients bool
-	// NoFences is for a driver that takes a fence for a barrier, and orders accesses at its atomics without one.
-	NoFences bool
-	// FoldsZeros is for Mesa's software driver, which drops or gets wrong any arithmetic on
-	// a float that it can work out to be zero.
-	FoldsZeros bool
-	// MiscomparesLongs is for the same driver, which gets the order of a constant and an integer
-	// extended to 64 bits wrong.
-	MiscomparesLongs bool
-	// LoopsLeak is for the same driver, in which a work-item that has left a loop
-	// by its only exit sees what the others go on to load there.
-	LoopsLeak bool
-	// KeepsSpecials says that infinities, NaN and signed zeros can be asked for.
-	KeepsSpecials bool
-}
-
-// unsupportedError reports a program that Vulkan, or a layout, cannot express.
-type unsupportedError struct{ kernel, reason string }
-
-func (e *unsupportedError) Error() string { return "kernel '" + e.kernel + "': " + e.reason }
-
-func unsupported(f *ir.Func, format string, args ...any) {
-	panic(&unsupportedError{f.Name, fmt.Sprintf(format, args...)})
-}
+import "github.com/trefoil/trefoil/internal/ir"
 
 // class says how a shader reaches an object.
 type class uint8
@@ -74,7 +32,7 @@ type object struct {
 	elementSize int64
 	// param is the argument that the object is, if its qualifiers concern the object.
 	param *ir.KernelParam
-	// inWords marks a block of arguments, which must need no capability to read.
+	// inWords marks an object that holds arguments. It is read in 32-bit words, which needs no capability.
 	inWords bool
 	// constants marks the program's constants, whose pointers to each other fix their tag as 0.
 	constants bool
@@ -102,8 +60,10 @@ type place struct {
 	offset int64
 }
 
-// frame says where everything outside a kernel's own code is.
-type frame struct {
+// layout says where everything outside a kernel's own code is: its arguments, its variables and
+// the facts of its launch. inputs.go makes one for our own device, and clspv.go one for clspv's hosts.
+// The passes that lower the kernel add its private variables.
+type layout struct {
 	Target
 	objects []*object
 
@@ -127,35 +87,35 @@ type frame struct {
 	specIDs   map[ir.Query]uint32
 }
 
-func newFrame(t Target, m *ir.Module, f *ir.Func) *frame {
-	return &frame{Target: t, args: make([]place, len(f.Params)), globals: make([]place, len(m.Globals))}
+func newLayout(t Target, m *ir.Module, f *ir.Func) *layout {
+	return &layout{Target: t, args: make([]place, len(f.Params)), globals: make([]place, len(m.Globals))}
 }
 
-func (fr *frame) add(o object) place {
-	o.id = len(fr.objects)
-	fr.objects = append(fr.objects, &o)
+func (lay *layout) add(o object) place {
+	o.id = len(lay.objects)
+	lay.objects = append(lay.objects, &o)
 	return place{&o, 0}
 }
 
-func (fr *frame) addLocal(g *ir.Global) place {
-	return fr.add(object{name: g.Name, class: workgroup, space: ir.Local, size: g.Size, align: g.Align})
+func (lay *layout) addLocal(g *ir.Global) place {
+	return lay.add(object{name: g.Name, class: workgroup, space: ir.Local, size: g.Size, align: g.Align})
 }
 
 // addressType is the integer that stands for any pointer.
-func (fr *frame) addressType() ir.Type { return ir.IntType(fr.AddressBits) }
+func (lay *layout) addressType() ir.Type { return ir.IntType(lay.AddressBits) }
 
 // isReference reports whether values of a type point into objects.
-func (fr *frame) isReference(t ir.Type) bool {
-	return t.IsPtr() || t == ir.Image || t == ir.Sampler && fr.literalSamplers != nil
+func (lay *layout) isReference(t ir.Type) bool {
+	return t.IsPtr() || t == ir.Image || t == ir.Sampler && lay.literalSamplers != nil
 }
 
 // numberType returns the type that a value has in memory.
-func (fr *frame) numberType(t ir.Type) ir.Type {
+func (lay *layout) numberType(t ir.Type) ir.Type {
 	switch {
 	case t == ir.Sampler:
 		return ir.I32
-	case fr.isReference(t):
-		return fr.addressType()
+	case lay.isReference(t):
+		return lay.addressType()
 	}
 	return t
 }

@@ -5,40 +5,38 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-// lowerer takes an optimised kernel with no calls but those of native
-// built-ins, and leaves the form that the emitter reads, which is no longer
-// valid IR:
+// lower takes a kernel with no calls but those of native built-ins, and a layout that has a place for
+// all that it uses. It leaves a kernel that is ir.Func.Pointerless:
 //
-//   - there are no pointers, images or samplers;
-//   - a load, store or atomic names its object in Link, and its first operand
-//     is a device address or an index of units;
-//   - a call names images and samplers by constants, their objects' ids;
+//   - a pointer is an offset into its object, or an address if its object is not known: see pointers.go;
+//   - an access names an object of the layout, and takes a device address or an index of units;
+//   - an argument is a load from the object that holds it;
+//   - a call names images and samplers by constants, the ids of their objects;
 //   - a work-item query is an i32, and means Vulkan's built-in of that name.
 //
-// For example, with %p in the local array number 3:
+// For example, with %p in the local array that is object 3:
 //
-//	load f32 (ptradd %p (shl (sext %i) 2))   =>   load f32 %i, Link 3
-type lowerer struct {
-	*ir.Rewriter
-	p *pointers
-	m *ir.Module
-	// wideOffsets has, by old pointer with a sole target, its offset before it is cut to 32 bits.
-	wideOffsets []ir.Value
-}
-
-func lower(m *ir.Module, f *ir.Func, fr *frame) *ir.Func {
-	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(fr, f), m: m, wideOffsets: make([]ir.Value, f.Len())}
-	l.Visit = l.visit
-	// What stands for a floating instruction must be visible everywhere too.
+//	load f32 (ptradd %p (shl (sext %i) 2))   =>   load f32 object:3 %i
+func lower(m *ir.Module, f *ir.Func, lay *layout) *ir.Func {
+	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(lay, f), m: m, wideOffsets: make([]ir.Value, f.Len())}
+	l.Visit, l.Pointerless, l.Slots = l.visit, true, nil
+	// A floating instruction is visible everywhere, so the loads that replace one must come first.
 	for v := range f.Len() {
 		if op := f.Op(v); op.IsFloating() && op != ir.OpConst && op != ir.OpUndef {
 			l.Get(v)
 		}
 	}
-	return opt.Sweep(l.Run())
+	return l.Run()
+}
+
+type lowerer struct {
+	*ir.Rewriter
+	p *pointers
+	m *ir.Module
+	// wideOffsets has, by old pointer with a sole object, its offset before it is cut to 32 bits.
+	wideOffsets []ir.Value
 }
 
 func (l *lowerer) visit(v ir.Value) bool {
@@ -49,9 +47,9 @@ func (l *lowerer) visit(v ir.Value) bool {
 		l.Regions(v)
 		l.SetResults(v, l.End())
 	case ir.OpBreak:
-		l.Break(l.Label(in.Link), l.passed(v)...)
+		l.Break(l.Label(in.Target()), l.passed(v)...)
 	case ir.OpContinue:
-		l.Continue(l.Label(in.Link), l.passed(v)...)
+		l.Continue(l.Label(in.Target()), l.passed(v)...)
 	default:
 		x := l.reference(v)
 		if x == ir.None {
@@ -74,8 +72,8 @@ func (l *lowerer) passed(v ir.Value) []ir.Value {
 	return values
 }
 
-// formOf returns the type that an old value has now.
-func (l *lowerer) formOf(v ir.Value) ir.Type {
+// loweredType returns the type that an old value has now.
+func (l *lowerer) loweredType(v ir.Value) ir.Type {
 	switch t := l.Src.TypeOf(v); {
 	case l.p.sole(v) != nil:
 		return ir.I32
@@ -86,13 +84,13 @@ func (l *lowerer) formOf(v ir.Value) ir.Type {
 	}
 }
 
-// like returns the old value x in the form of another, which has all its targets.
+// like returns the old value x in the form of another, which may point into all that x may.
 func (l *lowerer) like(model, x ir.Value) ir.Value {
 	switch {
 	case !l.p.isReference(l.Src.TypeOf(x)):
 		return l.Get(x)
-	case len(l.p.targets[x]) == 0:
-		return l.Undef(l.formOf(model))
+	case len(l.p.pointees[x]) == 0:
+		return l.Undef(l.loweredType(model))
 	case l.p.sole(model) != nil:
 		return l.Get(x)
 	}
@@ -126,7 +124,7 @@ func (l *lowerer) builtIn(q ir.Query, dim int) ir.Value {
 	return l.SmallWorkItem(q, dim, math.MaxUint32)
 }
 
-// reference lowers an instruction that concerns pointers or the frame, and gives None for others.
+// reference lowers an instruction that concerns pointers or the layout, and gives None for others.
 func (l *lowerer) reference(v ir.Value) ir.Value {
 	f, p := l.Src, l.p
 	in := f.At(v)
@@ -138,11 +136,11 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 	}
 	switch in.Op {
 	case ir.OpConst:
-		return l.Const(l.formOf(v), in.Imm)
+		return l.Const(l.loweredType(v), in.Bits())
 	case ir.OpUndef:
-		return l.Undef(l.formOf(v))
+		return l.Undef(l.loweredType(v))
 	case ir.OpArg:
-		return l.read(p.args[in.Imm], p.numberType(in.Type))
+		return l.read(p.args[in.ArgIndex()], p.numberType(in.Type))
 	case ir.OpWorkItem:
 		q, dim := in.Query()
 		return l.Resize(p.query(l, q, dim), ir.I64, false)
@@ -153,7 +151,7 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 		if p.sole(v) != nil {
 			l.wideOffsets[v] = l.Binary(ir.OpAdd, l.wideOffset(x), l.Resize(l.Get(in.Args[1]), ir.I64, true))
 		}
-		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.formOf(v)))
+		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.loweredType(v)))
 	case ir.OpPtrToInt:
 		return l.Resize(l.address(x), in.Type, false)
 	case ir.OpIntToPtr:
@@ -265,11 +263,11 @@ func (l *lowerer) valueOf(t ir.Type, components []ir.Value) ir.Value {
 }
 
 func (l *lowerer) components(x ir.Value) []ir.Value {
-	var parts []ir.Value
+	var components []ir.Value
 	for i := 0; i < l.TypeOf(x).Len() && l.TypeOf(x) != ir.Void; i++ {
-		parts = append(parts, l.Extract(x, i))
+		components = append(components, l.Extract(x, i))
 	}
-	return parts
+	return components
 }
 
 // call lowers a call of a native built-in.
@@ -285,7 +283,7 @@ func (l *lowerer) call(v ir.Value) ir.Value {
 			return from(append(args, l.Get(next)))
 		}
 		return l.dispatch(next, func(o location) []ir.Value {
-			if at, ok := l.p.imageFormats[formatQuery{o.param, builtInName(l.m.Funcs[in.Imm].Name)}]; ok {
+			if at, ok := l.p.imageFormats[formatQuery{o.param, builtInName(l.m.Funcs[in.Callee()].Name)}]; ok {
 				return []ir.Value{l.read(at, ir.I32)}
 			}
 			return from(append(args, l.Int(ir.I32, int64(o.id))))

@@ -66,7 +66,8 @@ func (e *emitter) array(o *object, unit spv.ID, unitSize int64) spv.ID {
 		step := func(op uint32, n int64) {
 			length = e.Constant(spv.OpSpecConstantOp, e.typeOf(ir.I32), op, length, e.Uint(uint32(n)))
 		}
-		if length = e.specConstant(o.lengthID, 1); o.elementSize != unitSize {
+		length = e.specConstant(o.lengthID, 1)
+		if o.elementSize != unitSize {
 			step(spv.OpIMul, o.elementSize)
 			step(spv.OpIAdd, unitSize-1)
 			step(spv.OpUDiv, unitSize)
@@ -87,9 +88,9 @@ func (e *emitter) stridedArray(unit spv.ID, stride, length uint32) spv.ID {
 	})
 }
 
-// block returns a struct for a buffer. Several members must be words.
-func (e *emitter) block(member spv.ID, count uint32, decorations ...uint32) spv.ID {
-	return e.Once(append([]uint32{keyBlock, member, count}, decorations...), func(id spv.ID) {
+// bufferStruct returns the struct, decorated as a Block, that Vulkan wants around the content of a buffer. Several members must be words.
+func (e *emitter) bufferStruct(member spv.ID, count uint32, decorations ...uint32) spv.ID {
+	return e.Once(append([]uint32{keyStruct, member, count}, decorations...), func(id spv.ID) {
 		operands := []uint32{id}
 		for i := range count {
 			operands = append(operands, member)
@@ -122,10 +123,10 @@ func (e *emitter) variable(o *object) spv.ID {
 		t := e.array(o, unit, size)
 		id = e.globalVariable(storage, t, e.Constant(spv.OpConstantComposite, t, e.tableUnits(o)...))
 	case pushConstants:
-		id = e.globalVariable(storage, e.block(unit, o.words()))
+		id = e.globalVariable(storage, e.bufferStruct(unit, o.words()))
 	case storageBuffer:
 		e.Extend("SPV_KHR_storage_buffer_storage_class", 3)
-		id = e.globalVariable(storage, e.block(e.stridedArray(unit, uint32(size), 0), 1))
+		id = e.globalVariable(storage, e.bufferStruct(e.stridedArray(unit, uint32(size), 0), 1))
 		e.bind(id, o)
 	case uniformBuffer:
 		// The elements of a uniform array are 16 bytes apart.
@@ -133,7 +134,7 @@ func (e *emitter) variable(o *object) spv.ID {
 			unit = e.typeOf(o.unit.Vec(4))
 		}
 		length := uint32((o.size + maxChunkSize - 1) / maxChunkSize)
-		id = e.globalVariable(storage, e.block(e.stridedArray(unit, maxChunkSize, length), 1))
+		id = e.globalVariable(storage, e.bufferStruct(e.stridedArray(unit, maxChunkSize, length), 1))
 		e.bind(id, o)
 	}
 	e.name(id, o)
@@ -172,15 +173,15 @@ func (e *emitter) tableUnits(o *object) []spv.ID {
 	data := append(o.data[:len(o.data):len(o.data)], make([]byte, 2*maxChunkSize)...)
 	var units []spv.ID
 	for at := 0; at < max(len(o.data), 1); {
-		var parts []spv.ID
+		var components []spv.ID
 		for range t.Len() {
-			parts = append(parts, e.constant(t.Elem(), binary.LittleEndian.Uint64(data[at:])&t.Mask()))
+			components = append(components, e.constant(t.Elem(), binary.LittleEndian.Uint64(data[at:])&t.Mask()))
 			at += t.Elem().Size()
 		}
 		if t.IsVector() {
-			parts[0] = e.Constant(spv.OpConstantComposite, e.typeOf(t), parts...)
+			components[0] = e.Constant(spv.OpConstantComposite, e.typeOf(t), components...)
 		}
-		units = append(units, parts[0])
+		units = append(units, components[0])
 	}
 	if len(units) > spv.MaxWords-3 {
 		unsupported(e.f, "%d bytes of constants do not fit in a module: use -module-constants-in-storage-buffer", len(o.data))
@@ -208,18 +209,18 @@ func (e *emitter) pushedArray(o *object) spv.ID {
 
 // pointer returns a pointer to the unit, of type t, that a lowered access names.
 func (e *emitter) pointer(in *ir.Inst, t ir.Type) spv.ID {
-	o, at := e.fr.objects[in.Link], e.value(in.Args[0])
+	o, at := e.layout.objects[in.Object()], e.value(in.Address())
 	unit, storage := e.storedType(o.class, t), storageClasses[o.class]
 	var chain []spv.ID
-	switch index, constant := e.f.ConstBits(in.Args[0]); {
+	switch index, constant := e.f.ConstBits(in.Address()); {
 	case o.class == physical:
 		e.Require(spv.CapabilityPhysicalStorageBufferAddresses)
 		e.Extend("SPV_KHR_physical_storage_buffer", 5)
-		block := e.block(unit, 1)
+		holder := e.bufferStruct(unit, 1)
 		if o.coherent {
-			block = e.block(unit, 1, spv.DecorationCoherent)
+			holder = e.bufferStruct(unit, 1, spv.DecorationCoherent)
 		}
-		chain = []spv.ID{e.Define(&e.body, spv.OpConvertUToPtr, e.Type(spv.OpTypePointer, storage, block), at), e.Uint(0)}
+		chain = []spv.ID{e.Define(&e.body, spv.OpConvertUToPtr, e.Type(spv.OpTypePointer, storage, holder), at), e.Uint(0)}
 	case o.class == pushConstants && (!constant || index >= uint64(o.words())):
 		storage, chain = spv.StorageClassFunction, []spv.ID{e.pushedArray(o), at}
 	case o.class == uniformBuffer && t.Size() == wordSize && constant:
@@ -236,15 +237,15 @@ func (e *emitter) pointer(in *ir.Inst, t ir.Type) spv.ID {
 }
 
 func (e *emitter) access(in *ir.Inst) spv.ID {
-	o, t := e.fr.objects[in.Link], in.Type
+	o, t := e.layout.objects[in.Object()], in.Type
 	if in.Op == ir.OpStore {
-		t = e.f.TypeOf(in.Args[1])
+		t = e.f.TypeOf(in.Stored())
 	}
 	how := []uint32{spv.MemoryAccessNone}
 	if o.class == physical {
 		how = []uint32{spv.MemoryAccessAligned, uint32(t.Size())}
 	}
-	if in.Flags&ir.FlagVolatile != 0 && o.class != private {
+	if in.IsVolatile() && o.class != private {
 		how[0] |= spv.MemoryAccessVolatile
 	}
 	pointer, stored := e.pointer(in, t), e.storedType(o.class, t)
@@ -255,7 +256,7 @@ func (e *emitter) access(in *ir.Inst) spv.ID {
 		}
 		return id
 	}
-	x := e.value(in.Args[1])
+	x := e.value(in.Stored())
 	if isNarrow(t) {
 		x = e.Define(&e.body, spv.OpUConvert, stored, x)
 	}
@@ -273,19 +274,19 @@ var atomicOps = [...]uint32{
 
 func (e *emitter) atomic(in *ir.Inst) spv.ID {
 	scope, relaxed := e.Uint(spv.ScopeDevice), e.Uint(spv.MemorySemanticsRelaxed)
-	if e.fr.objects[in.Link].class == workgroup {
+	if e.layout.objects[in.Object()].class == workgroup {
 		scope = e.Uint(spv.ScopeWorkgroup)
 	}
 	if in.Type == ir.I64 {
 		e.Require(spv.CapabilityInt64Atomics)
 	}
 	operands := []spv.ID{e.pointer(in, in.Type), scope, relaxed}
-	switch ir.AtomicKind(in.Imm) {
+	switch in.AtomicKind() {
 	case ir.AtomicLoad:
 	case ir.AtomicCompareExchange:
-		operands = append(operands, relaxed, e.value(in.Args[1]), e.value(in.Args[2]))
+		operands = append(operands, relaxed, e.value(in.Stored()), e.value(in.Expected()))
 	default:
-		operands = append(operands, e.value(in.Args[1]))
+		operands = append(operands, e.value(in.Stored()))
 	}
-	return e.op(atomicOps[in.Imm], in.Type, operands...)
+	return e.op(atomicOps[in.AtomicKind()], in.Type, operands...)
 }

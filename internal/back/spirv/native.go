@@ -70,7 +70,7 @@ func IsNative(symbol string) bool {
 
 func (e *emitter) native(call ir.Value) spv.ID {
 	in := e.f.At(call)
-	symbol, t, args := e.m.Funcs[in.Imm].Name, in.Type, e.f.Operands(call)
+	symbol, t, args := e.m.Funcs[in.Callee()].Name, in.Type, e.f.Operands(call)
 	if name, ok := subgroupQueries[builtInName(symbol)]; ok {
 		return e.subgroupQuery(name)
 	}

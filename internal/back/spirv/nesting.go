@@ -14,9 +14,9 @@ const (
 	maxLoopDepth = 78
 )
 
-// flatten bounds the nesting of a lowered kernel. Constructs that hold too many levels are cut
-// into segments, which follow each other. A jump notes in a variable where to resume, and the
-// segments before that place are skipped:
+// limitNesting takes a lowered kernel, and leaves one that drivers can compile however deeply the source
+// nests. Constructs that hold more levels than a limit are cut into stretches, which follow each other.
+// A jump notes in a variable where to resume, and the stretches before that place are skipped:
 //
 //	if c { A } else { B }; C   =>   if !c { resume = 2 }
 //	                                if resume <= 1 { A; resume = 3 }
@@ -24,15 +24,15 @@ const (
 //	                                if resume <= 3 { C }
 //
 // Places are the indices of the old instructions. A jump backward adds the function's length to
-// its place, and so skips to the end of a loop, which goes round. Values pass between segments
+// its place, and so skips to the end of a loop, which goes round. Values pass between stretches
 // in variables. The cost is linear.
-func flatten(f *ir.Func, fr *frame) *ir.Func {
+func limitNesting(f *ir.Func, lay *layout, limit int) *ir.Func {
 	heights := make([]int, f.Len())
-	if height, _ := measureRegion(f, 1, f.Len(), heights); height <= maxHeight {
+	if height, _ := measureRegion(f, 1, f.Len(), heights); height <= limit {
 		return f
 	}
-	l := &flattener{
-		Rewriter: ir.NewRewriter(f), fr: fr, heights: heights,
+	l := &cutter{
+		Rewriter: ir.NewRewriter(f), layout: lay, limit: limit, heights: heights,
 		lastUse: make([]ir.Value, f.Len()), loadedAt: make([]ir.Value, f.Len()), variables: make([]*object, f.Len()),
 	}
 	for v := range f.Len() {
@@ -57,7 +57,7 @@ func measureRegion(f *ir.Func, from, to ir.Value, heights []int) (height int, re
 		case in.Op == ir.OpReturn:
 			restarted = ir.None
 		case in.Op == ir.OpContinue:
-			restarted = min(restarted, in.Link)
+			restarted = min(restarted, in.Target())
 		case in.Op.Opens():
 			start, outermost := f.Body(v), f.Len()
 			if in.Op == ir.OpIf {
@@ -75,29 +75,30 @@ func measureRegion(f *ir.Func, from, to ir.Value, heights []int) (height int, re
 	return height, restarted
 }
 
-type flattener struct {
+type cutter struct {
 	*ir.Rewriter
-	fr      *frame
-	segment ir.Label
+	layout  *layout
+	limit   int
+	stretch ir.Label
 
 	// By old value. The variable of None holds the place at which to resume.
 	heights   []int
 	lastUse   []ir.Value
-	loadedAt  []ir.Value // the start of the last segment that has read its variable
+	loadedAt  []ir.Value // the start of the last stretch that has read its variable
 	variables []*object
 }
 
-func (l *flattener) isCut(v ir.Value) bool { return l.heights[v] > maxHeight }
+func (l *cutter) isCut(v ir.Value) bool { return l.heights[v] > l.limit }
 
-// region flattens old instructions that lie inside some kept loops.
-func (l *flattener) region(from, to ir.Value, loops int) {
+// region copies old instructions that lie inside some kept loops.
+func (l *cutter) region(from, to ir.Value, loops int) {
 	f := l.Src
 	for from < to {
 		stop := from
 		for stop < to && !l.isCut(stop) {
 			stop = f.Next(stop)
 		}
-		l.openSegment(from, min(stop+1, to))
+		l.openStretch(from, min(stop+1, to))
 		l.copyAndSave(from, stop)
 		if stop == to {
 			l.End()
@@ -110,13 +111,13 @@ func (l *flattener) region(from, to ir.Value, loops int) {
 	}
 }
 
-func (l *flattener) construct(c ir.Value, loops int) {
+func (l *cutter) construct(c ir.Value, loops int) {
 	f := l.Src
 	switch {
 	case f.Op(c) == ir.OpIf:
 		l.region(c+1, f.Else(c), loops)
 		l.region(f.Else(c)+1, f.End(c), loops)
-	case f.Op(c) == ir.OpLoop && (loops < maxKeptLoops || synchronises(f.Insts[c:f.End(c)])):
+	case f.Op(c) == ir.OpLoop && (loops < maxKeptLoops || synchronises(f, c, f.End(c))):
 		loop := l.Loop(ir.UnrollNever)
 		l.region(f.Body(c), f.End(c), loops+1)
 		place := l.BinaryInt(ir.OpSub, l.read(ir.None, ir.I32), int64(f.Len()))
@@ -129,10 +130,10 @@ func (l *flattener) construct(c ir.Value, loops int) {
 	}
 }
 
-// openSegment opens the if for a run of instructions, and reads the older values that they use.
-func (l *flattener) openSegment(from, to ir.Value) {
+// openStretch opens the if for a run of instructions, and reads the older values that they use.
+func (l *cutter) openStretch(from, to ir.Value) {
 	f := l.Src
-	l.segment = l.If(l.CompareInt(ir.OpLeS, l.read(ir.None, ir.I32), int64(from)))
+	l.stretch = l.If(l.CompareInt(ir.OpLeS, l.read(ir.None, ir.I32), int64(from)))
 	for v := from; v < to; v++ {
 		for _, a := range f.Operands(v) {
 			if a < from && !f.Op(a).IsFloating() && l.loadedAt[a] != from {
@@ -143,8 +144,8 @@ func (l *flattener) openSegment(from, to ir.Value) {
 	}
 }
 
-// copyAndSave copies instructions, and writes those that later segments use to their variables.
-func (l *flattener) copyAndSave(from, to ir.Value) {
+// copyAndSave copies instructions, and writes those that later stretches use to their variables.
+func (l *cutter) copyAndSave(from, to ir.Value) {
 	f := l.Src
 	for v := from; v < to; v = f.Next(v) {
 		l.Range(v, f.Next(v))
@@ -160,68 +161,68 @@ func (l *flattener) copyAndSave(from, to ir.Value) {
 	}
 }
 
-// enter ends a segment with the start of a construct that is cut.
-func (l *flattener) enter(c ir.Value) {
+// enter ends a stretch with the start of a construct that is cut.
+func (l *cutter) enter(c ir.Value) {
 	f := l.Src
 	switch {
 	case !l.Reachable():
 	case f.Op(c) == ir.OpLoop:
 		l.pass(c)
 	case f.Op(c) == ir.OpIf:
-		l.write(ir.None, l.Select(l.Get(f.At(c).Args[0]), l.Int(ir.I32, int64(c)), l.Int(ir.I32, int64(f.Else(c)))))
+		l.write(ir.None, l.Select(l.Get(f.At(c).Cond()), l.Int(ir.I32, int64(c)), l.Int(ir.I32, int64(f.Else(c)))))
 	}
 }
 
-// leave rewrites the exits that go beyond their segment.
-func (l *flattener) leave(v ir.Value) bool {
+// leave rewrites the exits that go beyond their stretch.
+func (l *cutter) leave(v ir.Value) bool {
 	f := l.Src
 	switch in := f.At(v); {
 	case in.Op == ir.OpReturn:
 		l.resumeAt(f.Len())
-	case in.Op == ir.OpBreak && l.isCut(in.Link):
+	case in.Op == ir.OpBreak && l.isCut(in.Target()):
 		l.pass(v)
-		l.resumeAt(f.End(in.Link))
-	case in.Op == ir.OpContinue && l.isCut(in.Link):
+		l.resumeAt(f.End(in.Target()))
+	case in.Op == ir.OpContinue && l.isCut(in.Target()):
 		l.pass(v)
-		l.resumeAt(f.Len() + f.Body(in.Link))
+		l.resumeAt(f.Len() + f.Body(in.Target()))
 	default:
 		return false
 	}
-	l.Break(l.segment)
+	l.Break(l.stretch)
 	return true
 }
 
 // pass gives the operands of a loop or an exit to their receivers.
-func (l *flattener) pass(v ir.Value) {
+func (l *cutter) pass(v ir.Value) {
 	for i, a := range l.Src.Operands(v) {
 		l.write(l.Src.Receiver(v, i), l.Get(a))
 	}
 }
 
-func (l *flattener) resumeAt(place ir.Value) { l.write(ir.None, l.Int(ir.I32, int64(place))) }
+func (l *cutter) resumeAt(place ir.Value) { l.write(ir.None, l.Int(ir.I32, int64(place))) }
 
 // variable returns the object that holds an old value of some type, in at least a word.
-func (l *flattener) variable(v ir.Value, t ir.Type) *object {
+func (l *cutter) variable(v ir.Value, t ir.Type) *object {
 	if l.variables[v] == nil {
 		if t.Bits() < 32 {
 			t = ir.I32
 		}
-		l.variables[v] = l.fr.add(object{class: private, unit: t, size: int64(t.Size())}).object
+		l.variables[v] = l.layout.add(object{class: private, unit: t, size: int64(t.Size())}).object
 	}
 	return l.variables[v]
 }
 
-func (l *flattener) write(v, x ir.Value) {
+func (l *cutter) write(v, x ir.Value) {
 	o := l.variable(v, l.TypeOf(x))
 	if l.TypeOf(x) != o.unit {
 		x = l.Convert(ir.OpZExt, o.unit, x)
 	}
-	l.Emit(ir.Inst{Op: ir.OpStore, Link: ir.Value(o.id), Args: [3]ir.Value{l.Int(ir.I32, 0), x}})
+	l.StoreObject(o.id, l.Int(ir.I32, 0), x, 0)
 }
 
-func (l *flattener) read(v ir.Value, t ir.Type) ir.Value {
+func (l *cutter) read(v ir.Value, t ir.Type) ir.Value {
 	o := l.variable(v, t)
-	x := l.Emit(ir.Inst{Op: ir.OpLoad, Type: o.unit, Link: ir.Value(o.id), Args: [3]ir.Value{l.Int(ir.I32, 0)}})
+	x := l.LoadObject(o.unit, o.id, l.Int(ir.I32, 0), 0)
 	switch t {
 	case o.unit:
 		return x

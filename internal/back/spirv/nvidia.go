@@ -28,9 +28,9 @@ func (l *lowerer) withinArray(index ir.Value, o *object) ir.Value {
 }
 
 // misleadsNVIDIA reports whether an operand of a lowered instruction must be concealed.
-func misleadsNVIDIA(f *ir.Func, fr *frame, user *ir.Inst, v ir.Value, position int) bool {
+func misleadsNVIDIA(f *ir.Func, lay *layout, user *ir.Inst, v ir.Value, position int) bool {
 	x := f.At(v)
-	if x.Op == ir.OpConst && x.Type.IsFloat() && math.IsNaN(x.Type.Float(x.Imm)) {
+	if x.Op == ir.OpConst && x.Type.IsFloat() && math.IsNaN(x.Type.Float(x.Bits())) {
 		return true // the driver finds a NaN that it has computed to equal itself
 	}
 	switch user.Op {
@@ -46,7 +46,7 @@ func misleadsNVIDIA(f *ir.Func, fr *frame, user *ir.Inst, v ir.Value, position i
 		return isLowestBit(f, v)
 	case ir.OpStore:
 		// It loses a copy of an argument in a variable, if a pointer may be to that or another.
-		return position == 1 && fr.objects[user.Link].class == private && isArgument(f, fr, v, maxPatternDepth)
+		return position == 1 && lay.objects[user.Object()].class == private && isArgument(f, lay, v, maxPatternDepth)
 	case ir.OpFLe, ir.OpFLt:
 		// It takes 0 <= fabs(y) to hold for a NaN too, also if it has to work out the zero.
 		if position != 0 || user.Flags&ir.FlagFinite != 0 {
@@ -55,7 +55,7 @@ func misleadsNVIDIA(f *ir.Func, fr *frame, user *ir.Inst, v ir.Value, position i
 		if x.Op != ir.OpConst {
 			return f.Op(user.Args[1]) == ir.OpFAbs
 		}
-		limit := x.Type.Float(x.Imm)
+		limit := x.Type.Float(x.Bits())
 		return limit < 0 || limit == 0 && user.Op == ir.OpFLe
 	}
 	return false
@@ -66,17 +66,17 @@ func isLowestBit(f *ir.Func, v ir.Value) bool {
 	if in.Op == ir.OpZExt || in.Op == ir.OpTrunc {
 		in = f.At(in.Args[0])
 	}
-	return in.Op == ir.OpAnd && f.Op(in.Args[1]) == ir.OpConst && f.At(in.Args[1]).Imm == 1
+	return in.Op == ir.OpAnd && f.IsConst(in.Args[1], 1)
 }
 
-// isArgument reports whether a value is read from a block of arguments, and at most regrouped.
-func isArgument(f *ir.Func, fr *frame, v ir.Value, depth int) bool {
+// isArgument reports whether a value is an argument, whose bytes have at most been cut up or put together.
+func isArgument(f *ir.Func, lay *layout, v ir.Value, depth int) bool {
 	switch in := f.At(v); in.Op {
 	case ir.OpLoad:
-		class := fr.objects[in.Link].class
+		class := lay.objects[in.Object()].class
 		return class == pushConstants || class == uniformBuffer
 	case ir.OpBitcast, ir.OpTrunc, ir.OpExtract, ir.OpBuild:
-		return depth > 0 && slices.ContainsFunc(f.Operands(v), func(x ir.Value) bool { return isArgument(f, fr, x, depth-1) })
+		return depth > 0 && slices.ContainsFunc(f.Operands(v), func(x ir.Value) bool { return isArgument(f, lay, x, depth-1) })
 	}
 	return false
 }

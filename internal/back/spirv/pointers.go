@@ -8,15 +8,15 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// targets is the sorted ids of the objects that a pointer may point into.
-type targets []int
+// pointees is the sorted ids of the objects that a pointer may point into.
+type pointees []int
 
 const (
-	unknownTarget = -2 // any object that escapes, or any device address
-	nullTarget    = -1
+	unknownPointee = -2 // any object that escapes, or any device address
+	nullPointee    = -1
 )
 
-func (t targets) union(other targets) targets {
+func (t pointees) union(other pointees) pointees {
 	if !slices.ContainsFunc(other, func(id int) bool { return !slices.Contains(t, id) }) {
 		return t
 	}
@@ -32,12 +32,12 @@ func (t targets) union(other targets) targets {
 // and does not look into memory. Its cost is the function's size times its
 // depth of loops.
 //
-// A pointer with one logical target needs only an offset. Any other is an
+// A pointer with one logical object needs only an offset. Any other is an
 // address: a device address, or a made-up one whose top bits are an object's tag.
 type pointers struct {
-	*frame
+	*layout
 	f        *ir.Func
-	targets  []targets // by value
+	pointees []pointees // by value
 	slots    []place
 	anywhere *object // stands for device memory that an unknown pointer reaches
 	tagShift int
@@ -49,11 +49,11 @@ const (
 	wideTagShift = 40
 )
 
-// analyse fills in what is found about the frame's objects.
-func analyse(fr *frame, f *ir.Func) *pointers {
-	p := &pointers{frame: fr, f: f, targets: make([]targets, f.Len()), slots: make([]place, len(f.Slots))}
-	if fr.DeviceAddresses {
-		p.anywhere = fr.add(object{class: physical, space: ir.GlobalSpace}).object
+// analyse fills in what is found about the layout's objects.
+func analyse(lay *layout, f *ir.Func) *pointers {
+	p := &pointers{layout: lay, f: f, pointees: make([]pointees, f.Len()), slots: make([]place, len(f.Slots))}
+	if lay.DeviceAddresses {
+		p.anywhere = lay.add(object{class: physical, space: ir.GlobalSpace}).object
 	}
 	p.propagate()
 	p.findEscapes()
@@ -66,19 +66,20 @@ func analyse(fr *frame, f *ir.Func) *pointers {
 func (p *pointers) root(v ir.Value) (place, bool) {
 	switch in := p.f.At(v); in.Op {
 	case ir.OpArg:
-		return p.args[in.Imm], true
+		return p.args[in.ArgIndex()], true
 	case ir.OpGlobalAddr:
-		return p.globals[in.Imm], true
+		return p.globals[in.GlobalIndex()], true
 	case ir.OpPrintfBuffer:
 		return p.printf, true
 	case ir.OpMakeSampler:
 		bits, _ := p.f.ConstBits(in.Args[0])
 		return p.literalSamplers[uint32(bits)], true
 	case ir.OpSlotAddr:
-		if slot := &p.f.Slots[in.Imm]; p.slots[in.Imm].object == nil {
-			p.slots[in.Imm] = p.add(object{name: slot.Name, class: private, space: ir.Private, size: slot.Size, align: slot.Align})
+		index := in.SlotIndex()
+		if slot := &p.f.Slots[index]; p.slots[index].object == nil {
+			p.slots[index] = p.add(object{name: slot.Name, class: private, space: ir.Private, size: slot.Size, align: slot.Align})
 		}
-		return p.slots[in.Imm], true
+		return p.slots[index], true
 	}
 	return place{}, false
 }
@@ -92,32 +93,32 @@ func (p *pointers) propagate() {
 			if !p.isReference(in.Type) {
 				continue
 			}
-			found := p.targets[v]
-			include := func(source ir.Value) { found = found.union(p.targets[source]) }
+			found := p.pointees[v]
+			include := func(source ir.Value) { found = found.union(p.pointees[source]) }
 			switch at, isRoot := p.root(v); {
 			case isRoot:
-				found = targets{at.id}
+				found = pointees{at.id}
 			case in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast || in.Op == ir.OpImageData:
 				include(in.Args[0])
 			case in.Op == ir.OpSelect:
 				include(in.Args[1])
 				include(in.Args[2])
-			case in.Op == ir.OpParam || in.Op == ir.OpResult:
+			case in.Op.IsReceiver():
 				structure.EachSource(v, include)
 			case f.IsConst(v, 0):
-				found = targets{nullTarget}
+				found = pointees{nullPointee}
 			case in.Op != ir.OpUndef:
-				found = targets{unknownTarget}
+				found = pointees{unknownPointee}
 			}
-			changed = changed || len(found) != len(p.targets[v])
-			p.targets[v] = found
+			changed = changed || len(found) != len(p.pointees[v])
+			p.pointees[v] = found
 		}
 	}
 }
 
-// sole returns the logical object that is a pointer's only target, or nil.
+// sole returns the logical object that is the only one that a pointer may point into, or nil.
 func (p *pointers) sole(v ir.Value) *object {
-	if t := p.targets[v]; len(t) == 1 && t[0] >= 0 && p.objects[t[0]].class != physical {
+	if t := p.pointees[v]; len(t) == 1 && t[0] >= 0 && p.objects[t[0]].class != physical {
 		return p.objects[t[0]]
 	}
 	return nil
@@ -125,7 +126,7 @@ func (p *pointers) sole(v ir.Value) *object {
 
 func (p *pointers) findEscapes() {
 	mark := func(v ir.Value, escapes bool) {
-		for _, id := range p.targets[v] {
+		for _, id := range p.pointees[v] {
 			if id >= 0 {
 				o := p.objects[id]
 				o.tagged, o.escapes = true, o.escapes || escapes
@@ -135,13 +136,13 @@ func (p *pointers) findEscapes() {
 	for v := range p.f.Len() {
 		switch in := p.f.At(v); {
 		case in.Op == ir.OpStore:
-			mark(in.Args[1], true)
+			mark(in.Stored(), true)
 		case in.Op == ir.OpPtrToInt:
 			mark(in.Args[0], true)
 		case in.Op.IsCompare() && p.sole(in.Args[0]) != p.sole(in.Args[1]):
 			mark(in.Args[0], false)
 			mark(in.Args[1], false)
-		case len(p.targets[v]) > 1:
+		case len(p.pointees[v]) > 1:
 			mark(v, false)
 		}
 	}
@@ -150,24 +151,24 @@ func (p *pointers) findEscapes() {
 // reach returns the objects that an access through a pointer may touch.
 func (p *pointers) reach(v ir.Value) []*object {
 	var found []*object
-	t := p.targets[v]
+	t := p.pointees[v]
 	for _, id := range t {
 		if id >= 0 {
 			found = append(found, p.objects[id])
 		}
 	}
-	if len(t) == 0 || t[0] != unknownTarget {
+	if len(t) == 0 || t[0] != unknownPointee {
 		return found
 	}
 	for _, o := range p.objects {
-		if p.mayBeUnknownTarget(o, p.f.TypeOf(v)) && !slices.Contains(found, o) {
+		if p.mayBeUnknownPointee(o, p.f.TypeOf(v)) && !slices.Contains(found, o) {
 			found = append(found, o)
 		}
 	}
 	return found
 }
 
-func (p *pointers) mayBeUnknownTarget(o *object, t ir.Type) bool {
+func (p *pointers) mayBeUnknownPointee(o *object, t ir.Type) bool {
 	switch {
 	case o == p.anywhere:
 		return t != ir.PtrPrivate && t != ir.PtrLocal
@@ -189,20 +190,20 @@ func (p *pointers) noteAccesses() {
 		var chunk ir.Type
 		switch in.Op {
 		case ir.OpLoad:
-			chunk = chunkType(loadedType(p.numberType(in.Type), int(in.Imm)), int(in.Imm))
+			chunk = chunkType(loadedType(p.numberType(in.Type), in.Align()), in.Align())
 		case ir.OpStore:
-			chunk = chunkType(p.numberType(f.TypeOf(in.Args[1])), int(in.Imm))
+			chunk = chunkType(p.numberType(f.TypeOf(in.Stored())), in.Align())
 		case ir.OpAtomic:
 			chunk = in.Type
-			ordered = ordered || f.TypeOf(in.Args[0]) != ir.PtrLocal
+			ordered = ordered || f.TypeOf(in.Address()) != ir.PtrLocal
 		default:
 			ordered = ordered || in.Op == ir.OpFence || in.Op == ir.OpSubgroupBarrier ||
 				in.Op == ir.OpBarrier && ordersGlobalMemory(f, v)
 			continue
 		}
-		for _, o := range p.reach(in.Args[0]) {
+		for _, o := range p.reach(in.Address()) {
 			o.written = o.written || in.Op != ir.OpLoad && o.writable()
-			o.volatile = o.volatile || in.Flags&ir.FlagVolatile != 0
+			o.volatile = o.volatile || in.IsVolatile()
 			if in.Op == ir.OpAtomic && o.writable() {
 				o.atomic = max(o.atomic, chunk)
 			}
@@ -249,7 +250,8 @@ func (p *pointers) assignTags() {
 			o.tag = last
 		}
 	}
-	if p.tagShift = wideTagShift; p.AddressBits == 32 {
+	p.tagShift = wideTagShift
+	if p.AddressBits == 32 {
 		p.tagShift = 32 - max(bits.Len64(last), 1)
 	}
 	for _, o := range p.objects {

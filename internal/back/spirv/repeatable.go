@@ -20,7 +20,7 @@ func concealBounds(f *ir.Func, bounds []bool, t *Target) *ir.Func {
 	a := boundsAnalysis{f: f, structure: analysis.Of(f), stored: make([]bool, f.Len())}
 	for _, in := range f.Insts {
 		if in.Op == ir.OpStore {
-			a.stored[analysis.Root(f, in.Args[0])] = true
+			a.stored[analysis.Root(f, in.Address())] = true
 		}
 	}
 	a.findDependents(bounds)
@@ -81,15 +81,15 @@ func (a *boundsAnalysis) findDependents(bounds []bool) {
 	a.closure(a.depends, func(v ir.Value) bool {
 		switch in := f.At(v); in.Op {
 		case ir.OpArg:
-			return bounds[in.Imm]
+			return bounds[in.ArgIndex()]
 		case ir.OpLoad:
 			// Unrolling may bring a stored value to a load, or fix an index into a table.
-			root := analysis.Root(f, in.Args[0])
-			return a.stored[root] || a.depends[in.Args[0]] && f.Op(root) != ir.OpArg
+			root := analysis.Root(f, in.Address())
+			return a.stored[root] || a.depends[in.Address()] && f.Op(root) != ir.OpArg
 		case ir.OpParam, ir.OpResult:
-			return a.depends[in.Link] || a.anySource(v, a.depends)
+			return a.depends[in.Construct()] || a.anySource(v, a.depends)
 		case ir.OpBlock, ir.OpLoop, ir.OpIf:
-			return in.Op == ir.OpIf && a.depends[in.Args[0]] || a.holdsDependentConstruct(v)
+			return in.Op == ir.OpIf && a.depends[in.Cond()] || a.holdsDependentConstruct(v)
 		}
 		return slices.ContainsFunc(f.Operands(v), func(x ir.Value) bool { return a.depends[x] })
 	})
@@ -108,7 +108,7 @@ func (a *boundsAnalysis) holdsDependentConstruct(c ir.Value) bool {
 func (a *boundsAnalysis) followsFrom(v ir.Value, set []bool, counts func(operand ir.Value) bool) bool {
 	switch in := a.f.At(v); in.Op {
 	case ir.OpLoad:
-		root := analysis.Root(a.f, in.Args[0])
+		root := analysis.Root(a.f, in.Address())
 		return a.stored[root] || a.f.Op(root) != ir.OpArg
 	case ir.OpParam, ir.OpResult:
 		return a.anySource(v, set)
@@ -122,7 +122,7 @@ func (a *boundsAnalysis) findKnown(bounds []bool) {
 	a.known = make([]bool, a.f.Len())
 	a.closure(a.known, func(v ir.Value) bool {
 		if in := a.f.At(v); in.Op == ir.OpArg {
-			return bounds[in.Imm]
+			return bounds[in.ArgIndex()]
 		}
 		return a.f.Op(v) != ir.OpWorkItem && a.followsFrom(v, a.known, func(ir.Value) bool { return true })
 	})
@@ -132,7 +132,7 @@ func (a *boundsAnalysis) findKnown(bounds []bool) {
 // cost an H100 2% in the yardstick's montecarlo. They count as foldable, since x * n may be zero.
 func (a *boundsAnalysis) isConcealedSource(v ir.Value) bool {
 	in := a.f.At(v)
-	return a.depends[v] && a.known[v] && makesFloat(a.f, in) && (in.Op != ir.OpLoad || a.f.TypeOf(in.Args[0]) == ir.PtrConstant)
+	return a.depends[v] && a.known[v] && makesFloat(a.f, in) && (in.Op != ir.OpLoad || a.f.TypeOf(in.Address()) == ir.PtrConstant)
 }
 
 func (a *boundsAnalysis) findFoldable() {

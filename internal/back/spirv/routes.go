@@ -7,15 +7,16 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// shape says how a function's exits fit SPIR-V, where control can only fall off
-// the end of an arm, or leave or restart the innermost loop. It is one walk.
+// routes says how each break and continue of a function gets to its destination in SPIR-V. An exit of the
+// IR may leave any construct around it. In SPIR-V, control can only fall off the end of an arm, or jump to the
+// end or the start of the innermost loop. Finding the routes takes one walk, and changes nothing.
 //
-// Most exits can fall, once the code after an if has sunk into the arm that stays:
+// Most exits can simply fall, once the code after an if has been moved into the arm that stays:
 //
 //	block { if c { a; break }; b }   =>   if c { a } else { b }
 //
-// A block or an if that some exit must jump to is wrapped in a loop that runs once.
-type shape struct {
+// The others jump, so a block or an if that one of them leaves is wrapped in a loop that runs once.
+type routes struct {
 	f         *ir.Func
 	structure *analysis.Func
 
@@ -42,75 +43,76 @@ type enclosingLoop struct {
 // goes wrong past 80 levels.
 const maxSinkDepth = 24
 
-func findShape(f *ir.Func) *shape {
+func findRoutes(f *ir.Func) *routes {
 	n := f.Len()
-	s := &shape{
+	r := &routes{
 		f: f, structure: analysis.Of(f),
 		falls: make([]bool, n), jumps: make([]destination, n), wrapped: make([]bool, n), staying: make([]ir.Value, n),
 	}
-	s.region(1, n, nil, 0)
-	return s
+	r.region(1, n, nil, 0)
+	return r
 }
 
 func destinationOf(exit *ir.Inst) destination {
-	return destination{exit.Link, exit.Op == ir.OpContinue}
+	return destination{exit.Target(), exit.Op == ir.OpContinue}
 }
 
 // region visits instructions from whose end control falls to the given destinations.
-func (s *shape) region(from, to ir.Value, falls []destination, depth int) {
-	f := s.f
+func (r *routes) region(from, to ir.Value, falls []destination, depth int) {
+	f := r.f
 	for v := from; v < to; v = f.Next(v) {
 		switch in := f.At(v); in.Op {
 		case ir.OpBreak, ir.OpContinue:
-			s.exit(v, falls)
+			r.exit(v, falls)
 		case ir.OpBlock:
-			s.region(v+1, in.Link, s.after(v, falls), depth)
+			r.region(v+1, in.End(), r.after(v, falls), depth)
 		case ir.OpLoop:
-			s.loops = append(s.loops, enclosingLoop{v, s.after(v, falls)})
-			s.region(f.Body(v), in.Link, []destination{{v, true}}, depth+1)
-			s.loops = s.loops[:len(s.loops)-1]
+			r.loops = append(r.loops, enclosingLoop{v, r.after(v, falls)})
+			r.region(f.Body(v), in.End(), []destination{{v, true}}, depth+1)
+			r.loops = r.loops[:len(r.loops)-1]
 		case ir.OpIf:
 			if depth < maxSinkDepth {
-				s.staying[v] = s.stayingArm(v, falls)
+				r.staying[v] = r.stayingArm(v, falls)
 			}
 			start := v
-			for _, stop := range [...]ir.Value{f.Else(v), in.Link} {
-				switch s.staying[v] {
+			for _, stop := range [...]ir.Value{f.Else(v), in.End()} {
+				switch r.staying[v] {
 				case ir.None:
-					s.region(start+1, stop, s.after(v, falls), depth+1)
+					r.region(start+1, stop, r.after(v, falls), depth+1)
 				case stop:
-					s.region(start+1, stop, []destination{{v, false}}, depth+1)
+					r.region(start+1, stop, []destination{{v, false}}, depth+1)
 				default:
-					s.region(start+1, stop, falls, depth+1)
+					r.region(start+1, stop, falls, depth+1)
 				}
 				start = stop
 			}
-			if s.staying[v] != ir.None {
+			if r.staying[v] != ir.None {
 				depth++
 			}
 		}
 	}
 }
 
-func (s *shape) exit(v ir.Value, falls []destination) {
-	to := destinationOf(s.f.At(v))
-	if s.falls[v] = slices.Contains(falls, to); s.falls[v] {
+func (r *routes) exit(v ir.Value, falls []destination) {
+	to := destinationOf(r.f.At(v))
+	r.falls[v] = slices.Contains(falls, to)
+	if r.falls[v] {
 		return
 	}
-	for _, l := range slices.Backward(s.loops) {
+	for _, l := range slices.Backward(r.loops) {
 		if l.loop > to.construct && slices.Contains(l.after, to) {
 			to = destination{l.loop, false}
 			break
 		}
 	}
-	s.jumps[v] = to
-	s.wrapped[to.construct] = s.f.Op(to.construct) != ir.OpLoop
+	r.jumps[v] = to
+	r.wrapped[to.construct] = r.f.Op(to.construct) != ir.OpLoop
 }
 
 // after returns where control falls from the end of a construct, given where it
 // does from the end of the region around it.
-func (s *shape) after(c ir.Value, falls []destination) []destination {
-	f, next := s.f, firstFrom(s.f, s.f.Next(c))
+func (r *routes) after(c ir.Value, falls []destination) []destination {
+	f, next := r.f, analysis.SkipInert(r.f, r.f.Next(c))
 	own := []destination{{c, false}}
 	in := f.At(next)
 	if in.Op == ir.OpUnreachable || in.Op.IsExit() && len(f.Operands(next)) == 0 && slices.Contains(falls, destinationOf(in)) {
@@ -121,8 +123,8 @@ func (s *shape) after(c ir.Value, falls []destination) []destination {
 
 // stayingArm returns the end of the only arm that goes on after an if, when
 // the other could then fall to a block instead of jumping.
-func (s *shape) stayingArm(c ir.Value, falls []destination) ir.Value {
-	f, exits := s.f, slices.Collect(s.structure.Exits(c))
+func (r *routes) stayingArm(c ir.Value, falls []destination) ir.Value {
+	f, exits := r.f, slices.Collect(r.structure.Exits(c))
 	if len(exits) != 1 {
 		return ir.None
 	}

@@ -30,7 +30,7 @@ func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	variant := Variant{Local: [3]uint32{128, 1, 1}, Regrouped: k.Ungrouped, Distinct: true, Facts: make([]uint64, 3)}
+	variant := Variant{Local: [3]uint32{128, 1, 1}, Regrouped: k.Flat, Distinct: true, Facts: make([]uint64, 3)}
 	if k.Strides[2] {
 		variant.Facts[2] = FourTimes
 	}

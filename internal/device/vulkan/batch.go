@@ -28,7 +28,8 @@ func (d *device) NewBatch(timed bool) (core.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if timed = timed && d.tickBits > 0; timed && s.stamps == 0 {
+	timed = timed && d.tickBits > 0
+	if timed && s.stamps == 0 {
 		var stamps vk.QueryPool // a failure may leave anything in it
 		if result := vk.CreateQueryPool(d.handle, &vk.QueryPoolCreateInfo{
 			SType: vk.StructureTypeQueryPoolCreateInfo, QueryType: vk.QueryTypeTimestamp, QueryCount: stampsEach * core.MaxBatch,
@@ -89,7 +90,8 @@ func (b *batch) stamp(which int) {
 
 // drain runs what has been added so far.
 func (b *batch) drain() error {
-	if b.Submit(); b.err == nil {
+	b.Submit()
+	if b.err == nil {
 		b.err = b.wait()
 	}
 	return b.err
@@ -102,7 +104,8 @@ func (b *batch) Submit() {
 	if buffer := b.printing.buffer; buffer != nil {
 		b.script.steps = append(b.script.steps, step{kind: printfStep, printf: buffer})
 	}
-	if b.err = cmp.Or(b.err, b.recordScript()); b.err == nil {
+	b.err = cmp.Or(b.err, b.recordScript())
+	if b.err == nil {
 		b.err = b.submit()
 	}
 }

@@ -71,7 +71,8 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) check(err error) {
-	if r.Helper(); err != nil {
+	r.Helper()
+	if err != nil {
 		r.Fatal(err)
 	}
 }
@@ -271,7 +272,8 @@ func TestBuffersMoveAmongDevicesThatWorkAtOnce(t *testing.T) {
 		}
 		running.Wait()
 	}
-	if r.run(r.cpu, b.Read(got, 0)); !slices.Equal(got, slices.Repeat([]int32{rounds}, len(got))) {
+	r.run(r.cpu, b.Read(got, 0))
+	if !slices.Equal(got, slices.Repeat([]int32{rounds}, len(got))) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -286,7 +288,8 @@ func TestLaunchesInABatchKeepTheirOrderAndArguments(t *testing.T) {
 		b := must(cl.NewBufferFrom(r.Context, cl.ReadWrite, x))
 		var commands []cl.Command
 		for i := range 200 {
-			if commands = append(commands, p.Call("small", cl.Global(3*i+1), b, i)); i%3 == 0 {
+			commands = append(commands, p.Call("small", cl.Global(3*i+1), b, i))
+			if i%3 == 0 {
 				commands = append(commands, p.Call("large", cl.Global(8), b, struct{ Words [100]uint32 }{[100]uint32{99: uint32(i)}}))
 			}
 		}
@@ -329,7 +332,8 @@ func TestALostDeviceFailsEveryCommand(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if r.run(r.cpu, p.Call("k", cl.Global(1), x)); x[0] != 1 {
+	r.run(r.cpu, p.Call("k", cl.Global(1), x))
+	if x[0] != 1 {
 		t.Errorf("the CPU gives %v", x)
 	}
 }
@@ -371,7 +375,8 @@ func TestPrintf(t *testing.T) {
 	p := must(r.Build(`kernel void k(int n) { if (get_global_id(0) == 700) printf("%s %d %v2hlf\n", n ? "yes" : "no", n, (float2)(1, 2.5f)); }`))
 	for _, q := range r.gpus {
 		out.Reset()
-		if r.run(q, p.Call("k", cl.Global(1000), 3)); out.String() != "yes 3 1.000000,2.500000\n" {
+		r.run(q, p.Call("k", cl.Global(1000), 3))
+		if out.String() != "yes 3 1.000000,2.500000\n" {
 			t.Errorf("got %q", out.String())
 		}
 	}

@@ -77,9 +77,10 @@ func inspect(physical vk.PhysicalDevice) *hardware {
 	})
 	// NVIDIA's queue that also draws answers up to 35 µs later than one that only computes.
 	for _, unwanted := range []uint32{vk.QueueGraphicsBit, 0} {
-		if h.family = slices.IndexFunc(families, func(f vk.QueueFamilyProperties) bool {
+		h.family = slices.IndexFunc(families, func(f vk.QueueFamilyProperties) bool {
 			return f.QueueFlags&(vk.QueueComputeBit|unwanted) == vk.QueueComputeBit
-		}); h.family >= 0 {
+		})
+		if h.family >= 0 {
 			h.tickBits = families[h.family].TimestampValidBits
 			break
 		}

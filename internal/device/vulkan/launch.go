@@ -10,9 +10,9 @@ import (
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
-// part is a box of work-groups of one size. A launch has one, or up to eight
+// box is some work-groups of one size. A launch has one, or up to eight
 // if its last groups are smaller.
-type part struct {
+type box struct {
 	*pipeline
 	first, groups [3]uint64
 }
@@ -22,23 +22,24 @@ type launch struct {
 	*core.Launch
 	k      *kernel
 	step   [3]uint64 // work-items from one group to the next
-	parts  []part
+	boxes  []box
 	printf *allocation
 }
 
-// plan divides the launch into parts.
+// plan divides the launch into boxes.
 func (l *launch) plan() error {
 	variant := spirv.Variant{Facts: l.k.facts(l.Args), Distinct: l.hasDistinctBuffers()}
 	extent := uint64(0)
 	for dim := range l.Global {
 		extent = max(extent, l.Offset[dim]+l.Global[dim])
 	}
-	if l.k.Ungrouped && extent <= math.MaxInt32 {
+	if l.k.Flat && extent <= math.MaxInt32 {
 		return l.planRegrouped(variant)
 	}
 	variant.Wide = extent > math.MaxUint32
+	// Each bit of a corner says whether, in that dimension, the box is the whole groups or the smaller last one.
 	for corner := range 1 << len(l.Global) {
-		var p part
+		var p box
 		for dim, local := range l.Local {
 			p.groups[dim], variant.Local[dim] = l.Global[dim]/local, uint32(local)
 			if rest := l.Global[dim] % local; corner>>dim&1 != 0 {
@@ -49,10 +50,11 @@ func (l *launch) plan() error {
 			continue
 		}
 		var err error
-		if p.pipeline, err = l.k.pipelineFor(variant); err != nil {
+		p.pipeline, err = l.k.pipelineFor(variant)
+		if err != nil {
 			return err
 		}
-		l.parts = append(l.parts, p)
+		l.boxes = append(l.boxes, p)
 	}
 	return nil
 }
@@ -68,22 +70,22 @@ func (l *launch) hasDistinctBuffers() bool {
 
 const (
 	// Groups of this size fill a GPU, and are few enough to be started as fast as they finish.
-	ownGroupSize = 256
-	ownTileWidth = 32
+	ownGroupSize  = 256
+	ownGroupWidth = 32
 	// threadsPerUnit is how many invocations a compute unit keeps in flight.
 	threadsPerUnit = 2048
 )
 
-// planRegrouped plans the launch of a kernel that cannot tell what groups it
-// is in. It keeps a tile that the program may have chosen for the cache's sake;
-// other launches share a shape, and so a pipeline.
+// planRegrouped plans the launch of a kernel that cannot tell what groups it is in. It keeps groups
+// of several rows, which the program may have chosen for the cache's sake. Other launches get
+// groups of the device's own size, so that they can share a pipeline whatever their local size.
 func (l *launch) planRegrouped(variant spirv.Variant) error {
 	size := min(ownGroupSize, l.k.d.info.MaxGroupSize, l.k.d.info.MaxItemSizes[0])
 	volume := l.Local[0] * l.Local[1] * l.Local[2]
 	switch {
-	case volume > l.Local[0] && (volume%(2*ownTileWidth) == 0 || l.Global[0] < ownTileWidth):
-	case l.Dims > 1 && (l.Global[1] >= size/ownTileWidth || l.Global[0]*l.Global[2] <= size):
-		l.step = [3]uint64{ownTileWidth, size / ownTileWidth, 1}
+	case volume > l.Local[0] && (volume%(2*ownGroupWidth) == 0 || l.Global[0] < ownGroupWidth):
+	case l.Dims > 1 && (l.Global[1] >= size/ownGroupWidth || l.Global[0]*l.Global[2] <= size):
+		l.step = [3]uint64{ownGroupWidth, size / ownGroupWidth, 1}
 	default:
 		l.step = [3]uint64{size, 1, 1}
 	}
@@ -92,31 +94,32 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 	if err != nil {
 		return err
 	}
+	// Coarsening pays only if the launch still fills the device with invocations.
 	full := uint64(p.Items * threadsPerUnit * l.k.d.info.ComputeUnits)
 	if l.k.d.config.Crowded || l.Global[0]*l.Global[1]*l.Global[2] >= full && l.Global[0] >= l.step[0]*uint64(p.Items) {
 		l.step[0] *= uint64(p.Items)
 	}
-	l.parts = []part{{pipeline: p, groups: (&core.NDRange{Global: l.Global, Local: l.step}).Groups()}}
+	l.boxes = []box{{pipeline: p, groups: (&core.NDRange{Global: l.Global, Local: l.step}).Groups()}}
 	return nil
 }
 
-// maxBlockSize is the most that one command can write, and more than any kernel's arguments.
-const maxBlockSize = 64 << 10
+// maxInputSize is the most that one command can write, and more than any kernel's arguments.
+const maxInputSize = 64 << 10
 
 // addTo adds the planned launch to a batch.
 func (l *launch) addTo(b *batch) error {
 	d := l.k.d
 	prints, indirect := false, false
-	for _, p := range l.parts {
+	for _, p := range l.boxes {
 		indirect = indirect || p.Indirect
 		prints = prints || slices.ContainsFunc(p.Inputs, func(in spirv.Input) bool { return in.Kind == spirv.InputPrintf })
 	}
-	if indirect && b.block == nil {
-		block, err := d.allocate(maxBlockSize)
+	if indirect && b.inputs == nil {
+		inputs, err := d.allocate(maxInputSize)
 		if err != nil {
 			return core.Errorf(core.OutOfResources, "allocating memory for arguments: %w", err)
 		}
-		b.block = block
+		b.inputs = inputs
 	}
 	if prints {
 		if err := b.letPrint(l); err != nil {
@@ -132,7 +135,7 @@ const maxDispatches = 64
 func (l *launch) dispatchAll(b *batch) error {
 	b.beginLaunch()
 	count := 0
-	for _, p := range l.parts {
+	for _, p := range l.boxes {
 		var most [3]uint64
 		for dim, count := range l.k.d.limits().MaxComputeWorkGroupCount {
 			most[dim] = min(uint64(count), math.MaxInt32/l.step[dim])
@@ -150,12 +153,13 @@ func (l *launch) dispatchAll(b *batch) error {
 			for i := range at {
 				first[i], groups[i] = p.first[i]+at[i], min(p.groups[i]-at[i], most[i])
 			}
-			block := b.script.dispatch(p.pipeline, groups)
+			inputs := b.script.dispatch(p.pipeline, groups)
 			for _, in := range p.Inputs {
-				l.fill(block[in.Offset:][:in.Size], in, first)
+				l.fill(inputs[in.Offset:][:in.Size], in, first)
 			}
 			for dim = 0; dim < len(at); dim++ {
-				if at[dim] += groups[dim]; at[dim] < p.groups[dim] {
+				at[dim] += groups[dim]
+				if at[dim] < p.groups[dim] {
 					break
 				}
 				at[dim] = 0

@@ -77,7 +77,8 @@ func (b *batch) letPrint(l *launch) (err error) {
 		if _, err := b.stage(printf.HeaderSize); err != nil {
 			return err
 		}
-		if p.buffer, err = b.d.takePrintfBuffer(); err != nil {
+		p.buffer, err = b.d.takePrintfBuffer()
+		if err != nil {
 			return err
 		}
 	}

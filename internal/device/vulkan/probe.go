@@ -11,14 +11,14 @@ import (
 
 // Vulkan has no query for whether fma is fused, or for how well doubles are
 // done, so a device is tried on cases that tell the loose answers from the exact.
-var trials = [...]struct {
+var probes = [...]struct {
 	op ir.Op
 	t  ir.Type
 }{{ir.OpFma, ir.F32}, {ir.OpFma, ir.F64}, {ir.OpFMul, ir.F64}, {ir.OpFDiv, ir.F64}, {ir.OpSqrt, ir.F64}}
 
 // A record is three operands of 8 bytes, and then the result.
 const (
-	trialRecords = 256
+	probeRecords = 256
 	recordSize   = 32
 )
 
@@ -26,17 +26,17 @@ const (
 func (d *device) probeArithmetic() (doubles bool, err error) {
 	count := 1
 	if d.features.Features.ShaderFloat64 != 0 {
-		count = len(trials)
+		count = len(probes)
 	}
-	data := trialData(count)
-	if err := d.runTrials(count, data); err != nil {
+	data := probeData(count)
+	if err := d.runProbes(count, data); err != nil {
 		return false, err
 	}
-	var loose [len(trials)]bool
-	for i := range count * trialRecords {
-		trial, record := trials[i/trialRecords], data[i*recordSize:]
+	var loose [len(probes)]bool
+	for i := range count * probeRecords {
+		probe, record := probes[i/probeRecords], data[i*recordSize:]
 		field := func(n int) uint64 { return binary.LittleEndian.Uint64(record[8*n:]) }
-		loose[i/trialRecords] = loose[i/trialRecords] || field(3) != ir.Eval(trial.op, trial.t, trial.t, field(0), field(1), field(2))
+		loose[i/probeRecords] = loose[i/probeRecords] || field(3) != ir.Eval(probe.op, probe.t, probe.t, field(0), field(1), field(2))
 	}
 	t := &d.target
 	t.UnfusedFloat, t.UnfusedDouble = loose[0], loose[1]
@@ -45,18 +45,18 @@ func (d *device) probeArithmetic() (doubles bool, err error) {
 	return t.Doubles, nil
 }
 
-func trialData(count int) []byte {
+func probeData(count int) []byte {
 	var data []byte
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, trial := range trials[:count] {
-		for i := range trialRecords {
+	for _, probe := range probes[:count] {
+		for i := range probeRecords {
 			x, y := 1+random.Float64(), 1+random.Float64()
-			if trial.op != ir.OpFma && i%4 == 0 {
+			if probe.op != ir.OpFma && i%4 == 0 {
 				x *= 0x1p-1040
 			}
 			for _, operand := range [...]float64{x, y, -x * y, 0} {
 				bits := math.Float64bits(operand)
-				if trial.t == ir.F32 {
+				if probe.t == ir.F32 {
 					bits = uint64(math.Float32bits(float32(operand)))
 				}
 				data = binary.LittleEndian.AppendUint64(data, bits)
@@ -66,24 +66,24 @@ func trialData(count int) []byte {
 	return data
 }
 
-// trialModule returns a kernel that does one record of each trial, given their address.
-func trialModule(count int) *ir.Module {
+// probeModule returns a kernel that does one record of each probe, given their address.
+func probeModule(count int) *ir.Module {
 	address := ir.KernelParam{Kind: ir.ParamValue, Layout: &ir.Layout{Size: 8, Align: 8}}
 	b := ir.NewBuilder(&ir.Func{Name: "probe", Params: []ir.Type{ir.I64}, Kernel: &ir.Kernel{Params: []ir.KernelParam{address}}})
 	first := b.PtrAdd(b.Convert(ir.OpIntToPtr, ir.PtrGlobal, b.Arg(0)), b.BinaryInt(ir.OpMul, b.WorkItem(ir.GlobalID, 0), recordSize))
-	for i, trial := range trials[:count] {
-		field := func(n int) ir.Value { return b.PtrOffset(first, int64(i*trialRecords*recordSize+8*n)) }
-		in := ir.Inst{Op: trial.op, Type: trial.t}
-		for n := range trial.op.Arity() {
-			in.Args[n] = b.Load(trial.t, field(n), 8, 0)
+	for i, probe := range probes[:count] {
+		field := func(n int) ir.Value { return b.PtrOffset(first, int64(i*probeRecords*recordSize+8*n)) }
+		in := ir.Inst{Op: probe.op, Type: probe.t}
+		for n := range probe.op.Arity() {
+			in.Args[n] = b.Load(probe.t, field(n), 8, 0)
 		}
 		b.Store(field(3), b.Emit(in), 8, 0)
 	}
 	return &ir.Module{Funcs: []*ir.Func{b.Finish()}}
 }
 
-func (d *device) runTrials(count int, data []byte) error {
-	p, err := d.Load(trialModule(count), core.LoadOptions{})
+func (d *device) runProbes(count int, data []byte) error {
+	p, err := d.Load(probeModule(count), core.LoadOptions{})
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (d *device) runTrials(count int, data []byte) error {
 		return err
 	}
 	if err := p.(*program).kernels[0].Run(&core.Launch{
-		NDRange: core.NDRange{Dims: 1, Global: [3]uint64{trialRecords, 1, 1}, Local: [3]uint64{1, 1, 1}},
+		NDRange: core.NDRange{Dims: 1, Global: [3]uint64{probeRecords, 1, 1}, Local: [3]uint64{1, 1, 1}},
 		Args:    []core.Arg{{Word: memory.deviceAddress()}},
 	}); err != nil {
 		return err

@@ -110,8 +110,10 @@ func (q *queue) sleep(number uint64) vk.Result {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if result = vk.WaitForFences(q.device, 1, &q.fence, vk.True, uint64(time.Microsecond)); result == vk.Success {
-		if result = vk.ResetFences(q.device, 1, &q.fence); result == vk.Success {
+	result = vk.WaitForFences(q.device, 1, &q.fence, vk.True, uint64(time.Microsecond))
+	if result == vk.Success {
+		result = vk.ResetFences(q.device, 1, &q.fence)
+		if result == vk.Success {
 			result = vk.QueueSubmit(q.handle, 0, nil, q.fence)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // saves an H200 a fifth of a short launch's time.
 type script struct {
 	steps  []step
-	inputs []byte // the blocks of the dispatches, one after another
+	inputs []byte // the records of the dispatches, one after another
 }
 
 type step struct {
@@ -36,11 +36,11 @@ const (
 
 func (c *script) clear() { c.steps, c.inputs = c.steps[:0], c.inputs[:0] }
 
-// dispatch adds a step, and returns its block of inputs to fill.
+// dispatch adds a step, and returns its record of inputs to fill.
 func (c *script) dispatch(p *pipeline, groups [3]uint64) []byte {
 	c.steps = append(c.steps, step{kind: dispatchStep, pipeline: p, groups: [3]uint32{uint32(groups[0]), uint32(groups[1]), uint32(groups[2])}})
-	c.inputs = append(c.inputs, make([]byte, p.BlockSize)...)
-	return c.inputs[len(c.inputs)-p.BlockSize:]
+	c.inputs = append(c.inputs, make([]byte, p.InputSize)...)
+	return c.inputs[len(c.inputs)-p.InputSize:]
 }
 
 // recordScript makes the command buffer hold the stream's script, which it empties.
@@ -49,7 +49,8 @@ func (s *stream) recordScript() (err error) {
 	if len(s.script.steps) > 0 && slices.Equal(s.script.steps, s.recorded.steps) && bytes.Equal(s.script.inputs, s.recorded.inputs) {
 		return nil
 	}
-	if err = s.record(s.writeScript); err == nil {
+	err = s.record(s.writeScript)
+	if err == nil {
 		s.script, s.recorded = s.recorded, s.script
 	}
 	return err
@@ -70,21 +71,21 @@ func (s *stream) writeScript() {
 			if p != bound {
 				vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, p.handle)
 			}
-			s.push(inputs[:p.BlockSize], p.Indirect)
+			s.push(inputs[:p.InputSize], p.Indirect)
 			vk.CmdDispatch(s.commands, step.groups[0], step.groups[1], step.groups[2])
-			bound, inputs = p, inputs[p.BlockSize:]
+			bound, inputs = p, inputs[p.InputSize:]
 		}
 	}
 }
 
-func (s *stream) push(block []byte, indirect bool) {
+func (s *stream) push(record []byte, indirect bool) {
 	if indirect {
 		s.barrier(workStages, workAccess)
-		vk.CmdUpdateBuffer(s.commands, s.block.slab.handle, s.block.start, uint64(len(block)), unsafe.Pointer(&block[0]))
+		vk.CmdUpdateBuffer(s.commands, s.inputs.slab.handle, s.inputs.start, uint64(len(record)), unsafe.Pointer(&record[0]))
 		s.barrier(workStages, workAccess)
-		block = binary.LittleEndian.AppendUint64(nil, s.block.deviceAddress())
+		record = binary.LittleEndian.AppendUint64(nil, s.inputs.deviceAddress())
 	}
-	if len(block) > 0 {
-		vk.CmdPushConstants(s.commands, s.d.layout, vk.ShaderStageComputeBit, 0, uint32(len(block)), unsafe.Pointer(&block[0]))
+	if len(record) > 0 {
+		vk.CmdPushConstants(s.commands, s.d.layout, vk.ShaderStageComputeBit, 0, uint32(len(record)), unsafe.Pointer(&record[0]))
 	}
 }

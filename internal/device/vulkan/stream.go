@@ -15,7 +15,7 @@ type stream struct {
 	// These are made when first needed.
 	staging buffer
 	stamps  vk.QueryPool
-	block   *allocation // for arguments that do not fit the push constants
+	inputs  *allocation // for those that do not fit the push constants
 }
 
 func (d *device) takeStream() (*stream, error) {

@@ -1,8 +1,8 @@
 // Package vulkan is the GPU device, on the system's Vulkan 1.2 drivers.
 //
 // Buffers and images lie in device memory, and kernels reach them by device
-// address. A kernel is compiled when it is first launched, for the shape of
-// that launch. Launches go to the GPU in batches; every other method returns
+// address. A kernel is compiled when it is first launched, for the sizes and
+// arguments of that launch. Launches go to the GPU in batches; every other method returns
 // when the GPU has finished its work. Running out of memory and losing the
 // device are errors.
 //

@@ -36,6 +36,9 @@ type LimitError struct {
 	Limit int
 }
 
+// IsRefusal tells the compiler's passes that the fault is the program's, and not theirs.
+func (LimitError) IsRefusal() {}
+
 func (e LimitError) Error() string {
 	return fmt.Sprintf("the program exceeds SPIR-V's limit of %d %s", e.Limit, e.What)
 }

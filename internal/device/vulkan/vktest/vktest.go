@@ -36,7 +36,8 @@ func Validate(t testing.TB) {
 	t.Cleanup(func() {
 		if log == nil {
 			var err error
-			if log, err = os.Open(logPath); err != nil {
+			log, err = os.Open(logPath)
+			if err != nil {
 				t.Fatalf("the validation layer did not run: %v", err)
 			}
 		}

@@ -1,0 +1,67 @@
+package spirv
+
+import (
+	"maps"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
+)
+
+// maxOpenQuads bounds the loads that a store is compared with.
+const maxOpenQuads = 32
+
+// joinAccesses needs the addresses that align leaves. Where a straight run of code loads several
+// words of an aligned 16 bytes, beginning with the first, it leaves one load of all four:
+//
+//	x = load #16 p;  y = load #4 p+4   =>   q = load f32x4 #16 p;  x = extract 0 q;  y = extract 1 q
+//
+// Buffers are padded, so the words that were not asked for exist. The cost is linear.
+func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
+	leaders, isShared := findLeaders(analysis.Aliasing{Func: f, DistinctBuffers: distinctBuffers})
+	r, loaded := ir.NewRewriter(f), make([]ir.Value, f.Len())
+	r.Visit = func(v ir.Value) bool {
+		leader, in := leaders[v], f.At(v)
+		if !isShared[leader] {
+			return false
+		}
+		if leader == v {
+			loaded[v] = r.Load(in.Type.Vec(1<<quadLog), r.Get(in.Address()), maxChunkSize, in.Flags)
+		}
+		_, offset := analysis.SplitOffset(f, in.Address())
+		r.Set(v, r.Convert(ir.OpBitcast, in.Type, r.Extract(loaded[leader], int(offset&(maxChunkSize-1)/wordSize))))
+		return true
+	}
+	return r.Run()
+}
+
+// findLeaders returns, by load, the load of its quad's first word that can stand in for it. isShared marks the leaders that stand in for another.
+func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
+	type quad struct {
+		base   ir.Value
+		offset int64
+	}
+	f := a.Func
+	leaders, isShared = make([]ir.Value, f.Len()), make([]bool, f.Len())
+	open := map[quad]ir.Value{} // the leaders whose memory has not changed since
+	for v := range f.Len() {
+		switch in := f.At(v); {
+		case in.Op == ir.OpLoad && in.Type.Size() == wordSize && !in.Type.IsVector() && isBufferAccess(f, v):
+			base, offset := analysis.SplitOffset(f, in.Address())
+			q := quad{base, offset &^ (maxChunkSize - 1)}
+			if leader, ok := open[q]; ok && offset%wordSize == 0 {
+				leaders[v], isShared[leader] = leader, true
+			} else if in.Align() >= maxChunkSize && offset == q.offset {
+				leaders[v], open[q] = v, v
+			}
+		case in.Op == ir.OpStore && !in.IsVolatile() && len(open) <= maxOpenQuads:
+			// Aliasing knows only the leader's own word, so any store to the same buffer counts as one to its quad.
+			root := analysis.Root(f, in.Address())
+			maps.DeleteFunc(open, func(q quad, leader ir.Value) bool {
+				return analysis.Root(f, q.base) == root || a.AccessesOverlap(leader, v)
+			})
+		case !in.Op.IsPure() && in.Op != ir.OpLoad && in.Op != ir.OpNop:
+			clear(open)
+		}
+	}
+	return leaders, isShared
+}
