@@ -6,34 +6,34 @@ import "github.com/trefoil/trefoil/internal/ir"
 // divisions, NVIDIA's driver (580) may get the later ones wrong. So no driver is given one.
 
 // division returns an integer quotient or an unsigned remainder.
-func (l *lowerer) division(op ir.Op, x, y ir.Value) ir.Value {
-	if l.TypeOf(x) != ir.I64 {
-		return l.Binary(op, x, y)
+func (e *expander) division(op ir.Op, x, y ir.Value) ir.Value {
+	if e.TypeOf(x) != ir.I64 {
+		return e.Binary(op, x, y)
 	}
 	// Most operands, such as indices, fit in 32 bits.
 	inWords := op
 	if op == ir.OpDivS {
 		inWords = ir.OpDivU
 	}
-	done := l.If(l.CompareInt(ir.OpLtU, l.Binary(ir.OpOr, x, y), 1<<32))
-	l.Break(done, l.Resize(l.Binary(inWords, l.Resize(x, ir.I32, false), l.Resize(y, ir.I32, false)), ir.I64, false))
-	l.Else()
-	l.Break(done, l.longDivision(op, x, y))
-	return l.EndValue(ir.I64)
+	done := e.If(e.CompareInt(ir.OpLtU, e.Binary(ir.OpOr, x, y), 1<<32))
+	e.Break(done, e.Resize(e.Binary(inWords, e.Resize(x, ir.I32, false), e.Resize(y, ir.I32, false)), ir.I64, false))
+	e.Else()
+	e.Break(done, e.longDivision(op, x, y))
+	return e.EndValue(ir.I64)
 }
 
-func (l *lowerer) longDivision(op ir.Op, x, y ir.Value) ir.Value {
+func (e *expander) longDivision(op ir.Op, x, y ir.Value) ir.Value {
 	if op == ir.OpDivS {
-		sign := l.BinaryInt(ir.OpShrS, l.Binary(ir.OpXor, x, y), 63)
-		size := l.longDivision(ir.OpDivU, l.Unary(ir.OpAbs, x), l.Unary(ir.OpAbs, y))
-		return l.Binary(ir.OpSub, l.Binary(ir.OpXor, size, sign), sign)
+		sign := e.BinaryInt(ir.OpShrS, e.Binary(ir.OpXor, x, y), 63)
+		size := e.longDivision(ir.OpDivU, e.Unary(ir.OpAbs, x), e.Unary(ir.OpAbs, y))
+		return e.Binary(ir.OpSub, e.Binary(ir.OpXor, size, sign), sign)
 	}
-	quotient := l.highProduct(x, l.longReciprocal(y), false)
-	rest := l.Binary(ir.OpSub, x, l.Binary(ir.OpMul, quotient, y))
+	quotient := e.highProduct(x, e.longReciprocal(y), false)
+	rest := e.Binary(ir.OpSub, x, e.Binary(ir.OpMul, quotient, y))
 	for range 2 { // the estimate is at most this much too small
-		short := l.Compare(ir.OpLeU, y, rest)
-		quotient = l.Select(short, l.BinaryInt(ir.OpAdd, quotient, 1), quotient)
-		rest = l.Select(short, l.Binary(ir.OpSub, rest, y), rest)
+		short := e.Compare(ir.OpLeU, y, rest)
+		quotient = e.Select(short, e.BinaryInt(ir.OpAdd, quotient, 1), quotient)
+		rest = e.Select(short, e.Binary(ir.OpSub, rest, y), rest)
 	}
 	if op == ir.OpRemU {
 		return rest
@@ -44,11 +44,11 @@ func (l *lowerer) longDivision(op ir.Op, x, y ir.Value) ir.Value {
 // longReciprocal returns an integer that is below 2^64/y by less than 2, after Rodeheffer,
 // "Software integer division" (2008). A float gives 19 bits, and each step of Newton's method
 // doubles them. The steps need an estimate from below, whatever error Vulkan allows the float.
-func (l *lowerer) longReciprocal(y ir.Value) ir.Value {
-	estimate := l.Binary(ir.OpFDiv, l.Float(ir.F32, 0x1p64-0x1p44), l.Convert(ir.OpUToF, ir.F32, y))
-	z := l.Convert(ir.OpFToU, ir.I64, estimate)
+func (e *expander) longReciprocal(y ir.Value) ir.Value {
+	estimate := e.Binary(ir.OpFDiv, e.Float(ir.F32, 0x1p64-0x1p44), e.Convert(ir.OpUToF, ir.F32, y))
+	z := e.Convert(ir.OpFToU, ir.I64, estimate)
 	for range 2 {
-		z = l.Binary(ir.OpAdd, z, l.highProduct(z, l.Binary(ir.OpMul, l.Neg(y), z), false))
+		z = e.Binary(ir.OpAdd, z, e.highProduct(z, e.Binary(ir.OpMul, e.Neg(y), z), false))
 	}
 	return z
 }

@@ -6,154 +6,176 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// expand rewrites arithmetic that Vulkan lacks, or defines more loosely than
-// the IR does. It gives None for the rest.
-func (l *lowerer) expand(v ir.Value) ir.Value {
-	in := *l.Src.At(v)
+// expand takes a lowered kernel. It rewrites the arithmetic that Vulkan lacks, or defines more
+// loosely than the IR does, and leaves only operations for which emit has instructions:
+//
+//	rems %x %y   =>   sub %x (mul (divs %x %y) %y)
+//
+// The longer recipes are in divide.go, fma.go and softfloat.go. The cost is linear.
+func expand(f *ir.Func, target *Target) *ir.Func {
+	e := expander{ir.NewRewriter(f), target}
+	e.Visit = func(v ir.Value) bool {
+		x := e.replacement(v)
+		if x != ir.None {
+			e.Set(v, x)
+		}
+		return x != ir.None
+	}
+	return e.Run()
+}
+
+type expander struct {
+	*ir.Rewriter
+	target *Target
+}
+
+// replacement returns None for an instruction that can stay.
+func (e *expander) replacement(v ir.Value) ir.Value {
+	in := *e.Src.At(v)
 	if !in.Op.IsLanewise() {
 		return ir.None
 	}
 	var args [3]ir.Value
 	for i := range in.Op.Arity() {
-		args[i] = l.Get(in.Args[i])
+		args[i] = e.Get(in.Args[i])
 	}
 	t, x, y := in.Type, args[0], args[1]
 	switch in.Op {
 	case ir.OpRemS:
 		// OpSRem is undefined for negative operands.
-		return l.Binary(ir.OpSub, x, l.Binary(ir.OpMul, l.division(ir.OpDivS, x, y), y))
+		return e.Binary(ir.OpSub, x, e.Binary(ir.OpMul, e.division(ir.OpDivS, x, y), y))
 	case ir.OpDivS, ir.OpDivU, ir.OpRemU:
-		return l.division(in.Op, x, y)
+		return e.division(in.Op, x, y)
 	case ir.OpMulHiS, ir.OpMulHiU:
-		return l.highProduct(x, y, in.Op == ir.OpMulHiS)
+		return e.highProduct(x, y, in.Op == ir.OpMulHiS)
 	case ir.OpClz, ir.OpCtz, ir.OpPopcount:
-		return l.countBits(in.Op, x)
+		return e.countBits(in.Op, x)
 	case ir.OpSToF, ir.OpUToF:
-		if t == ir.F32 && ^l.KnownZeros(x)&l.TypeOf(x).Mask() <= math.MaxUint16 && l.NonNegative(x) {
-			return l.smallToFloat(l.Resize(x, ir.I32, false))
+		if t == ir.F32 && ^e.KnownZeros(x)&e.TypeOf(x).Mask() <= math.MaxUint16 && e.NonNegative(x) {
+			return e.smallToFloat(e.Resize(x, ir.I32, false))
 		}
 	case ir.OpFToS, ir.OpFToU:
 		if t == ir.I64 {
-			return l.wholeLong(l.Convert(in.Op, t, x))
+			return e.wholeLong(e.Convert(in.Op, t, x))
 		}
-		if rounded := l.At(x); rounded.Op == ir.OpRint && rounded.Type == ir.F32 {
-			if low, high := l.bounds(rounded.Args[0], maxPatternDepth); low >= 0 && high <= math.MaxUint16 {
-				return l.Resize(l.smallToInt(rounded.Args[0]), t, false)
+		if rounded := e.At(x); rounded.Op == ir.OpRint && rounded.Type == ir.F32 {
+			if low, high := e.bounds(rounded.Args[0], maxPatternDepth); low >= 0 && high <= math.MaxUint16 {
+				return e.Resize(e.smallToInt(rounded.Args[0]), t, false)
 			}
 		}
 	case ir.OpFDiv:
 		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
-			return l.quotient(x, y)
+			return e.quotient(x, y)
 		}
 	case ir.OpRint:
 		if t == ir.F64 {
-			return l.withSignOf(l.nearestEven(l.Unary(ir.OpFAbs, x)), x)
+			return e.withSignOf(e.nearestEven(e.Unary(ir.OpFAbs, x)), x)
 		}
 	case ir.OpFTrunc, ir.OpFloor, ir.OpCeil:
 		// Mesa's software driver loses the sign of a double that rounds to zero.
 		if t == ir.F64 {
-			return l.withSignOf(l.Unary(in.Op, x), x)
+			return e.withSignOf(e.Unary(in.Op, x), x)
 		}
 	case ir.OpSqrt:
 		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
-			return l.root(x)
+			return e.root(x)
 		}
 	case ir.OpRsqrt:
 		if t == ir.F64 {
-			return l.quotient(l.Float(t, 1), l.root(x))
+			return e.quotient(e.Float(t, 1), e.root(x))
 		}
 	case ir.OpFma:
 		if in.Flags&ir.FlagContract == 0 {
-			return l.fused(x, y, args[2])
+			return e.fused(x, y, args[2])
 		}
 	case ir.OpHalfToFloat:
-		return l.halfToFloat(l.Resize(x, ir.I32, false))
+		return e.halfToFloat(e.Resize(x, ir.I32, false))
 	case ir.OpFloatToHalf:
-		return l.Resize(l.floatToHalf(l.bitsOf(x)), ir.I16, false)
+		return e.Resize(e.floatToHalf(e.bitsOf(x)), ir.I16, false)
 	}
 	return ir.None
 }
 
-func (l *lowerer) bitsOf(x ir.Value) ir.Value { return l.Convert(ir.OpBitcast, l.TypeOf(x).AsInt(), x) }
+func (e *expander) bitsOf(x ir.Value) ir.Value { return e.Convert(ir.OpBitcast, e.TypeOf(x).AsInt(), x) }
 
-func (l *lowerer) asFloat(bits ir.Value) ir.Value { return l.Convert(ir.OpBitcast, ir.F32, bits) }
+func (e *expander) asFloat(bits ir.Value) ir.Value { return e.Convert(ir.OpBitcast, ir.F32, bits) }
 
 // halves returns the words of a 64-bit integer.
-func (l *lowerer) halves(x ir.Value) (low, high ir.Value) {
-	return l.Resize(x, ir.I32, false), l.Resize(l.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
+func (e *expander) halves(x ir.Value) (low, high ir.Value) {
+	return e.Resize(x, ir.I32, false), e.Resize(e.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
 }
 
 // highProduct leaves only the 32-bit forms, which drivers agree on.
-func (l *lowerer) highProduct(x, y ir.Value, signed bool) ir.Value {
-	t := l.TypeOf(x)
+func (e *expander) highProduct(x, y ir.Value, signed bool) ir.Value {
+	t := e.TypeOf(x)
 	if t == ir.I32 {
 		return ir.None
 	}
 	if t != ir.I64 {
-		product := l.Binary(ir.OpMul, l.Resize(x, ir.I32, signed), l.Resize(y, ir.I32, signed))
-		return l.Resize(l.BinaryInt(ir.OpShrU, product, int64(t.Bits())), t, false)
+		product := e.Binary(ir.OpMul, e.Resize(x, ir.I32, signed), e.Resize(y, ir.I32, signed))
+		return e.Resize(e.BinaryInt(ir.OpShrU, product, int64(t.Bits())), t, false)
 	}
-	low := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpAnd, v, math.MaxUint32) }
-	high := func(v ir.Value) ir.Value { return l.BinaryInt(ir.OpShrU, v, 32) }
-	madd := func(a, b, c ir.Value) ir.Value { return l.Binary(ir.OpAdd, l.Binary(ir.OpMul, a, b), c) }
-	middle := madd(high(x), low(y), high(l.Binary(ir.OpMul, low(x), low(y))))
+	low := func(v ir.Value) ir.Value { return e.BinaryInt(ir.OpAnd, v, math.MaxUint32) }
+	high := func(v ir.Value) ir.Value { return e.BinaryInt(ir.OpShrU, v, 32) }
+	madd := func(a, b, c ir.Value) ir.Value { return e.Binary(ir.OpAdd, e.Binary(ir.OpMul, a, b), c) }
+	middle := madd(high(x), low(y), high(e.Binary(ir.OpMul, low(x), low(y))))
 	other := madd(low(x), high(y), low(middle))
-	result := madd(high(x), high(y), l.Binary(ir.OpAdd, high(middle), high(other)))
+	result := madd(high(x), high(y), e.Binary(ir.OpAdd, high(middle), high(other)))
 	if signed {
-		result = l.Binary(ir.OpSub, result, l.Binary(ir.OpAnd, l.BinaryInt(ir.OpShrS, x, 63), y))
-		result = l.Binary(ir.OpSub, result, l.Binary(ir.OpAnd, l.BinaryInt(ir.OpShrS, y, 63), x))
+		result = e.Binary(ir.OpSub, result, e.Binary(ir.OpAnd, e.BinaryInt(ir.OpShrS, x, 63), y))
+		result = e.Binary(ir.OpSub, result, e.Binary(ir.OpAnd, e.BinaryInt(ir.OpShrS, y, 63), x))
 	}
 	return result
 }
 
 // countBits leaves only the 32-bit forms, which are all that Vulkan has.
-func (l *lowerer) countBits(op ir.Op, x ir.Value) ir.Value {
-	t := l.TypeOf(x)
-	word := l.Resize(x, ir.I32, false)
+func (e *expander) countBits(op ir.Op, x ir.Value) ir.Value {
+	t := e.TypeOf(x)
+	word := e.Resize(x, ir.I32, false)
 	var count ir.Value
 	switch {
 	case t == ir.I64:
-		first, second := l.halves(x)
+		first, second := e.halves(x)
 		if op == ir.OpClz {
 			first, second = second, first
 		}
-		count = l.Unary(op, second)
+		count = e.Unary(op, second)
 		if op != ir.OpPopcount {
-			count = l.Select(l.CompareInt(ir.OpEq, first, 0), count, l.Int(ir.I32, 0))
+			count = e.Select(e.CompareInt(ir.OpEq, first, 0), count, e.Int(ir.I32, 0))
 		}
-		count = l.Binary(ir.OpAdd, l.Unary(op, first), count)
+		count = e.Binary(ir.OpAdd, e.Unary(op, first), count)
 	case op == ir.OpClz:
-		count = l.BinaryInt(ir.OpSub, l.Unary(op, word), int64(32-t.Bits()))
+		count = e.BinaryInt(ir.OpSub, e.Unary(op, word), int64(32-t.Bits()))
 	case op == ir.OpCtz:
-		count = l.Unary(op, l.BinaryInt(ir.OpOr, word, int64(^t.Mask())))
+		count = e.Unary(op, e.BinaryInt(ir.OpOr, word, int64(^t.Mask())))
 	default:
-		count = l.Unary(op, word)
+		count = e.Unary(op, word)
 	}
-	return l.Resize(count, t, false)
+	return e.Resize(count, t, false)
 }
 
 // smallToFloat converts a number below 2^23 by putting it in the fraction of
 // 2^23. GPUs convert at an eighth of the rate at which they add.
-func (l *lowerer) smallToFloat(x ir.Value) ir.Value {
-	big := l.Float(ir.F32, 0x1p23)
-	return l.Binary(ir.OpFSub, l.asFloat(l.Binary(ir.OpOr, x, l.bitsOf(big))), big)
+func (e *expander) smallToFloat(x ir.Value) ir.Value {
+	big := e.Float(ir.F32, 0x1p23)
+	return e.Binary(ir.OpFSub, e.asFloat(e.Binary(ir.OpOr, x, e.bitsOf(big))), big)
 }
 
 // smallToInt is the reverse, and rounds to nearest.
-func (l *lowerer) smallToInt(x ir.Value) ir.Value {
-	big := l.Float(ir.F32, 0x1p23)
-	return l.Binary(ir.OpXor, l.bitsOf(l.Binary(ir.OpFAdd, x, big)), l.bitsOf(big))
+func (e *expander) smallToInt(x ir.Value) ir.Value {
+	big := e.Float(ir.F32, 0x1p23)
+	return e.Binary(ir.OpXor, e.bitsOf(e.Binary(ir.OpFAdd, x, big)), e.bitsOf(big))
 }
 
 // bounds returns limits of a float that has been clamped. Only where one is infinite may it be NaN.
-func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
-	in := l.At(x)
-	if bits, constant := l.ConstBits(x); constant && !math.IsNaN(in.Type.Float(bits)) {
+func (e *expander) bounds(x ir.Value, depth int) (low, high float64) {
+	in := e.At(x)
+	if bits, constant := e.ConstBits(x); constant && !math.IsNaN(in.Type.Float(bits)) {
 		return in.Type.Float(bits), in.Type.Float(bits)
 	}
-	if depth > 0 && (in.Op == ir.OpFMin || in.Op == ir.OpFMax || in.Op == ir.OpFMul) && l.Op(in.Args[1]) == ir.OpConst {
-		low, high = l.bounds(in.Args[0], depth-1)
-		switch c, _ := l.bounds(in.Args[1], 0); {
+	if depth > 0 && (in.Op == ir.OpFMin || in.Op == ir.OpFMax || in.Op == ir.OpFMul) && e.Op(in.Args[1]) == ir.OpConst {
+		low, high = e.bounds(in.Args[0], depth-1)
+		switch c, _ := e.bounds(in.Args[1], 0); {
 		case math.IsInf(c, 0):
 		case in.Op == ir.OpFMin:
 			return min(low, c), min(high, c)
@@ -167,65 +189,65 @@ func (l *lowerer) bounds(x ir.Value, depth int) (low, high float64) {
 }
 
 // nearestEven rounds a positive double, which Mesa's software driver may leave as it is.
-func (l *lowerer) nearestEven(size ir.Value) ir.Value {
-	half, below := l.Float(ir.F64, 0.5), l.Unary(ir.OpFloor, size)
-	excess, halved := l.Binary(ir.OpFSub, size, below), l.mul(below, half)
-	odd := l.Compare(ir.OpFNe, l.Unary(ir.OpFloor, halved), halved)
-	up := l.Binary(ir.OpOr, l.Compare(ir.OpFLt, half, excess), l.Binary(ir.OpAnd, odd, l.Compare(ir.OpFEq, excess, half)))
-	return l.Select(up, l.add(below, l.Float(ir.F64, 1)), below)
+func (e *expander) nearestEven(size ir.Value) ir.Value {
+	half, below := e.Float(ir.F64, 0.5), e.Unary(ir.OpFloor, size)
+	excess, halved := e.Binary(ir.OpFSub, size, below), e.mul(below, half)
+	odd := e.Compare(ir.OpFNe, e.Unary(ir.OpFloor, halved), halved)
+	up := e.Binary(ir.OpOr, e.Compare(ir.OpFLt, half, excess), e.Binary(ir.OpAnd, odd, e.Compare(ir.OpFEq, excess, half)))
+	return e.Select(up, e.add(below, e.Float(ir.F64, 1)), below)
 }
 
 // withSignOf makes a double negative if another is.
-func (l *lowerer) withSignOf(x, model ir.Value) ir.Value {
-	sign := l.Binary(ir.OpAnd, l.bitsOf(model), l.Const(ir.I64, ir.I64.SignBit()))
-	return l.Convert(ir.OpBitcast, ir.F64, l.Binary(ir.OpOr, l.bitsOf(x), sign))
+func (e *expander) withSignOf(x, model ir.Value) ir.Value {
+	sign := e.Binary(ir.OpAnd, e.bitsOf(model), e.Const(ir.I64, ir.I64.SignBit()))
+	return e.Convert(ir.OpBitcast, ir.F64, e.Binary(ir.OpOr, e.bitsOf(x), sign))
 }
 
 // quotient keeps a float divisor within 2^126, beyond which Vulkan promises nothing.
-func (l *lowerer) quotient(x, y ir.Value) ir.Value {
-	t := l.TypeOf(x)
-	if t == ir.F64 && l.p.LooseDoubleQuotients {
-		return l.exactDoubleQuotient(x, y)
+func (e *expander) quotient(x, y ir.Value) ir.Value {
+	t := e.TypeOf(x)
+	if t == ir.F64 && e.target.LooseDoubleQuotients {
+		return e.exactDoubleQuotient(x, y)
 	}
-	scale := l.Float(t, 1)
+	scale := e.Float(t, 1)
 	if t == ir.F32 {
-		scale = l.Select(l.exceeds(y, 0x1p126), l.Float(t, 0.25), scale)
+		scale = e.Select(e.exceeds(y, 0x1p126), e.Float(t, 0.25), scale)
 	}
-	return l.Binary(ir.OpFDiv, l.mul(x, scale), l.mul(y, scale))
+	return e.Binary(ir.OpFDiv, e.mul(x, scale), e.mul(y, scale))
 }
 
-func (l *lowerer) root(x ir.Value) ir.Value {
-	switch t := l.TypeOf(x); {
-	case t == ir.F64 && l.p.LooseDoubleRoots:
-		return l.exactDoubleRoot(x)
-	case t == ir.F32 && l.p.LooseFloatRoots:
-		return l.refinedRoot(x)
+func (e *expander) root(x ir.Value) ir.Value {
+	switch t := e.TypeOf(x); {
+	case t == ir.F64 && e.target.LooseDoubleRoots:
+		return e.exactDoubleRoot(x)
+	case t == ir.F32 && e.target.LooseFloatRoots:
+		return e.refinedRoot(x)
 	}
-	return l.Unary(ir.OpSqrt, x)
+	return e.Unary(ir.OpSqrt, x)
 }
 
 // refinedRoot takes a step of Newton's method from a float's root, for which Vulkan allows the
 // errors of both an inverse root and a division.
-func (l *lowerer) refinedRoot(x ir.Value) ir.Value {
-	constant := func(c float64) ir.Value { return l.Float(ir.F32, c) }
-	small := l.under(x, 1)
-	square := l.mul(x, l.Select(small, constant(0x1p48), constant(0x1p-48))) // so that nothing overflows or is flushed
-	root := l.Unary(ir.OpSqrt, square)
+func (e *expander) refinedRoot(x ir.Value) ir.Value {
+	constant := func(c float64) ir.Value { return e.Float(ir.F32, c) }
+	small := e.under(x, 1)
+	square := e.mul(x, e.Select(small, constant(0x1p48), constant(0x1p-48))) // so that nothing overflows or is flushed
+	root := e.Unary(ir.OpSqrt, square)
 	// Products of these parts, of 12 bits each, are exact.
-	high := l.asFloat(l.BinaryInt(ir.OpAnd, l.bitsOf(root), -1<<12))
-	low := l.sub(root, high)
-	rest := l.sub(l.sub(l.sub(square, l.mul(high, high)), l.mul(l.add(high, high), low)), l.mul(low, low))
+	high := e.asFloat(e.BinaryInt(ir.OpAnd, e.bitsOf(root), -1<<12))
+	low := e.sub(root, high)
+	rest := e.sub(e.sub(e.sub(square, e.mul(high, high)), e.mul(e.add(high, high), low)), e.mul(low, low))
 	// A little less than the whole step cannot move a root that is already the nearest.
-	better := l.add(root, l.Binary(ir.OpFDiv, l.mul(rest, constant(0.49)), root))
-	return l.mul(l.Select(l.isRegular(root), better, root), l.Select(small, constant(0x1p-24), constant(0x1p24)))
+	better := e.add(root, e.Binary(ir.OpFDiv, e.mul(rest, constant(0.49)), root))
+	return e.mul(e.Select(e.isRegular(root), better, root), e.Select(small, constant(0x1p-24), constant(0x1p24)))
 }
 
-func (l *lowerer) exceeds(x ir.Value, limit float64) ir.Value {
-	return l.Compare(ir.OpFLt, l.Float(l.TypeOf(x), limit), l.Unary(ir.OpFAbs, x))
+func (e *expander) exceeds(x ir.Value, limit float64) ir.Value {
+	return e.Compare(ir.OpFLt, e.Float(e.TypeOf(x), limit), e.Unary(ir.OpFAbs, x))
 }
 
-func (l *lowerer) under(x ir.Value, limit float64) ir.Value {
-	return l.Compare(ir.OpFLt, l.Unary(ir.OpFAbs, x), l.Float(l.TypeOf(x), limit))
+func (e *expander) under(x ir.Value, limit float64) ir.Value {
+	return e.Compare(ir.OpFLt, e.Unary(ir.OpFAbs, x), e.Float(e.TypeOf(x), limit))
 }
 
 // Vulkan's own conversions may flush denormal halves, and round as they please.
@@ -237,26 +259,26 @@ const (
 	halfRebias   = (127 - 15) << 23
 )
 
-func (l *lowerer) halfToFloat(half ir.Value) ir.Value {
-	size := l.BinaryInt(ir.OpAnd, half, halfSign-1)
-	rebias := l.Select(l.CompareInt(ir.OpLtU, size, halfInfinity), l.Int(ir.I32, halfRebias), l.Int(ir.I32, 2*halfRebias))
-	normal := l.Binary(ir.OpAdd, l.BinaryInt(ir.OpShl, size, halfShift), rebias)
-	denormal := l.bitsOf(l.Binary(ir.OpFMul, l.smallToFloat(size), l.Float(ir.F32, 0x1p-24)))
-	sign := l.BinaryInt(ir.OpShl, l.BinaryInt(ir.OpAnd, half, halfSign), 16)
-	return l.asFloat(l.Binary(ir.OpOr, sign, l.Select(l.CompareInt(ir.OpLtU, size, halfNormal), denormal, normal)))
+func (e *expander) halfToFloat(half ir.Value) ir.Value {
+	size := e.BinaryInt(ir.OpAnd, half, halfSign-1)
+	rebias := e.Select(e.CompareInt(ir.OpLtU, size, halfInfinity), e.Int(ir.I32, halfRebias), e.Int(ir.I32, 2*halfRebias))
+	normal := e.Binary(ir.OpAdd, e.BinaryInt(ir.OpShl, size, halfShift), rebias)
+	denormal := e.bitsOf(e.Binary(ir.OpFMul, e.smallToFloat(size), e.Float(ir.F32, 0x1p-24)))
+	sign := e.BinaryInt(ir.OpShl, e.BinaryInt(ir.OpAnd, half, halfSign), 16)
+	return e.asFloat(e.Binary(ir.OpOr, sign, e.Select(e.CompareInt(ir.OpLtU, size, halfNormal), denormal, normal)))
 }
 
-func (l *lowerer) floatToHalf(bits ir.Value) ir.Value {
+func (e *expander) floatToHalf(bits ir.Value) ir.Value {
 	const floatInfinity = 0x7f800000
-	size := l.BinaryInt(ir.OpAnd, bits, math.MaxInt32)
-	top := l.BinaryInt(ir.OpShrU, size, halfShift)
-	rounded := l.Binary(ir.OpAdd, l.BinaryInt(ir.OpAdd, size, 1<<(halfShift-1)-1-halfRebias), l.BinaryInt(ir.OpAnd, top, 1))
-	half := l.BinaryInt(ir.OpMinU, l.BinaryInt(ir.OpShrU, rounded, halfShift), halfInfinity)
+	size := e.BinaryInt(ir.OpAnd, bits, math.MaxInt32)
+	top := e.BinaryInt(ir.OpShrU, size, halfShift)
+	rounded := e.Binary(ir.OpAdd, e.BinaryInt(ir.OpAdd, size, 1<<(halfShift-1)-1-halfRebias), e.BinaryInt(ir.OpAnd, top, 1))
+	half := e.BinaryInt(ir.OpMinU, e.BinaryInt(ir.OpShrU, rounded, halfShift), halfInfinity)
 	// The last place of 0.5 is that of a denormal half, so adding it rounds.
-	oneHalf := l.Float(ir.F32, 0.5)
-	denormal := l.Binary(ir.OpSub, l.bitsOf(l.Binary(ir.OpFAdd, l.asFloat(size), oneHalf)), l.bitsOf(oneHalf))
-	half = l.Select(l.CompareInt(ir.OpLtU, size, halfRebias+halfNormal<<halfShift), denormal, half)
-	nan := l.BinaryInt(ir.OpOr, l.BinaryInt(ir.OpAnd, top, halfNormal-1), halfInfinity|halfNormal>>1)
-	half = l.Select(l.CompareInt(ir.OpLeU, size, floatInfinity), half, nan)
-	return l.Binary(ir.OpOr, half, l.BinaryInt(ir.OpAnd, l.BinaryInt(ir.OpShrU, bits, 16), halfSign))
+	oneHalf := e.Float(ir.F32, 0.5)
+	denormal := e.Binary(ir.OpSub, e.bitsOf(e.Binary(ir.OpFAdd, e.asFloat(size), oneHalf)), e.bitsOf(oneHalf))
+	half = e.Select(e.CompareInt(ir.OpLtU, size, halfRebias+halfNormal<<halfShift), denormal, half)
+	nan := e.BinaryInt(ir.OpOr, e.BinaryInt(ir.OpAnd, top, halfNormal-1), halfInfinity|halfNormal>>1)
+	half = e.Select(e.CompareInt(ir.OpLeU, size, floatInfinity), half, nan)
+	return e.Binary(ir.OpOr, half, e.BinaryInt(ir.OpAnd, e.BinaryInt(ir.OpShrU, bits, 16), halfSign))
 }

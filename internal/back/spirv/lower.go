@@ -53,9 +53,6 @@ func (l *lowerer) visit(v ir.Value) bool {
 	default:
 		x := l.reference(v)
 		if x == ir.None {
-			x = l.expand(v)
-		}
-		if x == ir.None {
 			return false
 		}
 		l.Set(v, x)

@@ -13,8 +13,8 @@ import (
 
 // wholeLong makes the driver compute all 64 bits of a conversion from a float. If only the low
 // word is used, it converts to 32 bits instead, which saturates.
-func (l *lowerer) wholeLong(x ir.Value) ir.Value {
-	return l.Binary(ir.OpShrU, x, l.Resize(hiddenZero(l.Builder), ir.I64, false))
+func (e *expander) wholeLong(x ir.Value) ir.Value {
+	return e.Binary(ir.OpShrU, x, e.Resize(hiddenZero(e.Builder), ir.I64, false))
 }
 
 // withinArray limits an index into a private array. Given a choice between two constants, the

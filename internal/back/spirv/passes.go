@@ -91,10 +91,14 @@ var clspvPasses = pass.Table{
 func lowering(lay *layout) pass.Table {
 	return pass.Table{
 		{
-			Name: "lower", Needs: forms{opt.Scalar, opt.Flattened, laidOut}, Leaves: forms{lowered, expanded}, Ends: forms{swept},
+			Name: "lower", Needs: forms{opt.Scalar, opt.Flattened, laidOut}, Leaves: forms{lowered}, Ends: forms{swept},
 			Run: func(m *ir.Module, f *ir.Func) *ir.Func { return lower(m, f, lay) },
 		},
 		sweep,
+		{
+			Name: "expand", Needs: forms{lowered}, Leaves: forms{expanded}, Ends: forms{swept},
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return expand(f, &lay.Target) }),
+		},
 		{
 			// Expanding makes zeros of its own.
 			Name: "conceal-zeros", Needs: forms{lowered, expanded}, Leaves: forms{concealed}, Ends: forms{swept},
