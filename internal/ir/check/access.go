@@ -9,7 +9,7 @@ import (
 // access emits the tests that go before a load, store or atomic operation,
 // once for each object that it may be to.
 func (c *instrumenter) access(v ir.Value) {
-	ptr := c.Src.At(v).Args[0]
+	ptr := c.Src.At(v).Address()
 	from, at := c.locate(ptr)
 	initialised := c.Int(c.shadowType(v), -1)
 	tested := c.Block()
@@ -33,12 +33,12 @@ func (c *instrumenter) access(v ir.Value) {
 }
 
 func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
-	ptr := c.Src.At(v).Args[0]
+	ptr := c.Src.At(v).Address()
 	address := c.Convert(ir.OpPtrToInt, ir.I64, c.Get(ptr))
 	// Buffers may overlap, so one that holds the whole access is preferred.
 	for _, bytes := range [...]int{c.Src.AccessType(v).Size(), 1} {
 		for _, o := range c.exposedTo(ptr) {
-			at := offset{terms: []term{{c.Binary(ir.OpSub, address, c.Convert(ir.OpPtrToInt, ir.I64, c.Emit(o.address))), 1}}}
+			at := offset{terms: []term{{c.Binary(ir.OpSub, address, c.Convert(ir.OpPtrToInt, ir.I64, o.address.emit(c.Builder))), 1}}}
 			c.If(c.Not(c.exceeds(o, at.terms[0].value, bound{subscript: inBytes, bytes: int64(bytes), align: 1})))
 			c.Break(tested, c.test(v, o, at))
 			c.End()
@@ -47,17 +47,17 @@ func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
 	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), address)
 }
 
-func (s *survey) alignment(v ir.Value) int64 {
-	in := s.f.At(v)
+// alignmentOf returns what the address of an access must be a multiple of.
+func alignmentOf(in *ir.Inst) int64 {
 	if in.Op == ir.OpAtomic {
 		return int64(in.Type.Size())
 	}
-	return max(int64(in.Imm), 1)
+	return max(int64(in.Align()), 1)
 }
 
 func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
 	t := c.Src.AccessType(v)
-	s := site{mistake: kind, subscript: inBytes, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: c.alignment(v)}
+	s := site{mistake: kind, subscript: inBytes, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: alignmentOf(c.Src.At(v))}
 	// The IR has no type for a variable, so its elements are taken to be like the one accessed.
 	s.element = max(s.bytes, s.align)
 	if o != nil && o.element > 0 {
@@ -87,14 +87,14 @@ func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
 	if !o.isShadowed() {
 		return state
 	}
-	shadow, align := c.PtrAdd(o.shadow, c.sum(at, ir.I64)), int(c.alignment(v))
+	shadow, align := c.PtrAdd(o.shadow, c.sum(at, ir.I64)), int(alignmentOf(in))
 	if in.Op != ir.OpStore {
 		state = c.Load(t, shadow, align, 0)
 		s.mistake = uninitialised
 		c.failIf(c.isUninitialised(state, c.demanded[v]), s, index)
 	}
 	if in.Op == ir.OpStore {
-		c.Store(shadow, c.stateOf(in.Args[1]), align, 0)
+		c.Store(shadow, c.stateOf(in.Stored()), align, 0)
 	} else if s.writes && c.demanded[v] == 0 {
 		c.Store(shadow, c.Int(t, -1), align, 0)
 	}

@@ -11,6 +11,13 @@
 // The output is ordinary IR, to be optimised and run like any other. What it
 // must know of a launch comes through further parameters: see Kernel.Extras.
 // A kernel without such mistakes computes what it did before.
+//
+//	flatten.go     inlines calls, so that each pointer can be followed to its object
+//	pin.go         keeps in memory the variables whose mistakes promotion would hide
+//	objects.go     finds the objects that each pointer may point into
+//	instrument.go  adds the tests, with pointers.go, access.go, shadow.go, barrier.go and races.go
+//	extras.go      the added parameters
+//	report.go      records what fails, and puts it into words
 package check
 
 import (
@@ -31,22 +38,27 @@ type Kernel struct {
 	accesses []site // those that leave marks for finding races
 }
 
+// preparation is the table that readies each kernel of m for instrument.
+func preparation(m *ir.Module) pass.Table {
+	return pass.Table{
+		{Name: "flatten", KernelOnly: true, Run: pass.Simple(newFlattener(m).flatten)},
+		{Name: "pin", KernelOnly: true, Run: pass.Simple(pinDoubtfulSlots)},
+		opt.Promote,
+	}
+}
+
 // Instrument returns the new module, and for each of its functions that is a
 // kernel, how to launch it. Like the optimiser, it panics with an error.
 func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {
 	out := &ir.Module{Funcs: slices.Clone(m.Funcs), Globals: slices.Clone(m.Globals), Files: m.Files}
 	kernels := make([]*Kernel, len(m.Funcs))
-	flat := newFlattener(m)
+	prepare := preparation(m)
 	for index, f := range m.Funcs {
 		if !f.IsKernel() {
 			continue
 		}
 		kernels[index] = &Kernel{module: m}
-		f = pass.Table{
-			{Name: "flatten", Run: pass.Simple(func(*ir.Func) *ir.Func { return flat.flatten(index) })},
-			{Name: "pin", Run: pass.Simple(pinDoubtfulSlots)},
-			opt.Promote,
-		}.On(out, f)
+		f = prepare.On(out, f)
 		pass.Stage("check", f, func() { out.Funcs[index] = instrument(out, f, kernels[index], races) })
 	}
 	return out, kernels

@@ -4,15 +4,22 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-// flattener inlines all that needs checking, so that each pointer can be
-// followed to its object. Unlike the optimiser, it drops no access.
+// The pass "flatten" inlines all that needs checking, so that each pointer can be followed to its object.
+//
+// It needs a kernel of a linked module, without recursion. It leaves calls only of declarations and
+// of trusted built-ins. Unlike the optimiser's inlining, it drops no access, since each may be a mistake.
+//
+//	func get p { return load p }
+//	x = call get a                 =>   x = load a
+//	y = call sin x                      y = call sin x
+
+// flattener flattens each function of a module once, however many kernels call it.
 type flattener struct {
 	m    *ir.Module
-	flat []*ir.Func
+	flat []*ir.Func // by function; nil until it is wanted
 	// trusted marks the built-ins that take no pointer and hold no barrier. The
 	// program cannot make them go wrong, so they stay calls.
 	trusted []bool
@@ -25,7 +32,8 @@ func newFlattener(m *ir.Module) *flattener {
 	return &flattener{m: m, flat: make([]*ir.Func, len(m.Funcs)), trusted: make([]bool, len(m.Funcs))}
 }
 
-func (fl *flattener) flatten(root int) *ir.Func {
+func (fl *flattener) flatten(kernel *ir.Func) *ir.Func {
+	root := slices.Index(fl.m.Funcs, kernel)
 	order := fl.m.Reach(root)
 	limits := opt.NewInlineLimits(fl.m, order, maxCallDepth)
 	for _, index := range order {
@@ -33,11 +41,8 @@ func (fl *flattener) flatten(root int) *ir.Func {
 			continue
 		}
 		f := fl.m.Funcs[index]
-		fl.trusted[index] = f.Kernel == nil && !slices.ContainsFunc(f.Params, ir.Type.IsPtr)
-		fl.m.Walk(index, func(in *ir.Inst) {
-			fl.trusted[index] = fl.trusted[index] && in.Pos == 0 && in.Op != ir.OpBarrier && in.Op != ir.OpSubgroupBarrier
-		})
-		if fl.trusted[index] = fl.trusted[index] || f.IsDeclaration(); !fl.trusted[index] {
+		fl.trusted[index] = f.IsDeclaration() || fl.isSafeBuiltin(index)
+		if !fl.trusted[index] {
 			f = fl.inlineCalls(f, limits)
 			limits.Foresee(index, f)
 		}
@@ -46,53 +51,27 @@ func (fl *flattener) flatten(root int) *ir.Func {
 	return fl.flat[root]
 }
 
+func (fl *flattener) isSafeBuiltin(index int) bool {
+	f := fl.m.Funcs[index]
+	safe := f.Kernel == nil && !slices.ContainsFunc(f.Params, ir.Type.IsPtr)
+	fl.m.Walk(index, func(in *ir.Inst) {
+		// Only the program's own code has source positions.
+		safe = safe && in.Pos == 0 && in.Op != ir.OpBarrier && in.Op != ir.OpSubgroupBarrier
+	})
+	return safe
+}
+
 func (fl *flattener) inlineCalls(f *ir.Func, limits opt.InlineLimits) *ir.Func {
 	r := ir.NewRewriter(f)
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
-		if call.Op != ir.OpCall || fl.trusted[call.Imm] {
+		if call.Op != ir.OpCall || fl.trusted[call.Callee()] {
 			return false
 		}
-		callee := fl.flat[call.Imm]
+		callee := fl.flat[call.Callee()]
 		limits.Admit(r.Builder, callee)
 		r.Set(v, opt.Inline(r.Builder, callee, r.NewOperands(v)))
 		return true
-	}
-	return r.Run()
-}
-
-// pinDoubtfulSlots keeps from promotion, which would hide their mistakes, all
-// slots but those that plainly have none: they are first stored whole, and then
-// accessed only in that store's region, in bounds. A pin is an unused ptrtoint.
-func pinDoubtfulSlots(f *ir.Func) *ir.Func {
-	structure, doubtful := analysis.Of(f), make([]bool, len(f.Slots))
-	initialisedUntil := make([]ir.Value, len(f.Slots))
-	for v := range f.Len() {
-		in := f.At(v)
-		for i, a := range f.Operands(v) {
-			root := f.At(analysis.Root(f, a))
-			if root.Op != ir.OpSlotAddr || in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast {
-				continue
-			}
-			base, offset := analysis.SplitOffset(f, a)
-			if i != 0 || in.Op != ir.OpLoad && in.Op != ir.OpStore || f.Op(base) != ir.OpSlotAddr {
-				doubtful[root.Imm] = true
-				continue
-			}
-			size, slot, until := int64(f.AccessType(v).Size()), f.Slots[root.Imm], &initialisedUntil[root.Imm]
-			if *until == ir.None && in.Op == ir.OpStore && size == slot.Size && f.Op(in.Args[1]) != ir.OpUndef {
-				*until = structure.RegionEnd(v)
-			}
-			if v > *until || offset < 0 || offset > slot.Size-size || offset%max(int64(in.Imm), 1) != 0 {
-				doubtful[root.Imm] = true
-			}
-		}
-	}
-	r := ir.NewRewriter(f)
-	for slot, pin := range doubtful {
-		if pin {
-			r.Convert(ir.OpPtrToInt, ir.I64, r.SlotAddr(slot))
-		}
 	}
 	return r.Run()
 }

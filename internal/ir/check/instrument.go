@@ -4,12 +4,25 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// instrumenter rewrites a flattened kernel. A test that fails only leaves, so
-// that loops gain no writes, and the code that records is there once:
+// The pass "check" puts a test before each access, and around each barrier.
 //
-//	block done { block failed { ... if bad { break failed site details } ...; break done }; record }
+// It needs a kernel that is flattened, pinned and promoted. It leaves one with further parameters, which
+// it lists in Kernel.Extras, and may add local variables to the module. A test that fails only breaks
+// out of the kernel's code, so that loops gain no writes, and the code that records a failure is there once:
+//
+//	                      block done {
+//	                        block failed {
+//	                          if i >= limit { break failed site i }
+//	store a+4*i x    =>       store a+4*i x
+//	return                    break done
+//	                        }
+//	                        record site i
+//	                      }
+
+// instrumenter is the state of that pass. "Old" values are of its input, and "new" ones of its output.
 type instrumenter struct {
 	*ir.Rewriter
 	*survey
@@ -60,7 +73,7 @@ func (c *instrumenter) visit(v ir.Value) bool {
 	case c.endsKernel(v):
 		c.Break(c.done)
 	case in.Op == ir.OpPtrToInt:
-		return c.uses[v] == 0
+		return c.f.Uses(v) == 0 // a pin, which is dropped
 	case in.Op == ir.OpSelect && in.Type.IsPtr():
 		c.selectPointer(v)
 		return false
@@ -80,9 +93,7 @@ func (c *instrumenter) visit(v ir.Value) bool {
 func (c *instrumenter) endsKernel(v ir.Value) bool {
 	f := c.Src
 	for f.Op(v) == ir.OpBreak {
-		for v = f.Next(f.At(v).Link); f.Op(v) == ir.OpNop || f.Op(v).IsFloating(); {
-			v++
-		}
+		v = analysis.SkipInert(f, f.Next(f.At(v).Target()))
 	}
 	return f.Op(v) == ir.OpReturn
 }
@@ -101,7 +112,8 @@ func (c *instrumenter) failIf(bad ir.Value, s site, details ...ir.Value) {
 	results := slices.Repeat([]ir.Value{c.Undef(ir.I32)}, 1+2*numDetails)
 	results[0] = c.Int(ir.I32, int64(len(c.kernel.sites)))
 	for i, x := range details {
-		if results[1+2*i] = c.Resize(x, ir.I32, false); c.TypeOf(x) == ir.I64 {
+		results[1+2*i] = c.Resize(x, ir.I32, false)
+		if c.TypeOf(x) == ir.I64 {
 			results[2+2*i] = c.Resize(c.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
 		}
 	}

@@ -9,11 +9,28 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
+// baseAddress is the floating instruction that gives an object's address: an OpArg, OpSlotAddr or OpGlobalAddr.
+type baseAddress struct {
+	op    ir.Op
+	space ir.Space
+	index int // of the parameter, slot or global
+}
+
+func (n baseAddress) emit(b *ir.Builder) ir.Value {
+	switch n.op {
+	case ir.OpArg:
+		return b.Arg(n.index)
+	case ir.OpSlotAddr:
+		return b.SlotAddr(n.index)
+	}
+	return b.GlobalAddr(n.index, n.space)
+}
+
 // object is a variable, or what an argument points at.
 type object struct {
-	address     ir.Inst // floating
-	name        string  // as reports give it
-	param       int     // whose size the launch decides, or -1
+	address     baseAddress
+	name        string // as reports give it
+	param       int    // whose size the launch decides, or -1
 	size, align int64
 	element     int64 // the size of one, if known
 
@@ -25,7 +42,7 @@ type object struct {
 	shadow, cells ir.Value // in the new function
 }
 
-func (o *object) space() ir.Space { return o.address.Type.Space() }
+func (o *object) space() ir.Space { return o.address.space }
 
 // isShadowed reports whether the object starts uninitialised.
 func (o *object) isShadowed() bool { return o.space() == ir.Private || o.space() == ir.Local }
@@ -41,34 +58,35 @@ const (
 
 // survey is what the pointers of a flattened kernel may point into.
 type survey struct {
-	f       *ir.Func
+	f       *analysis.Func
 	objects []*object
 	origins [][]origin // by value; sorted
-	uses    []int32
-	ops     [256]bool // those that the kernel holds
+
+	hasBarrier, hasSubgroupBarrier bool
 }
 
 func newSurvey(m *ir.Module, f *ir.Func) *survey {
-	s := &survey{f: f, origins: make([][]origin, f.Len()), uses: f.UseCounts()}
+	s := &survey{
+		f: analysis.Of(f), origins: make([][]origin, f.Len()),
+		hasBarrier:         analysis.Contains(f, 0, f.Len(), ir.OpBarrier),
+		hasSubgroupBarrier: analysis.Contains(f, 0, f.Len(), ir.OpSubgroupBarrier),
+	}
 	s.findObjects(m)
 	s.propagate()
 	for v := range f.Len() {
-		in := f.At(v)
-		s.ops[in.Op] = true
-		if in.Op == ir.OpPtrToInt && s.uses[v] > 0 || in.Op == ir.OpStore {
-			for _, from := range s.origins[in.Args[in.Op.Arity()-1]] {
-				if from >= 0 {
-					s.objects[from].exposed = true
-				}
-			}
+		switch in := f.At(v); {
+		case in.Op == ir.OpStore:
+			s.expose(in.Stored())
+		case in.Op == ir.OpPtrToInt && s.f.Uses(v) > 0: // an unused one is only a pin
+			s.expose(in.Args[0])
 		}
 	}
 	for v := range f.Len() {
 		if isAccess(f.Op(v)) {
 			size := int64(f.AccessType(v).Elem().Size())
-			for _, o := range s.targets(f.At(v).Args[0]) {
+			for _, o := range s.targets(f.At(v).Address()) {
 				o.smallest = min(cmp.Or(o.smallest, size), size)
-				o.granule = min(cmp.Or(o.granule, size), size, s.alignment(v))
+				o.granule = min(cmp.Or(o.granule, size), size, alignmentOf(f.At(v)))
 				o.accessed[kindOf(f.At(v))] = true
 			}
 		}
@@ -76,12 +94,21 @@ func newSurvey(m *ir.Module, f *ir.Func) *survey {
 	return s
 }
 
-func isAccess(op ir.Op) bool { return op == ir.OpLoad || op == ir.OpStore || op == ir.OpAtomic }
+// expose marks the objects that a value, if it is a pointer, may point into.
+func (s *survey) expose(v ir.Value) {
+	for _, from := range s.origins[v] {
+		if from >= 0 {
+			s.objects[from].exposed = true
+		}
+	}
+}
+
+func isAccess(op ir.Op) bool { return op.IsLoadOrStore() || op == ir.OpAtomic }
 
 func (s *survey) findObjects(m *ir.Module) {
-	known := map[ir.Inst]origin{}
-	find := func(in ir.Inst) origin {
-		address := ir.Inst{Op: in.Op, Type: in.Type, Imm: in.Imm}
+	known := map[baseAddress]origin{}
+	find := func(op ir.Op, space ir.Space, index int) origin {
+		address := baseAddress{op, space, index}
 		if _, seen := known[address]; !seen {
 			known[address] = origin(len(s.objects))
 			s.objects = append(s.objects, s.describe(m, address))
@@ -89,10 +116,14 @@ func (s *survey) findObjects(m *ir.Module) {
 		return known[address]
 	}
 	for v := range s.f.Len() {
-		switch in := s.f.Insts[v]; {
+		switch in := s.f.At(v); {
 		case !in.Type.IsPtr():
-		case in.Op == ir.OpArg, in.Op == ir.OpSlotAddr, in.Op == ir.OpGlobalAddr:
-			s.origins[v] = []origin{find(in)}
+		case in.Op == ir.OpArg:
+			s.origins[v] = []origin{find(in.Op, in.Type.Space(), in.ArgIndex())}
+		case in.Op == ir.OpSlotAddr:
+			s.origins[v] = []origin{find(in.Op, in.Type.Space(), in.SlotIndex())}
+		case in.Op == ir.OpGlobalAddr:
+			s.origins[v] = []origin{find(in.Op, in.Type.Space(), in.GlobalIndex())}
 		case in.Op == ir.OpUndef, s.f.IsConst(v, 0):
 			s.origins[v] = []origin{nowhere}
 		case in.Op == ir.OpPrintfBuffer, in.Op == ir.OpImageData:
@@ -104,40 +135,43 @@ func (s *survey) findObjects(m *ir.Module) {
 	// Initial values, and earlier launches, leave addresses in memory too.
 	for i, t := range s.f.Params {
 		if s.f.Kernel.Params[i].Kind == ir.ParamBuffer {
-			index := find(ir.Inst{Op: ir.OpArg, Type: t, Imm: uint64(i)})
+			index := find(ir.OpArg, t.Space(), i)
 			s.objects[index].exposed = true
 		}
 	}
 	for i, g := range m.Globals {
 		if g.Space != ir.Local && !g.Declaration {
-			index := find(ir.Inst{Op: ir.OpGlobalAddr, Type: g.Space.Ptr(), Imm: uint64(i)})
+			index := find(ir.OpGlobalAddr, g.Space, i)
 			s.objects[index].exposed = true
 		}
 	}
 }
 
-func (s *survey) describe(m *ir.Module, address ir.Inst) *object {
+func (s *survey) describe(m *ir.Module, address baseAddress) *object {
 	o := &object{address: address, param: -1}
-	switch address.Op {
+	switch address.op {
 	case ir.OpSlotAddr:
-		slot := s.f.Slots[address.Imm]
+		slot := s.f.Slots[address.index]
 		o.name, o.size, o.align = "private variable '"+slot.Name+"'", slot.Size, slot.Align
 		if slot.Name == "" {
 			o.name = "a temporary"
 		}
 	case ir.OpGlobalAddr:
-		g := m.Globals[address.Imm]
+		g := m.Globals[address.index]
 		name, _, _ := strings.Cut(g.Name, ".") // the front end numbers a function's variables
 		o.name, o.size, o.align = "variable '"+name+"'", g.Size, g.Align
 		if g.Space == ir.Local {
 			o.name = "local " + o.name
 		}
 	default:
-		p := &s.f.Kernel.Params[address.Imm]
+		p := &s.f.Kernel.Params[address.index]
 		o.name = "argument '" + p.Name + "'"
 		if p.Kind == ir.ParamStruct {
 			o.size = p.Layout.Size
-		} else if o.param = int(address.Imm); p.Layout != nil {
+			break
+		}
+		o.param = address.index
+		if p.Layout != nil {
 			o.element = p.Layout.Size
 		}
 	}
@@ -145,11 +179,11 @@ func (s *survey) describe(m *ir.Module, address ir.Inst) *object {
 }
 
 // isMerge reports whether an operation gives one of several values.
-func isMerge(op ir.Op) bool { return op == ir.OpParam || op == ir.OpResult || op == ir.OpSelect }
+func isMerge(op ir.Op) bool { return op.IsReceiver() || op == ir.OpSelect }
 
 // propagate gives each pointer the origins of those that it is made from.
 func (s *survey) propagate() {
-	f, structure := s.f, analysis.Of(s.f)
+	f := s.f
 	for changed := true; changed; {
 		changed = false
 		for v := range f.Len() {
@@ -167,8 +201,8 @@ func (s *survey) propagate() {
 			case in.Op == ir.OpSelect:
 				include(in.Args[1])
 				include(in.Args[2])
-			case isMerge(in.Op):
-				structure.EachSource(v, include)
+			case in.Op.IsReceiver():
+				f.EachSource(v, include)
 			}
 		}
 	}

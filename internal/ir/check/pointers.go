@@ -58,7 +58,8 @@ type mergedPointer struct {
 func (c *instrumenter) locate(ptr ir.Value) (from ir.Value, at offset) {
 	f := c.Src
 	for in := f.At(ptr); in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast; in = f.At(ptr) {
-		if ptr = in.Args[0]; in.Op == ir.OpPtrAdd {
+		ptr = in.Args[0]
+		if in.Op == ir.OpPtrAdd {
 			c.addTerm(&at, c.Resize(c.Get(in.Args[1]), ir.I64, true), 1)
 		}
 	}
@@ -76,7 +77,7 @@ func (c *instrumenter) addTerm(at *offset, x ir.Value, scale int64) {
 	in := c.Insts[x]
 	switch n, constant := c.ConstInt(in.Args[1]); {
 	case in.Op == ir.OpConst:
-		at.constant += scale * int64(in.Imm)
+		at.constant += scale * int64(in.Bits())
 	case in.Op == ir.OpMul && constant:
 		c.addTerm(at, in.Args[0], scale*n)
 	case in.Op == ir.OpShl && constant:
@@ -97,7 +98,7 @@ func (c *instrumenter) sum(at offset, t ir.Type) ir.Value {
 
 func (c *instrumenter) selectPointer(v ir.Value) {
 	in := c.Src.At(v)
-	cond := c.Get(in.Args[0])
+	cond := c.Get(in.Cond())
 	yes, yesAt := c.locate(in.Args[1])
 	no, noAt := c.locate(in.Args[2])
 	c.merged[v] = &mergedPointer{origin: c.Select(cond, yes, no), offset: c.Select(cond, c.sum(yesAt, ir.I64), c.sum(noAt, ir.I64))}

@@ -26,7 +26,7 @@ func kindOf(in *ir.Inst) accessKind {
 		return plainWrite
 	case in.Op == ir.OpLoad:
 		return plainRead
-	case ir.AtomicKind(in.Imm) == ir.AtomicLoad:
+	case in.AtomicKind() == ir.AtomicLoad:
 		return atomicRead
 	}
 	return atomicWrite
@@ -119,7 +119,7 @@ func (c *instrumenter) isConcurrent(m marker, other ir.Value) ir.Value {
 	high := c.Resize(c.BinaryInt(ir.OpShrU, other, accessShift), ir.I32, false)
 	place, own := c.Binary(ir.OpSub, c.Resize(other, ir.I32, false), m.first), m.own
 	elsewhere := c.Compare(ir.OpLeU, m.count, place)
-	if c.ops[ir.OpSubgroupBarrier] { // these are not counted, so trust each sub-group to order itself
+	if c.hasSubgroupBarrier { // these are not counted, so trust each sub-group to order itself
 		size := c.Resize(c.WorkItem(ir.SubgroupSize, 0), ir.I32, false)
 		place, own = c.Binary(ir.OpDivU, place, size), c.Binary(ir.OpDivU, own, size)
 	}

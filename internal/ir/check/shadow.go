@@ -27,16 +27,17 @@ func (c *instrumenter) findDemand() []uint16 {
 	demanded := make([]uint16, f.Len())
 	for v := f.Len() - 1; v > 0; v-- {
 		in := f.At(v)
-		if kind := ir.AtomicKind(in.Imm); in.Op == ir.OpAtomic && kind > ir.AtomicExchange {
+		if in.Op == ir.OpAtomic && (in.AtomicKind().Combines() || in.AtomicKind() == ir.AtomicCompareExchange) {
+			// What it stores depends on the old value, even if that is not used again.
 			demanded[v] = allComponents
 		}
 		for i, a := range f.Operands(v) {
 			switch {
 			case in.Op == ir.OpExtract:
-				demanded[a] |= demanded[v] & 1 << in.Imm
+				demanded[a] |= (demanded[v] & 1) << in.Component()
 			case in.Op == ir.OpBuild:
 				demanded[a] |= demanded[v] >> i & 1
-			case in.Op != ir.OpStore || i == 0 || !c.keepsState(in.Args[0]):
+			case in.Op != ir.OpStore || i == 0 || !c.keepsState(in.Address()):
 				demanded[a] = allComponents
 			}
 		}
@@ -56,7 +57,7 @@ func (c *instrumenter) stateOf(v ir.Value) ir.Value {
 	case ir.OpLoad, ir.OpAtomic:
 		return c.states[v]
 	case ir.OpExtract:
-		return c.Extract(c.stateOf(in.Args[0]), int(in.Imm))
+		return c.Extract(c.stateOf(in.Args[0]), in.Component())
 	case ir.OpBuild:
 		var parts []ir.Value
 		for _, part := range c.Src.Operands(v) {
@@ -81,7 +82,7 @@ func (c *instrumenter) isUninitialised(state ir.Value, components uint16) ir.Val
 
 // clearShadows makes and clears the shadows, the cells for races and the stamps for barriers.
 func (c *instrumenter) clearShadows() {
-	shared := c.ops[ir.OpBarrier]
+	shared := c.hasBarrier
 	if shared {
 		c.clearStamps()
 	}

@@ -105,7 +105,8 @@ func (w *workload) addArg(t testing.TB, words []string) {
 			}
 		}
 	}
-	if w.args = append(w.args, arg); mem != nil {
+	w.args = append(w.args, arg)
+	if mem != nil {
 		t.Cleanup(func() { must(0, mem.Release()) })
 	}
 }
