@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -130,21 +129,4 @@ func TestGroupsOfEveryShapeSettleOnGeneralCode(t *testing.T) {
 	if first, second := launchEach(), launchEach(); first > maxVariants || second != first {
 		t.Errorf("%d compiles after launching each shape once, and %d after twice", first, second)
 	}
-}
-
-// BenchmarkVaryingSizes reports the time of launches whose size keeps changing over that of launches of the largest size.
-func BenchmarkVaryingSizes(b *testing.B) {
-	varying, steady := newBench(b, Config{}, reverseGroups), newBench(b, Config{}, reverseGroups)
-	out := [2]*core.Mem{varying.ints(4096), steady.ints(4096)}
-	var took [2]time.Duration
-	for b.Loop() {
-		for i, on := range []bench{varying, steady} {
-			start := time.Now()
-			if err := on.start(4096-(1-i)*rand.IntN(2048), out[i]).Wait(); err != nil {
-				b.Fatal(err)
-			}
-			took[i] += time.Since(start)
-		}
-	}
-	b.ReportMetric(float64(took[0])/float64(took[1]), "ratio")
 }

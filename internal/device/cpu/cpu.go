@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -126,14 +127,14 @@ func chosenInstructionSet() (InstructionSet, error) {
 type device struct {
 	Config
 	info     *core.DeviceInfo
-	pool     *pool
+	pool     *pool.Pool[*thread]
 	guessing sync.Mutex // one guess is compiled at a time
 }
 
 // New returns a CPU device.
 func New(config Config) core.Backend {
 	config.Threads = max(config.Threads, 1)
-	return &device{Config: config, info: describe(config), pool: newPool(config.Threads)}
+	return &device{Config: config, info: describe(config), pool: pool.New(config.Threads, newThread)}
 }
 
 func (d *device) Info() *core.DeviceInfo { return d.info }

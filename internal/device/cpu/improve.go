@@ -92,7 +92,7 @@ func (k *kernel) loadStrategies(v abi.Variant, strategies []abi.Strategy) []*mac
 		v.Strategy = strategy
 		rival := v
 		compiling.Go(func() {
-			k.program.device.pool.borrowCore(func() { codes[i] = k.loadOptional(rival) })
+			k.program.device.pool.BorrowCore(func() { codes[i] = k.loadOptional(rival) })
 		})
 	}
 	compiling.Wait()

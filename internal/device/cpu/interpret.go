@@ -17,7 +17,7 @@ type interpretedTask struct {
 
 func (l *launch) interpret(t *thread) error {
 	k := l.kernel
-	// Structs and descriptors are read from this thread's block by all.
+	// Structs and descriptors are read from this thread's workspace by all.
 	if err := l.load(t, 0, k.args.End); err != nil {
 		return err
 	}
@@ -27,27 +27,27 @@ func (l *launch) interpret(t *thread) error {
 		SubgroupSize: Interpreter.lanes(), Turns: k.Turns,
 	}}
 	for i, param := range k.Kernel.Params {
-		arg := t.block.Bytes[t.scratch+k.args.Offsets[i]:]
+		arg := t.workspace.Bytes[t.scratch+k.args.Offsets[i]:]
 		if param.Kind == ir.ParamStruct || param.Kind == ir.ParamImage {
 			arg = binary.LittleEndian.AppendUint64(nil, uint64(hostmem.Address(arg)))
 		}
 		task.Args = append(task.Args, arg[:k.Params[i].Size()])
 	}
-	l.job.task, l.job.units, l.job.unitTime = task, task.groups[0]*task.groups[1]*task.groups[2], 0
-	_, err := k.program.device.pool.run(&l.job, t)
+	l.job.Task, l.job.Units, l.job.UnitTime = task, task.groups[0]*task.groups[1]*task.groups[2], 0
+	_, err := k.program.device.pool.Run(&l.job, t)
 	return err
 }
 
-func (*interpretedTask) enter(t *thread) error {
+func (*interpretedTask) Enter(t *thread) error {
 	if t.machine == nil {
 		t.machine = interp.NewMachine()
 	}
 	return nil
 }
 
-func (*interpretedTask) leave(*thread) {}
+func (*interpretedTask) Leave(*thread) {}
 
-func (task *interpretedTask) run(t *thread, first, stop uint64) error {
+func (task *interpretedTask) Run(t *thread, first, stop uint64) error {
 	buffer, err := task.from.printfBufferOf(t)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -18,32 +19,32 @@ type launch struct {
 	*core.Launch
 	kernel    *kernel
 	header    abi.Header
-	arguments []byte // the block up to the end of the arguments, with room for the header
+	arguments []byte // the workspace up to the end of the arguments, with room for the header
 	localSize int64
 	known     []abi.Known
-	job       job
+	job       pool.Job[*thread]
 	native    nativeTask
 	printing  sync.Mutex // held by the thread that is writing its output
 }
 
 func (k *kernel) Run(from *core.Launch) (err error) {
 	k = k.inGroupsOf(from.Local)
-	pool := k.program.device.pool
-	t := pool.takeThread()
+	d := k.program.device
+	t := d.pool.TakeThread()
 	l := &t.launch
 	defer func() {
-		l.Launch, l.kernel, l.job.task, l.job.cancelled, l.native = nil, nil, nil, nil, nativeTask{}
-		pool.returnThread(t)
+		l.Launch, l.kernel, l.job.Task, l.job.Cancelled, l.native = nil, nil, nil, nil, nativeTask{}
+		d.pool.ReturnThread(t)
 	}()
 	l.Launch, l.kernel = from, k
-	l.job.threads, l.job.cancelled, l.job.inOrder = from.Units, &from.Cancelled, k.MayWait
+	l.job.Threads, l.job.Cancelled, l.job.InOrder = from.Units, &from.Cancelled, k.MayWait
 	l.header = abi.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
 		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),
 	}
 	l.packArguments()
 	l.header.LocalSize = uint64(l.localSize)
-	if k.program.device.InstructionSet == Interpreter {
+	if d.InstructionSet == Interpreter {
 		err = l.interpret(t)
 	} else {
 		err = l.runNative(t)
@@ -79,15 +80,15 @@ func (l *launch) packArguments() {
 	}
 }
 
-// load copies the header and arguments into a thread's block, of size bytes after the scratch memory.
+// load copies the header and arguments into a thread's workspace, of size bytes after the scratch memory.
 func (l *launch) load(t *thread, scratch, size int64) error {
 	align := l.kernel.args.Align
-	if err := reserve(&t.block, scratch+align+size); err != nil {
+	if err := reserve(&t.workspace, scratch+align+size); err != nil {
 		return err
 	}
-	start := int64(hostmem.Address(t.block.Bytes))
+	start := int64(hostmem.Address(t.workspace.Bytes))
 	t.scratch = ir.AlignUp(start+scratch, align) - start
-	copy(t.block.Bytes[t.scratch:], l.arguments)
+	copy(t.workspace.Bytes[t.scratch:], l.arguments)
 	*t.header() = l.header
 	buffer, err := l.printfBufferOf(t)
 	t.header().PrintfBuffer = buffer

@@ -158,9 +158,9 @@ func (n *nativeTask) divide(begin, end [3]uint64) (units uint64) {
 
 // runOver runs a box, and returns about how long that took on all cores together.
 func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, error) {
-	n.job.task, n.job.units = n, n.divide(begin, end)
+	n.job.Task, n.job.Units = n, n.divide(begin, end)
 	// A few long work-items gain more from threads than from tiles.
-	for ; n.job.units < uint64(n.Units); n.job.units = n.divide(begin, end) {
+	for ; n.job.Units < uint64(n.Units); n.job.Units = n.divide(begin, end) {
 		if dim := n.dims[1]; n.step[dim] > 1 {
 			n.step[dim] /= 2
 		} else if dim = n.dims[0]; n.step[dim] > n.grain {
@@ -170,10 +170,10 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 		}
 	}
 	unitSize := float64(n.step[0] * n.step[1] * n.step[2])
-	n.job.unitTime = n.variant.itemTime.load() * unitSize
-	unitTime, err := n.kernel.program.device.pool.run(&n.job, t)
+	n.job.UnitTime = n.variant.itemTime.load() * unitSize
+	unitTime, err := n.kernel.program.device.pool.Run(&n.job, t)
 	n.variant.itemTime.store(unitTime / unitSize)
-	took := time.Duration(unitTime * float64(n.job.units))
+	took := time.Duration(unitTime * float64(n.job.Units))
 	if n.isBorrowed {
 		n.kernel.borrowed.Add(int64(took))
 	}
@@ -183,7 +183,7 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 // stackHeadroom is for the host's signal handlers, which may run on our stack.
 const stackHeadroom = 256 << 10
 
-func (n *nativeTask) enter(t *thread) error {
+func (n *nativeTask) Enter(t *thread) error {
 	if err := reserve(&t.stack, int64(n.stackSize+stackHeadroom)); err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (n *nativeTask) enter(t *thread) error {
 	return n.load(t, n.scratch, size)
 }
 
-func (n *nativeTask) run(t *thread, first, stop uint64) error {
+func (n *nativeTask) Run(t *thread, first, stop uint64) error {
 	defer n.print(t)
 	if n.trial != nil {
 		return n.trial.run(&t.round, first, stop, func(code *machineCode, first, stop uint64) error { return n.cover(t, code, first, stop) })
@@ -235,15 +235,15 @@ func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) err
 func (n *nativeTask) call(t *thread, code *machineCode) error {
 	const stackAlign = 64
 	stackTop := (hostmem.Address(t.stack.Bytes) + uintptr(len(t.stack.Bytes))) &^ (stackAlign - 1)
-	block := hostmem.Address(t.block.Bytes) + uintptr(t.scratch)
+	workspace := hostmem.Address(t.workspace.Bytes) + uintptr(t.scratch)
 	if code.vectorIR != nil {
-		return code.vectorIR.Call(block)
+		return code.vectorIR.Call(workspace)
 	}
 	p := n.kernel.program
 	if emulate := p.device.Emulate; emulate != nil {
-		return emulate(code.memory.Address()+uintptr(code.Entry), stackTop, block)
+		return emulate(code.memory.Address()+uintptr(code.Entry), stackTop, workspace)
 	}
-	fault := code.memory.Call(code.Entry, stackTop, block, p.opts.FlushDenormals)
+	fault := code.memory.Call(code.Entry, stackTop, workspace, p.opts.FlushDenormals)
 	if fault == nil {
 		return nil
 	}

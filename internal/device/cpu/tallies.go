@@ -50,20 +50,20 @@ func (n *nativeTask) loadWithTallies(t *thread, size int64) error {
 	if err := n.load(t, n.scratch, size); err != nil {
 		return err
 	}
-	block := t.block.Bytes[t.scratch:]
+	workspace := t.workspace.Bytes[t.scratch:]
 	for i, offset := range n.tallies() {
-		clear(block[offset:][:n.Args[i].Mem.Size])
-		binary.LittleEndian.PutUint64(block[n.kernel.args.Offsets[i]:], uint64(hostmem.Address(block[offset:])))
+		clear(workspace[offset:][:n.Args[i].Mem.Size])
+		binary.LittleEndian.PutUint64(workspace[n.kernel.args.Offsets[i]:], uint64(hostmem.Address(workspace[offset:])))
 	}
 	return nil
 }
 
-func (n *nativeTask) leave(t *thread) {
+func (n *nativeTask) Leave(t *thread) {
 	if n.variant.OwnTallies == 0 {
 		return
 	}
 	for i, offset := range n.tallies() {
-		own, shared := t.block.Bytes[t.scratch+offset:], n.Args[i].Mem.Host()
+		own, shared := t.workspace.Bytes[t.scratch+offset:], n.Args[i].Mem.Host()
 		for at := 0; at+4 <= len(shared); at += 4 {
 			if sum := binary.LittleEndian.Uint32(own[at:]); sum != 0 {
 				atomic.AddUint32((*uint32)(unsafe.Pointer(&shared[at])), sum)

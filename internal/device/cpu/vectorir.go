@@ -7,7 +7,7 @@ import (
 )
 
 // With Config.InterpretVectors, the interpreter takes the place of the machine back end and of the
-// processor. All else is as usual: the variants, the threads' blocks and the way that work is divided.
+// processor. All else is as usual: the variants, the threads' workspaces and the way that work is divided.
 // So a test that gets a wrong result from machine code can find out which side of the vector IR is at fault.
 
 // decodeVectorIR readies a module from the vectoriser to be called as machine code would be.

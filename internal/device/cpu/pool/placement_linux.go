@@ -1,4 +1,4 @@
-package cpu
+package pool
 
 import (
 	"runtime"
@@ -18,6 +18,7 @@ func currentCore() int32 {
 
 // leaveCore moves the thread elsewhere if it is on a core. Linux may wake a thread beside
 // the one that woke it, and leave both there for milliseconds while another core is idle.
+// The move is made by narrowing the affinity for a moment. Under seccomp, as in most containers, the thread stays.
 func leaveCore(core int32) {
 	if core == 0 || currentCore() != core {
 		return
@@ -29,7 +30,8 @@ func leaveCore(core int32) {
 		return
 	}
 	others := allowed
-	if others.Clear(int(core - 1)); unix.SchedSetaffinity(0, &others) == nil {
+	others.Clear(int(core - 1))
+	if err := unix.SchedSetaffinity(0, &others); err == nil {
 		_ = unix.SchedSetaffinity(0, &allowed) // it has just been allowed
 	}
 }

@@ -1,4 +1,4 @@
-package cpu
+package pool
 
 import (
 	"sync/atomic"
@@ -17,8 +17,10 @@ type bell struct {
 
 const futexWaitPrivate, futexWakePrivate = 128, 129
 
+// ring wakes up to a number of sleepers. Workers that are spinning see the count of rings change.
 func (b *bell) ring(wanted int) {
-	if b.rings.Add(1); b.sleepers.Load() > 0 {
+	b.rings.Add(1)
+	if b.sleepers.Load() > 0 {
 		b.ringer.Store(currentCore())
 		_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&b.rings)), futexWakePrivate, uintptr(wanted))
 	}
@@ -27,7 +29,7 @@ func (b *bell) ring(wanted int) {
 // sleep waits for the ring after the one seen. It may return sooner.
 func (b *bell) sleep(seen uint32) {
 	b.sleepers.Add(1)
-	block(&b.rings, seen)
+	waitOnFutex(&b.rings, seen)
 	b.sleepers.Add(-1)
 	leaveCore(b.ringer.Load())
 }
@@ -40,13 +42,13 @@ func entersyscallblock()
 //go:linkname exitsyscall runtime.exitsyscall
 func exitsyscall()
 
-// block lets other goroutines have its processor at once, which an ordinary
-// system call may do only 10 ms later. The stack must not grow in between.
+// waitOnFutex sleeps while a word has a value. It lets other goroutines have its processor at once,
+// which an ordinary system call may do only 10 ms later. The stack must not grow in between.
 //
 //go:nosplit
 //go:norace
 //go:noinline
-func block(word *atomic.Uint32, value uint32) {
+func waitOnFutex(word *atomic.Uint32, value uint32) {
 	entersyscallblock()
 	_, _, _ = unix.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWaitPrivate, uintptr(value), 0, 0, 0)
 	exitsyscall()

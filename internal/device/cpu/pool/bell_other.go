@@ -1,6 +1,6 @@
 //go:build !linux
 
-package cpu
+package pool
 
 import (
 	"sync"
@@ -17,7 +17,8 @@ type bell struct {
 func (b *bell) ring(int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.rings.Add(1); b.next != nil {
+	b.rings.Add(1)
+	if b.next != nil {
 		close(b.next)
 		b.next = nil
 	}

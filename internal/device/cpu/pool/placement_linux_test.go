@@ -1,4 +1,4 @@
-package cpu
+package pool
 
 import (
 	"runtime"
@@ -19,7 +19,8 @@ func TestLeavingACoreKeepsTheAffinity(t *testing.T) {
 	moves := 0
 	for range tries {
 		core := currentCore()
-		if leaveCore(core); currentCore() != core {
+		leaveCore(core)
+		if currentCore() != core {
 			moves++
 		}
 	}

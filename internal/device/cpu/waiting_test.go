@@ -2,62 +2,9 @@ package cpu
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 )
-
-// counter is a task that counts how often each unit is run.
-type counter []atomic.Int32
-
-func (counter) enter(*thread) error { return nil }
-
-func (counter) leave(*thread) {}
-
-func (c counter) run(_ *thread, first, stop uint64) error {
-	for i := first; i < stop; i++ {
-		c[i].Add(1)
-	}
-	return nil
-}
-
-func TestEachUnitRunsOnce(t *testing.T) {
-	const threads = 5
-	p := newPool(threads)
-	for _, units := range []uint64{1, 2, 4, 5, 6, 1003} {
-		for _, inOrder := range []bool{false, true} {
-			runs := make(counter, units)
-			j := &job{task: runs, units: units, threads: threads, unitTime: 1e5, cancelled: &atomic.Bool{}, inOrder: inOrder}
-			must(p.run(j, &thread{}))
-			for i := range runs {
-				if n := runs[i].Load(); n != 1 {
-					t.Fatalf("unit %d of %d ran %d times", i, units, n)
-				}
-			}
-		}
-	}
-}
-
-func TestThreadsOfABurstGiveTheirMemoryBack(t *testing.T) {
-	const cores = 2
-	p := newPool(cores)
-	burst := make([]*thread, 100)
-	for i := range burst {
-		burst[i] = p.takeThread()
-		if err := reserve(&burst[i].stack, 1); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, used := range burst {
-		p.returnThread(used)
-	}
-	kept := slices.DeleteFunc(burst, func(used *thread) bool { return used.stack.Bytes == nil })
-	if len(kept) != cores+spareThreads || !slices.Equal(kept, p.threads) {
-		t.Errorf("%d threads have a stack, and %d are idle", len(kept), len(p.threads))
-	}
-}
 
 func TestAGroupMayWaitForAnEarlierOne(t *testing.T) {
 	b := newBench(t, Config{}, `kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global volatile int *out, int launch) {
@@ -69,34 +16,6 @@ func TestAGroupMayWaitForAnEarlierOne(t *testing.T) {
 	for launch := 1; launch <= 3; launch++ {
 		b.start(200, out, launch)
 		b.check(t, out, func(i int) int { return launch * (i + 1) })
-	}
-}
-
-// Time steps over grids of several sizes, back to back or with a pause in which the workers fall asleep.
-func BenchmarkTimeSteps(b *testing.B) {
-	on := newBench(b, Config{Threads: Cores}, `kernel void k(global float *from, global float *to) {
-		int i = get_global_id(0) + 512;
-		to[i] = 0.25f * (from[i - 512] + from[i - 1] + from[i + 1] + from[i + 512]);
-	}`)
-	for _, pause := range []time.Duration{0, 10 * minLinger} {
-		for _, cells := range []int{1 << 16, 1 << 18, 1 << 20, 1 << 22, 1 << 24} {
-			b.Run(fmt.Sprintf("pause=%v/cells=%d", pause, cells), func(b *testing.B) {
-				from, to := on.ints(cells+1024), on.ints(cells+1024)
-				var times []time.Duration
-				for b.Loop() {
-					start := time.Now()
-					if err := on.start(cells, from, to).Wait(); err != nil {
-						b.Fatal(err)
-					}
-					times, from, to = append(times, time.Since(start)), to, from
-					for end := time.Now().Add(pause); time.Now().Before(end); {
-						continue
-					}
-				}
-				slices.Sort(times)
-				b.ReportMetric(float64(times[len(times)/2])/1000, "µs/step")
-			})
-		}
 	}
 }
 

@@ -1,0 +1,135 @@
+package pool
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/runtime/core"
+)
+
+// A job is divided into one share for each thread, and threads take units from a share a piece at a time.
+
+const (
+	// A piece is one in this many of the units that are left for a thread,
+	// so pieces shrink toward the end and uneven work evens out.
+	piecesPerShare = 4
+	// minPieceTime keeps the last pieces from being all overhead.
+	minPieceTime = 4 * time.Microsecond
+	// maxPieceTime bounds how long a cancelled job goes on.
+	maxPieceTime = 5 * time.Millisecond
+)
+
+// Task is work in numbered units. Several threads call its methods at once.
+type Task[T Thread] interface {
+	// Enter readies a thread for Run.
+	Enter(t T) error
+	// Run does the units from first up to stop.
+	Run(t T, first, stop uint64) error
+	// Leave follows a thread's last Run.
+	Leave(t T)
+}
+
+// Job is a task to be shared out. When it has run, its fields may be changed and it may be run again.
+type Job[T Thread] struct {
+	Task     Task[T]
+	Units    uint64  // at least 1
+	Threads  int     // the most that may work on it
+	UnitTime float64 // expected, in nanoseconds; 0 if unknown
+	// Cancelled, once it is true, ends the job with core.ErrCancelled. A job of one unit does not look.
+	Cancelled *atomic.Bool
+	// InOrder makes all threads take units from one share, so a unit
+	// that waits for an earlier one is sure to see it run.
+	InOrder bool
+
+	shares    []share
+	failure   atomic.Pointer[error] // the first
+	loneUnits uint                  // how often it has run with one unit
+}
+
+// share is a range of units, of which those from next on have not been taken.
+type share struct {
+	next atomic.Uint64
+	stop uint64
+	_    [112]byte // neighbouring cache lines are fetched together
+}
+
+// runOnlyUnit runs a job of one unit. Reading the clock twice would be a twentieth of a tiny launch, so few of those are timed.
+func (j *Job[T]) runOnlyUnit(t T) (unitTime float64, err error) {
+	const tiny, timedOneIn = 1000, 32
+	j.loneUnits++
+	if j.UnitTime > 0 && j.UnitTime < tiny && j.loneUnits%timedOneIn != 0 {
+		return j.UnitTime, j.Task.Run(t, 0, 1)
+	}
+	start := core.Now()
+	err = j.Task.Run(t, 0, 1)
+	return float64(core.Now() - start), err
+}
+
+func (j *Job[T]) divide(shares int) {
+	if cap(j.shares) < shares {
+		j.shares = make([]share, shares)
+	}
+	j.shares = j.shares[:shares]
+	size, longer, start := j.Units/uint64(shares), j.Units%uint64(shares), uint64(0)
+	for i := range j.shares {
+		j.shares[i].next.Store(start)
+		start += size
+		if uint64(i) < longer {
+			start++
+		}
+		j.shares[i].stop = start
+	}
+}
+
+// cursor is a thread's way through the shares of a job: the one that it starts on, and how many it has found empty.
+type cursor struct{ home, finished int }
+
+// runPiece takes some units and runs them. It returns how many: 0 at the end.
+func (j *Job[T]) runPiece(t T, at *cursor, unitTime float64) uint64 {
+	for j.failure.Load() == nil && at.finished < len(j.shares) {
+		s := &j.shares[(at.home+at.finished)%len(j.shares)]
+		first := s.next.Load()
+		if first == s.stop {
+			at.finished++
+			continue
+		}
+		if j.Cancelled.Load() {
+			j.fail(core.ErrCancelled)
+			break
+		}
+		n := uint64(1)
+		if unitTime > 0 {
+			n = (s.stop - first) / uint64(max(j.Threads/len(j.shares), 1)*piecesPerShare)
+			n = min(max(n, uint64(float64(minPieceTime)/unitTime)), uint64(float64(maxPieceTime)/unitTime))
+			n = min(max(n, 1), s.stop-first)
+		}
+		isOurs := s.next.CompareAndSwap(first, first+n)
+		if isOurs {
+			j.fail(j.Task.Run(t, first, first+n))
+			return n
+		}
+	}
+	return 0
+}
+
+// fail ends the job, unless the error is nil.
+func (j *Job[T]) fail(err error) {
+	if err != nil {
+		failure := err // so that only a failure allocates
+		j.failure.CompareAndSwap(nil, &failure)
+	}
+}
+
+// help is a worker's work on a job.
+func (j *Job[T]) help(t T, at cursor) error {
+	if err := j.Task.Enter(t); err != nil {
+		return err
+	}
+	defer j.Task.Leave(t)
+	start, done, unitTime := time.Now(), uint64(0), j.UnitTime
+	for n := j.runPiece(t, &at, unitTime); n > 0; n = j.runPiece(t, &at, unitTime) {
+		done += n
+		unitTime = float64(time.Since(start)) / float64(done)
+	}
+	return nil
+}
