@@ -1,27 +1,40 @@
 package machine
 
-import "math/bits"
+// This file is the register allocator. It needs a Func, and passes each instruction, on physical
+// registers, to an Emitter as it goes. With two registers:
+//
+//	                                      r1 = load
+//	%0 = load                             r2 = load
+//	%1 = load                             spill r1 [sp+0]
+//	%2 = load                becomes      r1 = load
+//	%3 = add tied=%1 %2                   r2 = add tied=r2 r1
+//	store %3 %0                           r1 = reload [sp+0]
+//	                                      store r2 r1
+//
+// It walks the code once, keeping a state: which value is in each register. When it needs a register
+// it evicts the value whose next use is farthest (Belady's rule), so a value may be in several
+// registers during its life. A value is stored only when evicted, and only once on a path; a constant
+// never. At a loop's head, what the loop does not use leaves the registers (edges.go). This follows
+// Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-Form Programs" (2009).
 
-// The allocator walks the code once, keeping a state: which value is in each
-// register. When it needs a register it evicts the value whose next use is
-// farthest (Belady), so live ranges split wherever that helps. A value is
-// stored only when evicted, and only once on a path; a constant never. The
-// first jump to a label fixes the state there, and later jumps are given moves
-// to match. At a loop's head the state is chosen so that what the loop does
-// not use leaves the registers before it. This follows Braun and Hack,
-// "Register Spilling and Live-Range Splitting for SSA-Form Programs" (2009).
+import (
+	"math/bits"
+
+	"github.com/trefoil/trefoil/internal/ir/pass"
+)
 
 // state is the content of the registers. A live value in none is in memory.
 type state struct {
 	values [FirstVirtual]Reg
-	used   uint64
-	dirty  uint64 // the value is not in memory too
+	used   uint64 // a bit for each register that holds a value
+	dirty  uint64 // and for each whose value is not in memory too
 }
 
 func (s *state) put(p, r Reg, dirty bool) {
 	s.values[p] = r
 	s.used |= 1 << p
-	if s.dirty &^= 1 << p; dirty {
+	s.dirty &^= 1 << p
+	if dirty {
 		s.dirty |= 1 << p
 	}
 }
@@ -41,13 +54,14 @@ type Allocator struct {
 	out Emitter
 
 	state
-	where     []Reg // by value: its register now, or None
-	wanted    []Reg // by parameter: its register at its label
-	at        int32
-	locked    uint64
+	where     []Reg  // by value: its register now, or None
+	wanted    []Reg  // by parameter: its register at its label
+	at        int32  // the index of the current instruction
+	current   Inst   // a copy of it to work on, kept here so as not to allocate one for each
+	locked    uint64 // the registers that it uses, which may not be evicted
 	reachable bool
 	section   Section
-	loops     []*loopInfo
+	loops     []*loopInfo // around it, the innermost last
 
 	frame frame
 	moves []move
@@ -61,19 +75,32 @@ type Stats struct {
 	InnerSpills int
 }
 
-// Allocate assigns registers and passes the code to out.
+// Allocate assigns registers and passes the code to out. In tests, and with
+// TREFOIL_DEBUG=verify or strict, it panics unless that code is proved right.
 func Allocate(f *Func, registers Registers, out Emitter) Stats {
+	pass.Dump("select", func() string { return f.Text(out) })
+	pass.Dump("allocate", func() string { return f.AllocatedText(registers, out) })
+	if !isChecking() {
+		return allocate(f, registers, out)
+	}
+	c := newChecker(f, registers, out)
+	stats := allocate(f, registers, c)
+	c.finish(stats.FrameSize)
+	return stats
+}
+
+func allocate(f *Func, registers Registers, out Emitter) Stats {
 	a := &Allocator{
 		liveness: analyse(f), Registers: registers, out: out, reachable: true,
 		where: make([]Reg, len(f.Values)), wanted: make([]Reg, len(f.Values)),
 	}
-	for p := range FirstVirtual {
+	for p := range FirstVirtual { // a physical register is always in itself
 		a.where[p] = p
 	}
 	a.frame.init(&a.liveness, registers)
 	for i := range f.Insts {
-		a.at = int32(i)
-		a.step(f.Insts[i])
+		a.at, a.current = int32(i), f.Insts[i]
+		a.step(&a.current)
 	}
 	a.stats.FrameSize = a.frame.size
 	return a.stats
@@ -90,10 +117,10 @@ func (a *Allocator) Continues(in *Inst, r Reg) bool {
 	return r >= FirstVirtual && a.where[r] != None && a.where[r] == a.hint(in.Dst)
 }
 
-func (a *Allocator) step(in Inst) {
+func (a *Allocator) step(in *Inst) {
 	switch in.Op {
 	case OpLabel, OpLoop:
-		a.enterLabel(&in)
+		a.enterLabel(in)
 	case OpLoopEnd:
 		a.loops = a.loops[:len(a.loops)-1]
 	case OpSection:
@@ -105,17 +132,17 @@ func (a *Allocator) step(in Inst) {
 		}
 		switch in.Op {
 		case OpJump, OpBranch:
-			a.jump(&in)
+			a.jump(in)
 		case OpCall:
 			for set := a.used; set != 0; set &= set - 1 {
 				a.evict(first(set))
 			}
-			a.out.Emit(&in)
+			a.out.Emit(in)
 		case OpReturn:
-			a.out.Emit(&in)
+			a.out.Emit(in)
 			a.reachable = false
 		default:
-			a.instruction(&in)
+			a.instruction(in)
 		}
 	}
 }
@@ -128,7 +155,7 @@ func (a *Allocator) enterLabel(in *Inst) {
 	if a.reachable {
 		panic("machine: control falls into a label")
 	}
-	if label.state == nil {
+	if label.state == nil { // nothing jumps to it
 		return
 	}
 	for set := a.used; set != 0; set &= set - 1 {
@@ -178,14 +205,16 @@ func (a *Allocator) evict(p Reg) {
 	a.where[r] = None
 }
 
-// hint returns the register in which a value is going to be wanted, if that is known.
+// hint returns the register in which a value is going to be wanted, if that is known: where
+// a label has the parameter that the value is passed to, perhaps by way of other parameters.
 func (a *Allocator) hint(r Reg) Reg {
 	const maxChain = 4
 	for range maxChain {
 		if r < FirstVirtual {
 			break
 		}
-		if r = a.lives[r].passedTo; a.wanted[r] != None {
+		r = a.lives[r].passedTo
+		if a.wanted[r] != None {
 			return a.wanted[r]
 		}
 	}
@@ -223,6 +252,7 @@ func (a *Allocator) take(class Class, prefer ...Reg) Reg {
 	return p
 }
 
+// fetch returns the register of a value, after loading it if it has none.
 func (a *Allocator) fetch(r Reg) Reg {
 	if a.where[r] == None {
 		p := a.take(a.f.Values[r].Class, a.headRegister(r))
@@ -249,6 +279,7 @@ func (a *Allocator) headRegister(r Reg) Reg {
 // register, when an instruction could read it from memory.
 const reuseDistance = 24
 
+// worthLoading reports whether r should get a register now, though this instruction could read it from memory.
 func (a *Allocator) worthLoading(r Reg) bool {
 	const spare = 2
 	if life := &a.lives[r]; life.end <= a.at {
@@ -262,19 +293,21 @@ func (a *Allocator) worthLoading(r Reg) bool {
 	return next.weight != 0 && next.at-a.at < reuseDistance && free > spare
 }
 
+// instruction allocates for one of the target's instructions.
 func (a *Allocator) instruction(in *Inst) {
 	if i := a.out.Arrange(in, a); i >= 0 && !a.InRegister(in.Src[i]) && !a.worthLoading(in.Src[i]) {
 		in.Mem, in.Src[i] = a.frame.home(in.Src[i], a.at), None
 	}
 	virtual := *in
 	uses := in.Uses()
+	// Lock all the operands that have registers first, or loading one might evict another.
 	a.locked = 0
 	for _, r := range uses {
 		if *r >= FirstVirtual && a.where[*r] != None {
 			a.locked |= 1 << a.where[*r]
 		}
 	}
-	for _, r := range uses[1:] {
+	for _, r := range uses[1:] { // destination sees to the tied one
 		if *r >= FirstVirtual {
 			*r = a.fetch(*r)
 		}

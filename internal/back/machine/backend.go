@@ -32,12 +32,12 @@ type Code struct {
 	TextSize  int        // how many of the bytes are instructions
 	Entry     int        // the offset of the function to call
 	StackSize int        // the most stack that a call can use, in bytes
-	Positions []Position // of the instructions that access memory, in order
+	Positions []Position // of all the instructions, in order
 	// InnerSpills counts the stores of spilled values in the entry's innermost loops.
 	InnerSpills int
 }
 
-// Position says that the code from an offset on comes from a source line.
+// Position says that the code from an offset on comes from a source line, or if Pos is 0 from none.
 type Position struct {
 	Offset int32
 	Pos    ir.Pos

@@ -1,5 +1,16 @@
 package machine
 
+// This file is the allocator's work at jumps. The first jump to a label chooses the state there:
+// which value is in each register. Every jump is then given the moves that reach that state. They
+// must act as if all at once, so they are put in order, and a cycle goes through the stack:
+//
+//	                                spill r1 [sp+0]
+//	jump L1 %1 %0     becomes       r1 = move r2        if %0 is in r1 and %1 in r2, and
+//	                                r2 = reload [sp+0]  L1 has its parameters in r1 and r2
+//	                                jump L1
+//
+// A branch must make its moves only if it is taken, so it goes by a detour in the section Edges.
+
 import (
 	"cmp"
 	"math/bits"
@@ -30,12 +41,12 @@ func (a *Allocator) jump(in *Inst) {
 		a.emitMoves(label.state)
 		a.out.Emit(in)
 	default:
-		detour := Inst{Op: OpBranch, Imm: in.Imm, Label: a.f.NewLabel()}
+		detour := Inst{Op: OpBranch, Pos: in.Pos, Imm: in.Imm, Label: a.f.NewLabel()}
 		a.out.Emit(&detour)
 		a.out.SetSection(Edges)
 		a.out.Emit(&Inst{Op: OpLabel, Label: detour.Label})
 		a.emitMoves(label.state)
-		a.out.Emit(&Inst{Op: OpJump, Label: in.Label})
+		a.out.Emit(&Inst{Op: OpJump, Pos: in.Pos, Label: in.Label})
 		a.out.SetSection(a.section)
 	}
 	for _, r := range args {
@@ -44,6 +55,7 @@ func (a *Allocator) jump(in *Inst) {
 	a.reachable = in.Op == OpBranch
 }
 
+// liveAt reports whether r, which is not one of the label's parameters, may be needed after it.
 func (a *Allocator) liveAt(r Reg, label *labelInfo) bool {
 	return a.lives[r].start < label.at && a.lives[r].end >= label.at
 }
@@ -71,6 +83,7 @@ func (a *Allocator) chooseState(label *labelInfo, args []Reg) *state {
 			place(param, a.where[r])
 		}
 	}
+	// Then the others, while there are registers. The rest are passed in their slots.
 	for _, param := range label.params {
 		if a.wanted[param] == None {
 			if p := a.freeIn(s, param); p != None {
@@ -86,7 +99,7 @@ func (a *Allocator) chooseState(label *labelInfo, args []Reg) *state {
 	return s
 }
 
-// freeIn returns a register for r that is free in a state, or None.
+// freeIn returns a register for r that is free in a state, or None. One that is free now too needs no move out of it first.
 func (a *Allocator) freeIn(s *state, r Reg) Reg {
 	free := a.Usable[a.f.Values[r].Class] &^ s.used
 	switch hint := a.hint(r); {
@@ -134,6 +147,7 @@ func (a *Allocator) makeRoomForLoop(s *state, loop *loopInfo) (preload []Reg) {
 			}
 		}
 	}
+	// Values that only pass through the loop keep what registers are left, but for one.
 	for set := s.used &^ kept; set != 0; set &= set - 1 {
 		p := first(set)
 		if class := a.f.Values[s.values[p]].Class; room[class] > 1 {
@@ -161,6 +175,7 @@ func (a *Allocator) planMoves(label *labelInfo, args []Reg) {
 			a.moves = append(a.moves, move{to, from, a.f.Values[r].Class})
 		}
 	}
+	// A value that the label takes to be in memory must be stored, unless it is there already.
 	var stayDirty uint64
 	for set := target.used; set != 0; set &= set - 1 {
 		p := first(set)
@@ -205,7 +220,7 @@ func (a *Allocator) emitMoves(target *state) {
 			a.emitMove(m, target)
 			readers[m.from]--
 		}
-		if len(waiting) == len(moves) {
+		if len(waiting) == len(moves) { // only cycles are left
 			blocked := waiting[0]
 			aside := location{mem: a.frame.scratch(blocked.class, 0)}
 			a.emitMove(move{aside, blocked.to, blocked.class}, target)
@@ -229,7 +244,7 @@ func (a *Allocator) emitMove(m move, target *state) {
 	case m.from.reg != None:
 		a.out.Store(m.to.mem, m.from.reg)
 		a.noteSpill()
-	default:
+	default: // from memory to memory, through a register that is borrowed if none is free
 		free := a.Usable[m.class] &^ a.used &^ target.used
 		via := first(free)
 		if free == 0 {

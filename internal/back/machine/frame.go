@@ -1,8 +1,10 @@
 package machine
 
-// frame hands out the stack slots of spilled values. A slot is reused once its
-// value is dead. An argument shares the slot of its parameter when their
-// lifetimes allow, which saves a copy through a register on the jump.
+// This file hands out the stack slots of spilled values. It needs their lifetimes, and leaves the
+// frame's size. A slot is used again once its value is dead. An argument shares the slot of its
+// parameter when their lifetimes allow, which saves a copy through a register on the jump.
+
+// frame is the stack slots of one function. Of the values that share one, the parameter is the leader.
 type frame struct {
 	*liveness
 	registers Registers
@@ -12,15 +14,15 @@ type frame struct {
 	leaders []Reg   // by value: whose slot it shares, or None
 	// By leader: when the first sharer is born, and when the last dies.
 	starts, ends []int32
-	taken        [numClasses][]Reg
-	spare        [numClasses][2]int32
+	taken        [numClasses][]Reg    // a queue of the leaders that have slots
+	spare        [numClasses][2]int32 // see scratch
 }
 
 func (fr *frame) init(l *liveness, registers Registers) {
 	fr.liveness, fr.registers = l, registers
 }
 
-// group runs at the first spill, since most functions have none.
+// group decides which values share slots. It runs at the first spill, since most functions have none.
 func (fr *frame) group() {
 	n := len(fr.lives)
 	fr.slots, fr.leaders, fr.ends = make([]int32, n), make([]Reg, n), make([]int32, n)
@@ -47,6 +49,7 @@ func (fr *frame) group() {
 	}
 }
 
+// grow adds a slot, and returns its offset plus one.
 func (fr *frame) grow(class Class) int32 {
 	size := fr.registers.SpillSize[class]
 	offset := (fr.size + size - 1) / size * size
@@ -77,12 +80,14 @@ func (fr *frame) home(r Reg, at int32) Mem {
 // maxRecycleSearch keeps finding a slot cheap when thousands are taken.
 const maxRecycleSearch = 16
 
+// recycle returns the slot of a value that died before r was born, or else a new one.
 func (fr *frame) recycle(r Reg, class Class, at int32) int32 {
 	queue := fr.taken[class]
 	slot := int32(0)
 	for range min(len(queue), maxRecycleSearch) {
 		owner := queue[0]
-		if queue = queue[1:]; fr.ends[owner] < min(at, fr.starts[r]) {
+		queue = queue[1:]
+		if fr.ends[owner] < min(at, fr.starts[r]) {
 			slot = fr.slots[owner]
 			break
 		}

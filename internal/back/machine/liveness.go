@@ -1,13 +1,17 @@
 package machine
 
+// This file finds how long each value lives and where it is used, for the allocator. It needs a Func
+// in structured order, and takes time proportional to its length times the depth of its loops.
+//
+// A position is the index of an instruction. A value is taken to be live from its definition to its
+// last use, with no holes, and one that a loop uses but does not define lasts to the loop's end. In
+// structured order that overstates little, and it needs no iteration.
+
 import "math"
 
 const never = math.MaxInt32
 
-// lifetime is what is known of a virtual register. Positions are indices of
-// instructions. A value is live from start to end with no holes, which in
-// structured order overstates little: one that a loop uses but does not define
-// lasts to the loop's end.
+// lifetime is what is known of a virtual register. A constant starts at -1.
 type lifetime struct {
 	start, end int32
 	nextUse    int32 // index into uses; moves on as allocation does
@@ -15,9 +19,10 @@ type lifetime struct {
 	passedTo   Reg // a parameter that it is an argument for
 }
 
+// use is a link in the chain of a value's uses.
 type use struct {
 	at, next int32
-	weight   int32 // 0 for the stand-in at a loop's end
+	weight   int32 // four times more for each loop around it; 0 for the stand-in at a loop's end
 }
 
 type loopInfo struct {
@@ -35,7 +40,7 @@ type labelInfo struct {
 	state  *state // fixed by the first jump to it
 }
 
-// liveness analyses a function, in time proportional to its length times the depth of its loops.
+// liveness is the analysis of a function.
 type liveness struct {
 	f      *Func
 	lives  []lifetime // by Reg
@@ -52,7 +57,7 @@ func analyse(f *Func) liveness {
 		l.lives[r].start = -1
 	}
 	for at := range f.Insts {
-		if in := &f.Insts[at]; in.Op == OpLabel || in.Op == OpLoop {
+		if in := &f.Insts[at]; in.Op.IsLabel() {
 			l.labels[in.Label] = labelInfo{at: int32(at), params: f.list(in)}
 		}
 	}
@@ -74,6 +79,7 @@ func analyse(f *Func) liveness {
 		case OpLoopEnd:
 			loop := open[len(open)-1]
 			loop.end, open = at, open[:len(open)-1]
+			// The next trip needs these again, so they must last to here.
 			for _, r := range loop.outer {
 				l.addUse(r, at, 0)
 			}
@@ -84,6 +90,7 @@ func analyse(f *Func) liveness {
 					continue
 				}
 				l.use(r, at, open)
+				// A jump back is the one that runs most, so its parameter is the one to aim for.
 				if l.lives[r].passedTo == None || target.at < at {
 					l.lives[r].passedTo = target.params[j]
 				}
@@ -150,6 +157,7 @@ func (l *liveness) measure(loops []*loopInfo) {
 			live[at][class] += live[at-1][class]
 		}
 	}
+	// What is still live at a loop's end comes from outside it, and is left out.
 	for _, loop := range loops {
 		for at := loop.start; at < loop.end; at++ {
 			for class := range numClasses {

@@ -1,12 +1,26 @@
-// Package machine is the machine-level IR and its register allocator, with no
-// instruction set of its own.
+// Package machine is what all processors' back ends share, with no instruction set of its own: the
+// Backend that the CPU device calls, the machine IR, and its register allocator.
 //
-// A Func is a list of instructions on virtual registers in SSA form. Control
-// flow is labels and jumps that pass arguments to a label's parameters. The
-// list must be in the order of structured code: every jump goes forward,
-// except to the label of an enclosing loop. Allocate hands the same code, on
-// physical registers, to a target's Emitter.
+// A back end selects instructions to make a Func, and gives that to Allocate. Its Emitter then
+// receives the same instructions on physical registers, with moves, spills and reloads between them.
+// In tests, a checker proves that each of them reads the values that it should.
+//
+// A Func is a list of instructions on virtual registers in SSA form: each is defined once. Control
+// flow is labels and jumps, and a jump passes arguments to its label's parameters. Control never
+// falls into a label. The list must be in the order of structured code: every jump goes forward,
+// except to the label of an enclosing loop. This adds to %1 the numbers from %0 down to 1:
+//
+//	  jump L0 %0 %1
+//	loop L0 %2 %3
+//	  %4 = add tied=%3 %2
+//	  %5 = dec tied=%2
+//	  branch L0 #5 %5 %4
+//	  jump L1 %4
+//	endloop
+//	label L1 %6
 package machine
+
+// This file defines the machine IR, and what the allocator asks of a target.
 
 import "github.com/trefoil/trefoil/internal/ir"
 
@@ -50,6 +64,9 @@ const (
 	FirstTargetOp
 )
 
+// IsLabel reports whether jumps may go to an instruction with the operation.
+func (op Op) IsLabel() bool { return op == OpLabel || op == OpLoop }
+
 // Innermost is the Imm with which the allocator emits a loop that holds no other.
 const Innermost = 1
 
@@ -83,7 +100,7 @@ type Inst struct {
 	// overwrite an operand. After allocation it is Dst.
 	Tied Reg
 	Src  [3]Reg
-	Mask Reg
+	Mask Reg // the lanes that it applies to, on a target with mask registers
 	// Temp is a register that the instruction may ruin. An instruction with
 	// one shares neither it nor Dst with its operands.
 	Temp Reg
@@ -98,7 +115,7 @@ type Inst struct {
 type Value struct {
 	Class Class
 	// Home, if present, is memory that always holds the value: it is a
-	// constant, which no instruction defines.
+	// constant, which no instruction defines. No two values have the same.
 	Home Mem
 }
 
@@ -137,20 +154,22 @@ func (f *Func) NewList(regs []Reg) [2]int32 {
 
 func (f *Func) list(in *Inst) []Reg { return f.Lists[in.List[0]:in.List[1]] }
 
-// Uses returns the fields of an instruction that may name a register that it reads.
+// Uses returns the fields of an instruction that may name a register that it reads. Tied is the first.
 func (in *Inst) Uses() [7]*Reg {
 	return [...]*Reg{&in.Tied, &in.Src[0], &in.Src[1], &in.Src[2], &in.Mask, &in.Mem.Base, &in.Mem.Index}
 }
 
 // Registers describes a target's register files.
 type Registers struct {
-	Usable       [numClasses]uint64 // a bit for each physical register
-	SpillSize    [numClasses]int32
+	Usable       [numClasses]uint64 // a bit for each physical register that the allocator may use
+	SpillSize    [numClasses]int32  // the size of a stack slot, and its alignment
 	StackPointer Reg
 }
 
 // Emitter is the target's side of allocation. It receives physical registers.
 type Emitter interface {
+	Namer
+
 	// Arrange may put an instruction, still on virtual registers, in an equal
 	// form that suits where its operands are. It returns the index of the Src
 	// that could be read from memory instead, or -1.
@@ -159,7 +178,11 @@ type Emitter interface {
 	// Emit takes a target's instruction, or any of this package but the two
 	// for loop ends and sections; their lists mean nothing.
 	Emit(in *Inst)
+	// SetSection says where the code that follows goes.
 	SetSection(s Section)
+
+	// These copy a whole register. They may come between a test
+	// and its branch, so they must leave the condition flags alone.
 	Move(to, from Reg)
 	Load(to Reg, from Mem)
 	Store(to Mem, from Reg)

@@ -51,7 +51,8 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 	}
 	size := uint64(1)
 	for _, n := range local {
-		if size *= min(max(n, 1), maxGroupSize+1); size > maxGroupSize {
+		size *= min(max(n, 1), maxGroupSize+1)
+		if size > maxGroupSize {
 			return nil, errors.New("the work-group is larger than the device allows")
 		}
 	}

@@ -1,12 +1,19 @@
-// Package amd64 compiles vectorised IR to x86-64 machine code, for AVX2 with
-// FMA or for AVX-512 (F, CD, BW, DQ and VL).
+// Package amd64 is the machine.Backend for x86-64, with AVX2 and FMA or with
+// AVX-512 (F, CD, BW, DQ and VL). It takes vectorised IR and returns machine code.
 //
-// Vectors must have one native register's worth of 32-bit lanes; one of 64-bit
-// lanes takes two registers. A scalar floating-point value is kept in every
-// lane of a vector register, so there is no scalar floating-point code and a
-// splat is free. Functions take their one argument in rdi, which they keep,
-// return nothing, leave r15 alone, and save no other register. The stack pointer must be a
-// multiple of 64 before the call. The code is position-independent.
+// Each function goes through four steps:
+//
+//	legalise  IR to IR that the instruction set has   legalise.go, divide.go, convert.go
+//	select    to instructions on virtual registers    select.go, then by kind of instruction
+//	allocate  to physical registers                   package machine
+//	emit      to bytes                                emit.go, encode.go, table.go
+//
+// A vector has one register's worth of 32-bit lanes, so one of 64-bit lanes takes two registers,
+// its halves. A scalar float is kept in every lane of a vector register, so there is no scalar
+// floating-point code and a splat is free.
+//
+// Functions take their one argument in rdi, which they keep. They return nothing, leave r15 alone,
+// and save no other register. The stack pointer must be a multiple of 64 before the call.
 package amd64
 
 import (
@@ -41,6 +48,7 @@ func (t Target) Capabilities() target.Capabilities {
 
 func (t Target) lanes() int { return 8 << bit(t.AVX512) }
 
+// registers returns those that the allocator may use.
 func (t Target) registers() machine.Registers {
 	span := func(from machine.Reg, count int) uint64 { return (1<<count - 1) << from }
 	has := t.Capabilities()
@@ -49,7 +57,7 @@ func (t Target) registers() machine.Registers {
 		general, vectors, masks = 9, 6, min(masks, 3)
 	}
 	r := machine.Registers{StackPointer: rsp}
-	// Division and atomics need rax and rdx for themselves.
+	// Selection names rax and rdx itself, for division, atomics and setcc.
 	r.Usable[machine.General] = span(rax, general) &^ (1<<rax | 1<<rdx | 1<<rsp | 1<<rdi)
 	r.Usable[machine.Vector] = span(zmm0, vectors)
 	r.Usable[machine.Mask] = span(k0+1, masks)

@@ -1,5 +1,16 @@
 package amd64
 
+// This file selects for control flow. Each construct gets a label at its end, whose parameters are
+// its results, and a loop gets one at its head. An arm that does nothing but leave needs no label:
+//
+//	%c = lts bool %i %n
+//	if %c                              cmp %i %n
+//	  continue %loop %i     becomes    branch if less to the head, with %i
+//	else                               jump to the end
+//	  break %loop
+//
+// A test is selected anew just before each branch or cmov, so the flags never need to be kept.
+
 import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -21,7 +32,7 @@ func (s *selector) label(c ir.Value, which int) machine.Label {
 // bareExit returns the break or continue that is all of an arm, or None.
 func (s *selector) bareExit(start ir.Value) ir.Value {
 	v := start + 1
-	for s.Op(v) == ir.OpNop || s.Op(v).IsFloating() {
+	for s.Op(v).IsInert() {
 		v++
 	}
 	if s.Op(v).IsExit() {
@@ -30,10 +41,11 @@ func (s *selector) bareExit(start ir.Value) ir.Value {
 	return ir.None
 }
 
-// shortcut returns the exit that an if can branch to directly, or None.
+// shortcut returns the exit that an if can branch to directly, or None. Of two it takes the
+// second, unless that only leaves the if itself, which falling through does for nothing.
 func (s *selector) shortcut(c ir.Value) ir.Value {
 	first, second := s.bareExit(c), s.bareExit(s.Else(c))
-	if second == ir.None || first != ir.None && s.At(second).Link == c {
+	if second == ir.None || first != ir.None && s.At(second).Target() == c {
 		return first
 	}
 	return second
@@ -50,9 +62,10 @@ func (s *selector) isCold(c, start, stop ir.Value) bool {
 			return true
 		}
 	}
-	return start != c && s.Op(s.At(c).Args[0]) == ir.OpAllLanes
+	return start != c && s.Op(s.At(c).Cond()) == ir.OpAllLanes
 }
 
+// list returns the registers of a jump's arguments or a label's parameters. Masks travel the right way up.
 func (s *selector) list(values []ir.Value) [2]int32 {
 	var regs []reg
 	for _, v := range values {
@@ -69,6 +82,7 @@ func (s *selector) list(values []ir.Value) [2]int32 {
 	return s.out.NewList(regs)
 }
 
+// place emits a label whose parameters are the values from first up to stop.
 func (s *selector) place(op machine.Op, label machine.Label, first, stop ir.Value) {
 	var params []ir.Value
 	for v := first; v < stop; v++ {
@@ -83,7 +97,7 @@ func (s *selector) jump(exit ir.Value) inst {
 	if in.Op == ir.OpContinue {
 		which = innerLabel
 	}
-	return inst{Op: machine.OpJump, Label: s.label(in.Link, which), List: s.list(s.Operands(exit))}
+	return inst{Op: machine.OpJump, Label: s.label(in.Target(), which), List: s.list(s.Operands(exit))}
 }
 
 // switchSection moves to the section of the instruction after v.
@@ -97,18 +111,18 @@ func (s *selector) control(v ir.Value) {
 		s.branch(v)
 	case ir.OpElse:
 		s.switchSection(v)
-		if s.shortcut(in.Link) == ir.None {
-			s.place(machine.OpLabel, s.label(in.Link, innerLabel), 0, 0)
+		if s.shortcut(in.Construct()) == ir.None {
+			s.place(machine.OpLabel, s.label(in.Construct(), innerLabel), 0, 0)
 		}
 	case ir.OpLoop:
 		s.emit(inst{Op: machine.OpJump, Label: s.label(v, innerLabel), List: s.list(s.Operands(v))})
 		s.place(machine.OpLoop, s.label(v, innerLabel), v+1, s.Body(v))
 	case ir.OpEnd:
-		if s.Op(in.Link) == ir.OpLoop {
+		if s.Op(in.Construct()) == ir.OpLoop {
 			s.emit(inst{Op: machine.OpLoopEnd})
 		}
 		s.switchSection(v)
-		s.place(machine.OpLabel, s.label(in.Link, endLabel), v+1, s.Next(in.Link))
+		s.place(machine.OpLabel, s.label(in.Construct(), endLabel), v+1, s.Next(in.Construct()))
 	case ir.OpBreak, ir.OpContinue:
 		if !s.isShortcut(v) {
 			s.emit(s.jump(v))
@@ -118,17 +132,19 @@ func (s *selector) control(v ir.Value) {
 	}
 }
 
+// isShortcut reports whether an exit has been made part of its if's branch.
 func (s *selector) isShortcut(exit ir.Value) bool {
 	c := exit - 1
-	for c > 0 && (s.Op(c) == ir.OpNop || s.Op(c).IsFloating()) {
+	for c > 0 && s.Op(c).IsInert() {
 		c--
 	}
 	if s.Op(c) == ir.OpElse {
-		c = s.At(c).Link
+		c = s.At(c).Construct()
 	}
 	return s.Op(c) == ir.OpIf && s.shortcut(c) == exit
 }
 
+// branch selects for an if: it jumps to the shortcut or the second arm, and else falls into the other.
 func (s *selector) branch(c ir.Value) {
 	exit, skipsFirstArm := s.shortcut(c), int32(1)
 	branch := inst{Label: s.label(c, innerLabel)}
@@ -138,7 +154,7 @@ func (s *selector) branch(c ir.Value) {
 			skipsFirstArm = 0
 		}
 	}
-	branch.Op, branch.Imm = machine.OpBranch, s.flags(s.At(c).Args[0])^skipsFirstArm
+	branch.Op, branch.Imm = machine.OpBranch, s.flags(s.At(c).Cond())^skipsFirstArm
 	s.emit(branch)
 
 	// Control may have to cross to another section for the arm that it falls into.
@@ -168,6 +184,14 @@ func (s *selector) flags(cond ir.Value) int32 {
 	return ccNE
 }
 
+// comparison is how an instruction is told to compare, with the operands as they stand or swapped.
+type comparison struct{ plain, swapped int32 }
+
+var conditions = [...]comparison{
+	ir.OpEq: {ccE, ccE}, ir.OpNe: {ccNE, ccNE},
+	ir.OpLtS: {ccL, ccG}, ir.OpLeS: {ccLE, ccGE}, ir.OpLtU: {ccB, ccA}, ir.OpLeU: {ccBE, ccAE},
+}
+
 // test is flags for a comparison or a test of lanes.
 func (s *selector) test(cond ir.Value) int32 {
 	in := s.At(cond)
@@ -178,15 +202,12 @@ func (s *selector) test(cond ir.Value) int32 {
 			return s.testLanes(s.reg(x), in.Op == ir.OpAnyLane) ^ 1
 		}
 		return s.testLanes(s.reg(x), in.Op == ir.OpAllLanes)
-	case s.TypeOf(x).IsFloat():
+	case s.TypeOf(x).IsFloat(): // it is in every lane, so any lane will do
 		return s.testLanes(s.compareHalf(cond, 0, machine.None), false)
 	}
-	conditions := [...][2]int32{ // as they stand, and swapped
-		{ccE, ccE}, {ccNE, ccNE}, {ccL, ccG}, {ccLE, ccGE}, {ccB, ccA}, {ccBE, ccAE},
-	}[in.Op-ir.OpEq]
-	cc := conditions[0]
+	cc := conditions[in.Op].plain
 	if _, ok := s.immediate(x); ok {
-		x, y, cc = y, x, conditions[1]
+		x, y, cc = y, x, conditions[in.Op].swapped
 	}
 	if n, ok := s.immediate(y); ok {
 		s.emit(inst{Op: opCMPI, Size: scalarSize(s.TypeOf(x)), Src: sources(s.reg(x)), Imm: n})
@@ -196,6 +217,8 @@ func (s *selector) test(cond ir.Value) int32 {
 	return cc
 }
 
+// testLanes is flags for whether any lane of a mask is set, or all are.
+// Both instructions set the zero flag for no lane, and the carry for all.
 func (s *selector) testLanes(mask reg, all bool) int32 {
 	switch {
 	case s.AVX512:

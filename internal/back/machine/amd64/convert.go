@@ -1,13 +1,19 @@
 package amd64
 
+// This file is the part of legalise for conversions between vectors of integers and
+// floats under AVX2, which has them only for signed 32-bit integers. For example:
+//
+//	%f = utof f32x8 %x    becomes    %f = fma (stof (%x >> 16)) 65536 (stof (%x & 0xffff))
+//
+// Each expansion rounds once, in its last step, and so gives exactly what one instruction would.
+
 import (
 	"math"
 
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// conversion expands a conversion between vectors of integers and floats that
-// AVX2 lacks, which is all but those of signed 32-bit integers; else None.
+// conversion expands a conversion that AVX2 lacks, or returns None.
 func (l legaliser) conversion(op ir.Op, to ir.Type, x ir.Value) ir.Value {
 	from := l.TypeOf(x)
 	switch {
@@ -32,6 +38,7 @@ func (l legaliser) conversion(op ir.Op, to ir.Type, x ir.Value) ir.Value {
 }
 
 // longToFloat puts each half of the integer in the significand of a double.
+// The bits of 2^52, with n in their low half, are those of 2^52 + n.
 func (l legaliser) longToFloat(signed bool, to ir.Type, x ir.Value) ir.Value {
 	long, double := l.TypeOf(x), to.With(ir.F64)
 	if to.Elem() == ir.F32 {
@@ -56,6 +63,7 @@ func (l legaliser) longToFloat(signed bool, to ir.Type, x ir.Value) ir.Value {
 }
 
 // floatToLong reads each half of the integer from the significand of a double.
+// Adding 1.5 * 2^52 to a whole number leaves it in the low bits, in two's complement.
 func (l legaliser) floatToLong(x ir.Value) ir.Value {
 	double := l.TypeOf(x)
 	x = l.Unary(ir.OpFTrunc, x)

@@ -1,5 +1,11 @@
 package amd64
 
+// This file is the part of legalise for integer division, which vectors lack and which is slow and
+// may trap on scalars. By a constant it becomes a multiplication, and on vectors a division of doubles:
+//
+//	%q = divu i32x8 %x i32x8:5    becomes    %h = mulhiu i32x8 %x i32x8:0xcccccccd
+//	                                         %q = shru i32x8 %h i32x8:2
+
 import (
 	"math/bits"
 
@@ -27,7 +33,7 @@ func (l legaliser) divide(op ir.Op, x, y ir.Value) ir.Value {
 		quotient = l.divideAsDoubles(signed, x, y)
 	case !signed:
 		return l.Binary(op, x, y)
-	default:
+	default: // the least integer over -1 would trap, so negate instead
 		negates := l.CompareInt(ir.OpEq, y, -1)
 		result := l.Binary(op, x, l.Select(negates, l.Int(t, 1), y))
 		return l.Select(negates, l.Neg(result), result)
@@ -85,6 +91,7 @@ func (l legaliser) divideUnsigned(x ir.Value, d uint64) ir.Value {
 	if m, excess := scaledReciprocal(t.Bits(), shift, d); excess <= 1<<shift || l.NonNegative(x) {
 		return l.opInt(ir.OpShrU, l.op(ir.OpMulHiU, x, l.Const(t, m)), int64(shift))
 	}
+	// The multiplier needs one bit more than a word. That bit adds x to the product, which is halved first so as not to overflow.
 	m, _ := scaledReciprocal(t.Bits(), shift+1, d)
 	high := l.op(ir.OpMulHiU, x, l.Const(t, m))
 	return l.opInt(ir.OpShrU, l.op(ir.OpAdd, l.opInt(ir.OpShrU, l.op(ir.OpSub, x, high), 1), high), int64(shift))
@@ -97,7 +104,7 @@ func (l legaliser) divideSigned(x ir.Value, d int64) ir.Value {
 	quotient := x
 	switch magnitude {
 	case 1:
-	case 1 << shift:
+	case 1 << shift: // a shift rounds down, so a negative x first gains magnitude-1
 		bias := l.opInt(ir.OpShrU, x, int64(width-1))
 		if shift > 1 {
 			bias = l.opInt(ir.OpShrU, l.opInt(ir.OpShrS, x, int64(width-1)), int64(width-shift))

@@ -1,8 +1,18 @@
 package amd64
 
+// This file is the machine.Emitter. It takes instructions on physical registers from the allocator,
+// and leaves one program: the sections of all functions, hot code first, then the pool of constants.
+// Jumps always have 32-bit offsets, which link fills in. The one rewrite is of needless jumps:
+//
+//	   branch if less to L1
+//	   jump to L2               becomes        branch if not less to L2
+//	L1:                                     L1:
+
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -22,7 +32,7 @@ type place struct {
 
 type labelPlace struct {
 	place
-	jumps int
+	jumps int // to the label, so far
 }
 
 // fixup is a 32-bit field that is relative to its own end.
@@ -37,6 +47,8 @@ type emitter struct {
 	sections   [machine.NumSections][]byte
 	section    machine.Section
 	positions  [machine.NumSections][]machine.Position
+	// emitted is where the last instruction ended. The allocator's moves after that serve the next one.
+	emitted [machine.NumSections]int32
 
 	labels                   []labelPlace
 	firstLabel               int32   // of this function
@@ -72,6 +84,26 @@ func (e *emitter) label(index int32) *labelPlace {
 	return &e.labels[index]
 }
 
+func (*emitter) OpName(op machine.Op) string {
+	name, _, _ := strings.Cut(table[op].name, " ")
+	return name
+}
+
+// RegName gives a vector register no size, since the instruction has that.
+func (*emitter) RegName(r machine.Reg) string {
+	switch {
+	case r == pool:
+		return "pool"
+	case r >= k0:
+		return fmt.Sprint("k", number(r))
+	case r >= zmm0:
+		return fmt.Sprint("v", number(r))
+	case r > rdi:
+		return fmt.Sprint("r", number(r))
+	}
+	return [...]string{rax: "rax", rcx: "rcx", rdx: "rdx", rbx: "rbx", rsp: "rsp", rbp: "rbp", rsi: "rsi", rdi: "rdi"}[r]
+}
+
 func (e *emitter) SetSection(s machine.Section) { e.section = s }
 
 func (e *emitter) encode(in machine.Inst) {
@@ -82,11 +114,15 @@ func (e *emitter) encode(in machine.Inst) {
 	}
 }
 
+// relative emits a jump or call, and lists its offset for link to fill in.
 func (e *emitter) relative(list *[]fixup, target int32, opcode ...byte) {
 	e.bytes(opcode...)
 	*list = append(*list, fixup{e.here(), target})
 	e.bytes(0, 0, 0, 0)
 }
+
+// The ModRM bytes for adjustStack.
+const subRSP, addRSP = 0xec, 0xc4
 
 // adjustStack adds or subtracts the frame's size, which endFunc fills in.
 func (e *emitter) adjustStack(modRM byte) {
@@ -99,7 +135,9 @@ func (e *emitter) beginFunc(index int) {
 	e.section, e.firstLabel, e.frameFields = machine.Hot, int32(len(e.labels)), e.frameFields[:0]
 	e.align(loopAlign)
 	e.entries[index] = e.here()
-	e.adjustStack(0xec)
+	e.notePosition(0)
+	e.adjustStack(subRSP)
+	e.emitted[e.section] = e.here().offset
 }
 
 // endFunc returns the stack that the function itself needs.
@@ -111,6 +149,7 @@ func (e *emitter) endFunc(frameSize int32) int {
 	return int(size)
 }
 
+// align pads with as few no-ops as it can.
 func (e *emitter) align(to int32) {
 	nops := [...]string{"\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
 		"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00"}
@@ -119,14 +158,30 @@ func (e *emitter) align(to int32) {
 	}
 }
 
+// notePosition says that the code since the last instruction, and what follows, comes from a source line.
+func (e *emitter) notePosition(pos ir.Pos) {
+	known, start := e.positions[e.section], e.emitted[e.section]
+	for len(known) > 0 && known[len(known)-1].Offset >= start { // its only code was a jump that has been removed
+		known = known[:len(known)-1]
+	}
+	if n := len(known); n == 0 || known[n-1].Pos != pos {
+		known = append(known, machine.Position{Offset: start, Pos: pos})
+	}
+	e.positions[e.section] = known
+}
+
 func (e *emitter) Emit(in *machine.Inst) {
 	label := e.firstLabel + int32(in.Label)
+	if !in.Op.IsLabel() {
+		e.notePosition(in.Pos)
+	}
 	switch in.Op {
 	case machine.OpLabel, machine.OpLoop:
 		e.shortenJumpsTo(label)
 		if in.Imm == machine.Innermost && e.section == machine.Hot {
 			e.align(loopAlign)
 		}
+		// A label that nothing jumps to any more is no obstacle to shortening the jumps before it.
 		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {
 			l.place, e.lastLabel[e.section] = e.here(), e.here().offset
 		}
@@ -139,18 +194,16 @@ func (e *emitter) Emit(in *machine.Inst) {
 	case machine.OpCall:
 		e.relative(&e.calls, in.Imm, 0xe8)
 	case machine.OpReturn:
-		e.adjustStack(0xc4)
+		e.adjustStack(addRSP)
 		e.bytes(0xc3)
 	default:
-		if known := e.positions[e.section]; in.Mem.Base != machine.None && (len(known) == 0 || known[len(known)-1].Pos != in.Pos) {
-			e.positions[e.section] = append(known, machine.Position{Offset: e.here().offset, Pos: in.Pos})
-		}
 		if in.Temp != machine.None {
 			e.gatherOrScatter(*in)
 		} else {
 			e.encode(*in)
 		}
 	}
+	e.emitted[e.section] = e.here().offset
 }
 
 // gatherOrScatter gives the instruction a copy of its mask, which it clears.
@@ -192,7 +245,7 @@ func (e *emitter) shortenJumpsTo(label int32) {
 		if branch < 0 || e.jumps[branch].target != label || code[end-2*jumpSize] == 0xe9 {
 			return
 		}
-		code[end-2*jumpSize] ^= 1
+		code[end-2*jumpSize] ^= 1 // the low bit of the condition
 		e.jumps[branch].target = target
 	}
 	e.label(label).jumps--
@@ -215,6 +268,8 @@ func (e *emitter) Move(to, from machine.Reg) {
 	e.encode(machine.Inst{Op: op, Size: size, Dst: to, Src: [3]machine.Reg{from}})
 }
 
+// Load makes a vector of zeros without reading the pool. It cannot for
+// a general register, where xor would change the flags that a branch may be about to test.
 func (e *emitter) Load(to machine.Reg, from machine.Mem) {
 	op, _, size := e.transfer(to)
 	if op == opVMOVUPS && from.Base == pool && !slices.ContainsFunc(e.constants[from.Disp:][:size], func(b byte) bool { return b != 0 }) {
@@ -236,7 +291,9 @@ func (e *emitter) link() (code []byte, textSize int, positions []machine.Positio
 		starts[s] = int32(len(code))
 		code = append(code, section...)
 		for _, p := range e.positions[s] {
-			positions = append(positions, machine.Position{Offset: starts[s] + p.Offset, Pos: p.Pos})
+			if int(p.Offset) < len(section) {
+				positions = append(positions, machine.Position{Offset: starts[s] + p.Offset, Pos: p.Pos})
+			}
 		}
 	}
 	textSize = len(code)
@@ -252,66 +309,4 @@ func (e *emitter) link() (code []byte, textSize int, positions []machine.Positio
 	patch(e.calls, func(index int32) int32 { return e.entries[index].offset - 4 })
 	patch(e.poolFields, func(int32) int32 { return poolStart })
 	return code, textSize, positions
-}
-
-// Arrange swaps operands, so that the one to be overwritten is one that dies
-// and the one that may be in memory is one that is.
-func (e *emitter) Arrange(in *machine.Inst, a *machine.Allocator) int {
-	r := &table[in.Op]
-	reusable := func(x machine.Reg) bool { return a.Dies(x) && a.InRegister(x) }
-	inMemory := in.Mem.Base != machine.None
-	switch {
-	case in.Op >= opFirstFMA && in.Mask == machine.None:
-		arrangeFMA(in, a, reusable)
-	case in.Op == opVPTERNLOGD:
-		arrangeTernary(in, reusable)
-	case r.traits&commutes == 0 || inMemory:
-	case r.layout == load:
-		if !reusable(in.Tied) && reusable(in.Src[0]) || reusable(in.Src[0]) && a.Continues(in, in.Src[0]) {
-			in.Tied, in.Src[0] = in.Src[0], in.Tied
-		}
-	case !a.InRegister(in.Src[0]):
-		in.Src[0], in.Src[1] = in.Src[1], in.Src[0]
-	}
-	if rm := r.layout.rm; !inMemory && r.traits&regOnly == 0 && rm >= src0 && rm <= src2 {
-		return int(rm - src0)
-	}
-	return -1
-}
-
-// arrangeFMA chooses among the three orders. Selection gives 231, or 213 if
-// the addend is the memory operand.
-func arrangeFMA(in *machine.Inst, a *machine.Allocator, reusable func(machine.Reg) bool) {
-	order, signs, wide := fmaParts(in.Op)
-	if order == fma213 {
-		if !reusable(in.Tied) {
-			in.Tied, in.Src[0] = in.Src[0], in.Tied
-		}
-		return
-	}
-	x, y, addend := in.Src[0], in.Src[1], in.Tied
-	if y != machine.None && (!a.InRegister(x) || !reusable(x) && reusable(y) || a.Continues(in, y)) {
-		x, y = y, x
-	}
-	switch {
-	case !reusable(x) || reusable(addend) && !a.Continues(in, x):
-		in.Src[0], in.Src[1] = x, y
-	case y == machine.None || !a.InRegister(y):
-		in.Op, in.Tied, in.Src[0], in.Src[1] = fmaOp(fma132, signs, wide), x, addend, y
-	default:
-		in.Op, in.Tied, in.Src[0], in.Src[1] = fmaOp(fma213, signs, wide), x, y, addend
-	}
-}
-
-func arrangeTernary(in *machine.Inst, reusable func(machine.Reg) bool) {
-	for i, distance := range [...]int{2, 1} {
-		if reusable(in.Tied) || !reusable(in.Src[i]) {
-			continue
-		}
-		// Swap the rows of the truth table in which the two operands differ.
-		in.Tied, in.Src[i] = in.Src[i], in.Tied
-		rows := [...]int32{0x0c, 0x0a}[i]
-		differ := (in.Imm>>(4-distance) ^ in.Imm) & rows
-		in.Imm ^= differ | differ<<(4-distance)
-	}
 }

@@ -1,5 +1,12 @@
 package amd64
 
+// This file turns one instruction on physical registers into bytes, as its row of the table says:
+//
+//	prefix (legacy, VEX or EVEX)   opcode   ModRM   SIB   displacement   immediate
+//
+// It takes the shorter VEX prefix where the row has both, unless the instruction uses
+// what only EVEX can say: 64 bytes, a mask, a broadcast, or a register past the 16th.
+
 import (
 	"encoding/binary"
 
@@ -94,7 +101,8 @@ func encode(code []byte, in *machine.Inst) (_ []byte, poolField int) {
 	inMemory := in.Mem.Base != machine.None
 	if inMemory {
 		f.index = number(in.Mem.Index)
-		if f.rm = number(in.Mem.Base); in.Mem.Base == pool {
+		f.rm = number(in.Mem.Base)
+		if in.Mem.Base == pool {
 			f.rm = 0
 		}
 	}
@@ -128,7 +136,7 @@ func encode(code []byte, in *machine.Inst) (_ []byte, poolField int) {
 	case r.layout.rm == noOperand:
 	case !inMemory:
 		code = append(code, 0xc0|f.reg&7<<3|f.rm&7)
-	case in.Mem.Base == pool:
+	case in.Mem.Base == pool: // relative to the next instruction
 		code = append(code, f.reg&7<<3|5)
 		poolField = len(code)
 		code = binary.LittleEndian.AppendUint32(code, uint32(in.Mem.Disp-4-int32(immediate)))
@@ -179,6 +187,7 @@ func (f fields) pp() byte {
 	return 0
 }
 
+// appendVEX appends the two-byte prefix if that can hold the fields, and else the three-byte one.
 func appendVEX(code []byte, f fields, long bool) []byte {
 	last := ^f.vvvv&15<<3 | bit(long)<<2 | f.pp()
 	if f.opcodeMap == 1 && !f.w && f.rm|f.index < 8 {
@@ -214,10 +223,11 @@ func (r *row) memorySize(in *machine.Inst, w bool) int32 {
 	return int32(in.Size)
 }
 
+// appendAddress appends ModRM, SIB and the displacement. An 8-bit displacement counts in units of scale.
 func appendAddress(code []byte, f fields, m machine.Mem, scale int32) []byte {
 	short := m.Disp / scale
 	mod := byte(2)
-	if m.Disp == 0 && f.rm&7 != 5 {
+	if m.Disp == 0 && f.rm&7 != 5 { // for rbp and r13, "no displacement" means something else
 		mod = 0
 	} else if m.Disp%scale == 0 && short == int32(int8(short)) {
 		mod = 1
@@ -225,7 +235,7 @@ func appendAddress(code []byte, f fields, m machine.Mem, scale int32) []byte {
 	switch head := mod<<6 | f.reg&7<<3; {
 	case m.Index != machine.None:
 		code = append(code, head|4, m.Scale<<6|f.index&7<<3|f.rm&7)
-	case f.rm&7 == 4:
+	case f.rm&7 == 4: // for rsp and r12, the number means that a SIB byte follows
 		code = append(code, head|4, 0x24)
 	default:
 		code = append(code, head|f.rm&7)

@@ -162,8 +162,10 @@ func listWithGo(inst x86asm.Inst, code []byte) listing {
 				base, _ = parseRegister(strings.ToLower(arg.Base.String()))
 			}
 			l.widest = max(l.widest, inst.MemBytes)
-			if size := 0; arg.Index != 0 {
-				if index, size = parseRegister(strings.ToLower(arg.Index.String())); index[0] == 'v' {
+			if arg.Index != 0 {
+				var size int
+				index, size = parseRegister(strings.ToLower(arg.Index.String()))
+				if index[0] == 'v' {
 					l.widest = max(l.widest, size)
 				}
 			}

@@ -1,12 +1,16 @@
 package amd64
 
+// This file selects what moves data between lanes, or changes their width or type. Lanes of 8 or
+// 16 bits are kept in 32, with unspecified bits above. Lanes of 64 bits take two registers, so:
+//
+//	                                    %low = vpmovzxdq %x
+//	%y = zext i64x8 %x     becomes      %upper = vextractf128 %x #1
+//	                                    %high = vpmovzxdq %upper
+
 import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
 )
-
-// This file selects what moves data between lanes, or changes their width.
-// Lanes of 8 or 16 bits are kept in 32, with unspecified bits above.
 
 // broadcast copies a general register to every lane.
 func (s *selector) broadcast(t ir.Type, x reg) reg {
@@ -65,7 +69,8 @@ func (s *selector) shuffleBytes(x reg, source func(i int) int) reg {
 	}))
 }
 
-// shuffle returns the 32-bit lanes of x followed by y that source names.
+// shuffle returns the 32-bit lanes of x followed by y that source names. It tries the cheapest
+// instructions first: those that stay within each 16 bytes, and need no register of indices.
 func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	n := s.lanes()
 	matches := func(pattern func(i int) int) bool {
@@ -97,6 +102,7 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	case matches(func(i int) int { return 2*i + source(0)%2 }):
 		return s.vectorImm(opVPERMQ, 0xd8, s.vectorImm(opVSHUFPS, int32(0x88+0x55*source(0)), x, y))
 	}
+	// AVX2 permutes one vector at a time, so permute each and blend. The lanes from x may be in place already.
 	var fromY int32
 	for i := range n {
 		fromY |= int32(source(i) / n << i)
@@ -107,15 +113,16 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	return s.vectorImm(opVPBLENDD, fromY, x, s.vector(opVPERMD, indices(), y))
 }
 
-// floatConversions is indexed by the operation from OpFConvert on, and whether its source and its result are 64 bits wide.
+// floatConversions is indexed by the operation, and by whether its source and its result are 64 bits wide.
 var floatConversions = [...][2][2]machine.Op{
-	{{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
-	ir.OpSToF - ir.OpFConvert: {{opVCVTDQ2PS, opVCVTDQ2PD}, {opVCVTQQ2PS, opVCVTQQ2PD}},
-	ir.OpUToF - ir.OpFConvert: {{opVCVTUDQ2PS, opVCVTUDQ2PD}, {opVCVTUQQ2PS, opVCVTUQQ2PD}},
-	ir.OpFToS - ir.OpFConvert: {{opVCVTTPS2DQ, opVCVTTPS2QQ}, {opVCVTTPD2DQ, opVCVTTPD2QQ}},
-	ir.OpFToU - ir.OpFConvert: {{opVCVTTPS2UDQ, opVCVTTPS2UQQ}, {opVCVTTPD2UDQ, opVCVTTPD2UQQ}},
+	ir.OpFConvert: {{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
+	ir.OpSToF:     {{opVCVTDQ2PS, opVCVTDQ2PD}, {opVCVTQQ2PS, opVCVTQQ2PD}},
+	ir.OpUToF:     {{opVCVTUDQ2PS, opVCVTUDQ2PD}, {opVCVTUQQ2PS, opVCVTUQQ2PD}},
+	ir.OpFToS:     {{opVCVTTPS2DQ, opVCVTTPS2QQ}, {opVCVTTPD2DQ, opVCVTTPD2QQ}},
+	ir.OpFToU:     {{opVCVTTPS2UDQ, opVCVTTPS2UQQ}, {opVCVTTPD2UDQ, opVCVTTPD2UQQ}},
 }
 
+// conversion selects for an instruction whose result has other lanes than its operand.
 func (s *selector) conversion(v ir.Value) pair {
 	in := s.At(v)
 	x, t := in.Args[0], in.Type
@@ -128,10 +135,10 @@ func (s *selector) conversion(v ir.Value) pair {
 		r := s.splatScalar(x)
 		return pair{r, r}
 	case ir.OpExtract:
-		if in.Imm == 0 {
+		if in.Component() == 0 {
 			return pair{s.vector(opVBROADCASTSS+wide(t), s.reg(x))}
 		}
-		return pair{s.spreadLane(x, int(in.Imm))}
+		return pair{s.spreadLane(x, in.Component())}
 	case ir.OpTrunc, ir.OpPtrCast, ir.OpPtrToInt:
 		if halves(from) > halves(t) {
 			return pair{s.narrow(s.pair(x))}
@@ -144,7 +151,7 @@ func (s *selector) conversion(v ir.Value) pair {
 	case ir.OpFloatToHalf:
 		return pair{s.vector(opVPMOVZXWD, s.vector(opVCVTPS2PH, s.reg(x)))}
 	case ir.OpFConvert, ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
-		op := floatConversions[in.Op-ir.OpFConvert][wide(from)][wide(t)]
+		op := floatConversions[in.Op][wide(from)][wide(t)]
 		switch {
 		case op == opVCVTTPS2DQ && s.absorbs(x, ir.OpRint):
 			return s.lanewise(opVCVTPS2DQ, 0, s.At(x).Args[0])
@@ -159,11 +166,12 @@ func (s *selector) conversion(v ir.Value) pair {
 	panic("amd64: no vector instruction for " + in.Op.String())
 }
 
+// splatScalar returns a register with x in every lane, going through a general register only if it must.
 func (s *selector) splatScalar(x ir.Value) reg {
 	switch t := s.TypeOf(x); {
 	case t.IsFloat():
 		return s.reg(x)
-	case s.Op(x) == ir.OpExtract && s.At(x).Imm == 0 && s.nearby(x):
+	case s.Op(x) == ir.OpExtract && s.At(x).Component() == 0 && s.nearby(x):
 		return s.vector(opVBROADCASTSS+wide(t), s.reg(s.At(x).Args[0]))
 	case t.Bits() >= 32 && s.movableLoad(x):
 		return s.result(machine.Vector, inst{Op: opVBROADCASTSS + wide(t), Size: s.size, Mem: s.address(s.At(x).Args[0])})
@@ -180,9 +188,13 @@ func (s *selector) extendVector(signed bool, t ir.Type, x ir.Value) pair {
 	case bits == 64:
 		return s.pair(x)
 	case bits == 1:
-		one := s.splat(t, ir.Eval(ir.OpZExt+ir.Op(bit(signed)), t, from, 1, 0, 0))
-		return s.choose(x, t, pair{one, one}, pair{})
-	case bits == 32 || !signed && (s.Op(x) == ir.OpLoad || s.Op(x) == ir.OpMaskedLoad):
+		truth := uint64(1)
+		if signed {
+			truth = t.Mask()
+		}
+		yes := s.splat(t, truth)
+		return s.choose(x, t, pair{yes, yes}, pair{})
+	case bits == 32 || !signed && (s.Op(x) == ir.OpLoad || s.Op(x) == ir.OpMaskedLoad): // loads fill with zeros
 		r = s.reg(x)
 	case !signed:
 		r = s.vector(opVPAND, s.reg(x), s.splat(ir.I32, from.Mask()))

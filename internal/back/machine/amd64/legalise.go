@@ -1,5 +1,16 @@
 package amd64
 
+// This file is the pass legalise, which rewrites operations that the instruction set lacks in terms
+// of those that it has. It needs target.Words and target.NativeVectors, and leaves IR in which
+// selection has a case for every instruction. Without AVX-512, for example:
+//
+//	                                     %l = shl i32x8 %x %n
+//	%r = rotl i32x8 %x %n    becomes     %h = shru i32x8 %x (0 - %n)
+//	                                     %r = or i32x8 %l %h
+//
+// An expansion belongs here, and not in selection, if it can be said in IR, since its parts are
+// then folded, shared and hoisted like any others. It may leave dead code, which selection skips.
+
 import (
 	"math/bits"
 
@@ -7,9 +18,6 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// legalise rewrites operations that the instruction set lacks in terms of
-// those that it has. Arithmetic must be on 32 or 64 bits already, and vectors
-// of 64-bit integers divided only by constants.
 func (t Target) legalise(f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
 	r.Drop = analysis.Of(f).Dead()
@@ -28,6 +36,8 @@ func (t Target) legalise(f *ir.Func) *ir.Func {
 	return r.Run()
 }
 
+// legaliser builds legal IR. Its methods op, opInt and convert legalise what
+// they build; the Builder's own do not, and are for what is known to be legal.
 type legaliser struct {
 	*ir.Builder
 	Target
@@ -45,6 +55,7 @@ func (l legaliser) convert(op ir.Op, elem ir.Type, x ir.Value) ir.Value {
 	return l.emit(ir.Inst{Op: op, Type: l.TypeOf(x).With(elem), Args: [3]ir.Value{x}})
 }
 
+// emit builds an instruction, or its expansion.
 func (l legaliser) emit(in ir.Inst) ir.Value {
 	x, y, t := in.Args[0], in.Args[1], in.Type
 	v := ir.None
@@ -52,7 +63,7 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		v = l.divide(in.Op, x, y)
 	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU, ir.OpFConvert, ir.OpHalfToFloat, ir.OpFloatToHalf:
-		if !t.IsVector() {
+		if !t.IsVector() { // there is no scalar floating-point code
 			return l.Extract(l.convert(in.Op, t, l.Splat(x, l.lanes())), 0)
 		}
 		if !l.AVX512 {
@@ -61,13 +72,14 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 	case ir.OpRsqrt:
 		v = l.rsqrt(x, in.Flags)
 	case ir.OpPtrAdd:
+		// An address takes a 64-bit index. Extending before the shift leaves that for the address to do.
 		if index, scale := splitScale(l.Func, y); scale != 0 && !t.IsVector() {
 			in.Args[1] = l.BinaryInt(ir.OpShl, l.Resize(index, ir.I64, true), int64(scale))
 		} else {
 			in.Args[1] = l.Resize(y, ir.I64, true)
 		}
 	case ir.OpAtomic:
-		if kind := ir.AtomicKind(in.Imm); kind > ir.AtomicAdd {
+		if kind := in.AtomicKind(); kind.Combines() && kind != ir.AtomicAdd { // only xadd gives the old value
 			v = l.atomicLoop(kind.Op(), x, y)
 		}
 	case ir.OpAbs:
@@ -93,13 +105,16 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 	return v
 }
 
+// vectorInt expands arithmetic on vectors of integers, or returns None. It may change the operands instead.
 func (l legaliser) vectorInt(in *ir.Inst) ir.Value {
 	x, y, t := in.Args[0], in.Args[1], in.Type
 	width := int64(t.Bits())
 	switch in.Op {
 	case ir.OpShl, ir.OpShrS, ir.OpShrU:
+		// The IR takes a count modulo the width, whereas these instructions would shift everything out.
 		in.Args[1] = l.BinaryInt(ir.OpAnd, y, width-1)
 		if in.Op == ir.OpShrS && width == 64 && !l.AVX512 {
+			// Shift in zeros, then extend the sign from where it has landed.
 			sign := l.op(ir.OpShrU, l.Const(t, t.SignBit()), y)
 			return l.Binary(ir.OpSub, l.Binary(ir.OpXor, l.op(ir.OpShrU, x, y), sign), sign)
 		}
@@ -110,6 +125,7 @@ func (l legaliser) vectorInt(in *ir.Inst) ir.Value {
 	case ir.OpPopcount:
 		return l.popcount(x)
 	case ir.OpCtz:
+		// The bits below the lowest that is set: 0b10100 gives 0b00011.
 		below := l.Binary(ir.OpAnd, l.Not(x), l.BinaryInt(ir.OpAdd, x, -1))
 		if l.AVX512 {
 			return l.Binary(ir.OpSub, l.Int(t, width), l.Unary(ir.OpClz, below))
@@ -117,6 +133,7 @@ func (l legaliser) vectorInt(in *ir.Inst) ir.Value {
 		return l.popcount(below)
 	case ir.OpClz:
 		if !l.AVX512 {
+			// Spread the highest bit downward; the zeros that remain are the leading ones.
 			for n := int64(1); n < width; n *= 2 {
 				x = l.Binary(ir.OpOr, x, l.BinaryInt(ir.OpShrU, x, n))
 			}
@@ -126,6 +143,7 @@ func (l legaliser) vectorInt(in *ir.Inst) ir.Value {
 	return ir.None
 }
 
+// popcount sums bits in pairs, then in fours, then in bytes, then the bytes.
 func (l legaliser) popcount(x ir.Value) ir.Value {
 	t := l.TypeOf(x)
 	and := func(x ir.Value, mask uint64) ir.Value { return l.Binary(ir.OpAnd, x, l.Const(t, mask)) }
@@ -147,6 +165,8 @@ func (l legaliser) highHalf(x ir.Value) ir.Value {
 	return l.BinaryInt(ir.OpShrU, x, 32)
 }
 
+// mul64 multiplies by 32-bit halves. It returns None for a power of two, which
+// the builder makes a shift, and where AVX-512's one slow instruction is better.
 func (l legaliser) mul64(x, y ir.Value) ir.Value {
 	if c, ok := l.ConstBits(y); ok && bits.OnesCount64(c) <= 1 {
 		return ir.None
@@ -164,6 +184,8 @@ func (l legaliser) mul64(x, y ir.Value) ir.Value {
 	return l.Binary(ir.OpAdd, l.Binary(ir.OpMulWideU, x, y), l.BinaryInt(ir.OpShl, cross, 32))
 }
 
+// mulHi64 is long multiplication by 32-bit halves. Taken as unsigned, a negative
+// operand is 2^64 too large, which adds the other operand to the result.
 func (l legaliser) mulHi64(signed bool, x, y ir.Value) ir.Value {
 	high := func(x ir.Value) ir.Value { return l.BinaryInt(ir.OpShrU, x, 32) }
 	mulAdd := func(x, y, z ir.Value) ir.Value { return l.Binary(ir.OpAdd, l.Binary(ir.OpMulWideU, x, y), z) }
@@ -178,7 +200,7 @@ func (l legaliser) mulHi64(signed bool, x, y ir.Value) ir.Value {
 	return product
 }
 
-// rsqrt refines the processor's estimate where that beats a root and a division.
+// rsqrt refines the processor's estimate, by a step of Newton's method, where that beats a root and a division.
 func (l legaliser) rsqrt(x ir.Value, flags ir.Flags) ir.Value {
 	t := l.TypeOf(x)
 	one := l.Float(t, 1)
@@ -194,6 +216,7 @@ func (l legaliser) rsqrt(x ir.Value, flags ir.Flags) ir.Value {
 	return l.Fma(l.Binary(ir.OpFMul, y, l.Float(t, 0.5)), residue, y)
 }
 
+// atomicLoop retries a compare-exchange until no other thread has come between.
 func (l legaliser) atomicLoop(op ir.Op, ptr, x ir.Value) ir.Value {
 	t := l.TypeOf(x)
 	loop := l.Loop(ir.UnrollNever, l.Atomic(ir.AtomicLoad, ptr, l.Undef(t), ir.None))

@@ -1,15 +1,19 @@
 package amd64
 
+// This file selects for masks. A mask is a k register with AVX-512, and with AVX2 a vector of 32-bit
+// lanes that are all ones or all zeros. A negation is left pending, since nearly every user can absorb
+// it: the mask is then inverted, and its register holds the complement. AVX2 has no "not equal", yet:
+//
+//	%m = ne boolx8 %a %b           becomes     %equal = vpcmpeqd %a %b
+//	%r = select f32x8 %m %x %y                 %r = %equal ? %y : %x, by vblendvps
+
 import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// A mask is a k register with AVX-512, and with AVX2 a vector of 32-bit lanes
-// that are all ones or all zeros. Negation is left pending, since nearly every
-// user can absorb it: see selector.inverted.
-
-// selectsInverted says which way up the instruction for a mask leaves it.
+// selectsInverted reports whether the instruction for a mask will leave its complement. Users are
+// selected first and must know, so this foretells what maskOp and compareInts do. Keep them alike.
 func (s *selector) selectsInverted(v ir.Value) bool {
 	in := s.At(v)
 	if in.Op.Arity() != 2 {
@@ -42,6 +46,7 @@ func (s *selector) mask(v ir.Value) reg {
 	return s.vector(opVPXOR, s.reg(v), s.splat(ir.Bool, 1))
 }
 
+// maskLogic emits k if masks have registers of their own, and else v.
 func (s *selector) maskLogic(k, v machine.Op, x, y reg) reg {
 	if s.AVX512 {
 		return s.result(machine.Mask, inst{Op: k, Src: sources(x, y)})
@@ -49,6 +54,7 @@ func (s *selector) maskLogic(k, v machine.Op, x, y reg) reg {
 	return s.vector(v, x, y)
 }
 
+// maskOp selects for an instruction whose result is a mask.
 func (s *selector) maskOp(v ir.Value) reg {
 	in := s.At(v)
 	x, y := in.Args[0], in.Args[1]
@@ -61,6 +67,7 @@ func (s *selector) maskOp(v ir.Value) reg {
 		}
 		return s.maskLogic(opKXORW, opVPXOR, s.reg(x), s.reg(y))
 	case ir.OpAnd, ir.OpOr:
+		// By De Morgan's laws, ^a & ^b is ^(a | b), and ^a | b is ^(a & ^b): one instruction does for any signs.
 		isAnd := in.Op == ir.OpAnd
 		if s.inverted[x] != s.inverted[y] {
 			if s.inverted[x] != isAnd {
@@ -71,6 +78,7 @@ func (s *selector) maskOp(v ir.Value) reg {
 		if isAnd == s.inverted[x] {
 			return s.maskLogic(opKORW, opVPOR, s.reg(x), s.reg(y))
 		}
+		// AVX-512 can compare under a mask, which saves the and.
 		for range 2 {
 			if op := s.Op(y); s.AVX512 && op.IsCompare() && s.absorbs(y, op) && halves(s.TypeOf(s.At(y).Args[0])) == 1 {
 				return s.compareHalf(y, 0, s.reg(x))
@@ -92,6 +100,7 @@ func (s *selector) maskOp(v ir.Value) reg {
 	return s.narrow(pair{low, s.compareHalf(v, 1, machine.None)})
 }
 
+// splatTruth returns a mask with a scalar truth value in every lane. Comparing scalar floats gives just that.
 func (s *selector) splatTruth(x ir.Value) reg {
 	if in := s.At(x); in.Op.IsCompare() && s.TypeOf(in.Args[0]) == ir.F32 && s.nearby(x) {
 		return s.compareHalf(x, 0, machine.None)
@@ -103,6 +112,14 @@ func (s *selector) splatTruth(x ir.Value) reg {
 	return s.broadcast(ir.I32, ones)
 }
 
+// predicates are the immediates of vpcmpd and vcmpps. Those for floats raise no exception on NaN.
+var predicates = [...]comparison{
+	ir.OpEq: {0, 0}, ir.OpNe: {4, 4}, ir.OpLtS: {1, 6}, ir.OpLeS: {2, 5}, ir.OpLtU: {1, 6}, ir.OpLeU: {2, 5},
+	ir.OpFEq: {0, 0}, ir.OpFNe: {4, 4}, ir.OpFLt: {0x11, 0x1e}, ir.OpFLe: {0x12, 0x1d},
+}
+
+func isUnsignedOrdering(op ir.Op) bool { return op.IsOrdering() && !op.IsSigned() }
+
 // compareHalf compares one register of each operand, in the lanes of a k register if given.
 func (s *selector) compareHalf(v ir.Value, h int, within reg) reg {
 	in := s.At(v)
@@ -110,20 +127,16 @@ func (s *selector) compareHalf(v ir.Value, h int, within reg) reg {
 	if !s.AVX512 && !t.IsFloat() {
 		return s.compareInts(in.Op, t, s.pair(x)[h], s.pair(y)[h])
 	}
-	// Predicates as they stand, and with the operands swapped.
-	predicates := [...][2]int32{
-		{0, 0}, {4, 4}, {1, 6}, {2, 5}, {1, 6}, {2, 5}, {0, 0}, {4, 4}, {0x11, 0x1e}, {0x12, 0x1d},
-	}[in.Op-ir.OpEq]
-	out := inst{Op: opVPCMPDK, Size: s.size, Mask: within, Imm: predicates[0]}
-	if s.Op(x) == ir.OpConst {
-		x, y, out.Imm = y, x, predicates[1]
+	out := inst{Op: opVPCMPDK, Size: s.size, Mask: within, Imm: predicates[in.Op].plain}
+	if s.Op(x) == ir.OpConst { // only the last operand can be read from the pool
+		x, y, out.Imm = y, x, predicates[in.Op].swapped
 	}
 	switch {
 	case t.IsFloat() && s.AVX512:
 		out.Op = opVCMPPSK
 	case t.IsFloat():
 		out.Op = opVCMPPS
-	case in.Op >= ir.OpLtU:
+	case isUnsignedOrdering(in.Op):
 		out.Op = opVPCMPUDK
 	}
 	out.Op += wide(t)
@@ -132,9 +145,10 @@ func (s *selector) compareHalf(v ir.Value, h int, within reg) reg {
 	return s.result(s.classOf(ir.Bool.Vec(2)), out)
 }
 
-// compareInts uses AVX2's two comparisons, leaving the mask as selectsInverted says.
+// compareInts uses AVX2's two comparisons, equal and signed greater, leaving the mask as selectsInverted
+// says. Unsigned, x <= y is x == min(x, y). 64-bit lanes have no minimum, so their sign bits are flipped instead.
 func (s *selector) compareInts(op ir.Op, t ir.Type, x, y reg) reg {
-	unsigned := op >= ir.OpLtU
+	unsigned := isUnsignedOrdering(op)
 	switch {
 	case op == ir.OpEq || op == ir.OpNe:
 		return s.vector(opVPCMPEQD+wide(t), x, y)
@@ -183,6 +197,7 @@ func (s *selector) choose(cond ir.Value, t ir.Type, yes, no pair) (out pair) {
 	return out
 }
 
+// blend is choose for one register.
 func (s *selector) blend(mask reg, t ir.Type, yes, no reg) reg {
 	switch {
 	case s.AVX512 && no == machine.None:

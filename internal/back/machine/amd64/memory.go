@@ -1,5 +1,14 @@
 package amd64
 
+// This file selects for accesses to memory and for calls. It also lets arithmetic absorb a load that
+// nothing else uses, if no store or branch lies between them:
+//
+//	%x = load i32 %p
+//	%y = add i32 %x i32:1     becomes     add [%p] #1
+//	store %p %y
+//
+// Lanes of 8 or 16 bits are widened to 32 by the load, and narrowed again by the store.
+
 import (
 	"math"
 
@@ -9,10 +18,11 @@ import (
 
 // movableLoad reports whether v is a load that its only user may do instead.
 func (s *selector) movableLoad(v ir.Value) bool {
-	return s.absorbs(v, ir.OpLoad) && s.At(v).Flags&ir.FlagVolatile == 0 && s.context[v].stretch == s.context[s.at].stretch
+	return s.absorbs(v, ir.OpLoad) && !s.At(v).IsVolatile() && s.context[v].stretch == s.context[s.at].stretch
 }
 
-// foldableLoad returns the load that an instruction can do to get v, or None.
+// foldableLoad returns the load that an instruction can do to get v, or None. It
+// may be of a scalar, if the instruction can broadcast a lane of that width.
 func (s *selector) foldableLoad(v ir.Value, op machine.Op) ir.Value {
 	if s.absorbs(v, ir.OpSplat) {
 		v = s.At(v).Args[0]
@@ -37,6 +47,7 @@ func (s *selector) lastOperand(out *inst, index int, v ir.Value, h int) {
 	}
 }
 
+// halfAddress returns where one register of a vector lies in memory.
 func (s *selector) halfAddress(ptr ir.Value, h int) machine.Mem {
 	m, beyond := s.address(ptr), int32(h)*int32(s.size)
 	if m.Disp > math.MaxInt32-beyond {
@@ -46,6 +57,7 @@ func (s *selector) halfAddress(ptr ir.Value, h int) machine.Mem {
 	return m
 }
 
+// memory selects for an instruction that reads or writes memory, and returns the registers of its result.
 func (s *selector) memory(v ir.Value) pair {
 	in := s.At(v)
 	ptr := in.Args[0]
@@ -71,8 +83,8 @@ func (s *selector) memory(v ir.Value) pair {
 		}
 		return pair{r}
 	case ir.OpStoreQuad:
-		out := inst{Op: opVEXTRACT128, Size: s.size, Src: sources(s.reg(in.Args[1])), Mem: s.address(ptr), Imm: int32(in.Imm)}
-		if in.Imm == 0 {
+		out := inst{Op: opVEXTRACT128, Size: s.size, Src: sources(s.reg(in.Args[1])), Mem: s.address(ptr), Imm: int32(in.Component())}
+		if in.Component() == 0 {
 			out.Op, out.Size = opVMOVUPSSt, 16
 		}
 		s.emit(out)
@@ -86,7 +98,7 @@ func (s *selector) memory(v ir.Value) pair {
 	case ir.OpPrefetch:
 		s.emit(inst{Op: opPREFETCHT0, Mem: s.address(ptr)})
 	case ir.OpCall:
-		s.emit(inst{Op: machine.OpCall, Imm: int32(in.Imm)})
+		s.emit(inst{Op: machine.OpCall, Imm: int32(in.Callee())})
 	case ir.OpSubgroupBarrier: // lanes are always in step
 	default:
 		panic("amd64: no instruction for " + in.Op.String())
@@ -94,6 +106,7 @@ func (s *selector) memory(v ir.Value) pair {
 	return pair{}
 }
 
+// load reads a value, in the lanes of masks unless those are None.
 func (s *selector) load(t ir.Type, ptr ir.Value, masks pair) pair {
 	bits := t.Bits()
 	if !inVectorRegister(t) {
@@ -189,11 +202,12 @@ func splitScale(f *ir.Func, offset ir.Value) (index ir.Value, scale uint8) {
 // indexed selects a gather, or with values a scatter.
 func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Value, values pair) pair {
 	m, index := s.address(base), s.At(offsets)
-	if m.Index != machine.None {
+	if m.Index != machine.None { // the offsets need that field
 		m = machine.Mem{Base: s.reg(base)}
 	}
 	offsets, m.Scale = splitScale(s.Func, offsets)
-	op += wide(t) + 2*wide(index.Type)
+	op += wide(t) + 2*wide(index.Type) // the rows are DD, DQ, QD, QQ: the width of the index, then of the data
+	// If either has 64-bit lanes, one instruction does only half of them, and the narrower operands are split to match.
 	indices, steps := s.pair(offsets), max(halves(t), halves(index.Type))
 	split := func(p *pair) {
 		if steps == 2 && p[1] == machine.None && p[0] != machine.None {
@@ -215,6 +229,7 @@ func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Valu
 	var out pair
 	for h := range steps {
 		m.Index = indices[h]
+		// The instruction clears its mask as it goes, so the emitter copies that into Temp.
 		access := inst{Op: op, Size: s.size, Mem: m, Src: sources(values[h]), Temp: s.out.NewReg(s.classOf(s.TypeOf(mask)))}
 		if s.AVX512 {
 			access.Mask = masks[h]
@@ -237,20 +252,20 @@ func (s *selector) atomic(v ir.Value) reg {
 	in := s.At(v)
 	ptr, x := in.Args[0], in.Args[1]
 	out := inst{Size: scalarSize(in.Type), Mem: s.address(ptr), Flags: flagLock}
-	switch kind := ir.AtomicKind(in.Imm); {
+	switch kind := in.AtomicKind(); {
 	case kind == ir.AtomicLoad:
 		return s.load(in.Type, ptr, pair{})[0]
 	case kind == ir.AtomicStore:
 		s.storeScalar(ptr, x)
 		return s.reg(x)
-	case kind == ir.AtomicCompareExchange:
+	case kind == ir.AtomicCompareExchange: // cmpxchg takes the expected value in rax, and leaves the old one there
 		s.emit(inst{Op: opMOV, Size: out.Size, Dst: rax, Src: sources(s.reg(in.Args[2]))})
 		out.Op, out.Src[0] = opCMPXCHG, s.reg(x)
 		s.emit(out)
 		return s.general(inst{Op: opMOV, Size: out.Size, Src: sources(rax)})
 	case kind == ir.AtomicExchange:
-		out.Op, out.Flags = opXCHG, 0
-	case s.regs[v][0] == machine.None:
+		out.Op, out.Flags = opXCHG, 0 // it is always locked
+	case s.regs[v][0] == machine.None: // legalise has left only additions, and nothing wants this one's result
 		s.addToMemory(out, x)
 		return machine.None
 	default:

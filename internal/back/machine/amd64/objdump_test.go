@@ -44,7 +44,8 @@ func listWithObjdump(text string) listing {
 			if m[5] == "-" {
 				displacement = -displacement
 			}
-			if l.widest = max(l.widest, objdumpSizes[m[1]]); strings.HasPrefix(index, "v") {
+			l.widest = max(l.widest, objdumpSizes[m[1]])
+			if strings.HasPrefix(index, "v") {
 				l.widest = max(l.widest, size)
 			}
 			l.operands = append(l.operands, addressWord(base, index, int(hexadecimal(m[4])), displacement))

@@ -50,7 +50,8 @@ func newBench(t *testing.T) *bench {
 	}}
 	for _, page := range []*[]byte{&b.code, &b.memory} {
 		var err error
-		if *page, err = unix.Mmap(-1, 0, 4096, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE); err != nil {
+		*page, err = unix.Mmap(-1, 0, 4096, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

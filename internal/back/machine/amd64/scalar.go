@@ -1,5 +1,13 @@
 package amd64
 
+// This file selects for scalar integers, pointers and truth values, which live in general registers,
+// and for the addresses of accesses. Sums are addresses too, since lea overwrites no operand:
+//
+//	%s = shl i32 %y i32:2     becomes     %z = lea [%x+%y*4]
+//	%z = add i32 %x %s
+//
+// An integer has unspecified bits above its width, so truncation is free. A truth value is 0 or 1 in 32 bits.
+
 import (
 	"math/bits"
 
@@ -8,8 +16,18 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// A scalar integer has unspecified bits above its width, so truncation is
-// free. A truth value is 0 or 1 in 32 bits.
+// scalarForms gives the instructions of operations that are just that: on registers, and with an immediate.
+var scalarForms = [...]struct{ plain, immediate machine.Op }{
+	ir.OpAnd: {opAND, opANDI}, ir.OpOr: {opOR, opORI}, ir.OpXor: {opXOR, opXORI},
+	ir.OpShl: {opSHLX, opSHLI}, ir.OpShrS: {opSARX, opSARI}, ir.OpShrU: {opSHRX, opSHRI},
+	ir.OpRotl: {immediate: opROLI}, // legalise expands a rotation by a variable
+	ir.OpClz:  {plain: opLZCNT}, ir.OpCtz: {plain: opTZCNT}, ir.OpPopcount: {plain: opPOPCNT},
+	ir.OpMulHiS: {plain: opIMUL1}, ir.OpMulHiU: {plain: opMUL1},
+	ir.OpDivS: {plain: opIDIV}, ir.OpDivU: {plain: opDIV}, ir.OpRemS: {plain: opIDIV}, ir.OpRemU: {plain: opDIV},
+}
+
+// takesSecond gives the condition, after cmp x, y, under which a minimum or maximum is y.
+var takesSecond = [...]int32{ir.OpMinS: ccG, ir.OpMinU: ccA, ir.OpMaxS: ccL, ir.OpMaxU: ccB}
 
 func scalarSize(t ir.Type) uint8 { return 4 << wide(t) }
 
@@ -24,6 +42,7 @@ func (s *selector) immediate(v ir.Value) (int32, bool) {
 
 func (s *selector) general(in inst) reg { return s.result(machine.General, in) }
 
+// scalarOp selects for an instruction whose result is in a general register.
 func (s *selector) scalarOp(v ir.Value) reg {
 	in := s.At(v)
 	x, y, size := in.Args[0], in.Args[1], scalarSize(in.Type)
@@ -41,31 +60,29 @@ func (s *selector) scalarOp(v ir.Value) reg {
 		}
 		return s.twoOperands(opIMUL, size, x, y)
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
-		which := machine.Op(in.Op - ir.OpAnd)
 		switch n, ok := s.immediate(y); {
 		case in.Op == ir.OpAnd && ok && n > 0 && n&(n+1) == 0 && s.FastBitFields && s.absorbs(x, ir.OpShrU) && s.Op(s.At(x).Args[1]) == ir.OpConst:
-			field := s.At(s.At(x).Args[1]).Imm%uint64(in.Type.Bits()) | uint64(bits.Len32(uint32(n)))<<8
+			// (x >> start) & (2^length - 1) is bextr, which takes start and length in a byte each.
+			field := s.At(s.At(x).Args[1]).Bits()%uint64(in.Type.Bits()) | uint64(bits.Len32(uint32(n)))<<8
 			return s.general(inst{Op: opBEXTR, Size: size, Src: sources(s.reg(s.At(x).Args[0]), s.literal(ir.I32, func(int) uint64 { return field }))})
 		case in.Op == ir.OpAnd && ok && (n == 0xff || n == 0xffff):
 			return s.general(inst{Op: opMOVZXB + machine.Op(n>>15), Size: 4, Src: sources(s.reg(x))})
 		case ok:
-			return s.general(inst{Op: opANDI + which, Size: size, Tied: s.reg(x), Imm: n})
+			return s.general(inst{Op: scalarForms[in.Op].immediate, Size: size, Tied: s.reg(x), Imm: n})
 		}
-		return s.twoOperands(opAND+which, size, x, y)
+		return s.twoOperands(scalarForms[in.Op].plain, size, x, y)
 	case ir.OpShl, ir.OpShrS, ir.OpShrU, ir.OpRotl:
 		if n, ok := s.ConstBits(y); ok {
-			op := [...]machine.Op{opSHLI, opSARI, opSHRI, opROLI}[in.Op-ir.OpShl]
-			return s.general(inst{Op: op, Size: size, Tied: s.reg(x), Imm: int32(n)})
+			return s.general(inst{Op: scalarForms[in.Op].immediate, Size: size, Tied: s.reg(x), Imm: int32(n)})
 		}
-		return s.general(inst{Op: [...]machine.Op{opSHLX, opSARX, opSHRX}[in.Op-ir.OpShl], Size: size, Src: sources(s.reg(x), s.reg(y))})
+		return s.general(inst{Op: scalarForms[in.Op].plain, Size: size, Src: sources(s.reg(x), s.reg(y))})
 	case ir.OpMulHiS, ir.OpMulHiU, ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return s.doubleWidth(in.Op, size, s.reg(x), s.reg(y))
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		s.emit(inst{Op: opCMP, Size: size, Src: sources(s.reg(x), s.reg(y))})
-		cc := [...]int32{ccG, ccA, ccL, ccB}[in.Op-ir.OpMinS]
-		return s.general(inst{Op: opCMOV, Size: size, Tied: s.reg(x), Src: sources(s.reg(y)), Imm: cc})
+		return s.general(inst{Op: opCMOV, Size: size, Tied: s.reg(x), Src: sources(s.reg(y)), Imm: takesSecond[in.Op]})
 	case ir.OpClz, ir.OpCtz, ir.OpPopcount:
-		return s.general(inst{Op: [...]machine.Op{opLZCNT, opTZCNT, opPOPCNT}[in.Op-ir.OpClz], Size: size, Src: sources(s.reg(x))})
+		return s.general(inst{Op: scalarForms[in.Op].plain, Size: size, Src: sources(s.reg(x))})
 	case ir.OpSelect:
 		return s.general(inst{Op: opCMOV, Size: size, Imm: s.flags(x), Tied: s.reg(in.Args[2]), Src: sources(s.reg(y))})
 	case ir.OpZExt, ir.OpSExt:
@@ -76,8 +93,8 @@ func (s *selector) scalarOp(v ir.Value) reg {
 		return s.extendScalar(false, size, x)
 	case ir.OpBitcast, ir.OpExtract:
 		lane := s.reg(x)
-		if in.Imm != 0 {
-			lane = s.spreadLane(x, int(in.Imm))
+		if in.Op == ir.OpExtract && in.Component() != 0 { // vmovd reads only the first lane
+			lane = s.spreadLane(x, in.Component())
 		}
 		return s.general(inst{Op: opVMOVDOut + wide(in.Type), Size: 16, Src: sources(lane)})
 	case ir.OpMaskBits:
@@ -109,9 +126,10 @@ func (s *selector) twoOperands(op machine.Op, size uint8, x, y ir.Value) reg {
 // clearsUpperHalf reports whether an i32 comes from an instruction that writes 32 bits.
 func (s *selector) clearsUpperHalf(v ir.Value) bool {
 	in := s.At(v)
-	return in.Type == ir.I32 && (in.Op >= ir.OpAdd && in.Op <= ir.OpPopcount || in.Op == ir.OpMaskBits)
+	return in.Type == ir.I32 && (in.Op.IsIntArithmetic() || in.Op == ir.OpMaskBits)
 }
 
+// extendScalar widens x to size bytes. That is free where the instruction that made x has cleared the upper bits.
 func (s *selector) extendScalar(signed bool, size uint8, x ir.Value) reg {
 	op, from := opMOV, s.TypeOf(x)
 	signed = signed && !s.NonNegative(x)
@@ -136,7 +154,7 @@ func (s *selector) extendScalar(signed bool, size uint8, x ir.Value) reg {
 	return s.general(inst{Op: op, Size: size, Src: sources(s.reg(x))})
 }
 
-// doubleWidth selects the operations that work on rdx:rax.
+// doubleWidth selects the operations that work on rdx:rax. The allocator is given neither, so nothing need be moved aside.
 func (s *selector) doubleWidth(op ir.Op, size uint8, x, y reg) reg {
 	s.emit(inst{Op: opMOV, Size: size, Dst: rax, Src: sources(x)})
 	switch op {
@@ -145,7 +163,7 @@ func (s *selector) doubleWidth(op ir.Op, size uint8, x, y reg) reg {
 	case ir.OpDivU, ir.OpRemU:
 		s.emit(inst{Op: opMOVI, Size: 4, Dst: rdx})
 	}
-	s.emit(inst{Op: [...]machine.Op{opIMUL1, opMUL1, opIDIV, opDIV, opIDIV, opDIV}[op-ir.OpMulHiS], Size: size, Src: sources(y)})
+	s.emit(inst{Op: scalarForms[op].plain, Size: size, Src: sources(y)})
 	answer := rdx
 	if op == ir.OpDivS || op == ir.OpDivU {
 		answer = rax
@@ -173,7 +191,7 @@ func (s *selector) sum(x, y ir.Value) machine.Mem {
 	m := s.base(x)
 	if s.Op(y) == ir.OpShl && scaled(y) {
 		shift := s.At(y)
-		y, m.Scale = shift.Args[0], uint8(s.At(shift.Args[1]).Imm)
+		y, m.Scale = shift.Args[0], uint8(s.At(shift.Args[1]).Bits())
 	}
 	m.Index = s.reg(y)
 	return m

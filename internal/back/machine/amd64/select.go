@@ -1,5 +1,16 @@
 package amd64
 
+// This file is the frame of instruction selection. It needs legal IR, and leaves a machine.Func:
+//
+//	%i = shl i64 %n i64:2
+//	%a = ptradd global %p %i     becomes     %y = vaddps %x [%p+%n*4]
+//	%v = load f32x8 %a
+//	%y = fadd f32x8 %x %v
+//
+// It walks backward, and selects for a value only if a later instruction has asked for its register.
+// So a user absorbs an operand (a comparison, an address, a load) just by not asking, and dead code
+// vanishes. The cases are in control.go, memory.go, scalar.go, vector.go, lanes.go and mask.go.
+
 import (
 	"encoding/binary"
 	"slices"
@@ -15,9 +26,7 @@ type (
 	pair [2]reg
 )
 
-// selector turns legal IR into machine instructions. It walks backward, and
-// selects for a value only if something has asked for its register; so a user
-// absorbs an operand (a comparison, an address, a load) just by not asking.
+// selector is the selection for one function, in progress.
 type selector struct {
 	Target
 	*ir.Func
@@ -25,22 +34,22 @@ type selector struct {
 	pool *emitter
 	size uint8 // of a vector
 
-	uses     []int32
-	context  []context
-	inverted []bool // by mask: its register holds the complement
-	regs     []pair
-	aliases  []reg              // by register that was asked for: the one that turned out to hold the value
-	labels   [][2]machine.Label // by construct: its end, and its loop head or else arm; plus one
-	literals map[machine.Mem]reg
+	uses     []int32             // by value: how often it is an operand
+	context  []context           // by instruction
+	inverted []bool              // by mask: its register holds the complement
+	regs     []pair              // by value: None until something asks
+	aliases  []reg               // by register that was asked for: the one that turned out to hold the value
+	labels   [][2]machine.Label  // by construct: its end, and its loop head or else arm; plus one
+	literals map[machine.Mem]reg // the constants, by their place in the pool
 
-	at  ir.Value
-	seq []inst // of the instruction at
+	at  ir.Value // the instruction being selected
+	seq []inst   // what it has become so far, in forward order
 }
 
 // context is where an instruction runs.
 type context struct {
-	loop ir.Value
-	// stretch changes at each branch, label and write to memory.
+	loop ir.Value // the innermost, or None
+	// stretch changes at each branch, label and write to memory, so a load may move anywhere within its own.
 	stretch int32
 	section machine.Section
 }
@@ -62,6 +71,7 @@ func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
 		}
 	}
 	slices.Reverse(code)
+	// Users were selected before their operands, so they name registers that only stand in: see define.
 	for i := range code {
 		for _, r := range code[i].Uses() {
 			*r = s.resolve(*r)
@@ -74,23 +84,24 @@ func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
 	return s.out
 }
 
+// survey finds, walking forward, what the backward walk could not know yet.
 func (s *selector) survey() {
 	var now context
 	for v := range s.Len() {
 		in := s.At(v)
 		if in.Op == ir.OpEnd || in.Op == ir.OpElse {
-			now.loop, now.section = s.context[in.Link].loop, s.context[in.Link].section
+			now.loop, now.section = s.context[in.Construct()].loop, s.context[in.Construct()].section
 		}
 		s.context[v] = now
 		switch {
 		case in.Op == ir.OpLoop:
 			now.loop = v
-		case in.Op == ir.OpIf && s.isCold(v, v, s.Else(v)), in.Op == ir.OpElse && s.isCold(in.Link, v, s.End(in.Link)):
+		case in.Op == ir.OpIf && s.isCold(v, v, s.Else(v)), in.Op == ir.OpElse && s.isCold(in.Construct(), v, s.End(in.Construct())):
 			now.section = machine.Cold
 		case in.Type.IsBool() && in.Type.IsVector():
 			s.inverted[v] = s.selectsInverted(v)
 		}
-		if in.Op.Writes() && in.Op != ir.OpPrefetch || in.Op.Opens() || in.Op == ir.OpElse || in.Op == ir.OpEnd {
+		if in.Op.Writes() && in.Op != ir.OpPrefetch || in.Op.IsBracket() {
 			now.stretch++
 		}
 	}
@@ -106,13 +117,13 @@ func (s *selector) resolve(r reg) reg {
 func (s *selector) selectAt(v ir.Value) {
 	in := s.At(v)
 	switch {
-	case in.Op == ir.OpNop || in.Op.IsFloating() || in.Op == ir.OpParam || in.Op == ir.OpResult:
+	case in.Op.IsInert() || in.Op.IsReceiver(): // constants have no instruction, and labels define the receivers
 	case in.Type == ir.Void && !in.Op.Writes():
 		s.control(v)
-	case s.regs[v][0] == machine.None && !in.Op.Writes() && in.Flags&ir.FlagVolatile == 0:
+	case s.regs[v][0] == machine.None && !in.Op.Writes() && !in.IsVolatile(): // dead, or absorbed
 	case in.Op.Reads() || in.Op.Writes():
 		s.define(v, s.memory(v))
-	case in.Op == ir.OpBuild:
+	case in.Op == ir.OpBuild: // always of constants, so a literal: see pair
 	case in.Type.IsVector() && in.Type.IsBool():
 		s.define(v, pair{s.maskOp(v)})
 	case inVectorRegister(in.Type):
@@ -124,7 +135,8 @@ func (s *selector) selectAt(v ir.Value) {
 
 func inVectorRegister(t ir.Type) bool { return t.IsVector() || t.IsFloat() }
 
-// wide is 1 for 64-bit lanes, and else 0: the step to the instruction for them.
+// wide is 1 for 64-bit lanes, and else 0. Added to an instruction
+// for 32-bit lanes it gives the right form, which is the next row of the table.
 func wide(t ir.Type) machine.Op { return machine.Op(t.Bits() / 64) }
 
 // halves returns how many registers a value takes.
@@ -145,6 +157,8 @@ func (s *selector) classOf(t ir.Type) machine.Class {
 	return machine.Vector
 }
 
+// define says which registers hold v. Those that its users were given become aliases
+// of them, so an operation that changes no bits, such as a truncation, needs no move.
 func (s *selector) define(v ir.Value, p pair) {
 	for h, asked := range s.regs[v] {
 		if asked != machine.None {
@@ -180,7 +194,8 @@ func (s *selector) pair(v ir.Value) pair {
 
 func (s *selector) reg(v ir.Value) reg { return s.pair(v)[0] }
 
-// literal returns one register of constants of a type.
+// literal returns one register of constants of a type. No instruction
+// defines it: the allocator loads it from the pool wherever it is needed.
 func (s *selector) literal(t ir.Type, lane func(i int) uint64) reg {
 	var buffer [64]byte
 	data, class := buffer[:0], s.classOf(t)

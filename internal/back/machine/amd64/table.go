@@ -1,5 +1,11 @@
 package amd64
 
+// This file is the table of instructions: a constant for each form, and a row that says how to encode
+// it, taken from the Intel manual's opcode column. The tests try every row, so a new one needs none.
+//
+// Selection steps from one constant to the next, as from the form for 32-bit lanes to that for
+// 64-bit ones, or from bytes to words. So add a constant after such a group, and never within it.
+
 import "github.com/trefoil/trefoil/internal/back/machine"
 
 // The instructions. Without a suffix is the form with a register
@@ -231,6 +237,7 @@ const (
 	memory // rm is always memory
 )
 
+// The layouts. A Tied operand is in the register of dst.
 var (
 	load      = layout{reg: dst, rm: src0}
 	threeWay  = layout{reg: dst, vvvv: src0, rm: src1}
@@ -252,19 +259,20 @@ var (
 type traits uint32
 
 const (
+	// The prefixes with which the instruction exists.
 	legacy traits = 1 << iota
 	vex
 	evex
-	w1      // W is set
-	evexW1  // W is set under EVEX only
-	sizedW  // W is set for 8-byte operands
-	l1      // L is set, though there are no vectors
-	imm8    // an 8-bit immediate
-	imm32   // a 32-bit one
-	shrinks // opcode+2 takes an 8-bit immediate instead
-	withCC  // the condition in Imm is added to the opcode
-	byteReg // an operand is a byte register
-	commutes
+	w1         // W is set
+	evexW1     // W is set under EVEX only
+	sizedW     // W is set for 8-byte operands
+	l1         // L is set, though there are no vectors
+	imm8       // an 8-bit immediate
+	imm32      // a 32-bit one
+	shrinks    // opcode+2 takes an 8-bit immediate instead
+	withCC     // the condition in Imm is added to the opcode
+	byteReg    // an operand is a byte register
+	commutes   // its two inputs may be swapped
 	regOnly    // rm cannot be memory
 	broadcasts // EVEX can broadcast a lane from memory
 	merges     // EVEX can mask the result by lane
@@ -274,6 +282,7 @@ const (
 	memLane
 	mem16
 
+	// Usual sets: arithmetic on lanes of 4 or 8 bytes, with AVX2 too or only with AVX-512.
 	both  = vex | evex
 	lane4 = both | broadcasts | merges
 	lane8 = lane4 | evexW1
@@ -285,7 +294,7 @@ const (
 // map (1 for 0F, 2 for 0F38, 3 for 0F3A) and the opcode, a byte each; and on
 // top, the number that stands in the reg field if no operand does.
 type row struct {
-	name   string
+	name   string // as disassemblers give it; if two, under VEX and under EVEX
 	code   uint32
 	layout layout
 	traits traits

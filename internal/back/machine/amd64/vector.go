@@ -1,5 +1,12 @@
 package amd64
 
+// This file selects for arithmetic on vectors and on scalar floats. Most operations are one
+// instruction for each register of the value, which the table direct gives. Under AVX-512, bitwise
+// operations on up to three values are gathered into one instruction, which takes their truth table:
+//
+//	%t = and i32x16 %a %b     becomes     %r = vpternlogd %a %b %c #0x6a
+//	%r = xor i32x16 %t %c
+
 import (
 	"math"
 	"slices"
@@ -31,6 +38,15 @@ var direct = [...]machine.Op{
 	ir.OpPtrAdd: opVPADDD,
 }
 
+// withImmediate gives the instruction, for 32-bit lanes, of a shift by a constant.
+var withImmediate = [...]machine.Op{ir.OpShl: opVPSLLDI, ir.OpShrS: opVPSRADI, ir.OpShrU: opVPSRLDI, ir.OpRotl: opVPROLDI}
+
+// bitwise has instructions that serve lanes of any width.
+var bitwise = [...]machine.Op{ir.OpAnd: opVPAND, ir.OpOr: opVPOR, ir.OpXor: opVPXOR}
+
+// roundingModes are those of vroundps.
+var roundingModes = [...]int32{ir.OpRint: 0, ir.OpFloor: 1, ir.OpCeil: 2, ir.OpFTrunc: 3}
+
 // lanewise applies an instruction to each register of one or two values.
 func (s *selector) lanewise(op machine.Op, imm int32, operands ...ir.Value) pair {
 	last := len(operands) - 1
@@ -52,6 +68,7 @@ func (s *selector) withConstant(op machine.Op, x ir.Value, bits uint64) pair {
 	return eachHalf(t, func(h int) reg { return s.vector(op, s.pair(x)[h], s.splat(t, bits)) })
 }
 
+// vectorOp selects for an instruction whose result is in vector registers, and is no mask.
 func (s *selector) vectorOp(v ir.Value) pair {
 	in := s.At(v)
 	x, y, t := in.Args[0], in.Args[1], in.Type
@@ -64,8 +81,8 @@ func (s *selector) vectorOp(v ir.Value) pair {
 		}
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		if t.Bits() == 64 && !s.AVX512 {
-			less, a, b := [...]ir.Op{ir.OpLtS, ir.OpLtU}[(in.Op-ir.OpMinS)%2], s.pair(x), s.pair(y)
-			if in.Op >= ir.OpMaxS {
+			less, a, b := ir.Ordering(in.Op.IsSigned(), false), s.pair(x), s.pair(y)
+			if in.Op == ir.OpMaxS || in.Op == ir.OpMaxU {
 				a, b = b, a
 			}
 			return eachHalf(t, func(h int) reg { return s.blend(s.compareInts(less, t, s.pair(x)[h], s.pair(y)[h]), t, a[h], b[h]) })
@@ -85,8 +102,8 @@ func (s *selector) vectorOp(v ir.Value) pair {
 	case ir.OpFMin, ir.OpFMax:
 		return s.minMax(in)
 	case ir.OpFloor, ir.OpCeil, ir.OpFTrunc, ir.OpRint:
-		const quiet = 8
-		return s.lanewise(opVROUNDPS+wide(t), quiet|int32(in.Op-ir.OpFloor+1)%4, x)
+		const quiet = 8 // raise no exception for an inexact result
+		return s.lanewise(opVROUNDPS+wide(t), quiet|roundingModes[in.Op], x)
 	case ir.OpRsqrtEstimate:
 		if s.AVX512 {
 			return s.lanewise(opVRSQRT14PS, 0, x)
@@ -108,6 +125,7 @@ func (s *selector) vectorOp(v ir.Value) pair {
 	return s.conversion(v)
 }
 
+// shift shifts or rotates by a constant. AVX2 has no rotation, but one by whole bytes is a shuffle.
 func (s *selector) shift(op ir.Op, t ir.Type, x reg, n int32) reg {
 	if size := t.Elem().Size(); op == ir.OpRotl && !s.AVX512 && n%8 == 0 {
 		return s.shuffleBytes(x, func(i int) int { return i&-size + (i-int(n)/8)&(size-1) })
@@ -115,9 +133,10 @@ func (s *selector) shift(op ir.Op, t ir.Type, x reg, n int32) reg {
 	if op == ir.OpRotl && !s.AVX512 {
 		return s.vector(opVPOR, s.shift(ir.OpShl, t, x, n), s.shift(ir.OpShrU, t, x, int32(t.Bits())-n))
 	}
-	return s.vectorImm([...]machine.Op{opVPSLLDI, opVPSRADI, opVPSRLDI, opVPROLDI}[op-ir.OpShl]+wide(t), n, x)
+	return s.vectorImm(withImmediate[op]+wide(t), n, x)
 }
 
+// mulHi takes two multiplications, since op gives the 64-bit products of the even lanes only.
 func (s *selector) mulHi(op machine.Op, x, y ir.Value) reg {
 	oddLanes := func(v ir.Value) reg {
 		if s.Op(v) == ir.OpConst || s.Op(v) == ir.OpSplat {
@@ -141,6 +160,7 @@ func (s *selector) withoutNegation(v ir.Value, signs *int, sign int) ir.Value {
 	return v
 }
 
+// fma puts last an operand that can be read from memory. The emitter chooses which one to overwrite: see arrangeFMA.
 func (s *selector) fma(x, y, addend ir.Value) pair {
 	t, signs := s.TypeOf(x), 0
 	x, y = s.withoutNegation(x, &signs, negateProduct), s.withoutNegation(y, &signs, negateProduct)
@@ -162,7 +182,10 @@ func (s *selector) fma(x, y, addend ir.Value) pair {
 // minMax corrects the processor's instruction, which gives its second operand if either is NaN.
 func (s *selector) minMax(in *ir.Inst) pair {
 	x, y, t := in.Args[0], in.Args[1], in.Type
-	op := opVMINPS + 2*machine.Op(in.Op-ir.OpFMin) + wide(t)
+	op := opVMINPS + wide(t)
+	if in.Op == ir.OpFMax {
+		op = opVMAXPS + wide(t)
+	}
 	number := func(v ir.Value) (float64, bool) {
 		bits, ok := s.ConstBits(v)
 		return t.Float(bits), ok && !math.IsNaN(t.Float(bits))
@@ -170,7 +193,7 @@ func (s *selector) minMax(in *ir.Inst) pair {
 	if _, ok := number(y); ok || in.Flags&ir.FlagFinite != 0 {
 		return s.lanewise(op, 0, x, y)
 	}
-	if c, ok := number(x); ok && c != 0 {
+	if c, ok := number(x); ok && c != 0 { // for zero, swapping would change which sign wins
 		return s.lanewise(op, 0, y, x)
 	}
 	const unordered = 3
@@ -185,6 +208,7 @@ func (s *selector) minMax(in *ir.Inst) pair {
 	})
 }
 
+// selectOp selects for cond ? yes : no. Where that is x < y ? x : y, it is exactly what vminps does.
 func (s *selector) selectOp(in *ir.Inst) pair {
 	cond, yes, no := s.At(in.Args[0]), in.Args[1], in.Args[2]
 	if cond.Op == ir.OpFLt && !s.FlushDenormals { // or vminps would flush what a select must only copy
@@ -208,6 +232,7 @@ func (s *selector) logic(v ir.Value) pair {
 	in := s.At(v)
 	x, y := in.Args[0], in.Args[1]
 	if s.AVX512 {
+		// Take in as much of both operands as can be, or if that has too many leaves, one level of either.
 		for _, depth := range [...][2]int{{3, 3}, {1, 0}, {0, 1}} {
 			tree := logicTree{selector: s}
 			truth := combine(in.Op, tree.truthTable(x, depth[0]), tree.truthTable(y, depth[1]))
@@ -222,7 +247,7 @@ func (s *selector) logic(v ir.Value) pair {
 		}
 		x, y = y, x
 	}
-	return s.lanewise([...]machine.Op{opVPAND, opVPOR, opVPXOR}[in.Op-ir.OpAnd], 0, x, y)
+	return s.lanewise(bitwise[in.Op], 0, x, y)
 }
 
 // logicTree is bitwise operations being gathered into one of ternary logic.
@@ -236,12 +261,14 @@ func combine(op ir.Op, x, y uint8) uint8 {
 	return uint8(ir.Eval(op, ir.I8, ir.I8, uint64(x), uint64(y), 0))
 }
 
+// truthTable returns v's value for all eight settings of three leaves, a bit for each.
+// The leaves' own tables are 0xf0, 0xcc and 0xaa, and any operation on those gives its table.
 func (t *logicTree) truthTable(v ir.Value, depth int) uint8 {
 	in := t.At(v)
 	if t.IsConst(v, -1) {
 		return 0xff
 	}
-	if depth > 0 && in.Op >= ir.OpAnd && in.Op <= ir.OpXor && t.absorbs(v, in.Op) {
+	if depth > 0 && in.Op.IsBitwise() && t.absorbs(v, in.Op) {
 		t.absorbed = true
 		return combine(in.Op, t.truthTable(in.Args[0], depth-1), t.truthTable(in.Args[1], depth-1))
 	}

@@ -1,5 +1,8 @@
 package emulator
 
+// This file turns the bytes at an address into an instruction: its operands,
+// and the function that executes it, which is found by the instruction's name.
+
 import (
 	"fmt"
 	"slices"
@@ -198,7 +201,8 @@ func (p *processor) read(o *operand) uint64 {
 }
 
 func (p *processor) write(o *operand, x uint64) {
-	switch x &= ones(o.size); {
+	x &= ones(o.size)
+	switch {
 	case o.kind == memory:
 		store(p.address(o), o.size, x)
 	case o.kind == maskRegister:

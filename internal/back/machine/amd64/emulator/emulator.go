@@ -63,7 +63,8 @@ func Run(entry, stackTop, arg uintptr) (err error) {
 			if fault, ok := problem.(interface{ Addr() uintptr }); ok {
 				problem = fmt.Sprintf("invalid memory access at address %#x", fault.Addr())
 			}
-			if err = fmt.Errorf("emulator: %v", problem); current != nil {
+			err = fmt.Errorf("emulator: %v", problem)
+			if current != nil {
 				err = fmt.Errorf("%w, at or after entry%+#x: %s", err, int64(current.address-uint64(entry)), current)
 			}
 		}
@@ -86,7 +87,8 @@ func (p *processor) reset() {
 	for i := range 8 * len(p.vectors) {
 		p.vectors[i/8].set(8, i%8, junk)
 	}
-	if p.runs++; len(p.decoded) > maxDecoded {
+	p.runs++
+	if len(p.decoded) > maxDecoded {
 		clear(p.decoded)
 	}
 }
@@ -98,11 +100,13 @@ func (p *processor) fetch(previous *instruction) *instruction {
 		in = previous.successor
 	}
 	if in == nil || in.address != p.rip || in.checked != p.runs {
-		if in = p.decoded[p.rip]; in == nil || in.checked != p.runs && !in.isInMemory() {
+		in = p.decoded[p.rip]
+		if in == nil || in.checked != p.runs && !in.isInMemory() {
 			in = decode(p.rip)
 			p.decoded[p.rip] = in
 		}
-		if in.checked = p.runs; previous != nil {
+		in.checked = p.runs
+		if previous != nil {
 			previous.successor = in
 		}
 	}

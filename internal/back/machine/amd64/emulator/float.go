@@ -1,5 +1,7 @@
 package emulator
 
+// This file adds to the table of vector instructions those that compute on floats or convert them.
+
 import (
 	"math"
 
@@ -10,7 +12,12 @@ import (
 // compare with exact arithmetic; what x86 adds is its choice of NaN.
 type format struct{ ir.Type }
 
-func formatOf(size int) format { return format{ir.F32 + ir.Type(size/8)} }
+func formatOf(size int) format {
+	if size == 8 {
+		return format{ir.F64}
+	}
+	return format{ir.F32}
+}
 
 func (f format) isNaN(a uint64) bool { return math.IsNaN(f.Float(a)) }
 

@@ -1,5 +1,7 @@
 package emulator
 
+// This file is the table of vector instructions, with those that move data or compute on integers.
+
 import (
 	"strings"
 	"sync"

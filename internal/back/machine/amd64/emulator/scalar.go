@@ -1,5 +1,7 @@
 package emulator
 
+// This file executes the instructions on general and mask registers, and jumps. Add one to scalarInstructions.
+
 import (
 	"math/big"
 	"math/bits"

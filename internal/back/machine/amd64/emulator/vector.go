@@ -1,5 +1,8 @@
 package emulator
 
+// This file is what all vector instructions share: reading operands, masks and broadcasts, and writing
+// the result. So most are only a function for one lane, a laneOp, in lanes.go or float.go.
+
 import (
 	"encoding/binary"
 	"strings"
@@ -167,7 +170,8 @@ func maskedMove(p *processor, in *instruction) {
 	to, from, n := &in.operands[0], &in.operands[2], in.size/4
 	active := p.vectors[in.operands[1].number].signs(4, n)
 	var v vector
-	if p.fill(&v, in, from, 4, n, active); to.kind == memory {
+	p.fill(&v, in, from, 4, n, active)
+	if to.kind == memory {
 		p.storeLanes(to, &v, 4, n, active)
 	} else {
 		p.vectors[to.number] = v
