@@ -29,6 +29,7 @@ var rules = []struct{ why, from, to string }{
 	{"the vectoriser's stages go one way", `^internal/back/spmd/widen$`, `^internal/back/spmd/lower`},
 	{"the allocator knows no instruction set", `^internal/back/machine$`, `^internal/back/machine/`},
 	{"core knows no device", `^internal/runtime/core\b`, `^internal/(device|back|runtime/driver)\b`},
+	{"the tuning policy knows no machine code, threads or OpenCL", `^internal/device/cpu/tune$`, `^internal/(device|runtime|back/machine)\b`},
 	{"the fronts are on top", `^internal/`, `^(cl|cmd|compiler|icd|examples)\b`},
 	{"a program that imports only these stays static", `^(cl|compiler)$`, `purego|^runtime/cgo$`},
 	{"libraries for files are the command's alone", `^(cl|compiler|icd)\b`, `npyio|renameio|natefinch|^golang.org/x/term\b|^encoding/csv$`},

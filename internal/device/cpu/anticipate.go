@@ -2,12 +2,11 @@ package cpu
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 const (
@@ -17,7 +16,8 @@ const (
 	maxAnticipatedSize = 2000
 )
 
-// Anticipate compiles the kernel while the host is still setting up, if its launch can be guessed.
+// Anticipate compiles the kernel while the host is still setting up, if its launch can be guessed. That takes
+// about 4 ms, over a tenth, from the time that Rodinia's bfs and kmeans wait for their launches.
 func (k *kernel) Anticipate() {
 	d := k.program.device
 	hasFormats := slices.ContainsFunc(k.Kernel.Params, func(p ir.KernelParam) bool { return p.Kind == ir.ParamImage || p.Kind == ir.ParamSampler })
@@ -35,65 +35,37 @@ func (k *kernel) size() (n ir.Value) {
 	return n
 }
 
-// guess is a variant that is being compiled, or has been, before the first launch.
-type guess struct {
-	abi.Variant
-	codes func() []*machineCode // waits; none if it failed
-}
-
 func (k *kernel) compileGuess() {
-	d := k.program.device
+	d, local := k.program.device, k.typicalGroup()
 	d.guessing.Lock()
 	defer d.guessing.Unlock()
-	if k.inGroupsOf(k.typicalGroup()) != k { // its code depends on how many groups there are
-		return
-	}
-	g := &guess{Variant: k.typicalVariant(k.typicalGroup())}
-	g.codes = sync.OnceValue(func() []*machineCode { return k.loadStrategies(g.Variant, []abi.Strategy{g.Strategy}) })
-	k.mu.Lock()
-	needless := k.history.seen || k.program.closed.Load()
-	if !needless {
-		k.guess = g
-	}
-	k.mu.Unlock()
-	if !needless {
-		g.codes()
+	// The code for groups of one work-item depends on how many there are, which cannot be guessed.
+	if !k.program.closed.Load() && k.inGroupsOf(local) == k {
+		k.tuner.Guess(k.typicalVariant(local))
 	}
 }
 
-// takeGuess makes the guess a variant if it can serve a launch, which waits for it. The caller holds the lock.
-func (l *launch) takeGuess(want abi.Facts) {
-	k, g := l.kernel, l.kernel.guess
-	if want.Streaming = false; g == nil || g.Facts != want {
-		return
-	}
-	start := core.Now()
-	for _, code := range g.codes() {
-		k.add(g.Variant, code)
-	}
-	k.guess = nil
-	l.Compiling += core.Now() - start
-}
-
-// typicalVariant is for a size of work-groups, and small buffers that do not overlap.
+// typicalVariant is what describe returns for most launches with a size of work-groups: those of small buffers that do not overlap.
 func (k *kernel) typicalVariant(local [3]uint64) abi.Variant {
 	d := k.program.device
 	v := abi.Variant{Facts: abi.Facts{DistinctBuffers: true, Strategy: d.Strategy, Parts: d.Vectors, Plan: d.Plan}}
 	if k.Flat && max(local[0], local[1], local[2]) == 1 {
-		if local = k.typicalRange(); k.Loops {
+		local = k.typicalRange()
+		if k.Loops {
 			v.Division = abi.GroupsOfOne
 		}
 	}
 	for dim, n := range local {
 		n = max(n, 1)
 		v.Aligned[dim] = k.Flat || n%uint64(d.InstructionSet.lanes()) == 0
-		if v.Local[dim] = int32(n); k.Flat && (n > 1 || dim == 0) {
+		v.Local[dim] = int32(n)
+		if k.Flat && (n > 1 || dim == 0) {
 			v.Local[dim] = largeRange
 		}
 	}
 	v.SmallIDs, v.SmallBuffers, v.Streaming = !d.LargeBuffers, !d.LargeBuffers, d.Streaming
 	if d.General {
-		v.Facts = k.generalise(v.Facts)
+		v.Facts = tune.Generalise(v.Facts, k.Flat)
 	}
 	return v
 }

@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"time"
-
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/back/spmd"
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
@@ -16,11 +14,10 @@ import (
 type machineCode struct {
 	*machine.Code
 	layout
-	memory      *jit.Code
-	vectorIR    *interp.Vectorised // in place of memory: see Config.InterpretVectors
-	strategy    abi.Strategy
-	rivals      []abi.Strategy
-	compileTime time.Duration
+	memory   *jit.Code
+	vectorIR *interp.Vectorised // in place of memory: see Config.InterpretVectors
+	rivals   []abi.Strategy
+	itemTime atomicFloat // the nanoseconds that a work-item last took, or if the kernel is not flat a group
 }
 
 // layout is what a launch must know of the code that it runs.
@@ -34,12 +31,11 @@ type layout struct {
 }
 
 func (k *kernel) load(v abi.Variant) (*machineCode, error) {
-	start := time.Now()
 	program, code, err := k.compile(v)
 	if err != nil {
 		return nil, err
 	}
-	loaded := &machineCode{Code: code, strategy: v.Strategy, rivals: program.Rivals}
+	loaded := &machineCode{Code: code, rivals: program.Rivals}
 	if k.program.device.InterpretVectors {
 		loaded.vectorIR, err = k.decodeVectorIR(program.Module)
 		if err != nil {
@@ -51,7 +47,7 @@ func (k *kernel) load(v abi.Variant) (*machineCode, error) {
 			return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
 		}
 	}
-	code.Bytes, loaded.compileTime = nil, time.Since(start)
+	code.Bytes = nil
 	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}
 	if k.Flat {
 		loaded.step, loaded.grain, loaded.order, loaded.dims = program.Tile, program.Grain, program.Dims, program.Dims

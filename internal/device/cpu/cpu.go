@@ -2,6 +2,9 @@
 // when it is first launched, for the shape of that launch, and spreads the
 // work over threads. On processors without a back end it interprets.
 //
+// A launch starts in launch.go. variant.go describes what its code may assume, package tune
+// says which code to run and when to compile more, and native.go runs that on package pool.
+//
 // Importing the package registers the device with core.
 package cpu
 
@@ -75,9 +78,9 @@ type Config struct {
 	Streaming bool
 	// General compiles as if the sizes and offsets of launches had kept changing.
 	General bool
-	// Steady compiles in the values of arguments at the first launch.
+	// Steady compiles in the values of arguments at once, and again whenever they change.
 	Steady bool
-	// Trials makes rival strategies share the first launch.
+	// Trials compiles as if each launch were very long, so rival strategies share the first.
 	Trials bool
 	// Emulate, if set, runs generated code in place of the processor.
 	Emulate func(entry, stackTop, arg uintptr) error

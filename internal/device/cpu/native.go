@@ -2,28 +2,30 @@ package cpu
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"sort"
+	"sync/atomic"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
-// nativeTask runs generated code over a box of the launch, in which all
+// nativeTask runs generated code over a box: a range of the launch in each dimension, in which all
 // work-groups have one size. A unit is a work-group, or a tile of a flat kernel.
 type nativeTask struct {
 	*launch
-	variant *variant
-	code    *machineCode
-	trial   *trial // if not nil, it chooses the code
-	layout
-	isBorrowed bool      // the variant was not made for this launch
-	begin, end [3]uint64 // as in abi.Header
-	counts     [3]uint64 // of units, in the layout's order
+	choice     tune.Choice
+	code       *machineCode // the choice's; a trial may run others
+	layout                  // that suits all the code that may run
+	ownTallies uint64       // as in abi.Facts
+	begin, end [3]uint64    // as in abi.Header
+	counts     [3]uint64    // of units, in the layout's order
 }
 
 // faultCheckInterval spaces out jit.ContainFaults in a stream of tiny launches,
@@ -37,7 +39,7 @@ func (l *launch) runNative(t *thread) error {
 		t.nextFaultCheck = now + uint64(faultCheckInterval)
 	}
 	if l.kernel.Flat {
-		end := l.kernel.limits.Clip(l.Global, l.Offset, func(param int) uint64 { return l.Args[param].Word })
+		end := l.kernel.limits.Clip(l.Global, l.Offset, l.argument)
 		if min(end[0], end[1], end[2]) == 0 {
 			return nil
 		}
@@ -51,7 +53,8 @@ func (l *launch) runGroups(t *thread, dim int, begin, end, local [3]uint64) erro
 	if dim < 0 {
 		return l.runBox(t, begin, end, local)
 	}
-	inSlices := false // so that groups still start in order
+	// If an inner dimension has two boxes, groups start in order only if this one is taken an index at a time.
+	inSlices := false
 	for d := range dim {
 		inSlices = inSlices || l.kernel.MayWait && l.Global[d]%l.Local[d] != 0
 	}
@@ -70,75 +73,60 @@ func (l *launch) runGroups(t *thread, dim int, begin, end, local [3]uint64) erro
 	return nil
 }
 
+// runBox runs a box whose work-groups have the size local, and tells the tuner how long that took.
 func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
-	if err := l.chooseCode(local); err != nil {
+	n, tuner := &l.native, l.kernel.tuner
+	if l.kernel.program.device.Trials {
+		if err := l.chooseCode(local, 0); err != nil {
+			return err
+		}
+		l.Compiling += uint64(tuner.Expect(&n.choice, time.Hour))
+	}
+	size := float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
+	if err := l.chooseCode(local, size); err != nil {
 		return err
 	}
-	n := &l.native
-	// A loan is priced by earlier launches, whose work-items may have been far shorter.
-	if n.isBorrowed {
-		if dim, stop, ok := n.firstSlice(begin, end); ok {
-			if _, err := n.runOver(t, begin, withElement(end, dim, stop)); err != nil {
-				return err
-			}
-			if err := l.chooseCode(local); err != nil {
-				return err
-			}
-			begin[dim] = stop
+	for n.choice.Sample {
+		dim, stop, ok := n.firstSlice(begin, end)
+		if !ok {
+			break
 		}
-	}
-	// A first launch, or one far larger than the first, may be the only one. If a sample shows it to be long, the rest deserves better code.
-	if dim, stop, ok := n.sample(begin, end); ok {
-		// Time to come counts for less, since the gain must be made in this launch alone.
-		const discount = 2
 		took, err := n.runOver(t, begin, withElement(end, dim, stop))
 		if err != nil {
 			return err
 		}
-		left := float64(end[dim]-stop) / float64(stop-begin[dim])
-		// The launch waits for the compiling, so more cores do not make that cheaper.
-		if improved := l.kernel.improve(n.variant, time.Duration(float64(took)*left/discount/float64(n.Units))); improved != nil {
-			start := core.Now()
-			<-improved
-			l.Compiling += core.Now() - start
-		}
-		if err := l.chooseCode(local); err != nil {
+		// The launch would wait for any compiling, so what counts is its time by the clock, and not on all cores together.
+		rest := float64(took) / float64(n.Units) * float64(end[dim]-stop) / float64(stop-begin[dim])
+		l.Compiling += uint64(tuner.Expect(&n.choice, time.Duration(rest)))
+		if err := l.chooseCode(local, size); err != nil {
 			return err
 		}
 		begin[dim] = stop
 	}
 	took, err := n.runOver(t, begin, end)
-	l.kernel.improve(n.variant, took)
+	tuner.Ran(&n.choice, took)
 	return err
 }
 
-// sample returns the end of the first slice of a box, if it should be timed before the rest is run.
-func (n *nativeTask) sample(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
+// firstSlice returns where to cut a sample from the beginning of a box, so that any code can run the rest.
+// It is not ok if the box is too small for that.
+func (n *nativeTask) firstSlice(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
 	// With fewer units for each, threads would often wait for the last to finish the sample.
 	const minUnitsPerThread = 4
-	size := float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
-	if size < slicesInBox*n.variant.sampled.load() {
-		return 0, 0, false
-	}
-	n.variant.sampled.store(size)
-	dim, stop, ok = n.firstSlice(begin, end)
-	return dim, stop, ok && n.divide(begin, withElement(end, dim, stop)) >= uint64(minUnitsPerThread*n.Units)
-}
-
-const slicesInBox = 32
-
-// firstSlice returns where a box can be cut near its beginning, for any code to run the rest.
-func (n *nativeTask) firstSlice(begin, end [3]uint64) (dim int, stop uint64, ok bool) {
 	for _, d := range n.order {
 		if end[d]-begin[d] > 1 {
 			dim = d
 		}
 	}
-	length := (end[dim] - begin[dim]) / slicesInBox
+	length := (end[dim] - begin[dim]) / tune.SampleRatio
 	if n.kernel.Flat {
 		length = uint64(ir.AlignUp(int64(length), int64(max(n.step[dim], ir.MaxLen))))
 	}
-	return dim, begin[dim] + length, length > 0 && length < end[dim]-begin[dim]
+	if length == 0 || length >= end[dim]-begin[dim] {
+		return 0, 0, false
+	}
+	stop = begin[dim] + length
+	return dim, stop, n.divide(begin, withElement(end, dim, stop)) >= uint64(minUnitsPerThread*n.Units)
 }
 
 func withElement(point [3]uint64, dim int, value uint64) [3]uint64 {
@@ -161,35 +149,38 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 	n.job.Task, n.job.Units = n, n.divide(begin, end)
 	// A few long work-items gain more from threads than from tiles.
 	for ; n.job.Units < uint64(n.Units); n.job.Units = n.divide(begin, end) {
-		if dim := n.dims[1]; n.step[dim] > 1 {
-			n.step[dim] /= 2
-		} else if dim = n.dims[0]; n.step[dim] > n.grain {
-			n.step[dim] /= 2
+		if lanes, rows := n.dims[0], n.dims[1]; n.step[rows] > 1 {
+			n.step[rows] /= 2
+		} else if n.step[lanes] > n.grain {
+			n.step[lanes] /= 2
 		} else {
 			break
 		}
 	}
 	unitSize := float64(n.step[0] * n.step[1] * n.step[2])
-	n.job.UnitTime = n.variant.itemTime.load() * unitSize
+	n.job.UnitTime = n.code.itemTime.load() * unitSize
 	unitTime, err := n.kernel.program.device.pool.Run(&n.job, t)
-	n.variant.itemTime.store(unitTime / unitSize)
-	took := time.Duration(unitTime * float64(n.job.Units))
-	if n.isBorrowed {
-		n.kernel.borrowed.Add(int64(took))
-	}
-	return took, err
+	n.code.itemTime.store(unitTime / unitSize)
+	return time.Duration(unitTime * float64(n.job.Units)), err
 }
+
+type atomicFloat struct{ bits atomic.Uint64 }
+
+func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()) }
+
+func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 
 // stackHeadroom is for the host's signal handlers, which may run on our stack.
 const stackHeadroom = 256 << 10
 
+// Enter gives a thread the stack and the workspace that the code needs.
 func (n *nativeTask) Enter(t *thread) error {
 	if err := reserve(&t.stack, int64(n.stackSize+stackHeadroom)); err != nil {
 		return err
 	}
 	// A masked store to local memory may rewrite a vector's worth past its end.
 	size := n.kernel.args.End + n.localSize + abi.WorkspaceAlign
-	if n.variant.OwnTallies != 0 {
+	if n.ownTallies != 0 {
 		return n.loadWithTallies(t, size)
 	}
 	return n.load(t, n.scratch, size)
@@ -197,13 +188,14 @@ func (n *nativeTask) Enter(t *thread) error {
 
 func (n *nativeTask) Run(t *thread, first, stop uint64) error {
 	defer n.print(t)
-	if n.trial != nil {
-		return n.trial.run(&t.round, first, stop, func(code *machineCode, first, stop uint64) error { return n.cover(t, code, first, stop) })
+	if trial := n.choice.Trial; trial != nil {
+		return trial.Run(&t.round, first, stop, func(code *tune.Code, first, stop uint64) error { return n.cover(t, bodyOf(code), first, stop) })
 	}
 	return n.cover(t, n.code, first, stop)
 }
 
-// cover runs a range of units in as few boxes as it can.
+// cover runs a range of units. Generated code runs a box, so a range that is not one takes several calls:
+// the rest of a row, then whole rows or planes, then the start of a row.
 func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) error {
 	h, c := t.header(), n.counts
 	for first < stop {
@@ -212,7 +204,8 @@ func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) err
 			at = [3]uint64{first % c[0], first / c[0] % c[1], first / c[0] / c[1]}
 		}
 		for d, left := 0, stop-first; d < 3; d++ {
-			if size[d] = min(c[d]-at[d], left); size[d] < c[d] || left == c[d] {
+			size[d] = min(c[d]-at[d], left)
+			if size[d] < c[d] || left == c[d] {
 				break
 			}
 			left /= c[d]

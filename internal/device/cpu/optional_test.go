@@ -21,7 +21,9 @@ func TestOnlyFaultsOfAnOptionalCompilationFailATest(t *testing.T) {
 					t.Errorf("%s: panicked is %v", name, panicked)
 				}
 			}()
-			optionally(test.compile)
+			if optionally(test.compile) == nil {
+				t.Errorf("%s: there was no error", name)
+			}
 		}()
 	}
 }

@@ -36,7 +36,8 @@ func (l *launch) printfBufferOf(t *thread) (address uint64, err error) {
 		return 0, nil
 	}
 	if b := &t.printf; b.Bytes == nil {
-		if b.Block, err = hostmem.Alloc(l.kernel.program.device.printfCapacity()); err != nil {
+		b.Block, err = hostmem.Alloc(l.kernel.program.device.printfCapacity())
+		if err != nil {
 			b.Block, err = hostmem.Alloc(core.PrintfBufferSize)
 		}
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/ir/pass"
@@ -42,7 +43,8 @@ func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 	for index, f := range m.Funcs {
 		if f.IsKernel() {
 			var err error
-			if p.kernels[index], err = p.prepare(index); err != nil {
+			p.kernels[index], err = p.prepare(index)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -52,7 +54,8 @@ func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 			return nil, fmt.Errorf("program-scope variables of %d bytes exceed the limit of %d", p.segment.Size, d.info.MaxAlloc)
 		}
 		var err error
-		if p.memory, err = hostmem.Alloc(int(p.segment.Size + p.segment.Align)); err != nil {
+		p.memory, err = hostmem.Alloc(int(p.segment.Size + p.segment.Align))
+		if err != nil {
 			return nil, fmt.Errorf("cannot allocate %d bytes of program-scope variables: %w", p.segment.Size, err)
 		}
 		p.data = p.memory.Bytes[-hostmem.Address(p.memory.Bytes)&uintptr(p.segment.Align-1):]
@@ -73,7 +76,7 @@ func (p *program) stringAt(address uint64) (string, bool) {
 	return printf.StringAt(p.data, address-uint64(hostmem.Address(p.data)))
 }
 
-// kernel is a kernel with the variants of it that have been compiled.
+// kernel is a prepared kernel, with what its launches need to know of it.
 type kernel struct {
 	program *program
 	module  *ir.Module // prepared
@@ -85,16 +88,10 @@ type kernel struct {
 	locals  ir.Segment
 	private int64
 
+	tuner       *tune.Tuner // holds the machine code
+	alwaysKnown []int       // parameters: see Config.Steady
 	anticipated sync.Once
 	ungrouped   func() *kernel // see inGroupsOf
-
-	mu       sync.Mutex
-	variants []*variant // the most recently used first
-	guess    *guess
-	compiles int          // that launches have waited for
-	borrowed atomic.Int64 // nanoseconds: see launch.borrow
-	history  history
-	improved chan struct{} // closed when the compiling in the background ends; nil if there is none
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {
@@ -117,8 +114,8 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 
 func (p *program) newKernel(m *ir.Module, index int) *kernel {
 	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
-	k.history.watch(k.Func)
 	k.Traits, k.limits = abi.TraitsOf(k.module, index), abi.LimitsOf(k.Func)
+	k.newTuner(tuningHost{k})
 	k.args, k.locals = abi.LayOutArgs(m, index), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {
 		for _, s := range k.module.Funcs[reached].Slots {

@@ -33,7 +33,7 @@ func (n *nativeTask) tallies() iter.Seq2[int, int64] {
 	return func(yield func(int, int64) bool) {
 		offset := n.kernel.args.End + ir.AlignUp(n.localSize, abi.WorkspaceAlign) + abi.WorkspaceAlign
 		for i := range n.Args {
-			if n.variant.OwnTallies>>i&1 != 0 {
+			if n.ownTallies>>i&1 != 0 {
 				if !yield(i, offset) {
 					return
 				}
@@ -58,8 +58,9 @@ func (n *nativeTask) loadWithTallies(t *thread, size int64) error {
 	return nil
 }
 
+// Leave adds a thread's tallies to the buffers.
 func (n *nativeTask) Leave(t *thread) {
-	if n.variant.OwnTallies == 0 {
+	if n.ownTallies == 0 {
 		return
 	}
 	for i, offset := range n.tallies() {

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -22,7 +23,7 @@ type thread struct {
 	stack     hostmem.Block
 	printf    printfBuffer
 	machine   *interp.Machine
-	round     round
+	round     tune.Round
 	launch    launch // of the goroutine that has taken the thread
 
 	nextFaultCheck uint64 // on core.Now's clock

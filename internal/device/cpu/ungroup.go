@@ -23,7 +23,7 @@ func (k *kernel) PrefersGroupsOfOne() bool { return k.inGroupsOf([3]uint64{1, 1,
 
 // ungroup returns nil if it fails, since the kernel can run as it is.
 func (k *kernel) ungroup() (flat *kernel) {
-	optionally(func() (err error) {
+	_ = optionally(func() (err error) {
 		defer pass.Catch(&err)
 		if m := spmd.Ungroup(k.module, k.index); m != nil {
 			flat = k.program.newKernel(m, k.index)

@@ -1,37 +1,16 @@
 package cpu
 
 import (
-	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
-// maxVariants is how many a kernel keeps; the least recently used goes first.
-const maxVariants = 64
-
-// variant is a kernel compiled for some kind of launch. The kernel's lock guards its code.
-type variant struct {
-	abi.Variant
-	code      *machineCode
-	hasSteady bool // it knows all the arguments that are steady
-	untried   []abi.Strategy
-	trial     *trial
-	itemTime  atomicFloat // nanoseconds for a work-item, or if the kernel is not flat for a group
-	sampled   atomicFloat // the size of the last launch that was new enough to be sampled
-}
-
-type atomicFloat struct{ bits atomic.Uint64 }
-
-func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()) }
-
-func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
-
-// describe returns what code for the launch may assume.
+// describe returns what code for the launch may assume, in work-groups of a size. Launches that are described alike share their code.
 func (l *launch) describe(local [3]uint64) abi.Variant {
 	k, d := l.kernel, l.kernel.program.device
 	lanes := uint64(d.InstructionSet.lanes())
@@ -44,7 +23,8 @@ func (l *launch) describe(local [3]uint64) abi.Variant {
 		v.SmallIDs = v.SmallIDs && max(l.Global[dim], l.Offset[dim]) < abi.SmallID/2 && !d.LargeBuffers
 		v.Aligned[dim] = l.Offset[dim]%lanes == 0 && (k.Flat || l.Local[dim]%lanes == 0)
 	}
-	if v.Division = l.division(lanes); v.Division == abi.FewItems {
+	v.Division = l.division(lanes)
+	if v.Division == abi.FewItems {
 		v.Local, v.Aligned = [3]int32{2, 1, 1}, [3]bool{} // one variant serves all such sizes
 	}
 	v.SmallBuffers, v.DistinctBuffers = !d.LargeBuffers && k.program.segment.Size <= abi.SmallBuffer && l.Shared <= abi.SmallBuffer, true
@@ -71,12 +51,19 @@ func (l *launch) describe(local [3]uint64) abi.Variant {
 		v.OwnTallies = 0
 	}
 	v.Streaming = footprint > d.info.CacheSize || d.Streaming
+	for _, param := range k.alwaysKnown {
+		v.Known = append(v.Known, abi.Known{Param: param, Bits: l.argument(param)})
+	}
 	if d.General {
-		v.Facts = k.generalise(v.Facts)
+		v.Facts = tune.Generalise(v.Facts, k.Flat)
 	}
 	return v
 }
 
+// argument returns the value of an integer argument.
+func (l *launch) argument(param int) uint64 { return l.Args[param].Word }
+
+// division says whether the launch has so few work-items, or groups so small, that each is probably long and best run as serial code.
 func (l *launch) division(lanes uint64) abi.Division {
 	const few = 2
 	k, items, alone := l.kernel, l.Global[0]*l.Global[1]*l.Global[2], l.Local == [3]uint64{1, 1, 1}
@@ -115,75 +102,4 @@ func overlap(a, b *core.Mem) bool {
 	}
 	p, q := uint64(hostmem.Address(a.Host())), uint64(hostmem.Address(b.Host()))
 	return p < q+b.Size && q < p+a.Size
-}
-
-// chooseCode readies the launch's task for work-groups of a size.
-func (l *launch) chooseCode(local [3]uint64) error {
-	k, plain := l.kernel, l.describe(local)
-	l.header.GroupSize = local
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.history.note(l.Args)
-	l.takeGuess(plain.Facts)
-	steady := plain
-	steady.Known = append(plain.Known, k.history.steady...)
-	l.known = steady.Known
-	if k.program.device.Steady {
-		plain = steady
-	}
-	v := k.find(steady)
-	if v == nil {
-		v = k.find(plain)
-	}
-	hasOwn := v != nil
-	if v == nil {
-		v = l.borrow(steady)
-	}
-	if v == nil {
-		v = l.borrow(plain)
-	}
-	if v == nil {
-		var err error
-		if v, hasOwn, err = l.compileFor(plain); err != nil {
-			return err
-		}
-	}
-	if v.hasSteady = len(v.Known) == len(steady.Known); k.program.device.Trials && len(v.untried) > 0 {
-		v.trial, v.untried = newTrial(v.code, k.loadStrategies(v.Variant, v.untried)), nil
-	}
-	if v.trial != nil {
-		if winner := v.trial.winner.Load(); winner != nil {
-			v.trial.report(k.Name)
-			v.code, v.trial = winner, nil
-		}
-	}
-	l.native = nativeTask{launch: l, variant: v, isBorrowed: !hasOwn, code: v.code, trial: v.trial, layout: v.code.layout}
-	if v.trial != nil {
-		l.native.layout = v.trial.layout
-	}
-	return nil
-}
-
-// find returns a variant if the kernel has it, and makes it the most recently used.
-func (k *kernel) find(want abi.Variant) *variant {
-	for i, v := range k.variants {
-		if v.Facts == want.Facts && slices.Equal(v.Known, want.Known) {
-			return k.use(i)
-		}
-	}
-	return nil
-}
-
-func (k *kernel) use(index int) *variant {
-	v := k.variants[index]
-	copy(k.variants[1:index+1], k.variants[:index])
-	k.variants[0] = v
-	return v
-}
-
-func (k *kernel) add(want abi.Variant, code *machineCode) *variant {
-	v := &variant{Variant: want, code: code, untried: code.rivals}
-	k.variants = slices.Insert(k.variants[:min(len(k.variants), maxVariants-1)], 0, v)
-	k.history.compileTime = code.compileTime
-	return v
 }

@@ -17,6 +17,7 @@ type bench struct {
 	queue  *core.Queue
 	kernel *core.Kernel
 	device *watchedDevice
+	host   *spyHost
 }
 
 // watchedDevice remembers the last program that it loaded.
@@ -44,7 +45,12 @@ func newBenchOn(t testing.TB, config Config, source, options string) bench {
 	if err := program.Build(nil, options); err != nil {
 		t.Fatal(err)
 	}
-	return bench{context, must(context.NewQueue(device, 0)), must(program.NewKernel("k")), watched}
+	b := bench{Context: context, queue: must(context.NewQueue(device, 0)), device: watched}
+	k := b.loadedKernel()
+	b.host = &spyHost{tuningHost: tuningHost{k}, now: tuningHost{}.Now}
+	k.newTuner(b.host)
+	b.kernel = must(program.NewKernel("k"))
+	return b
 }
 
 func (b bench) loadedKernel() *kernel {
@@ -110,9 +116,9 @@ func TestTalliesAddToWhatWasThere(t *testing.T) {
 	}
 }
 
-func TestMoreShapesThanVariantsAreKept(t *testing.T) {
+func TestGroupsThatTheDeviceChoosesMayKeepChanging(t *testing.T) {
 	b := newBench(t, Config{}, "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0) * 1000 + get_local_id(0); }")
-	for size := 1; size <= maxVariants+8; size++ {
+	for size := 1; size <= 72; size++ {
 		out := b.ints(size)
 		b.start(size, out)
 		b.check(t, out, func(i int) int { return size*1000 + i })
@@ -166,7 +172,7 @@ func TestContendedAtomicsLoseNothing(t *testing.T) {
 	}
 }
 
-func TestCombinedLongAtomicsGiveEachItsTurn(t *testing.T) {
+func TestCombinedLongAtomicsGiveEachADifferentResult(t *testing.T) {
 	const items = 1000
 	b := newBench(t, Config{}, `kernel void k(global long *shared, global int *out) {
 		int i = get_global_id(0);
@@ -187,14 +193,15 @@ func TestCombinedLongAtomicsGiveEachItsTurn(t *testing.T) {
 }
 
 func TestProfilingLeavesOutCompiling(t *testing.T) {
+	needMachineCode(t)
 	b := newBench(t, Config{Threads: 1}, "kernel void k(global int *out) { out[get_global_id(0)] = 1; }")
 	b.queue = must(b.NewQueue(b.queue.Device, core.QueueProfiling))
 	event := b.start(8, b.ints(8))
 	if err := event.Wait(); err != nil {
 		t.Fatal(err)
 	}
+	compiling := uint64(b.host.firstCompile)
 	_, submitted, started, ended, err := event.Times()
-	compiling := uint64(b.loadedKernel().variants[0].code.compileTime)
 	if err != nil || started < submitted+compiling || ended < started {
 		t.Errorf("submitted at %d, started at %d and ended at %d, with %d ns of compiling; %v", submitted, started, ended, compiling, err)
 	}
@@ -214,29 +221,8 @@ func TestAMatrixProductTakesItsTilesDownward(t *testing.T) {
 	args := []core.Arg{must(b.kernel.MemArg(0, out)), must(b.kernel.MemArg(1, ones)), must(b.kernel.ValueArg(2, []byte{n, 0, 0, 0}))}
 	must(b.queue.Launch(b.kernel, args, core.NDRange{Dims: 2, Global: [3]uint64{n, n}}, core.Enqueue{}))
 	b.check(t, out, func(i int) int { return i/n*n + n*(n-1)/2 + i%n })
-	if k := b.loadedKernel(); BestInstructionSet() != Interpreter {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if order := k.variants[0].code.order; order[0] != 1 {
-			t.Errorf("the dimensions are taken in the order %v", order)
-		}
-	}
-}
-
-func TestAGuessSparesTheFirstLaunchItsCompile(t *testing.T) {
-	for _, attribute := range []string{"", "__attribute__((reqd_work_group_size(32, 1, 1))) "} {
-		id := map[bool]string{true: "get_global_id(0)", false: "get_group_id(0) * 32 + get_local_id(0)"}[attribute == ""]
-		b := newBench(t, Config{}, "kernel "+attribute+"void k(global int *out) { int i = "+id+"; out[i] = 2 * i; }")
-		k, out := b.loadedKernel(), b.ints(96)
-		k.compileGuess()
-		guessed := k.guess.codes()[0]
-		b.start(96, out)
-		b.check(t, out, func(i int) int { return 2 * i })
-		k.mu.Lock()
-		if last := k.variants[len(k.variants)-1]; last.code != guessed || last.itemTime.load() == 0 {
-			t.Errorf("the launch of %s did not use the guess, %+v", id, last.Facts)
-		}
-		k.mu.Unlock()
+	if codes, _ := b.host.compiled(); BestInstructionSet() != Interpreter && codes[0].order[0] != 1 {
+		t.Errorf("the dimensions are taken in the order %v", codes[0].order)
 	}
 }
 
@@ -292,12 +278,10 @@ func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
 	out := b.ints(items)
 	b.start(items, out, length)
 	b.check(t, out, func(i int) int { return i * length * (length - 1) / 2 })
-	k := b.loadedKernel()
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, v := range k.variants {
-		if v.code.grain != 1 {
-			t.Errorf("a thread takes at least %d work-items", v.code.grain)
+	codes, _ := b.host.compiled()
+	for _, code := range codes {
+		if code.itemTime.load() > 0 && code.grain != 1 { // a guess for a large launch has not run
+			t.Errorf("a thread takes at least %d work-items", code.grain)
 		}
 	}
 }

@@ -1,0 +1,186 @@
+// Package tune decides when a kernel is compiled, and which of its codes a launch runs.
+//
+// It is told of each launch and of how long that ran, and returns the code to run. Its Host gives it
+// a clock, a compiler and a way to work in the background: it knows nothing of machine code or threads.
+// It guarantees that a launch gets code whose assumptions hold for it, and that reporting
+// a launch allocates nothing unless a compile starts.
+//
+// Launches with the same abi.Variant are of one kind. The code for each kind goes through these stages:
+//
+//	stage     the kind has                         it moves on when
+//	(none)    nothing                              a launch arrives, and waits for a compile: to first
+//	guessed   a compile, begun before any launch   the compile ends
+//	first     code for any arguments               it has been compiled for the steady arguments
+//	steady    code with those as constants         it has been compiled by its rival strategies
+//	onTrial   several codes, which share the work  their timings name a winner: see Trial
+//	settled   the winner
+//
+// The events are the tuner's methods: Guess, Choose for a launch that arrives, Ran for time that was spent,
+// and Expect for time that a long launch is about to spend.
+//
+// An argument is steady if it has had the same value in every launch. When one changes, all kinds
+// go back to their first code. It is never trusted again, which bounds the recompiling.
+//
+// One rule pays for the compiles that a kernel could do without: it must have run for runPerCompile times as
+// long as they will take, and that running time is then spent. So they add at most a fraction to its cost.
+//
+// When launches keep changing, a new kind gets no code of its own, but shares general code with others: see
+// Generalise. The same rule ends that, with only the time spent in general code to pay for the compile.
+package tune
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+)
+
+const (
+	// runPerCompile is the price of compiling, in running time on all cores together.
+	runPerCompile = 4
+	// exactKinds is how many compiles a kernel's launches wait for before they share general code.
+	// It is enough for all the shapes of group in one non-uniform launch.
+	exactKinds = 8
+	// maxKinds is how many a kernel keeps; the least recently used goes first.
+	maxKinds = 64
+	// SampleRatio is how many times larger a launch must be than the last that was sampled, to be sampled too.
+	// The sample is about that fraction of its launch.
+	SampleRatio = 32
+)
+
+// Host is all that a Tuner needs from outside. Several goroutines may call it at once.
+type Host interface {
+	// Now reads a clock.
+	Now() time.Duration
+	// Compile makes code. If it is optional, the tuner ignores its failure.
+	Compile(v abi.Variant, optional bool) (*Code, error)
+	// Start begins some work in the background, and returns a way to wait for its end.
+	Start(work func()) (wait func())
+}
+
+// Code is the result of one compile.
+type Code struct {
+	Body   any            // what the host runs
+	Rivals []abi.Strategy // other ways to compile the variant, which may be faster
+
+	variant abi.Variant
+	cost    time.Duration // how long the compile took, and so how long another like it will
+}
+
+// Tuner holds the code of one kernel. Several goroutines may call it at once.
+type Tuner struct {
+	host   Host
+	isFlat bool
+
+	mu         sync.Mutex
+	kinds      []*kind // the most recently used first
+	steady     []abi.Known
+	hasRun     bool          // so the steady arguments have their values
+	compiles   int           // that launches have waited for
+	ran        time.Duration // unspent, since an argument last changed
+	ranGeneral time.Duration // unspent, by launches that had no code of their own
+	background []func()      // waits for each of the compiles in the background, which are all for one step of one kind
+}
+
+// New returns the tuner of a kernel. It watches the parameters whose values would be worth compiling in.
+func New(host Host, isFlat bool, watched []int) *Tuner {
+	t := &Tuner{host: host, isFlat: isFlat}
+	for _, param := range watched {
+		t.steady = append(t.steady, abi.Known{Param: param})
+	}
+	return t
+}
+
+// Guess compiles for a launch that is likely to come, unless one has come. It returns when the compile has ended.
+func (t *Tuner) Guess(v abi.Variant) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.hasRun || len(t.kinds) > 0 {
+		return
+	}
+	k := t.add(v)
+	t.compileInBackground(v, []abi.Strategy{v.Strategy}, func(codes []*Code) {
+		if len(codes) == 0 {
+			t.kinds = slices.DeleteFunc(t.kinds, func(other *kind) bool { return other == k })
+			return
+		}
+		k.startOver(codes[0])
+	})
+	t.await()
+}
+
+// Choice is what a launch is to run.
+type Choice struct {
+	Code  *Code  // the best so far
+	Trial *Trial // if not nil, the launch runs through it, and not Code alone
+	// Sample says that the launch is the first of its kind, or far larger than those before. It may be long,
+	// and the only one. So the host should time a slice of it, call Expect, and choose again for the rest.
+	Sample bool
+	Waited time.Duration // for compiling
+	Ended  *Trial        // one that this choice has taken the winner of, for a report
+
+	kind     *kind
+	isShared bool // the kind is a general one, and not the launch's own
+}
+
+// Choose is told that a launch has arrived, with its size in any unit, and returns its code.
+// It fails only if there is no code for the launch, and compiling fails.
+func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uint64) (c Choice, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.noteArguments(argument)
+	k := t.find(v)
+	if k != nil && k.stage == guessed {
+		c.Waited = t.await()
+		k = t.find(v)
+	}
+	if k == nil {
+		k, err = t.provide(v, &c.Waited)
+		if err != nil {
+			return c, err
+		}
+	}
+	if k != t.kinds[0] {
+		copy(t.kinds[1:], t.kinds[:slices.Index(t.kinds, k)])
+		t.kinds[0] = k
+	}
+	if k.stage == onTrial && k.trial.winner.Load() != nil {
+		c.Ended = k.trial
+		k.stage, k.best, k.trial = settled, k.trial.winner.Load(), nil
+	}
+	if size >= SampleRatio*k.sampled {
+		c.Sample, k.sampled = true, size
+	}
+	c.Code, c.Trial, c.kind, c.isShared = k.best, k.trial, k, k.Facts != v.Facts
+	return c, nil
+}
+
+// Ran is told how long a choice has run, on all cores together. It starts any compiling that is now paid for.
+func (t *Tuner) Ran(c *Choice, took time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c.isShared {
+		t.ranGeneral += took
+	}
+	t.ran += took
+	t.improve(c.kind)
+}
+
+// Expect is told how much longer a launch will take by the clock, as judged by a sample. It waits for
+// any compiling that this pays for, and returns how long it waited. The launch should then choose again.
+func (t *Tuner) Expect(c *Choice, rest time.Duration) (waited time.Duration) {
+	rest /= 2 // time to come counts for less, since the gain must be made in this launch alone
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c.isShared { // code of its own comes before improving the general code
+		t.ranGeneral += rest
+		return 0
+	}
+	t.ran += rest
+	t.improve(c.kind)
+	for len(t.background) > 0 {
+		waited += t.await()
+	}
+	return waited
+}

@@ -1,0 +1,85 @@
+package cpu
+
+// This file joins a kernel to package tune, which decides what is compiled and when.
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/tune"
+	"github.com/trefoil/trefoil/internal/ir/pass"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+)
+
+// tuningHost is the tune.Host of a kernel.
+type tuningHost struct{ kernel *kernel }
+
+func (tuningHost) Now() time.Duration { return time.Duration(core.Now()) }
+
+func (h tuningHost) Compile(v abi.Variant, optional bool) (*tune.Code, error) {
+	var code *machineCode
+	load := func() (err error) {
+		code, err = h.kernel.load(v)
+		return err
+	}
+	var err error
+	if optional {
+		err = optionally(load)
+	} else {
+		err = load()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &tune.Code{Body: code, Rivals: code.rivals}, nil
+}
+
+func (h tuningHost) Start(work func()) (wait func()) {
+	var running sync.WaitGroup
+	running.Go(func() { h.kernel.program.device.pool.BorrowCore(work) })
+	return running.Wait
+}
+
+func bodyOf(code *tune.Code) *machineCode { return code.Body.(*machineCode) }
+
+// newTuner gives the kernel a tuner that has no code yet.
+func (k *kernel) newTuner(host tune.Host) {
+	watched := worthKnowing(k.Func)
+	if k.program.device.Steady {
+		k.alwaysKnown, watched = watched, nil
+	}
+	k.tuner = tune.New(host, k.Flat, watched)
+}
+
+// chooseCode readies the launch's task for a box of some size, whose work-groups have the size local.
+func (l *launch) chooseCode(local [3]uint64, size float64) error {
+	v := l.describe(local)
+	l.header.GroupSize, l.known = local, v.Known
+	choice, err := l.kernel.tuner.Choose(v, size, l.argument)
+	if err != nil {
+		return err
+	}
+	l.Compiling += uint64(choice.Waited)
+	if choice.Ended != nil && pass.Debugging("trials") {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", l.kernel.Name, choice.Ended.Verdict())
+	}
+	code := bodyOf(choice.Code)
+	l.native = nativeTask{launch: l, choice: choice, code: code, layout: code.layout, ownTallies: v.OwnTallies}
+	if choice.Trial != nil {
+		for _, rival := range choice.Trial.Codes {
+			l.native.layout.accommodate(&bodyOf(rival).layout)
+		}
+	}
+	return nil
+}
+
+// accommodate makes a layout suit another code as well, so that either can run any unit.
+func (l *layout) accommodate(other *layout) {
+	l.scratch, l.stackSize, l.grain = max(l.scratch, other.scratch), max(l.stackSize, other.stackSize), max(l.grain, other.grain)
+	for dim, step := range other.step {
+		l.step[dim] = max(l.step[dim], step) // a multiple of each, as all are powers of two
+	}
+}
