@@ -19,22 +19,20 @@ type tuningHost struct{ kernel *kernel }
 
 func (tuningHost) Now() time.Duration { return time.Duration(core.Now()) }
 
-func (h tuningHost) Compile(v abi.Variant, optional bool) (*tune.Code, error) {
-	var code *machineCode
-	load := func() (err error) {
-		code, err = h.kernel.load(v)
+func (h tuningHost) Compile(v abi.Variant, optional bool) (code *tune.Code, err error) {
+	compile := func() error {
+		body, err := h.kernel.load(v)
+		if err == nil {
+			code = &tune.Code{Body: body, Rivals: body.rivals}
+		}
 		return err
 	}
-	var err error
 	if optional {
-		err = optionally(load)
+		err = optionally(compile)
 	} else {
-		err = load()
+		err = compile()
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &tune.Code{Body: code, Rivals: code.rivals}, nil
+	return code, err
 }
 
 func (h tuningHost) Start(work func()) (wait func()) {
@@ -55,22 +53,22 @@ func (k *kernel) newTuner(host tune.Host) {
 }
 
 // chooseCode readies the launch's task for a box of some size, whose work-groups have the size local.
-func (l *launch) chooseCode(local [3]uint64, size float64) error {
-	v := l.describe(local)
+func (l *launch) chooseCode(local [3]uint64, size float64) (err error) {
+	n, v := &l.native, l.describe(local)
 	l.header.GroupSize, l.known = local, v.Known
-	choice, err := l.kernel.tuner.Choose(v, size, l.argument)
+	n.choice, err = l.kernel.tuner.Choose(v, size, l.argument)
 	if err != nil {
 		return err
 	}
-	l.Compiling += uint64(choice.Waited)
-	if choice.Ended != nil && pass.Debugging("trials") {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", l.kernel.Name, choice.Ended.Verdict())
+	l.Compiling += uint64(n.choice.Waited)
+	if n.choice.Ended != nil && pass.Debugging("trials") {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", l.kernel.Name, n.choice.Ended.Verdict())
 	}
-	code := bodyOf(choice.Code)
-	l.native = nativeTask{launch: l, choice: choice, code: code, layout: code.layout, ownTallies: v.OwnTallies}
-	if choice.Trial != nil {
-		for _, rival := range choice.Trial.Codes {
-			l.native.layout.accommodate(&bodyOf(rival).layout)
+	n.launch, n.code, n.ownTallies = l, bodyOf(n.choice.Code), v.OwnTallies
+	n.layout = n.code.layout
+	if n.choice.Trial != nil {
+		for _, rival := range n.choice.Trial.Codes {
+			n.accommodate(&bodyOf(rival).layout)
 		}
 	}
 	return nil

@@ -140,6 +140,7 @@ func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uin
 		if err != nil {
 			return c, err
 		}
+		c.isShared = k.Facts != v.Facts
 	}
 	if k != t.kinds[0] {
 		copy(t.kinds[1:], t.kinds[:slices.Index(t.kinds, k)])
@@ -152,7 +153,7 @@ func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uin
 	if size >= SampleRatio*k.sampled {
 		c.Sample, k.sampled = true, size
 	}
-	c.Code, c.Trial, c.kind, c.isShared = k.best, k.trial, k, k.Facts != v.Facts
+	c.Code, c.Trial, c.kind = k.best, k.trial, k
 	return c, nil
 }
 
