@@ -63,7 +63,7 @@ func (p printer) inst(in *Inst) string {
 	var text strings.Builder
 	add := func(isPresent bool, parts ...any) {
 		if isPresent {
-			text.WriteString(fmt.Sprint(parts...))
+			fmt.Fprint(&text, parts...)
 		}
 	}
 	add(in.Dst != None, p.definition(in.Dst), " = ")

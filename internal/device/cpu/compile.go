@@ -46,6 +46,7 @@ func (k *kernel) load(v abi.Variant) (*machineCode, error) {
 		if err != nil {
 			return nil, core.Errorf(core.OutOfHostMemory, "cannot map machine code: %w", err)
 		}
+		k.announce(code, loaded.memory)
 	}
 	code.Bytes = nil
 	loaded.layout = layout{scratch: program.Scratch, stackSize: code.StackSize, step: [3]uint64{1, 1, 1}, grain: 1, order: [3]int{0, 1, 2}}

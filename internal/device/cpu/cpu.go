@@ -16,6 +16,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/pool"
+	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -61,6 +62,8 @@ type Config struct {
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool
 	Races bool // makes Check find data races too
+	// Perf, if set, is told of all machine code.
+	Perf *profile.Perf
 
 	// The rest lets tests force rare paths.
 
@@ -93,7 +96,7 @@ type Config struct {
 const maxThreads = 4096
 
 // ConfigFromEnvironment returns the best configuration for this machine, as
-// changed by TREFOIL_CPU, TREFOIL_THREADS and TREFOIL_CHECK.
+// changed by TREFOIL_CPU, TREFOIL_THREADS, TREFOIL_PROFILE and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
 	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: Cores, Strategy: abi.DebuggedStrategy()}
@@ -109,6 +112,10 @@ func ConfigFromEnvironment() (Config, error) {
 			return config, fmt.Errorf("TREFOIL_THREADS is %q, and must be a number from 1 to %d", setting, maxThreads)
 		}
 		config.Threads = n
+	}
+	config.Perf, err = profile.PerfFromEnvironment()
+	if err != nil {
+		return config, err
 	}
 	config.Check, config.Races, err = checkFromEnvironment()
 	return config, err

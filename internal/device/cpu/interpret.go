@@ -3,6 +3,7 @@ package cpu
 import (
 	"encoding/binary"
 
+	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -53,6 +54,8 @@ func (task *interpretedTask) Run(t *thread, first, stop uint64) error {
 		return err
 	}
 	defer task.from.print(t)
+	defer profile.Current().Apply()
+	task.from.labels.Apply()
 	own := task.Launch
 	own.PrintfBuffer = buffer
 	for n, g := first, task.groups; n < stop; n++ {

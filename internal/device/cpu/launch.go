@@ -9,6 +9,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/pool"
+	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -24,7 +25,8 @@ type launch struct {
 	known     []abi.Known
 	job       pool.Job[*thread]
 	native    nativeTask
-	printing  sync.Mutex // held by the thread that is writing its output
+	labels    profile.Labels // for all threads, while they run the kernel
+	printing  sync.Mutex     // held by the thread that is writing its output
 }
 
 func (k *kernel) Run(from *core.Launch) (err error) {
@@ -36,7 +38,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 		l.Launch, l.kernel, l.job.Task, l.job.Cancelled, l.native = nil, nil, nil, nil, nativeTask{}
 		d.pool.ReturnThread(t)
 	}()
-	l.Launch, l.kernel = from, k
+	l.Launch, l.kernel, l.labels = from, k, k.labeller.Labels(k.Name)
 	l.job.Threads, l.job.Cancelled, l.job.InOrder = from.Units, &from.Cancelled, k.MayWait
 	l.header = abi.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,

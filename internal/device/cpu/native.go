@@ -10,6 +10,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/core"
@@ -236,7 +237,10 @@ func (n *nativeTask) call(t *thread, code *machineCode) error {
 	if emulate := p.device.Emulate; emulate != nil {
 		return emulate(code.memory.Address()+uintptr(code.Entry), stackTop, workspace)
 	}
+	ownLabels := profile.Current()
+	n.labels.Apply()
 	fault := code.memory.Call(code.Entry, stackTop, workspace, p.opts.FlushDenormals)
+	ownLabels.Apply()
 	if fault == nil {
 		return nil
 	}

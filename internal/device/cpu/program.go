@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/opt"
@@ -88,8 +89,10 @@ type kernel struct {
 	locals  ir.Segment
 	private int64
 
-	tuner       *tune.Tuner // holds the machine code
-	alwaysKnown []int       // parameters: see Config.Steady
+	tuner       *tune.Tuner      // holds the machine code
+	alwaysKnown []int            // parameters: see Config.Steady
+	labeller    profile.Labeller // names the kernel to Go's profiler
+
 	anticipated sync.Once
 	ungrouped   func() *kernel // see inGroupsOf
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -50,7 +51,7 @@ func TestScatteredCodeRunsAndTakesNoMoreMappings(t *testing.T) {
 			if freed[0] != 0 {
 				t.Fatalf("shared %v: the page of piece %d was not discarded", isShared, i)
 			}
-			kept := Code{pagesOf(loaded[i+1])}
+			kept := Code{memory: pagesOf(loaded[i+1])}
 			kept.Call(0, result+4096, result, false)
 			if got := binary.LittleEndian.Uint32(memory.Bytes); got != uint32(i+1) {
 				t.Fatalf("shared %v: piece %d stored %d", isShared, i+1, got)
@@ -59,5 +60,28 @@ func TestScatteredCodeRunsAndTakesNoMoreMappings(t *testing.T) {
 		if more := countMappings(t) - before; more > 20 { // Go's heap may grow
 			t.Errorf("shared %v: there are %d more mappings", isShared, more)
 		}
+	}
+}
+
+func TestOnlyCodeThatIsKeptForeverOutlivesItsOwner(t *testing.T) {
+	const ret = 0xc3
+	load := func(keep bool) []byte {
+		code, err := Load([]byte{ret})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if keep {
+			code.KeepForever()
+		}
+		return code.memory
+	}
+	kept := load(true)
+	for range 3 { // each of these is discarded no sooner than the first would have been
+		for dropped := load(false); dropped[0] == ret; {
+			runtime.GC()
+		}
+	}
+	if kept[0] != ret {
+		t.Error("the code that was to be kept has been discarded")
 	}
 }

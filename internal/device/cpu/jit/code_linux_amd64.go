@@ -7,7 +7,10 @@ import (
 )
 
 // Code is executable memory, which is never also writable. Its pages are discarded when it is unreachable.
-type Code struct{ memory []byte }
+type Code struct {
+	memory  []byte
+	release runtime.Cleanup
+}
 
 var errFull = errors.New("the room for machine code is full")
 
@@ -21,9 +24,15 @@ func Load(code []byte) (*Code, error) {
 	if s == nil {
 		return nil, errFull
 	}
-	c := &Code{pagesOf(s)}
-	runtime.AddCleanup(c, a.release, s)
+	c := &Code{memory: pagesOf(s)}
+	c.release = runtime.AddCleanup(c, a.release, s)
 	return c, a.edit(c.memory, func(view []byte) { copy(view, code) })
+}
+
+// KeepForever stops the code's pages from being discarded, and so its addresses from being used again.
+func (c *Code) KeepForever() {
+	c.release.Stop()
+	runtime.KeepAlive(c)
 }
 
 // Address returns where the code is.

@@ -13,6 +13,9 @@ type Code struct{}
 // Load fails.
 func Load([]byte) (*Code, error) { return nil, errors.ErrUnsupported }
 
+// KeepForever does nothing.
+func (*Code) KeepForever() {}
+
 // Address returns where the code is.
 func (*Code) Address() uintptr { return 0 }
 
