@@ -42,7 +42,7 @@ func chooseLaneDim(s *abi.Setting, f *analysis.Func) int {
 		shapes := shape.Analyse(f, shape.TilingOf(abi.Arrangement{Setting: s, LaneDim: dim}, shape.OneVector))
 		v := &Version{Shapes: shapes, Clusters: findClusters(shapes, s.DistinctBuffers)}
 		// The last vector of each row may be partly idle.
-		cost := v.memoryCost() * float64(ir.AlignUp(s.Group[dim], int64(s.Lanes))) / float64(s.Group[dim])
+		cost := v.memoryTime() * float64(ir.AlignUp(s.Group[dim], int64(s.Lanes))) / float64(s.Group[dim])
 		if i == 0 || cost < bestCost*clearlyBetter {
 			best, bestCost = dim, cost
 		}

@@ -37,8 +37,8 @@ func (p *Planner) canJam() bool {
 func (p *Planner) chooseJam() int {
 	f := p.f
 	// These leave room for the estimate's errors: two work-items need twice the registers.
-	const idleForTwo, idleForFour = 1.6, 5
-	parts, idle := 1, idleness(p.jammed)
+	const idleForTwo, idleForFour = 2.3, 7
+	parts, idle := 1, idleness(p.survey(&Version{Shapes: p.jammed, Clusters: make([]*Cluster, f.Len())}, p.phases[0]))
 	switch {
 	case p.Parts != 0:
 		parts = min(p.Parts, abi.MaxJammed)

@@ -186,7 +186,8 @@ func (s *packFinder) findInputs(p *Pack) {
 	f, first := s.F, s.F.At(p.Members[0])
 	take := func(giver ir.Value, operand func(member ir.Value) ir.Value) {
 		input := s.packFor(mapped(p.Members, operand))
-		if p.Inputs = append(p.Inputs, PackInput{giver, input}); !input.IsLoose {
+		p.Inputs = append(p.Inputs, PackInput{giver, input})
+		if !input.IsLoose {
 			p.join(input)
 		}
 	}
@@ -246,7 +247,8 @@ func (s *packFinder) saving(p *Pack) (saving float64) {
 			if s.isPackedUse(p, u) {
 				continue
 			}
-			if p.IsUnpacked = true; s.whenUsed(u) < last && f.Op(first) != ir.OpLoad {
+			p.IsUnpacked = true
+			if s.whenUsed(u) < last && f.Op(first) != ir.OpLoad {
 				return math.Inf(-1)
 			}
 		}
@@ -286,7 +288,7 @@ func (p *Pack) InputFrom(giver ir.Value) *Pack {
 func (s *packFinder) weight(p *Pack) float64 {
 	weight := 1.0
 	for loop := s.F.Loop(slices.Max(p.Members)); loop != ir.None; loop = s.F.Loop(loop) {
-		weight *= loopWeight
+		weight *= loopTrips
 	}
 	return weight
 }

@@ -45,7 +45,8 @@ type Planner struct {
 	guards    map[ir.Value]bool
 	whole     map[shape.Tile]*Version
 	jammed    *shape.Shapes
-	timing    *timing
+
+	surveyor surveyor
 }
 
 // NewPlanner takes a kernel of m that is split into phases, and the likely strides of its loads.

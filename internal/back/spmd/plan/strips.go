@@ -135,7 +135,7 @@ func (s *Strip) suitsVectors(aliasing analysis.Aliasing) bool {
 	}
 	return len(accesses) <= maxAccesses && !slices.ContainsFunc(accesses, func(v ir.Value) bool {
 		// A vector access to exclusive memory may rewrite the bytes beside it, as if they were other lanes' copies.
-		if address, _ := s.AddressOf(v); s.accessCost(v) == ScatteredCost || f.At(v).Flags&ir.FlagExclusive != 0 && !address.IsScalar() {
+		if address, _ := s.AddressOf(v); s.isScattered(v) || f.At(v).Flags&ir.FlagExclusive != 0 && !address.IsScalar() {
 			return true
 		}
 		return f.Op(v) == ir.OpStore && slices.ContainsFunc(accesses, func(other ir.Value) bool { return s.mayMeet(v, other, aliasing) })

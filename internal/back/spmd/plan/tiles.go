@@ -67,17 +67,14 @@ func (p *Planner) chooseTile(each ir.Value, hasSerialCode bool) shape.Tile {
 		shape.Tile
 		time float64
 	}
-	if p.timing == nil {
-		p.timing = &timing{make([]ir.Value, p.f.Len()), make([]float64, p.f.Len()), make([]float64, p.f.Len())}
-	}
-	model := newCostModel(p.Capabilities, p.wholeVersion(square), each, p.timing)
-	best := choice{shape.OneVector, model.time(shape.OneVector)}
+	bodies := p.survey(p.wholeVersion(square), each)
+	best := choice{shape.OneVector, tileTime(bodies, shape.OneVector, p.Capabilities)}
 	bestWith := [abi.MaxParts + 1]choice{1: best} // by the number of parts
 	for _, t := range largerTiles {
 		if !p.fits(t, hasSerialCode) || !p.divides(t) || size*t.Parts() > maxTileSize {
 			continue
 		}
-		this := choice{t, model.time(t)}
+		this := choice{t, tileTime(bodies, t, p.Capabilities)}
 		if t.Wide == abi.MaxParts {
 			this.time *= longRowPenalty
 		}

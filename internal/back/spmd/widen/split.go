@@ -263,7 +263,7 @@ func (s *loopSplit) cost(batch []*chain) (cost float64) {
 		switch v := s.loop + ir.Value(i); {
 		case !needed || s.f.TypeOf(v) == ir.Void:
 		case s.f.Op(v) == ir.OpGather:
-			cost += plan.ScatteredCost
+			cost += plan.GatherCost * float64(s.f.TypeOf(v).Len())
 		case s.width(v) == 0 || s.f.Op(v) == ir.OpSplat:
 			cost += plan.ScalarCost
 		default:
