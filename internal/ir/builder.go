@@ -17,7 +17,7 @@ type Builder struct {
 	Plain bool  // append instructions exactly as asked: no folding or numbering
 
 	dead   bool
-	frames []frame
+	opened []openConstruct
 	exits  []exitNote
 	scopes []scopeState
 	scope  scopeID
@@ -64,7 +64,7 @@ func NewSizedBuilder(f *Func, sizeHint int) *Builder {
 
 // Finish ends the function, returning if control reaches here.
 func (b *Builder) Finish() *Func {
-	if len(b.frames) != 0 {
+	if len(b.opened) != 0 {
 		panic("ir: a construct is still open")
 	}
 	if b.Result == Void {

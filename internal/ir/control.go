@@ -3,7 +3,7 @@ package ir
 // Label names a construct that a Builder has open.
 type Label int32
 
-type frame struct {
+type openConstruct struct {
 	opener   Value // None if the construct is unreachable
 	outer    scopeID
 	cond     Value // of an if
@@ -24,18 +24,18 @@ func (b *Builder) enterScope() {
 	b.scopes = append(b.scopes, scopeState{merged: b.scope})
 }
 
-func (b *Builder) open(in Inst, operands []Value) (*frame, Label) {
-	fr := frame{outer: b.scope}
+func (b *Builder) open(in Inst, operands []Value) (*openConstruct, Label) {
+	c := openConstruct{outer: b.scope}
 	if !b.dead {
 		if in.Op == OpLoop {
-			fr.opener = b.pushList(in, operands)
+			c.opener = b.pushList(in, operands)
 		} else {
-			fr.opener = b.push(in)
+			c.opener = b.push(in)
 		}
 	}
 	b.enterScope()
-	b.frames = append(b.frames, fr)
-	return &b.frames[len(b.frames)-1], Label(len(b.frames) - 1)
+	b.opened = append(b.opened, c)
+	return &b.opened[len(b.opened)-1], Label(len(b.opened) - 1)
 }
 
 // Block opens a block.
@@ -53,39 +53,39 @@ func (b *Builder) If(cond Value) Label {
 		bits, constant = 0, true
 	}
 	if constant && !b.Plain {
-		fr, label := b.open(Inst{Op: OpBlock}, nil)
-		fr.needElse, fr.runsElse = true, live && bits == 0
+		c, label := b.open(Inst{Op: OpBlock}, nil)
+		c.needElse, c.runsElse = true, live && bits == 0
 		b.dead = b.dead || bits == 0
 		return label
 	}
-	fr, label := b.open(Inst{Op: OpIf, Args: [3]Value{cond}}, nil)
-	fr.cond, fr.needElse, fr.runsElse = cond, true, live
+	c, label := b.open(Inst{Op: OpIf, Args: [3]Value{cond}}, nil)
+	c.cond, c.needElse, c.runsElse = cond, true, live
 	b.assume(cond, true)
 	return label
 }
 
 // Else ends the first arm of the innermost construct, an if.
 func (b *Builder) Else() {
-	b.Break(Label(len(b.frames) - 1))
-	fr := &b.frames[len(b.frames)-1]
-	fr.needElse = false
-	b.dead = !fr.runsElse
-	if fr.opener != None && b.Op(fr.opener) == OpIf {
+	b.Break(Label(len(b.opened) - 1))
+	c := &b.opened[len(b.opened)-1]
+	c.needElse = false
+	b.dead = !c.runsElse
+	if c.opener != None && b.Op(c.opener) == OpIf {
 		b.scopes[b.scope].closed = true
 		b.enterScope()
-		at := b.push(Inst{Op: OpElse, Link: fr.opener})
-		b.Insts[fr.opener].Imm = uint64(at)
-		b.assume(fr.cond, false)
+		at := b.push(Inst{Op: OpElse, Link: c.opener})
+		b.Insts[c.opener].Imm = uint64(at)
+		b.assume(c.cond, false)
 	}
 }
 
 // Loop opens a loop whose parameters start as inits. Control that reaches its
 // End leaves the loop, so end the body with Continue.
 func (b *Builder) Loop(unrollHint int, inits ...Value) Label {
-	fr, label := b.open(Inst{Op: OpLoop, Imm: uint64(unrollHint)}, inits)
-	if fr.opener != None {
+	c, label := b.open(Inst{Op: OpLoop, Imm: uint64(unrollHint)}, inits)
+	if c.opener != None {
 		for i, v := range inits {
-			b.push(Inst{Op: OpParam, Type: b.TypeOf(v), Link: fr.opener, Imm: uint64(i)})
+			b.push(Inst{Op: OpParam, Type: b.TypeOf(v), Link: c.opener, Imm: uint64(i)})
 		}
 	}
 	return label
@@ -93,25 +93,25 @@ func (b *Builder) Loop(unrollHint int, inits ...Value) Label {
 
 // SetUnrollHint changes the hint of an open loop that control reaches.
 func (b *Builder) SetUnrollHint(loop Label, hint int) {
-	b.Insts[b.frames[loop].opener].Imm = uint64(hint)
+	b.Insts[b.opened[loop].opener].Imm = uint64(hint)
 }
 
 // Param returns parameter i of an open loop that control reaches.
-func (b *Builder) Param(loop Label, i int) Value { return b.frames[loop].opener + 1 + Value(i) }
+func (b *Builder) Param(loop Label, i int) Value { return b.opened[loop].opener + 1 + Value(i) }
 
 // Break leaves a construct. All of its breaks must give results of the same types.
 func (b *Builder) Break(target Label, results ...Value) {
 	if b.dead {
 		return
 	}
-	fr := &b.frames[target]
-	v := b.pushList(Inst{Op: OpBreak, Link: fr.opener}, results)
-	b.exits = append(b.exits, exitNote{v, fr.lastExit})
-	fr.lastExit = int32(len(b.exits))
-	if fr.needElse {
-		fr.inThen = true
+	c := &b.opened[target]
+	v := b.pushList(Inst{Op: OpBreak, Link: c.opener}, results)
+	b.exits = append(b.exits, exitNote{v, c.lastExit})
+	c.lastExit = int32(len(b.exits))
+	if c.needElse {
+		c.inThen = true
 	} else {
-		fr.inElse = true
+		c.inElse = true
 	}
 	b.dead = true
 }
@@ -125,7 +125,7 @@ func (b *Builder) BreakIf(cond Value, target Label, results ...Value) {
 
 // Continue restarts a loop.
 func (b *Builder) Continue(loop Label, params ...Value) {
-	b.terminate(Inst{Op: OpContinue, Link: b.frames[loop].opener}, params)
+	b.terminate(Inst{Op: OpContinue, Link: b.opened[loop].opener}, params)
 }
 
 // Return leaves the function, with its result if it has one.
@@ -150,44 +150,44 @@ func (b *Builder) terminate(in Inst, operands []Value) {
 // reaches End breaks with none. If no break is reachable there are no results,
 // and what follows is unreachable.
 func (b *Builder) End() []Value {
-	top := len(b.frames) - 1
-	if b.frames[top].needElse {
+	top := len(b.opened) - 1
+	if b.opened[top].needElse {
 		b.Else()
 	}
 	b.Break(Label(top))
-	fr := b.frames[top]
-	b.frames = b.frames[:top]
+	c := b.opened[top]
+	b.opened = b.opened[:top]
 	inner := b.scope
-	b.scope = fr.outer
-	if fr.opener == None {
+	b.scope = c.outer
+	if c.opener == None {
 		return nil
 	}
-	if results, ok := b.dissolve(&fr, inner); ok {
+	if results, ok := b.dissolve(&c, inner); ok {
 		return results
 	}
 
 	b.scopes[inner].closed = true
-	end := b.push(Inst{Op: OpEnd, Link: fr.opener})
-	b.Insts[fr.opener].Link = end
+	end := b.push(Inst{Op: OpEnd, Link: c.opener})
+	b.Insts[c.opener].Link = end
 	b.dead = false
-	if fr.lastExit == 0 {
+	if c.lastExit == 0 {
 		b.Unreachable()
 		return nil
 	}
-	results := append([]Value(nil), b.Operands(b.exits[fr.lastExit-1].inst)...)
+	results := append([]Value(nil), b.Operands(b.exits[c.lastExit-1].inst)...)
 	for i, v := range results {
-		results[i] = b.push(Inst{Op: OpResult, Type: b.TypeOf(v), Link: fr.opener, Imm: uint64(i)})
+		results[i] = b.push(Inst{Op: OpResult, Type: b.TypeOf(v), Link: c.opener, Imm: uint64(i)})
 	}
 	if b.Plain {
 		return results
 	}
 	for i := range results {
-		if v := b.soleResult(&fr, i); v != None {
+		if v := b.soleResult(&c, i); v != None {
 			results[i] = v
 		}
 	}
-	if fr.cond != None && fr.inThen != fr.inElse {
-		b.assume(fr.cond, fr.inThen)
+	if c.cond != None && c.inThen != c.inElse {
+		b.assume(c.cond, c.inThen)
 	}
 	return results
 }
@@ -202,13 +202,13 @@ func (b *Builder) EndValue(t Type) Value {
 
 // dissolve removes the brackets of a block that is left only at its very end,
 // or not at all.
-func (b *Builder) dissolve(fr *frame, inner scopeID) ([]Value, bool) {
-	if b.Plain || b.Op(fr.opener) != OpBlock {
+func (b *Builder) dissolve(c *openConstruct, inner scopeID) ([]Value, bool) {
+	if b.Plain || b.Op(c.opener) != OpBlock {
 		return nil, false
 	}
 	var results []Value
-	if fr.lastExit != 0 {
-		exit := b.exits[fr.lastExit-1]
+	if c.lastExit != 0 {
+		exit := b.exits[c.lastExit-1]
 		if exit.prev != 0 || b.resolve(b.notes[exit.inst].scope) != inner {
 			return nil, false
 		}
@@ -216,16 +216,16 @@ func (b *Builder) dissolve(fr *frame, inner scopeID) ([]Value, bool) {
 		b.Insts[exit.inst] = Inst{}
 		b.dead = false
 	}
-	b.Insts[fr.opener] = Inst{}
-	b.scopes[inner].merged = fr.outer
+	b.Insts[c.opener] = Inst{}
+	b.scopes[inner].merged = c.outer
 	return results, true
 }
 
 // soleResult returns the value from outside the construct that all its breaks
 // give as result i, if there is one.
-func (b *Builder) soleResult(fr *frame, i int) Value {
+func (b *Builder) soleResult(c *openConstruct, i int) Value {
 	sole := None
-	for at := fr.lastExit; at != 0; at = b.exits[at-1].prev {
+	for at := c.lastExit; at != 0; at = b.exits[at-1].prev {
 		switch v := b.Operands(b.exits[at-1].inst)[i]; {
 		case sole == None || b.Op(sole) == OpUndef:
 			sole = v

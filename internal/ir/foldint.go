@@ -54,7 +54,8 @@ func (f *Func) knownZeros(v Value, depth int) uint64 {
 		return atMost(64)
 	case OpShl, OpShrU:
 		n, ok := f.ConstBits(in.Args[1])
-		if n %= uint64(in.Type.Bits()); ok && in.Op == OpShl {
+		n %= uint64(in.Type.Bits())
+		if ok && in.Op == OpShl {
 			return all &^ (^of(0) << n)
 		} else if ok {
 			return all &^ (all &^ of(0) >> n)

@@ -23,7 +23,8 @@ func Parse(text string) (m *Module, err error) {
 	}
 	// Headers come first, since a call may come before its callee.
 	for i, words := range lines {
-		if p.line = i + 1; len(words) > 0 {
+		p.line = i + 1
+		if len(words) > 0 {
 			p.header(words)
 		}
 	}
@@ -216,7 +217,8 @@ func (p *parser) instHead(words []string) (Inst, []string) {
 	}
 	words = words[1:]
 	if len(words) > 0 {
-		if in.Type, ok = typeNamed(words[0]); ok {
+		in.Type, ok = typeNamed(words[0])
+		if ok {
 			words = words[1:]
 		}
 	}

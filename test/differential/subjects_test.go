@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 type subjects [][]*device
 
 // forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
-var forcedVectors = map[abi.Strategy]int{abi.PrefetchSteps: 1, abi.ScatterByLane: 2, abi.OtherPrefetch: 4}
+var forcedVectors = map[abi.Strategy]int{abi.OnlyVectors: 1, abi.ScatterByLane: 2, abi.OtherPrefetch: 4}
 
 // interpretedSuffix ends the name of a device that interprets vector IR.
 const interpretedSuffix = "-vector-ir"

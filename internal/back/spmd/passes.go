@@ -32,8 +32,6 @@ func (r *results) passes() pass.Table {
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return lower.Specialise(f, s) }),
 		},
 		opt.Refine(opts),
-		opt.ShareMajorities.If(!s.TernaryLogic),
-		opt.Shorten,
 		{Name: "words", Needs: forms{opt.Scalar}, Leaves: forms{target.Words}, Run: pass.Simple(lower.ToWords)},
 		{
 			Name: "offsets", Needs: forms{target.Words}, Leaves: forms{offsets}, Ends: forms{opt.Hoisted},
@@ -42,8 +40,6 @@ func (r *results) passes() pass.Table {
 		opt.Clean(opts),
 		opt.Hoist(opts),
 		opt.Sink(opts),
-		{Name: "split", Optional: true, Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Registers, false) })},
-		{Name: "chains", Optional: true, Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.BatchChains(f, s.Registers/2) })},
 		{Name: "arrange", KernelOnly: true, Needs: forms{specialised, offsets}, Leaves: forms{arranged}, Run: pass.Simple(r.arrange)},
 		{
 			Name: "private", Needs: forms{offsets, arranged, opt.Promoted}, Leaves: forms{placed},
@@ -60,7 +56,7 @@ func (r *results) passes() pass.Table {
 		}.If(s.Turns),
 		{
 			Name: "split", Optional: true, Needs: forms{target.NativeVectors, opt.Promoted},
-			Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Registers, true) }),
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Registers) }),
 		},
 	}
 }

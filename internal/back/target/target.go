@@ -24,8 +24,6 @@ type Capabilities struct {
 	Scatter bool
 	// WideShuffles says that one instruction can take any lanes of two vectors.
 	WideShuffles bool
-	// TernaryLogic says that one instruction computes any bitwise function of three values.
-	TernaryLogic bool
 }
 
 // The forms that the vectoriser leaves, and a machine back end needs.

@@ -53,12 +53,12 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "uchar3 reversed", body: "vstore3(vload3(n - x, (global uchar *)b), n - x, (global uchar *)a);", note: "strided", absent: gathers},
 		{name: "clamped uchar3", body: "a[x] = dot(convert_float3(vload3(clamp(x - 1, 0, n), (global uchar *)b)), 1);", note: "strided when a test"},
 		{name: "mended index", body: "int i = x - 4; if (i < 0 || i >= n) do i = i < 0 ? -i : 2 * n - 1 - i; while (i < 0 || i >= n); a[x] = b[i];",
-			note: "load is contiguous\n", spills: true},
+			note: "contiguous when a test", spills: true},
 		{name: "reversed", body: "a[x] = b[n - x];", absent: gathers},
 		{name: "clamped", body: "a[x] = b[clamp(x - 1, 0, n)];", note: "contiguous when a test"},
 		{name: "reflected", body: "int i = abs(x - 2); a[x] = b[i < n ? i : 2 * n - 2 - i];", note: "contiguous when a test"},
 		{name: "clipped window", body: "float s = 0; for (int i = max(x - n, 0); i <= x + n; i++) s += b[i] * c[i - x + n]; a[x] = s;",
-			note: "a test before the loop", absent: "turns", spills: true},
+			note: "one vector's worth", absent: "turns", spills: true},
 		{name: "warp ids", body: "a[x] = b[lid & 31] + c[lid >> 5];", absent: gathers + " test"},
 		{name: "grid stride", body: "for (int i = x; i < n; i += get_global_size(0)) a[i] += 1;", absent: gathers},
 		{name: "stepped pointer", body: "global float *p = b + x; float s = 0; for (int i = 0; i < n; i++, p += n) s += *p; a[x] = s;", absent: gathers},
@@ -162,12 +162,6 @@ func TestTrialDivisionMayBeSerial(t *testing.T) {
 	}
 }
 
-func TestAGridStrideLoopCanPrefetchItsSteps(t *testing.T) {
-	const source = `kernel void k(global float *a, int n) { for (int i = get_global_id(0); i < n; i += get_global_size(0)) a[i] += 1; }`
-	if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.PrefetchSteps}, source); !strings.Contains(e.IR, "prefetch") {
-		t.Errorf("nothing is prefetched:\n%s", e.IR)
-	}
-}
 
 func TestATileOfBytesSharesOnePageTest(t *testing.T) {
 	const source = `kernel void k(global uchar *text, global int *out, int n) { int x = get_global_id(0); if (out[x]) out[x] = text[x] * n; }`

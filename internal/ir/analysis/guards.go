@@ -101,6 +101,9 @@ type IDBound struct {
 	IsInclusive, IsSigned, IsExact bool
 }
 
+// maxBounds keeps generated code, with its thousands of tests, cheap to compile and to launch.
+const maxBounds = 8
+
 // IDBounds returns what the guards of a region say about the answers to one query.
 // They look through changes of width, so they hold only where ids fit in 31 bits.
 func IDBounds(f *ir.Func, from, to ir.Value, query ir.Query) (bounds []IDBound) {
@@ -108,11 +111,12 @@ func IDBounds(f *ir.Func, from, to ir.Value, query ir.Query) (bounds []IDBound) 
 		for f.Op(b.ID).IsResize() && f.TypeOf(b.ID).Bits() >= 32 {
 			b.ID = f.At(b.ID).Args[0]
 		}
-		if f.At(b.ID).Asks(query) {
+		if f.At(b.ID).Asks(query) && len(bounds) < maxBounds {
 			bounds = append(bounds, b)
 		}
 	}
-	for _, guard := range Guards(f, from, to) {
+	guards := Guards(f, from, to)
+	for _, guard := range guards[:min(len(guards), maxBounds)] {
 		for _, term := range Implied(f, f.At(guard.If).Cond(), guard.Way) {
 			if c, ok := AsComparison(f, term, guard.Way); ok {
 				add(IDBound{ID: c.Low, Bound: c.High, IsInclusive: c.IsInclusive, IsSigned: c.IsSigned})

@@ -74,15 +74,10 @@ func Refine(opts Options) pass.Pass {
 	}}
 }
 
-// These rows also appear in the tables of the back ends. Each is explained in the file of its name.
-var (
-	// Promote repeats, since a variable may have held another's address.
-	Promote = pass.Pass{Name: "promote", Leaves: forms{Promoted}, Repeats: pass.UntilDone, Run: pass.Simple(promote)}
-	// Shorten lets the processor overlap long sums.
-	Shorten = pass.Pass{Name: "shorten", Optional: true, Run: pass.Simple(shorten)}
-	// ShareMajorities is for processors without three-way logic.
-	ShareMajorities = pass.Pass{Name: "majority", Optional: true, Run: pass.Simple(shareMajorities)}
-)
+// The rows below also appear in the tables of the back ends. Each is explained in the file of its name.
+
+// Promote turns private variables into values. It repeats, since one may have held another's address.
+var Promote = pass.Pass{Name: "promote", Leaves: forms{Promoted}, Repeats: pass.UntilDone, Run: pass.Simple(promote)}
 
 // Clean removes dead code, redundant loads and small branches.
 func Clean(opts Options) pass.Pass {

@@ -22,7 +22,7 @@ func TestPasses(t *testing.T) {
 			case "prepare":
 				m = Prepare(m, len(m.Funcs)-1, opts)
 			default:
-				all := append(preparation(opts, nil), Refine(opts), Sink(opts), Shorten, ShareMajorities, pass.Pass{Name: "sweep", Run: pass.Simple(Sweep)})
+				all := append(preparation(opts, nil), Refine(opts), Sink(opts), pass.Pass{Name: "sweep", Run: pass.Simple(Sweep)})
 				m = passtest.Apply(t, all, word, m)
 			}
 		}

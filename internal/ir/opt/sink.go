@@ -11,9 +11,8 @@ import (
 const maxSinkLoop = 2000
 
 // sink keeps in a variable what a loop stores at one address on every trip, as
-// in sum[i] += x[j], and stores it once, after the loop. It needs rotated
-// loops, hoisted addresses and scalar accesses. If another load may read that
-// place, the stores stay, and only the loads go.
+// in sum[i] += x[j], and stores it once, after the loop. Textbooks call this scalar
+// promotion. It needs rotated loops and hoisted addresses, and leaves a variable for promote.
 //
 //	loop { a = load p; store p, a+x }  =>  v = load p; loop { v = v+x }; store p, v
 func sink(f *ir.Func, opts Options) *ir.Func {
@@ -31,16 +30,14 @@ func sink(f *ir.Func, opts Options) *ir.Func {
 		return f
 	}
 	r, variables := ir.NewRewriter(f), make([]ir.Value, f.Len()) // by access
-	stays := make([]bool, f.Len())
 	r.Visit = func(v ir.Value) bool {
 		switch in := f.At(v); {
 		case variables[v] != ir.None && in.Op == ir.OpLoad:
 			r.Set(v, r.Load(in.Type, variables[v], 1, 0))
 		case variables[v] != ir.None:
 			r.Store(variables[v], r.Get(in.Stored()), 1, 0)
-			return !stays[v]
 		case cells[v] != nil:
-			sinkFrom(r, v, cells[v], variables, stays)
+			sinkFrom(r, v, cells[v], variables)
 		default:
 			return false
 		}
@@ -53,10 +50,9 @@ func sink(f *ir.Func, opts Options) *ir.Func {
 type cell struct {
 	store    ir.Value // the first, which happens whenever the loop runs
 	accesses []ir.Value
-	watched  bool // by a load from another address
 }
 
-func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value, stays []bool) {
+func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value) {
 	f := r.Src
 	// An outer loop may have taken a cell already.
 	cells = slices.DeleteFunc(cells, func(c cell) bool { return variables[c.store] != ir.None })
@@ -69,21 +65,18 @@ func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value,
 		}
 		r.Store(variable, initial, 1, 0)
 		for _, access := range c.accesses {
-			variables[access], stays[access] = variable, c.watched
+			variables[access] = variable
 		}
 	}
 	r.Copy(loop)
 	for _, c := range cells {
-		if c.watched {
-			continue
-		}
 		store := f.At(c.store)
 		r.Pos = store.Pos
 		r.Store(r.Get(store.Address()), r.Load(f.AccessType(c.store), variables[c.store], 1, 0), store.Align(), store.Flags)
 	}
 }
 
-// findCells returns the places that a loop is sure to store at, and stores at by no other address.
+// findCells returns the places that a loop is sure to store at, and reaches by no other address.
 func findCells(f *ir.Func, loop ir.Value, a analysis.Aliasing) (cells []cell) {
 	var accesses, stores []ir.Value
 	var clobbered analysis.Spaces
@@ -120,19 +113,12 @@ nextStore:
 				continue
 			}
 			earlier := access < store && slices.Contains(stores, access) // has made this cell already
-			switch same := other == at && f.AccessType(access) == t; {
-			case f.At(access).IsVolatile() || earlier || !same && f.Op(access) == ir.OpStore:
+			if f.At(access).IsVolatile() || earlier || other != at || f.AccessType(access) != t {
 				continue nextStore
-			case same:
-				c.accesses = append(c.accesses, access)
-			default:
-				c.watched = true
 			}
+			c.accesses = append(c.accesses, access)
 		}
-		// An inner loop may be able to do without the stores too.
-		if !c.watched || c.accesses[0] != store && !analysis.Contains(f, loop+1, f.End(loop), ir.OpLoop) {
-			cells = append(cells, c)
-		}
+		cells = append(cells, c)
 	}
 	return cells
 }

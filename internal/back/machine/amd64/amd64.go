@@ -42,7 +42,7 @@ func (t Target) Capabilities() target.Capabilities {
 	}
 	return target.Capabilities{
 		Lanes: t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
-		FastMaskedStores: true, NarrowMasks: true, Scatter: true, WideShuffles: true, TernaryLogic: true,
+		FastMaskedStores: true, NarrowMasks: true, Scatter: true, WideShuffles: true,
 	}
 }
 

@@ -79,7 +79,6 @@ const (
 	HalfTiles
 	QuarterTiles
 	OtherPrefetch // loads fetch what later tiles will want if usually they would not, and the reverse
-	PrefetchSteps // loads fetch what later steps of their loop will want
 	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
@@ -94,7 +93,7 @@ const (
 func (s Strategy) String() string {
 	return [NumStrategies]string{
 		"usual", "only-vectors", "serial-loops", "serial-phases", "double-tiles", "half-tiles", "quarter-tiles",
-		"other-prefetch", "prefetch-steps", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
+		"other-prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 

@@ -7,34 +7,35 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// splitAtBarriers returns a function for a whole work-group. Constructs that
-// hold a barrier run once for the group; each run of instructions between them
-// goes in an eachItem loop, which does the barrier's job.
+// SplitAtBarriers returns a function for a whole work-group. It needs private arrays in scratch memory.
+// Constructs that hold a barrier run once for the group. The instructions between them are a
+// phase, and go in an ir.EachItem loop: its end does the barrier's job. With no barrier there is one phase.
 //
 //	loop { A; barrier; B }   =>   loop { each { A }; each { B } }
 //
-// A value that a later run needs is computed once if uniform, computed again
+// A value that a later phase needs is computed once if uniform, computed again
 // if it follows cheaply from the ids, and else kept in an array.
 //
 // Work-items may leave a group-level construct at different times, as with a
 // return before a barrier. Each then notes what it waits for, and sits out the
-// runs until the group gets there: masks, one level up.
+// phases until the group gets there: masks, one level up.
 //
 // The map gives the strides that values loaded from those arrays had.
 func SplitAtBarriers(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) (*ir.Func, map[ir.Value]int64) {
 	r := ir.NewRewriter(f)
-	if !a.Barriers || a.Turns {
+	if !a.Barriers || a.Turns { // sub-groups that take turns pause at the barriers instead
 		r.Loop(ir.EachItem)
 		r.Range(1, f.Terminator(f.Len()))
 		r.End()
 		return r.Finish(), nil
 	}
 	// A value is uniform here only if the whole group shares it.
-	t := shape.TilingOf(a, shape.OneVector)
+	structure := analysis.Of(f)
+	t := shape.TilingOf(a, shape.AlignmentsOf(structure, a.Setting), shape.OneVector)
 	for dim := range t.IDDims {
 		t.IDDims[dim] = shape.Across | shape.Down
 	}
-	s := &splitter{Rewriter: r, Shapes: shape.Analyse(analysis.Of(f), t), arrangement: a, scratch: scratch, strides: map[ir.Value]int64{}, skip: -1}
+	s := &splitter{Rewriter: r, Shapes: shape.Analyse(structure, t), arrangement: a, scratch: scratch, strides: map[ir.Value]int64{}, skip: -1}
 	s.survey()
 	s.Visit = s.visitInPhase
 	s.active = s.NewVariable()
@@ -59,13 +60,13 @@ type splitter struct {
 	inPhase     bool
 	phaseLabel  ir.Label
 	phaseNumber int32
-	exported    []ir.Value // uniform values that the open run has stored
-	parked      bool       // the open run has made some work-item wait
+	exported    []ir.Value // uniform values that the open phase has stored
+	parked      bool       // the open phase has made some work-item wait
 
 	skip    ir.Label // where the group goes when all of it waits; -1 if none can
 	mayWait bool
 	waits   int64    // the array of what each work-item waits for
-	active  ir.Value // a variable: some work-item has come through the last run
+	active  ir.Value // a variable: some work-item has come through the last phase
 }
 
 func (s *splitter) element(array int64, t ir.Type) ir.Value {
@@ -98,6 +99,7 @@ func (s *splitter) openPhase(place ir.Value) {
 	}
 }
 
+// closePhase ends the loop, and lets the group read the uniform values that it has stored.
 func (s *splitter) closePhase() {
 	if !s.inPhase {
 		return
@@ -156,7 +158,7 @@ func (s *splitter) sequence(from, to ir.Value) {
 	}
 }
 
-// run translates instructions without a barrier, leaving their loop open.
+// stretch translates instructions without a barrier, leaving their loop open.
 func (s *splitter) stretch(from, to ir.Value) {
 	f := s.Src
 	for v := from; v < to; v = f.Next(v) {
@@ -170,6 +172,7 @@ func (s *splitter) stretch(from, to ir.Value) {
 			continue
 		}
 		s.openPhase(ir.None)
+		// Inputs are fetched outside any construct, so that all the rest of the phase can see them.
 		next := f.Next(v)
 		for inner := v; inner < next; inner++ {
 			for _, a := range f.Operands(inner) {
@@ -192,7 +195,7 @@ func (s *splitter) stretch(from, to ir.Value) {
 	}
 }
 
-// visitInPhase deals with an exit from inside a run to a group-level construct.
+// visitInPhase deals with an exit from inside a phase to a group-level construct.
 func (s *splitter) visitInPhase(v ir.Value) bool {
 	in := s.Src.At(v)
 	if !in.Op.IsExit() || !s.groupLevel[in.Target()] {
@@ -216,6 +219,7 @@ func (s *splitter) waitPlace(exit ir.Value) ir.Value {
 	return s.Src.End(s.Src.At(exit).Target())
 }
 
+// exit translates an exit that is at group level.
 func (s *splitter) exit(v ir.Value) {
 	in := s.Src.At(v)
 	s.pass(v, false)
@@ -247,6 +251,7 @@ func (s *splitter) maskedRegion(from, to, anyActive ir.Value) {
 	s.skip, s.mayWait = outer, true
 }
 
+// construct translates one that holds a barrier.
 func (s *splitter) construct(c ir.Value) {
 	f, in := s.Src, s.Src.At(c)
 	waitedBefore := s.mayWait || s.parked
@@ -264,7 +269,7 @@ func (s *splitter) construct(c ir.Value) {
 		}
 	}
 	switch {
-	case divergent:
+	case divergent: // the group does one arm while the others wait for the else, and then the other arm
 		s.openPhase(ir.None)
 		s.If(s.fetch(in.Args[0]))
 		s.Store(s.active, s.Truth(true), 1, 0)
@@ -298,6 +303,7 @@ func (s *splitter) construct(c ir.Value) {
 		region(c+1, f.End(c))
 		s.End()
 	}
+	// Those that left early go on from here, unless the kernel ends anyway.
 	if isMasked && f.Op(f.Next(c)) != ir.OpReturn {
 		if anyActive := s.resume(f.End(c)); s.Leaks(c) {
 			s.BreakIf(s.Not(anyActive), s.skip)

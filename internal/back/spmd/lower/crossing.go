@@ -14,29 +14,30 @@ const (
 	maxAffineRepeatCost = 40
 )
 
-// crossing is how values get from one run of a barrier kernel to another. All
+// crossing is how values get from one phase of a barrier kernel to another. All
 // slices are by value of the old function.
 type crossing struct {
 	groupLevel []bool // barriers, the constructs around them, and the terminators of their regions
 	// direct marks a masked block that work-items leave early only in its last
-	// run. Nothing happens while they wait, so they need not.
+	// phase. Nothing happens while they wait, so they need not.
 	direct   []bool
 	anyWaits bool
 
-	hoisted    []bool // computed once for the group, before its run
-	repeatable []bool // computed in each run that uses it
-	needed     []bool // by another run, or by the group
+	hoisted    []bool // computed once for the group, before its phase
+	repeatable []bool // computed in each phase that uses it
+	needed     []bool // by another phase, or by the group
 	lastUse    []ir.Value
-	phaseOf    []ir.Value // the group-level instruction that ends its run
+	phaseOf    []ir.Value // the group-level instruction that ends its phase
 
 	shared    []bool     // the rewriter has its group-level value
-	fetchedIn []int32    // else the run for which the rewriter has its value
+	fetchedIn []int32    // else the phase for which the rewriter has its value
 	variables []ir.Value // where a uniform value is stored
 	arrays    []int64    // where any other is
 	passedTo  []ir.Value // a loop parameter whose array it may share
 	busyUntil []ir.Value // by loop parameter: the last use of the latest value to share its array
 }
 
+// survey decides how each value crosses.
 func (s *splitter) survey() {
 	f, n := s.Src, s.Src.Len()
 	s.crossing = crossing{
@@ -47,6 +48,7 @@ func (s *splitter) survey() {
 	}
 	s.findGroupLevel()
 
+	// First, what need not be kept.
 	cost := make([]int, n)
 	for v := range n {
 		in := f.At(v)
@@ -68,9 +70,11 @@ func (s *splitter) survey() {
 		}
 	}
 
+	// Then what is needed, from the end, since computing a value again needs its operands again.
 	for v := n - 1; v > 0; v-- {
 		for i, a := range f.Operands(v) {
-			if s.lastUse[a] = max(s.lastUse[a], v); s.repeatable[v] {
+			s.lastUse[a] = max(s.lastUse[a], v)
+			if s.repeatable[v] {
 				s.lastUse[a] = max(s.lastUse[a], s.lastUse[v])
 			}
 			byGroup := s.groupLevel[v] && (f.Op(v) == ir.OpIf || s.Of[a].IsUniform())
@@ -160,7 +164,7 @@ func (s *splitter) variableOf(v ir.Value) ir.Value {
 	return s.variables[v]
 }
 
-// fetch makes an old value available in the open run.
+// fetch makes an old value available in the open phase.
 func (s *splitter) fetch(v ir.Value) ir.Value {
 	f := s.Src
 	if f.Op(v).IsFloating() || s.shared[v] || s.fetchedIn[v] == s.phaseNumber && s.Visible(s.Get(v)) {
@@ -196,7 +200,7 @@ func (s *splitter) save(v, x ir.Value) {
 	s.Store(s.element(s.arrayOf(v), t), s.Convert(ir.OpZExt, t, x), t.Size(), ir.FlagExclusive)
 }
 
-// export stores a value that the open run has just computed.
+// export stores a value that the open phase has just computed.
 func (s *splitter) export(v ir.Value) {
 	if s.Of[v].IsUniform() {
 		s.exported = append(s.exported, v)

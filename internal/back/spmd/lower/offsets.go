@@ -10,9 +10,9 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// NarrowOffsets rewrites the address of each access as
+// NarrowOffsets needs scalar accesses, and rewrites the address of each as
 //
-//	ptradd (ptradd root offset) constant
+//	ptradd (ptradd root offset) constant       a[(long)(i + 1)]  =>  (a + (i << 2)) + 4
 //
 // with an i32 offset. Objects are smaller than 2 GiB, so the true offset of a
 // valid access fits, and computing it modulo 2^32 is exact however the source
@@ -47,6 +47,7 @@ type narrower struct {
 // rootedPointer is a pointer as an access may take it.
 type rootedPointer struct{ root, offset ir.Value }
 
+// isSmall reports whether a pointer is into an object of under 2 GiB. One made from a number may be anywhere.
 func (n *narrower) isSmall(f *ir.Func, root ir.Value) bool {
 	in := f.At(root)
 	if in.Op == ir.OpConst || in.Op == ir.OpIntToPtr {
@@ -76,7 +77,8 @@ func (n *narrower) findRoots(f *analysis.Func) {
 					root = several
 				}
 				if old := n.roots[v]; root != ir.None && root != old && old != several {
-					if changed = true; old != ir.None {
+					changed = true
+					if old != ir.None {
 						root = several
 					}
 					n.roots[v] = root
@@ -129,7 +131,8 @@ const maxChain = 32
 // shortenChain makes one step of a long run of them, and reports whether it did.
 func (n *narrower) shortenChain(v ir.Value) bool {
 	in := n.Src.At(v)
-	if n.chains[v] = n.chains[in.Args[0]] + 1; n.chains[v] < maxChain {
+	n.chains[v] = n.chains[in.Args[0]] + 1
+	if n.chains[v] < maxChain {
 		return false
 	}
 	n.chains[v] = 0
@@ -168,6 +171,7 @@ func (n *narrower) passed(v ir.Value) []ir.Value {
 	return operands
 }
 
+// receive pairs the parameters or results that have a root with the offsets that passed has added.
 func (n *narrower) receive(from, to ir.Value, offset func(i int) ir.Value) {
 	for v, i := from, 0; v < to && n.Reachable(); v++ {
 		if root := n.roots[v]; root != ir.None && !n.Drop[v] {
@@ -196,6 +200,7 @@ func (n *narrower) emitSum(s sum) ir.Value {
 	return n.BinaryInt(ir.OpAdd, n.emitTerms(s.terms), s.constant)
 }
 
+// decompose takes a pointer of the new function apart.
 func (n *narrower) decompose(ptr ir.Value) (root ir.Value, offset sum) {
 	for {
 		if p, known := n.lookUp(ptr); known {
@@ -219,6 +224,7 @@ func (n *narrower) address(ptr ir.Value) ir.Value {
 	if !n.isSmall(n.Func, root) || offset.wild { // let a wild one fault, and not wrap to a valid place
 		return ptr
 	}
+	// As much of the element's size as is exact becomes a final shift.
 	scale := bits.TrailingZeros64(uint64(offset.inexact) | abi.MaxScale)
 	constant := offset.constant << (32 - scale) >> (32 - scale)
 	if constant < -abi.MaxDisplacement || constant > abi.MaxDisplacement {
@@ -297,6 +303,7 @@ func (n *narrower) level(x ir.Value, depth int) (level int) {
 	return level
 }
 
+// emitTerms adds the terms that change least first, so that hoist can take partial sums out of loops.
 func (n *narrower) emitTerms(terms []term) ir.Value {
 	const levelDepth = 2
 	level := func(t term) int { return n.level(t.value, levelDepth) }

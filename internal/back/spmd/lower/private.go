@@ -7,9 +7,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-// From placeSlots on, slot 0 stands for the thread's block, and any other is a
-// variable of opt.NewVariable that holds a uniform value.
-
+// workspace returns the address of the thread's workspace. From PlacePrivate on, slot 0
+// stands for that, and any other is from ir.Builder.NewVariable and holds a uniform value.
 func workspace(b *ir.Builder) ir.Value { return b.SlotAddr(0) }
 
 // slotPlace is where the work-items' copies of a private variable are.
@@ -24,9 +23,11 @@ type slotPlace struct {
 	offset, size int64 // of the first copy
 }
 
-// placeSlots gives each work-item's private variables a place in the scratch
+// PlacePrivate gives each work-item's private variables a place in the scratch
 // memory: for a whole group if they may have to outlive a pause, and else
-// for one tile. It needs the addresses that narrowOffsets leaves.
+// for one tile. It needs the addresses that NarrowOffsets leaves.
+//
+//	array[i]   =>   scratch[i*copies + the work-item's place]
 func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func {
 	isKernel := f.Kernel != nil
 	places := surveySlots(f)
@@ -88,6 +89,7 @@ func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func 
 	return opt.Sweep(r.Run())
 }
 
+// surveySlots returns nil if no slot is used.
 func surveySlots(f *ir.Func) []slotPlace {
 	places, used := make([]slotPlace, len(f.Slots)), false
 	for v := ir.None; v < f.Len() && len(places) > 0; v++ {
@@ -105,7 +107,7 @@ func surveySlots(f *ir.Func) []slotPlace {
 				size := int64(f.AccessType(v).Size())
 				place.mixed = place.mixed || place.granule != 0 && place.granule != size
 				place.granule = max(place.granule, size)
-				place.escapes = place.escapes || int64(in.Align()) < size
+				place.escapes = place.escapes || int64(in.Align()) < size // it might straddle two pieces
 			default:
 				place.escapes = true
 			}

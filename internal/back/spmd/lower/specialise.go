@@ -1,3 +1,14 @@
+// Package lower brings a prepared kernel to the simple form that the rest of the vectoriser works on.
+//
+// Its passes take code for one work-item and leave code for one work-item, with the same results. In order:
+//
+//	Specialise       what the launch fixes is constant
+//	ToWords          arithmetic has 32 or 64 bits, and accesses are scalar
+//	NarrowOffsets    an address is a root plus a 32-bit offset
+//	PlacePrivate     private arrays are in scratch memory
+//	SplitAtBarriers  loops over the work-items stand for the barriers
+//
+// Each is about linear in the instructions.
 package lower
 
 import (
@@ -8,14 +19,15 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// After specialise, three queries mean something else:
+// Specialise replaces what the variant knows by constants, and work-item ids by 32-bit values where they fit.
 //
-//   - LocalID is the place in the group as it is run (compiler.group);
+//	local_size:0 * n   =>   64 * 7
+//
+// After it, three queries mean something else:
+//
+//   - LocalID is the place in the group as it is run: see abi.Setting.Group;
 //   - GlobalID, unless the kernel is flat, is that of the group's first work-item;
 //   - LocalID in abi.TileDim is the place in the tile.
-
-// specialise replaces what the variant knows by constants, and work-item ids
-// by 32-bit values where they fit.
 func Specialise(f *ir.Func, s *abi.Setting) *ir.Func {
 	r := ir.NewRewriter(f)
 	known := func(v ir.Value) (uint64, bool) {
@@ -37,7 +49,7 @@ func Specialise(f *ir.Func, s *abi.Setting) *ir.Func {
 			if bits, ok := known(in.Args[0]); ok {
 				x = r.Const(ir.I32, bits)
 			}
-		case ir.OpLoad:
+		case ir.OpLoad: // of an image's channel order, or the channel type after it
 			base, offset := analysis.SplitOffset(f, in.Args[0])
 			offset -= int64(unsafe.Offsetof(ir.ImageDescriptor{}.Order))
 			if f.Op(base) == ir.OpImageData && in.Type == ir.I32 && (offset == 0 || offset == 4) {
@@ -94,6 +106,7 @@ func localID(b *ir.Builder, s *abi.Setting, dim int) ir.Value {
 	return b.SmallWorkItem(ir.LocalID, dim, s.Group[dim]-1)
 }
 
+// originalLocalID returns the id that the source asks for, which in a folded group takes a division.
 func originalLocalID(b *ir.Builder, s *abi.Setting, dim int) ir.Value {
 	if !s.IsFolded() {
 		return localID(b, s, dim)

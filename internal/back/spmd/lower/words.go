@@ -6,12 +6,14 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// toWords leaves only arithmetic on 32 and 64 bits, and only scalar accesses.
+// ToWords needs scalar arithmetic. It leaves only 32 and 64 bits, and only scalar accesses.
 // An 8- or 16-bit integer is carried in an i32 with unspecified upper bits, and
 // has its own type only next to a load, store or half conversion. A vector of
 // them moves as whole words. A called function takes each component as a
 // parameter, and the components of its result are extracted straight after the
 // call, so no short vector outlives an instruction. Returns become breaks.
+//
+//	%v = load i8x2 %p; maxu i8 %v.0 %v.1   =>   %w = zext (load i16 %p); maxu i32 (%w & 255) (%w >> 8)
 //
 // The vectoriser puts neighbouring accesses together again, whether they came
 // from vectors, struct fields or an unrolled loop.
@@ -24,16 +26,16 @@ func ToWords(f *ir.Func) *ir.Func {
 		w.Params = nil
 	}
 	for i, t := range f.Params {
-		var parts []ir.Value
+		var components []ir.Value
 		for j := range t.Len() {
 			if isKernel {
-				parts = append(parts, w.widened(w.Extract(w.Arg(i), j)))
+				components = append(components, w.widened(w.Extract(w.Arg(i), j)))
 			} else {
 				w.Params = append(w.Params, abi.InRegister(t.Elem()))
-				parts = append(parts, w.Arg(len(w.Params)-1))
+				components = append(components, w.Arg(len(w.Params)-1))
 			}
 		}
-		args[i] = w.Build(parts...)
+		args[i] = w.Build(components...)
 	}
 	body := w.Block()
 	w.Visit = func(v ir.Value) bool {
@@ -48,8 +50,8 @@ func ToWords(f *ir.Func) *ir.Func {
 		return true
 	}
 	w.Range(1, f.Len())
-	if parts := w.End(); len(parts) > 0 {
-		w.Return(w.Build(parts...))
+	if values := w.End(); len(values) > 0 {
+		w.Return(w.Build(values...))
 	}
 	return w.Finish()
 }
@@ -114,6 +116,7 @@ func (w wordRewriter) visit(v ir.Value) bool {
 	return true
 }
 
+// arithmetic extends operands only for the operations whose low bits depend on the upper ones.
 func (w wordRewriter) arithmetic(in ir.Inst) ir.Value {
 	old, t := in.Args, in.Type
 	bits := int64(t.Bits())
@@ -146,14 +149,14 @@ func (w wordRewriter) arithmetic(in ir.Inst) ir.Value {
 	case ir.OpClz:
 		return w.BinaryInt(ir.OpAdd, w.Unary(ir.OpClz, w.extended(old[0], false)), bits-32)
 	case ir.OpCtz:
-		in.Args[0] = w.BinaryInt(ir.OpOr, in.Args[0], 1<<bits)
+		in.Args[0] = w.BinaryInt(ir.OpOr, in.Args[0], 1<<bits) // so that zero gives the narrow width
 	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
 		signed := in.Op == ir.OpSExt
 		if in.Op != ir.OpTrunc {
 			extend(signed)
 		}
 		return w.Resize(in.Args[0], in.Type, signed)
-	case ir.OpFToU:
+	case ir.OpFToU: // every narrow result fits, and processors convert to signed faster
 		in.Op = ir.OpFToS
 	case ir.OpHalfToFloat:
 		in.Args[0] = w.Resize(in.Args[0], ir.I16, false)
@@ -176,15 +179,15 @@ func eachPiece(t ir.Type, align int, visit func(piece ir.Type, offset int64, ali
 }
 
 func (w wordRewriter) load(in *ir.Inst) ir.Value {
-	var parts []ir.Value
+	var components []ir.Value
 	eachPiece(in.Type, in.Align(), func(piece ir.Type, offset int64, align int) {
 		word := w.widened(w.Load(piece, w.PtrOffset(w.Get(in.Args[0]), offset), align, in.Flags))
-		parts = append(parts, word)
+		components = append(components, word)
 		for shift := in.Type.Bits(); shift < piece.Bits(); shift += in.Type.Bits() {
-			parts = append(parts, w.BinaryInt(ir.OpShrU, word, int64(shift)))
+			components = append(components, w.BinaryInt(ir.OpShrU, word, int64(shift)))
 		}
 	})
-	return w.Build(parts...)
+	return w.Build(components...)
 }
 
 func (w wordRewriter) store(in *ir.Inst) {
@@ -192,14 +195,15 @@ func (w wordRewriter) store(in *ir.Inst) {
 	eachPiece(t, in.Align(), func(piece ir.Type, offset int64, align int) {
 		word := ir.None
 		for shift := 0; shift < piece.Bits(); shift += t.Bits() {
-			part := w.component(in.Args[1], next)
-			if next++; shift+t.Bits() < piece.Bits() {
-				part = w.Binary(ir.OpAnd, part, w.Const(ir.I32, t.Mask()))
+			x := w.component(in.Args[1], next)
+			next++
+			if shift+t.Bits() < piece.Bits() {
+				x = w.Binary(ir.OpAnd, x, w.Const(ir.I32, t.Mask()))
 			}
 			if shift > 0 {
-				part = w.Binary(ir.OpOr, word, w.BinaryInt(ir.OpShl, part, int64(shift)))
+				x = w.Binary(ir.OpOr, word, w.BinaryInt(ir.OpShl, x, int64(shift)))
 			}
-			word = part
+			word = x
 		}
 		w.Store(w.PtrOffset(w.Get(in.Args[0]), offset), w.Convert(ir.OpTrunc, piece, word), align, in.Flags)
 	})

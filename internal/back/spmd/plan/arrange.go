@@ -38,8 +38,9 @@ func chooseLaneDim(s *abi.Setting, f *analysis.Func) int {
 		return append(candidates, 0)[0]
 	}
 	best, bestCost := 0, 0.0
+	alignments := shape.AlignmentsOf(f, s)
 	for i, dim := range candidates {
-		shapes := shape.Analyse(f, shape.TilingOf(abi.Arrangement{Setting: s, LaneDim: dim}, shape.OneVector))
+		shapes := shape.Analyse(f, shape.TilingOf(abi.Arrangement{Setting: s, LaneDim: dim}, alignments, shape.OneVector))
 		v := &Version{Shapes: shapes, Clusters: findClusters(shapes, s.DistinctBuffers)}
 		// The last vector of each row may be partly idle.
 		cost := v.memoryTime() * float64(ir.AlignUp(s.Group[dim], int64(s.Lanes))) / float64(s.Group[dim])
@@ -52,7 +53,8 @@ func chooseLaneDim(s *abi.Setting, f *analysis.Func) int {
 
 func prefersSerial(a abi.Arrangement, f *analysis.Func) bool {
 	ratio := func() float64 {
-		return newVersion(a.Setting, shape.Analyse(f, shape.TilingOf(a, shape.OneVector)), shape.OneVector).serialRatio(1, f.Len())
+		tiling := shape.TilingOf(a, shape.AlignmentsOf(f, a.Setting), shape.OneVector)
+		return newVersion(a.Setting, shape.Analyse(f, tiling), shape.OneVector).serialRatio(1, f.Len())
 	}
 	switch size := a.GroupSize(); {
 	case a.Division == abi.FewItems || a.Division == abi.FewVectors && ratio() < noClearLoss:

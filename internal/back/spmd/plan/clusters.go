@@ -55,6 +55,7 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 			continue
 		}
 		base, offset := analysis.SplitOffset(f.Func, in.Address())
+		// It joins a cluster of its own kind that stays small enough, if no store in between may affect it.
 		i := slices.IndexFunc(open, func(c *Cluster) bool {
 			return c.Base == base && f.Op(c.Members[0]) == in.Op && c.IsNarrow == (size < 4) && c.IsApart == apart && (c.IsNarrow || (offset-c.Low)%4 == 0) &&
 				(!c.IsNarrow || apart || max(c.End, offset+size)-min(c.Low, offset) <= address.Pitch()) &&
@@ -74,6 +75,7 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 		c.Members, c.Low, c.End = append(c.Members, v), min(c.Low, offset), max(c.End, offset+size)
 		clusters[v] = c
 	}
+	// A cluster of one is worth having only at a small stride.
 	for v, c := range clusters {
 		if c == nil || len(c.Members) > 1 || c.IsNarrow && !c.IsApart {
 			continue
@@ -90,7 +92,7 @@ func isDenseStride(bytes int64) bool { return bytes == -4 || bytes == 8 || bytes
 
 const maxByteStride = 16
 
-// IsByteStride reports whether such accesses are worth it.
+// IsByteStride reports whether narrow accesses, such as to RGB pixels, lie close enough to be moved as whole words.
 func IsByteStride(address shape.Shape, size int64) bool {
 	return address.Kind == shape.Affine && address.Stride != size && address.Pitch() >= size && address.Pitch() <= maxByteStride
 }

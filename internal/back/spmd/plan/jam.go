@@ -9,10 +9,9 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// Serial code often waits on one chain of lookups or sums, and leaves most of
-// the processor idle. If work-items all branch alike, a few can be jammed: they
-// are the parts of a tile whose vectors have one work-item each, so that every
-// value is a scalar and their chains overlap.
+// This is unroll-and-jam for serial code. Such code often waits on one chain of lookups or sums, and leaves
+// most of the processor idle. If work-items all branch alike, a few can be jammed: they are the parts of
+// a tile whose vectors have one work-item each, so that every value is a scalar and their chains overlap.
 
 // maxJammedSize, in instructions, bounds the time to compile.
 const maxJammedSize = 32_000
@@ -23,7 +22,7 @@ func (p *Planner) canJam() bool {
 	if p.jammed != nil || !p.MayJam() || analysis.Contains(p.f.Func, 0, p.f.Len(), ir.OpCall) {
 		return p.jammed != nil
 	}
-	t := shape.TilingOf(p.Arrangement, shape.Tile{Wide: 2, High: 1})
+	t := shape.TilingOf(p.Arrangement, p.alignments, shape.Tile{Wide: 2, High: 1})
 	t.Source = shape.Jammed
 	t.Guards = findGuards(shape.Analyse(p.f, t), p.phases)
 	s := shape.Analyse(p.f, t)

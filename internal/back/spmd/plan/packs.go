@@ -87,6 +87,7 @@ func (v *Version) findPacks() []*Pack {
 	return finder.packOf
 }
 
+// survey notes the users of each value, and where straight code begins: a pack cannot span a branch.
 func (s *packFinder) survey() {
 	f, n := s.F, s.F.Len()
 	s.packOf, s.users, s.straight = make([]*Pack, n), make([][]use, n), make([]ir.Value, n)
@@ -107,11 +108,11 @@ func (s *packFinder) survey() {
 }
 
 // isDense reports whether a cluster, or nil, seems to move all that lies between one lane and the next.
-func (s *Version) isDense(c *Cluster) bool {
+func (v *Version) isDense(c *Cluster) bool {
 	if c == nil {
 		return false
 	}
-	address, size := s.AddressOf(c.Members[0])
+	address, size := v.AddressOf(c.Members[0])
 	count := int(address.Stride / size)
 	return !c.IsNarrow && address.Kind == shape.Affine && address.Stride%size == 0 && isTransposable(count) &&
 		c.End-c.Low == size*int64(len(c.Members)) && len(c.Members)%count == 0
@@ -182,6 +183,7 @@ func mapped(values []ir.Value, to func(ir.Value) ir.Value) []ir.Value {
 	return out
 }
 
+// findInputs makes packs of what the members are computed from.
 func (s *packFinder) findInputs(p *Pack) {
 	f, first := s.F, s.F.At(p.Members[0])
 	take := func(giver ir.Value, operand func(member ir.Value) ir.Value) {
@@ -280,6 +282,7 @@ func (s *packFinder) isPackedUse(p *Pack, u use) bool {
 	}
 }
 
+// InputFrom returns what a pack of parameters or results gets from a loop or an exit.
 func (p *Pack) InputFrom(giver ir.Value) *Pack {
 	return p.Inputs[slices.IndexFunc(p.Inputs, func(input PackInput) bool { return input.giver == giver })].Pack
 }
@@ -311,12 +314,15 @@ func (s *packFinder) packingCost(loose *Pack) float64 {
 	return s.transposeCost(loose, t)
 }
 
+// AllSame reports whether the members are one value.
 func (p *Pack) AllSame() bool { return slices.Min(p.Members) == slices.Max(p.Members) }
 
-func (s *Version) AllScalar(p *Pack) bool {
-	return !slices.ContainsFunc(p.Members, func(v ir.Value) bool { return !s.Of[v].IsScalar() })
+// AllScalar reports whether each member is the same in all lanes.
+func (v *Version) AllScalar(p *Pack) bool {
+	return !slices.ContainsFunc(p.Members, func(member ir.Value) bool { return !v.Of[member].IsScalar() })
 }
 
+// PackOf returns the pack that a value or store is in, or nil.
 func (v *Version) PackOf(x ir.Value) *Pack {
 	if v.packs == nil {
 		return nil

@@ -17,17 +17,16 @@ import (
 // Plan is every choice that is made for a kernel. Its text has the words that apply
 // to the whole kernel, and then those of each phase after a slash:
 //
-//	lanes=0 prefetch-tiles / tile=4x2 whole / tile=1x1 serial=3 / serial
+//	lanes=0 prefetch / tile=4x2 whole / tile=1x1 serial=3 / serial
 type Plan struct {
 	LaneDim  int  // lanes=
 	IsSerial bool // serial: see abi.Arrangement
 	// rows-first: the tile to run next is the one below, not the one beside.
-	RowsFirst bool
-	// prefetch-tiles, prefetch-steps: loads ask for what later tiles, or later trips of their loop, will want.
-	PrefetchTiles, PrefetchSteps bool
-	ScatterByLane                bool // scatter-by-lane: the processor's scatter is not used
-	Stream                       bool // stream: buffers that are only written bypass the caches
-	Phases                       []Phase
+	RowsFirst     bool
+	Prefetch      bool // prefetch: loads ask for what later tiles will want
+	ScatterByLane bool // scatter-by-lane: the processor's scatter is not used
+	Stream        bool // stream: buffers that are only written bypass the caches
+	Phases        []Phase
 }
 
 // Phase is the choices for the code between two barriers.
@@ -48,8 +47,8 @@ type switchWord struct {
 
 func (p *Plan) switches() []switchWord {
 	return []switchWord{
-		{"serial", &p.IsSerial}, {"rows-first", &p.RowsFirst}, {"prefetch-tiles", &p.PrefetchTiles},
-		{"prefetch-steps", &p.PrefetchSteps}, {"scatter-by-lane", &p.ScatterByLane}, {"stream", &p.Stream},
+		{"serial", &p.IsSerial}, {"rows-first", &p.RowsFirst}, {"prefetch", &p.Prefetch},
+		{"scatter-by-lane", &p.ScatterByLane}, {"stream", &p.Stream},
 	}
 }
 

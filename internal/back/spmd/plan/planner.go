@@ -32,11 +32,12 @@ func ForCallee(s *abi.Setting, f *ir.Func) *Version {
 // Planner studies one kernel, and keeps each analysis for as long as it holds.
 type Planner struct {
 	abi.Arrangement
-	m       *ir.Module
-	f       *analysis.Func
-	strides map[ir.Value]int64
-	phases  []ir.Value // their ir.EachItem loops
-	rivals  []abi.Strategy
+	m          *ir.Module
+	f          *analysis.Func
+	strides    map[ir.Value]int64
+	alignments analysis.Alignments
+	phases     []ir.Value // their ir.EachItem loops
+	rivals     []abi.Strategy
 
 	// The versions depend on which constructs are serial.
 	serial    map[ir.Value]bool
@@ -52,6 +53,7 @@ type Planner struct {
 // NewPlanner takes a kernel of m that is split into phases, and the likely strides of its loads.
 func NewPlanner(a abi.Arrangement, m *ir.Module, f *ir.Func, strides map[ir.Value]int64) *Planner {
 	p := &Planner{Arrangement: a, m: m, f: analysis.Of(f), strides: strides}
+	p.alignments = shape.AlignmentsOf(p.f, a.Setting)
 	for v := range f.Len() {
 		if f.At(v).IsEachItem() {
 			p.phases = append(p.phases, v)
@@ -62,7 +64,7 @@ func NewPlanner(a abi.Arrangement, m *ir.Module, f *ir.Func, strides map[ir.Valu
 }
 
 func (p *Planner) analyse(t shape.Tile, guards map[ir.Value]bool) *shape.Shapes {
-	tiling := shape.TilingOf(p.Arrangement, t)
+	tiling := shape.TilingOf(p.Arrangement, p.alignments, t)
 	tiling.Strides, tiling.Guards, tiling.Serial = p.strides, guards, p.serial
 	return shape.Analyse(p.f, tiling)
 }
@@ -118,8 +120,8 @@ func (p *Planner) Choose() (Plan, []abi.Strategy) {
 	usuallyPrefetches := p.Barriers && p.Local[1] == 1
 	plan := Plan{
 		LaneDim: p.LaneDim, IsSerial: p.IsSerial, Stream: p.Streaming && p.DistinctBuffers,
-		PrefetchTiles: usuallyPrefetches != (p.Strategy == abi.OtherPrefetch),
-		PrefetchSteps: p.Strategy == abi.PrefetchSteps, ScatterByLane: p.Strategy == abi.ScatterByLane,
+		Prefetch:      usuallyPrefetches != (p.Strategy == abi.OtherPrefetch),
+		ScatterByLane: p.Strategy == abi.ScatterByLane,
 	}
 	p.setSerial(p.chooseSerial())
 	for _, each := range p.phases {

@@ -8,29 +8,33 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
+// A streaming store goes to memory without first reading the cache line, which
+// saves a third of a copy's traffic. That pays when the data would leave the
+// cache before anybody read it, and whole lines are written at once.
+
 // maxStreams is about how many lines a core can be filling at once.
 const maxStreams = 4
 
 // findStreams finds the buffers that the kernel only writes, each place once.
-func (ver *Version) findStreams() []bool {
-	f := ver.F
+func (v *Version) findStreams() []bool {
+	f := v.F
 	writeOnly := make([]bool, len(f.Params))
 	for i, t := range f.Params {
 		writeOnly[i] = t == ir.PtrGlobal
 	}
 	stores := 0
-	for v := range f.Len() {
-		in := f.At(v)
-		if c := ver.Clusters[v]; in.Op == ir.OpStore && f.TypeOf(in.Args[0]) == ir.PtrGlobal && (c == nil || c.Members[0] == v) {
+	for x := range f.Len() {
+		in := f.At(x)
+		if c := v.Clusters[x]; in.Op == ir.OpStore && f.TypeOf(in.Address()) == ir.PtrGlobal && (c == nil || c.Members[0] == x) {
 			stores++
 		}
-		for i, a := range f.Operands(v) {
+		for i, a := range f.Operands(x) {
 			root := f.At(analysis.Root(f.Func, a))
 			if root.Op != ir.OpArg || in.Op == ir.OpPtrAdd {
 				continue
 			}
-			address := ver.Of[a]
-			if in.Op != ir.OpStore || i != 0 || in.IsVolatile() || address.Kind != shape.Affine || ver.rewrites(v) || ver.isSparse(v) {
+			address := v.Of[a]
+			if in.Op != ir.OpStore || i != 0 || in.IsVolatile() || address.Kind != shape.Affine || v.rewrites(x) || v.isSparse(x) {
 				writeOnly[root.ArgIndex()] = false
 			}
 		}
@@ -42,14 +46,14 @@ func (ver *Version) findStreams() []bool {
 }
 
 // isSparse reports whether data decides which lanes make a store.
-func (ver *Version) isSparse(store ir.Value) bool {
-	var readsData func(v ir.Value, depth int) bool
-	readsData = func(v ir.Value, depth int) bool {
-		return ver.Of[v].IsVector() && (depth == 0 || !ver.F.Op(v).IsPure() ||
-			slices.ContainsFunc(ver.F.Operands(v), func(a ir.Value) bool { return readsData(a, depth-1) }))
+func (v *Version) isSparse(store ir.Value) bool {
+	var readsData func(x ir.Value, depth int) bool
+	readsData = func(x ir.Value, depth int) bool {
+		return v.Of[x].IsVector() && (depth == 0 || !v.F.Op(x).IsPure() ||
+			slices.ContainsFunc(v.F.Operands(x), func(a ir.Value) bool { return readsData(a, depth-1) }))
 	}
-	for c := ver.F.Parent(store); c != ir.None; c = ver.F.Parent(c) {
-		if in := ver.F.At(c); in.Op == ir.OpIf && readsData(in.Args[0], 8) {
+	for c := v.F.Parent(store); c != ir.None; c = v.F.Parent(c) {
+		if in := v.F.At(c); in.Op == ir.OpIf && readsData(in.Cond(), 8) {
 			return true
 		}
 	}
@@ -57,7 +61,7 @@ func (ver *Version) isSparse(store ir.Value) bool {
 }
 
 // rewrites reports whether a store is in a loop that does not change its address.
-func (ver *Version) rewrites(store ir.Value) bool {
-	loop := SourceLoop(ver.Shapes, store)
-	return loop != ir.None && ver.F.At(store).Args[0] < loop
+func (v *Version) rewrites(store ir.Value) bool {
+	loop := SourceLoop(v.Shapes, store)
+	return loop != ir.None && v.F.At(store).Address() < loop
 }

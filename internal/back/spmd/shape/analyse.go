@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"math/bits"
+
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
@@ -26,14 +28,29 @@ type Tiling struct {
 	IsFlat    bool    // global ids vary, not local ones
 	IsAligned bool    // the first global id along the lanes is a multiple of their number
 
+	// Alignments is needed where ids are the lanes.
+	Alignments analysis.Alignments
+
 	Strides map[ir.Value]int64 // the likely strides of loads
 	Guards  map[ir.Value]bool  // the ifs that all lanes are assumed to take one way, and which
 	Serial  map[ir.Value]bool  // the constructs that work-items run one after another
 }
 
+// AlignmentsOf returns what TilingOf needs to know of a kernel's integers.
+func AlignmentsOf(f *analysis.Func, s *abi.Setting) analysis.Alignments {
+	return f.Alignments(func(in *ir.Inst) uint8 {
+		if in.Asks(ir.GlobalID) && !s.Flat { // it is the id of a group's first work-item
+			if _, dim := in.Query(); s.Aligned[dim] {
+				return uint8(bits.TrailingZeros(uint(s.Lanes)))
+			}
+		}
+		return 0
+	})
+}
+
 // TilingOf returns the tiling of a kernel's work-items.
-func TilingOf(a abi.Arrangement, t Tile) Tiling {
-	out := Tiling{Lanes: a.Lanes, LaneDim: a.LaneDim, IsFlat: a.Flat, IsAligned: a.Aligned[a.LaneDim]}
+func TilingOf(a abi.Arrangement, alignments analysis.Alignments, t Tile) Tiling {
+	out := Tiling{Alignments: alignments, Lanes: a.Lanes, LaneDim: a.LaneDim, IsFlat: a.Flat, IsAligned: a.Aligned[a.LaneDim]}
 	if t.Wide > 1 {
 		out.IDDims[a.LaneDim] = Across
 	}
@@ -215,9 +232,6 @@ func (s *solver) meet(v ir.Value) (joined Shape) {
 	if s.Serial[c] {
 		return s.divergent()
 	}
-	if expected := s.expectedSource(v); expected != ir.None {
-		return s.Of[expected]
-	}
 	home, arrivals := f.Loop(c), 0
 	if f.Op(v) == ir.OpParam {
 		home = c
@@ -237,23 +251,12 @@ func (s *solver) meet(v ir.Value) (joined Shape) {
 		return joined
 	case joined.Kind == Affine && joined.Stride != 0: // as a rule, all lanes do come the same way
 		return Shape{Kind: Likely, Dims: s.AllDims(), Stride: joined.Stride}
+	case f.Op(c) == ir.OpIf: // if one arm leaves an index as it is, the other may only mend it at an edge
+		for _, way := range [...]bool{true, false} {
+			if exit := analysis.BareArm(f.Func, c, way); exit != ir.None && f.At(exit).Target() == c && s.Of[f.Given(exit, v)].Stride != 0 {
+				return Shape{Kind: Likely, Dims: s.AllDims(), Stride: s.Of[f.Given(exit, v)].Stride}
+			}
+		}
 	}
 	return s.divergent()
-}
-
-// expectedSource returns the strided value that a guard's result has, if its bare arm is the one taken; else None.
-func (s *solver) expectedSource(result ir.Value) ir.Value {
-	f, c := s.F, s.F.At(result).Construct()
-	way, isGuard := s.Guards[c]
-	if !isGuard || s.Flow[c] != 0 {
-		return ir.None
-	}
-	exit := analysis.BareArm(f.Func, c, way)
-	if exit == ir.None || f.At(exit).Target() != c {
-		return ir.None
-	}
-	if source := f.Given(exit, result); s.Of[source].Kind != Varying && s.Of[source].Stride != 0 {
-		return source
-	}
-	return ir.None
 }

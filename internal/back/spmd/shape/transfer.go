@@ -1,10 +1,9 @@
 package shape
 
 import (
-	"math/bits"
-
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // This file gives the shape of an instruction from those of its operands.
@@ -84,7 +83,7 @@ func (s *solver) strided(in *ir.Inst) Shape {
 	switch in.Op {
 	case ir.OpAdd, ir.OpPtrAdd:
 		out := exact(x.Stride + y.Stride)
-		out.IsAligned = x.IsAligned && y.IsScalar() && s.isMultiple(in.Args[1]) || y.IsAligned && x.IsScalar() && s.isMultiple(in.Args[0])
+		out.IsAligned = x.IsAligned && y.IsScalar() && s.Alignments.IsMultiple(in.Args[1], lanes) || y.IsAligned && x.IsScalar() && s.Alignments.IsMultiple(in.Args[0], lanes)
 		return out
 	case ir.OpSub:
 		return exact(x.Stride - y.Stride)
@@ -99,7 +98,7 @@ func (s *solver) strided(in *ir.Inst) Shape {
 	case ir.OpTrunc, ir.OpPtrCast:
 		return x
 	case ir.OpZExt, ir.OpSExt: // the stride is lost if the narrow value wraps between two lanes
-		if x.IsAligned || s.F.NonNegative(in.Args[0]) {
+		if x.IsAligned || analysis.IsNonNegative(s.F.Func, in.Args[0]) {
 			return x
 		}
 		return guess(x, x.Stride)
@@ -155,13 +154,4 @@ func eitherOf(x, y Shape) Shape {
 func (s *solver) seldomDiffers(cond ir.Value) bool {
 	in := s.F.At(cond)
 	return in.Op.IsCompare() && max(s.Of[in.Args[0]].Kind, s.Of[in.Args[1]].Kind) == Likely
-}
-
-// isMultiple reports whether a value is a multiple of the number of lanes.
-func (s *solver) isMultiple(v ir.Value) bool {
-	if in := s.F.At(v); in.Op == ir.OpWorkItem {
-		q, dim := in.Query()
-		return q == ir.GlobalID && dim == s.LaneDim && s.IsAligned
-	}
-	return 1<<min(bits.TrailingZeros64(^s.F.KnownZeros(v)), 32) >= s.Lanes
 }

@@ -11,11 +11,11 @@ import (
 const resultTemp = 3
 
 func (z *vectoriser) tempAddress(which int) ir.Value {
-	return z.PtrOffset(z.workspace, z.writer.temps[which])
+	return z.PtrOffset(z.workspace, z.temps[which])
 }
 
 func (z *vectoriser) laneAddress(which int, t ir.Type, lane ir.Value) ir.Value {
-	return z.PtrOffset(z.PtrAdd(z.workspace, z.BinaryInt(ir.OpMul, z.Resize(lane, ir.I64, false), int64(t.Size()))), z.writer.temps[which])
+	return z.PtrOffset(z.PtrAdd(z.workspace, z.BinaryInt(ir.OpMul, z.Resize(lane, ir.I64, false), int64(t.Size()))), z.temps[which])
 }
 
 // spill puts a vector in one of the temporary places, and returns a way to read its lanes.
@@ -83,20 +83,20 @@ func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
 // divertIdleLanes points the lanes that are not running at a spare place, if
 // that is within reach, since a loop over the others is hard to predict.
 //
-// A base that is not at a known distance from the block may be anywhere if no lane is running. The
-// new offsets are then from the block, which all valid places are near.
+// A base that is not at a known distance from the workspace may be anywhere if no lane is running. The
+// new offsets are then from the workspace, which all valid places are near.
 func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, newOffsets, newMask ir.Value) {
 	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
 		return base, offsets, mask
 	}
-	t, spare, all := z.TypeOf(offsets), z.writer.temps[resultTemp], z.Const(z.maskType(), 1)
-	block := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.workspace)
-	if from, offset := analysis.SplitOffset(z.Func, base); from == block && int64(int32(spare-offset)) == spare-offset {
+	t, spare, all := z.TypeOf(offsets), z.temps[resultTemp], z.Const(z.maskType(), 1)
+	workspace := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.workspace)
+	if from, offset := analysis.SplitOffset(z.Func, base); from == workspace && int64(int32(spare-offset)) == spare-offset {
 		return base, z.Select(mask, offsets, z.Int(t, spare-offset)), all
 	}
 	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
 	distance := z.Resize(z.Binary(ir.OpSub, address(base), address(z.workspace)), t, false)
-	return block, z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, spare)), all
+	return workspace, z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, spare)), all
 }
 
 // someLane returns a value as the last lane of a mask has it.

@@ -38,7 +38,7 @@ func (z *vectoriser) firstLanes(count int) ir.Value {
 
 // placeOf returns a member's offset in its cluster, and its size.
 func placeOf(c *plan.Cluster, f *ir.Func, member ir.Value) (offset, size int) {
-	_, at := analysis.SplitOffset(f, f.At(member).Args[0])
+	_, at := analysis.SplitOffset(f, f.At(member).Address())
 	return int(at - c.Low), f.AccessType(member).Size()
 }
 
@@ -153,28 +153,28 @@ func (z *vectoriser) storeBytes(c *plan.Cluster, dims shape.Dims) {
 			continue
 		}
 		z.either(z.maskFor(dims, part), func() []ir.Value {
-			z.storePacked(z.runOf(c, z.first(c.Base, part)), z.packBytes(c, part))
+			z.storeRun(z.runOf(c, z.first(c.Base, part)), z.joinBytes(c, part))
 			return nil
 		}, z.scatterAll(c, dims, part))
 	}
 }
 
-// packBytes returns each lane's bytes as words, with zeros after the last.
-func (z *vectoriser) packBytes(c *plan.Cluster, part int) []ir.Value {
+// joinBytes returns each lane's bytes as words, with zeros after the last.
+func (z *vectoriser) joinBytes(c *plan.Cluster, part int) []ir.Value {
 	words := make([]ir.Value, (c.End-c.Low+3)/4)
 	for i := range words {
 		words[i] = z.Const(z.wideType(ir.I32), 0)
 	}
 	for _, member := range c.Members {
 		offset, _ := placeOf(c, z.src, member)
-		x := z.Resize(z.vector(z.src.At(member).Args[1], part), ir.I32, false)
+		x := z.Resize(z.vector(z.src.At(member).Stored(), part), ir.I32, false)
 		words[offset/4] = z.Binary(ir.OpOr, words[offset/4], z.BinaryInt(ir.OpShl, x, int64(offset%4*8)))
 	}
 	return words
 }
 
-// storePacked fills a run with the first bytes of each lane's words.
-func (z *vectoriser) storePacked(r run, words []ir.Value) {
+// storeRun fills a run with the first bytes of each lane's words.
+func (z *vectoriser) storeRun(r run, words []ir.Value) {
 	n, start, stride := z.Lanes, r.start, r.pitch
 	for first, total := 0, n*stride/4; first < total; first += n {
 		// Each round fills the output words from one more input word.

@@ -61,7 +61,8 @@ func (z *vectoriser) call(v ir.Value) {
 		results := z.ifAny(shape.Across|shape.Down, part, func() []ir.Value {
 			return z.callWith(v, z.mask[part], func(i int) ir.Value { return z.vector(z.src.Operands(v)[i], part) })
 		})
-		if z.components[v] = append(z.components[v], results...); len(results) == 1 {
+		z.components[v] = append(z.components[v], results...)
+		if len(results) == 1 {
 			z.define(v, part, results[0])
 		}
 	}
@@ -70,7 +71,7 @@ func (z *vectoriser) call(v ir.Value) {
 // callWith makes an old call for some lanes, and returns the components of its result.
 func (z *vectoriser) callWith(v, mask ir.Value, arg func(i int) ir.Value) (results []ir.Value) {
 	in := z.src.At(v)
-	fr := z.writer.frames[z.writer.m.Funcs[in.Callee()]]
+	fr := z.frames[z.m.Funcs[in.Callee()]]
 	z.putComponent(fr.mask, 0, mask)
 	for i := range z.src.Operands(v) {
 		z.putComponent(fr.args, i, arg(i))

@@ -7,11 +7,13 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
+// This file moves the clusters of words that plan/clusters.go finds. A vector with idle lanes gathers or scatters instead.
+
 const isStrided = " is strided: wide accesses and shuffles"
 
 // wordOf returns the index of a member's first word.
 func wordOf(c *plan.Cluster, f *ir.Func, member ir.Value) int {
-	_, offset := analysis.SplitOffset(f, f.At(member).Args[0])
+	_, offset := analysis.SplitOffset(f, f.At(member).Address())
 	return int(offset-c.Low) / 4
 }
 
@@ -46,7 +48,7 @@ func (z *vectoriser) windows(c *plan.Cluster) (windows []window, covered []bool)
 			}
 			return count
 		}
-		// Only loads may touch the gaps between words.
+		// A quad is four words of one lane. Only loads may touch the gaps between words.
 		quad := within(4) == 4 || isLoad && (within(4) > 1 || stride != 0) && (first+4 <= words || aligned[first])
 		w := window{first: first, count: 4}
 		switch {
@@ -121,7 +123,7 @@ func (z *vectoriser) loadCluster(v ir.Value) {
 // prepareAddresses computes the addresses of loads that are moved before them.
 func (z *vectoriser) prepareAddresses(c *plan.Cluster) {
 	for _, member := range c.Members[1:] {
-		if ptr := z.src.At(member).Args[0]; ptr != c.Base {
+		if ptr := z.src.At(member).Address(); ptr != c.Base {
 			z.compute(ptr)
 		}
 	}
@@ -154,7 +156,7 @@ func (z *vectoriser) storeCluster(v ir.Value) {
 		z.either(whole, func() []ir.Value {
 			words := make([]ir.Value, len(covered)+2*4)
 			for _, member := range c.Members {
-				copy(words[wordOf(c, f, member):], z.toWords(z.vector(f.At(member).Args[1], part)))
+				copy(words[wordOf(c, f, member):], z.toWords(z.vector(f.At(member).Stored(), part)))
 				if !isCovered(c, f, covered, member) {
 					z.scatter(member, dims, part)
 				}

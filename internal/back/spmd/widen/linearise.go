@@ -14,6 +14,8 @@ import (
 // skips to the end of the innermost masked region. So some lane is always
 // running, and a uniform access needs no test. The variables are promoted to
 // SSA values afterwards.
+//
+//	if %c { A } else { B }   =>   mask = entry & %c; A;  mask = entry & !%c; B;  mask = entry
 
 // construct is a construct being translated.
 type construct struct {
@@ -27,124 +29,6 @@ type construct struct {
 type meeting struct {
 	mask   partValues
 	values []partValues
-}
-
-func (z *vectoriser) sequence(from, to ir.Value) {
-	f := z.src
-	for v := from; v < to && z.Reachable(); v = f.Next(v) {
-		in := f.At(v)
-		if in.Op.IsInert() {
-			continue
-		}
-		z.Pos = in.Pos
-		switch in.Op {
-		case ir.OpBlock, ir.OpIf, ir.OpLoop:
-			switch {
-			case in.IsEachItem() && z.setting.Turns:
-				z.oneSubgroup(v)
-			case in.IsEachItem():
-				z.eachItem(v)
-			case z.Serial[v]:
-				z.serialConstruct(v)
-			default:
-				z.construct(v)
-			}
-			if z.Leaks(v) && z.worthUnmasking(f.Next(v), to) {
-				z.maskedSequence(f.Next(v), to)
-			}
-		case ir.OpBreak, ir.OpContinue:
-			z.exit(v)
-		case ir.OpReturn:
-			z.returnFrom(v)
-		case ir.OpUnreachable:
-			z.Break(z.skip)
-		case ir.OpLoad:
-			z.load(v)
-		case ir.OpStore:
-			z.store(v)
-		case ir.OpAtomic:
-			z.atomic(v)
-		case ir.OpCall:
-			z.call(v)
-		case ir.OpFence, ir.OpSubgroupBarrier:
-			z.fence(v)
-		case ir.OpBarrier:
-			z.pause(atBarrier)
-		case ir.OpSubgroupShuffle:
-			z.shuffleSubgroup(v)
-		case ir.OpBuild, ir.OpSplat: // only a return uses these
-		case ir.OpExtract:
-			for part := range z.Owners(z.Of[v].Dims) {
-				if z.Of[v].IsUniform() { // of a kernel's argument
-					z.define(v, part, z.Extract(z.first(in.Args[0], part), in.Component()))
-				} else {
-					z.define(v, part, z.component(in.Args[0], in.Component(), part))
-				}
-			}
-		case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
-			if in.Type == ir.I64 && z.Of[v].IsVector() && f.Op(in.Args[1]) != ir.OpConst {
-				z.divideByLane(v)
-				break
-			}
-			fallthrough
-		default:
-			z.compute(v)
-		}
-	}
-}
-
-// maxUnmaskedSize bounds the code that gets a second copy for when all lanes are running.
-const maxUnmaskedSize = 120
-
-// worthUnmasking reports whether the rest of a region is short, and has
-// accesses that masks make slow.
-func (z *vectoriser) worthUnmasking(from, to ir.Value) bool {
-	if z.setting.FastMaskedStores || z.unmasking || z.Parts() == 1 && z.Guards == nil || to-from > maxUnmaskedSize || !z.Reachable() || z.allRunning() {
-		return false
-	}
-	gains := 0
-	for v := from; v < to; v++ {
-		switch op := z.src.Op(v); {
-		case op == ir.OpLoop || op == ir.OpCall:
-			return false
-		case (op.IsLoadOrStore()) && (z.IsContiguous(v) || z.Clusters[v] != nil):
-			gains++
-		}
-	}
-	return gains > 1
-}
-
-// maskedSequence translates the rest of a region in which some lanes may be idle.
-func (z *vectoriser) maskedSequence(from, to ir.Value) {
-	if !z.worthUnmasking(from, to) {
-		z.sequence(from, to)
-		return
-	}
-	masks, common := z.mask, z.mask[0]
-	for _, mask := range masks[1:z.Parts()] {
-		common = z.Binary(ir.OpAnd, common, mask)
-	}
-	z.unmasking = true
-	z.If(z.all(common))
-	z.mask = z.everyPart(z.Const(z.maskType(), 1))
-	z.sequence(from, to)
-	z.Else()
-	z.mask = masks
-	z.sequence(from, to)
-	z.End()
-	z.unmasking = false
-}
-
-func (z *vectoriser) fence(v ir.Value) {
-	in := z.src.Insts[v]
-	if in.Op == ir.OpFence {
-		order, constant := z.src.ConstBits(in.Args[0])
-		if !constant {
-			order = ir.OrderSeqCst
-		}
-		in.Args[0] = z.Const(ir.I32, order)
-	}
-	z.Emit(in)
 }
 
 func (z *vectoriser) maskType() ir.Type { return z.wideType(ir.Bool) }
@@ -232,6 +116,7 @@ func (z *vectoriser) given(giver, operand, to ir.Value, part int) ir.Value {
 	return z.inShapeOf(operand, to, part)
 }
 
+// receive defines a construct's parameters or results, from values in the order that passed gives.
 func (z *vectoriser) receive(first, stop ir.Value, next func() ir.Value) {
 	for v := first; v < stop && z.Reachable(); v++ {
 		for part := range z.Owners(z.Of[v].Dims) {
@@ -265,6 +150,7 @@ func (z *vectoriser) exit(v ir.Value) {
 	}
 }
 
+// arrive leaves the running lanes and their values at a meeting. No lane is running then.
 func (z *vectoriser) arrive(exit ir.Value, m *meeting) {
 	for i, a := range z.src.Operands(exit) {
 		to := z.src.Receiver(exit, i)
@@ -317,8 +203,8 @@ func (z *vectoriser) construct(c ir.Value) {
 	}
 
 	var results []ir.Value
-	switch cond := f.At(c).Args[0]; {
-	case f.Op(c) == ir.OpIf && !z.IsGuard(c) && !z.Of[cond].IsUniform():
+	switch {
+	case f.Op(c) == ir.OpIf && !z.IsGuard(c) && !z.Of[f.At(c).Cond()].IsUniform():
 		z.divergentIf(c)
 	case f.Op(c) == ir.OpLoop && !f.At(c).IsEachItem():
 		results = z.loop(c, k)
@@ -331,8 +217,11 @@ func (z *vectoriser) construct(c ir.Value) {
 	if isMasked {
 		results = z.gathered(&k.left, first)
 	}
-	if z.mask = entry; z.Leaks(c) {
-		if z.readMasks(k.left.mask); isMasked {
+	// All the lanes that entered go on together, unless some have left for an outer construct.
+	z.mask = entry
+	if z.Leaks(c) {
+		z.readMasks(k.left.mask)
+		if isMasked {
 			z.skipIfIdle()
 		}
 	}
@@ -342,6 +231,7 @@ func (z *vectoriser) construct(c ir.Value) {
 	})
 }
 
+// uniformConstruct translates a block, or an if that all lanes take the same way, as itself.
 func (z *vectoriser) uniformConstruct(c ir.Value, k *construct) []ir.Value {
 	f, entry := z.src, z.mask
 	if f.Op(c) != ir.OpIf {
@@ -352,7 +242,7 @@ func (z *vectoriser) uniformConstruct(c ir.Value, k *construct) []ir.Value {
 	if z.IsGuard(c) {
 		k.label = z.If(z.passGuard(c))
 	} else {
-		k.label = z.If(z.first(f.At(c).Args[0], 0))
+		k.label = z.If(z.first(f.At(c).Cond(), 0))
 	}
 	z.sequence(c+1, f.Else(c))
 	z.Else()
@@ -376,7 +266,8 @@ func (z *vectoriser) divergentIf(c ir.Value) {
 	}
 	var taken partValues
 	for part := range z.Parts() {
-		if taken[part] = z.vector(f.At(c).Args[0], part); swap {
+		taken[part] = z.vector(f.At(c).Cond(), part)
+		if swap {
 			taken[part] = z.Not(taken[part])
 		}
 	}
@@ -411,19 +302,18 @@ func (z *vectoriser) isCheap(from, to ir.Value) bool {
 	return cost <= maxUnskippedCost
 }
 
+// loop goes round until no lane is left in it.
 func (z *vectoriser) loop(c ir.Value, k *construct) []ir.Value {
 	f := z.src
 	if z.Flow[c] != 0 {
 		k.entryMask = z.newMasks(z.mask)
 	}
-	beginTrip := z.placeSlides(c)
 	k.label = z.Loop(ir.UnrollNever, z.passed(c)...)
 	params := 0
 	z.receive(c+1, f.Body(c), func() ir.Value {
 		params++
 		return z.Param(k.label, params-1)
 	})
-	beginTrip()
 	if z.waiting != nil && z.waiting[c] {
 		z.pause(whileWaiting)
 	}

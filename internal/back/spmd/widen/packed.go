@@ -9,7 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// This file translates the members of packs.
+// This file translates the members of packs: see plan/packs.go.
 
 const isPacked = " is contiguous, with the components left side by side"
 
@@ -105,7 +105,8 @@ func (z *vectoriser) byWords(vectors []ir.Value, rearrange func([]ir.Value) []ir
 func (z *vectoriser) definePacked(v ir.Value, part int, x ir.Value) {
 	p := z.PackOf(v)
 	vectors := z.packed(p, part)
-	if vectors[slices.Index(p.Members, v)] = x; p.IsUnpacked && v == slices.Max(p.Members) {
+	vectors[slices.Index(p.Members, v)] = x
+	if p.IsUnpacked && v == slices.Max(p.Members) {
 		for i, column := range z.byWords(vectors, z.deinterleave) {
 			z.define(p.Members[i], part, column)
 		}
@@ -127,7 +128,7 @@ func (z *vectoriser) computePacked(v ir.Value) {
 // packedAddress returns where a member of a cluster has its vector.
 func (z *vectoriser) packedAddress(member ir.Value, part int) ir.Value {
 	p := z.PackOf(member)
-	_, start := analysis.SplitOffset(z.src, z.src.At(p.Members[0]).Args[0])
+	_, start := analysis.SplitOffset(z.src, z.src.At(p.Members[0]).Address())
 	size := z.wideType(z.src.AccessType(member)).Size()
 	return z.PtrOffset(z.first(z.Clusters[member].Base, part), start+int64(slices.Index(p.Members, member)*size))
 }

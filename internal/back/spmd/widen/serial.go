@@ -7,10 +7,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// A gather costs the same however few lanes want it, and a divergent loop runs
-// as long as its slowest lane. Code that does little else is faster as scalar
-// code, one work-item after another. This file emits a construct that way: a
-// whole eachItem loop, or a part of one between stretches of vector code.
+// This file writes serial code, which plan/serial.go chooses: a whole phase, or
+// one construct between stretches of vector code, as scalar code for one work-item at a time.
 
 const serialNote = "work-items take turns here, as scalar code"
 
@@ -82,7 +80,7 @@ func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output
 			z.Break(finished)
 		case op == ir.OpLoop:
 			inits := slices.Clone(r.NewOperands(v))
-			if s := z.stripAt(v); s != nil {
+			if s := z.plan.Strips[v]; s != nil {
 				inits = z.runStrips(s, inits)
 			}
 			r.OpenLoop(v, inits)
@@ -121,9 +119,6 @@ func (z *vectoriser) scalarInstruction(v ir.Value, operands []ir.Value) ir.Value
 	case ir.OpLoad, ir.OpStore:
 		if variable := z.variable(v); variable != ir.None {
 			operands[0] = variable
-		} else if in.Op == ir.OpStore && z.Of[in.Args[0]].IsScalar() {
-			z.storeOnce(v, operands[0], operands[1])
-			return ir.None
 		}
 	}
 	copy(in.Args[:], operands)

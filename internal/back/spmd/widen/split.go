@@ -20,17 +20,17 @@ const (
 // SplitLoops divides a loop that writes nothing, and carries more values than
 // there are registers. Each batch of its chains gets a copy of the loop, with
 // what steers it and what the chains share, such as a matrix product's loads.
+// It needs vectorised code with its variables promoted.
 //
-// Before vectorising, any value may need a register, and loops with loads are
-// left alone, so that their clusters stay whole.
-func SplitLoops(f *ir.Func, registers int, vectorised bool) *ir.Func {
+//	loop { a += x*p; b += x*q; ... }   =>   loop { a += x*p; ... }; loop { b += x*q; ... }
+func SplitLoops(f *ir.Func, registers int) *ir.Func {
 	splits := map[ir.Value]*loopSplit{}
 	structure := analysis.Of(f)
 	for v := range f.Len() {
 		if f.Op(v) != ir.OpLoop || f.NumParams(v) < registers/2 {
 			continue
 		}
-		if s := (&loopSplit{f: f, loop: v, stop: f.Next(v), registers: registers, vectorised: vectorised}); s.isPossible() {
+		if s := (&loopSplit{f: f, loop: v, stop: f.Next(v), registers: registers}); s.isPossible() {
 			s.findChains(structure)
 			if s.formBatches() {
 				splits[v] = s
@@ -47,7 +47,8 @@ func SplitLoops(f *ir.Func, registers int, vectorised bool) *ir.Func {
 		if open != nil {
 			return open.copyInStep(r, v)
 		}
-		if open = splits[v]; open == nil {
+		open = splits[v]
+		if open == nil {
 			return false
 		}
 		for _, batch := range open.batches {
@@ -67,7 +68,6 @@ type loopSplit struct {
 	f          *ir.Func
 	loop, stop ir.Value
 	registers  int
-	vectorised bool
 
 	sources  [][]ir.Value // in the loop: operands, and what exits give
 	steering []bool       // every copy needs it
@@ -85,10 +85,9 @@ type chain struct {
 	carried int        // registers
 }
 
+// width returns how many vector registers a value takes.
 func (s *loopSplit) width(v ir.Value) int {
 	switch t := s.f.TypeOf(v); {
-	case !s.vectorised:
-		return 1
 	case t.IsVector():
 		return 1 + t.Bits()/64
 	default:
@@ -106,7 +105,7 @@ func (s *loopSplit) carried() (registers int) {
 func (s *loopSplit) isPossible() bool {
 	for v := s.loop + 1; v < s.stop; v++ {
 		in := s.f.At(v)
-		if in.Op == ir.OpLoop || in.Op.Reads() && !s.vectorised || in.Op.Writes() && in.Op != ir.OpPrefetch ||
+		if in.Op == ir.OpLoop || in.Op.Writes() && in.Op != ir.OpPrefetch ||
 			in.IsVolatile() || in.Op == ir.OpReturn || in.Op.IsExit() && in.Target() < s.loop {
 			return false
 		}
@@ -124,6 +123,7 @@ func (s *loopSplit) mark(set []bool, v ir.Value) {
 	}
 }
 
+// findChains marks what steers the loop, and sorts the values that depend on the other parameters into chains.
 func (s *loopSplit) findChains(structure *analysis.Func) {
 	f, n := s.f, s.stop-s.loop
 	s.sources, s.steering, s.depth, s.copied = make([][]ir.Value, n), make([]bool, n), make([]int, n), make([]bool, n)
@@ -175,7 +175,8 @@ func (s *loopSplit) findChains(structure *analysis.Func) {
 			c = &chain{}
 			bySet[sets.of(v)], s.chains = c, append(s.chains, c)
 		}
-		if c.members = append(c.members, v); f.Op(v) == ir.OpParam {
+		c.members = append(c.members, v)
+		if f.Op(v) == ir.OpParam {
 			c.carried += s.width(v)
 		}
 		if v < f.End(s.loop) {
@@ -215,7 +216,8 @@ func (s *loopSplit) formBatches() bool {
 				}
 			}
 			c := left[best]
-			if carried += c.carried; len(batch) > 0 && carried > s.registers-len(c.inputs)/2 {
+			carried += c.carried
+			if len(batch) > 0 && carried > s.registers-len(c.inputs)/2 {
 				break
 			}
 			batch, left = append(batch, c), slices.Delete(left, best, best+1)
@@ -226,6 +228,7 @@ func (s *loopSplit) formBatches() bool {
 		s.batches = append(s.batches, batch)
 	}
 
+	// Splitting pays if the work that the copies repeat is less than the spills that they save.
 	crowd := s.carried()
 	for i, n := range takers {
 		if n > 1 {
@@ -255,6 +258,7 @@ func (s *loopSplit) neededBy(batch []*chain) []bool {
 	return needed
 }
 
+// cost is the work of one trip of a batch's copy.
 func (s *loopSplit) cost(batch []*chain) (cost float64) {
 	if len(batch) == 0 {
 		return 0
@@ -278,7 +282,7 @@ func (s *loopSplit) cost(batch []*chain) (cost float64) {
 func (s *loopSplit) copyInStep(r *ir.Rewriter, v ir.Value) bool {
 	f := s.f
 	isStraight := func(x ir.Value) bool { return f.Op(x).IsPure() || f.Op(x).Reads() || f.Op(x) == ir.OpNop }
-	if v < s.loop || !s.vectorised || !isStraight(v) || f.Op(v).IsFloating() {
+	if v < s.loop || !isStraight(v) || f.Op(v).IsFloating() {
 		return false
 	}
 	var order []ir.Value
@@ -304,4 +308,34 @@ func (s *loopSplit) copyInStep(r *ir.Rewriter, v ir.Value) bool {
 		place(x)
 	}
 	return true
+}
+
+// chainSets divides a range of instructions into those that feed each other. A set is named by the place of its first.
+type chainSets struct {
+	f      *ir.Func
+	start  ir.Value
+	leader []ir.Value
+}
+
+func newChainSets(f *ir.Func, start, stop ir.Value) chainSets {
+	s := chainSets{f, start, make([]ir.Value, stop-start)}
+	for i := range s.leader {
+		s.leader[i] = ir.Value(i)
+	}
+	return s
+}
+
+func (s chainSets) of(v ir.Value) ir.Value {
+	i := v - s.start
+	for ; s.leader[i] != i; i = s.leader[i] {
+		s.leader[i] = s.leader[s.leader[i]]
+	}
+	return i
+}
+
+func (s chainSets) join(user, operand ir.Value) {
+	if operand >= s.start && !s.f.Op(operand).IsFloating() {
+		x, y := s.of(user), s.of(operand)
+		s.leader[max(x, y)] = min(x, y)
+	}
 }

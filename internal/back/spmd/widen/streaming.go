@@ -6,15 +6,13 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// A streaming store goes to memory without first reading the cache line, which
-// saves a third of a copy's traffic. That pays when the data would leave the
-// cache before anybody read it, and whole lines are written at once.
+// This file writes stores that bypass the caches: see plan/streams.go.
 
 const cacheLine = 64
 
 // streams reports whether a store that fills its vectors should bypass the caches.
 func (z *vectoriser) streams(store ir.Value) bool {
-	ptr := z.src.At(store).Args[0]
+	ptr := z.src.At(store).Address()
 	root := z.src.At(analysis.Root(z.src, ptr))
 	return root.Op == ir.OpArg && z.Source != shape.Callers && z.plan.Stream && z.plan.Streams[root.ArgIndex()] && z.setting.RowLimit()*z.Of[ptr].Stride >= cacheLine
 }
@@ -35,12 +33,4 @@ func (z *vectoriser) storeStreaming(start ir.Value, vectors ...ir.Value) {
 	store(0)
 	z.End()
 	z.streamed = true
-}
-
-// finishKernel ends the function, making streamed stores visible to other threads.
-func (z *vectoriser) finishKernel() *ir.Func {
-	if z.streamed {
-		z.Emit(ir.Inst{Op: ir.OpFence, Args: [3]ir.Value{z.Int(ir.I32, ir.OrderSeqCst)}})
-	}
-	return z.Finish()
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
+// This file writes the loops whose trips are lanes: see plan/strips.go.
+
 // runStrips does all whole strips but the last trip, given the loop's first values, and returns those for the rest.
 func (z *vectoriser) runStrips(s *plan.Strip, inits []ir.Value) []ir.Value {
 	f, lanes, bound := z.src, int64(z.Lanes), z.copier.Get(s.Limit)
@@ -63,5 +65,3 @@ func (z *vectoriser) emptySum(op ir.Op, sum ir.Value) ir.Value {
 	}
 	return sum
 }
-
-func (z *vectoriser) stripAt(loop ir.Value) *plan.Strip { return z.plan.Strips[loop] }

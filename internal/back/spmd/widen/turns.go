@@ -9,7 +9,7 @@ import (
 
 // A sub-group may spin until another of its group has done something, and one
 // thread runs them all. So in a kernel with Traits.Turns they are coroutines.
-// The vectoriser writes the whole kernel for one sub-group, in an eachItem loop
+// The vectoriser writes the whole kernel for one sub-group, in an ir.EachItem loop
 // whose parameter is the first local id, and leaves an OpBarrier at each pause:
 // at the barriers, and at the head of each loop that may be waiting.
 
@@ -29,7 +29,7 @@ const (
 	finished   = math.MinInt32
 )
 
-// oneSubgroup emits a kernel's only region in the form that takeTurns needs.
+// oneSubgroup emits a kernel's only phase in the form that TakeTurns needs.
 func (z *vectoriser) oneSubgroup(c ir.Value) {
 	zero := z.Int(ir.I32, 0)
 	first := z.Param(z.Loop(ir.EachItem, zero), 0)
@@ -38,7 +38,8 @@ func (z *vectoriser) oneSubgroup(c ir.Value) {
 	if z.setting.LocalIsBound || z.setting.Group[0]%int64(z.Lanes) != 0 {
 		z.mask = z.everyPart(z.Compare(ir.OpLtS, z.ramp(ir.I32, 0, 1), z.splat(left)))
 	}
-	if z.waiting = z.F.WaitingLoops(nil); z.setting.Strategy == abi.ShortTurns {
+	z.waiting = z.F.WaitingLoops(nil)
+	if z.setting.Strategy == abi.ShortTurns {
 		for v := range z.waiting {
 			z.waiting[v] = true
 		}
@@ -51,9 +52,12 @@ func (z *vectoriser) pause(kind int64) {
 	z.Emit(ir.Inst{Op: ir.OpBarrier, Args: [3]ir.Value{z.Int(ir.I32, kind)}})
 }
 
-// takeTurns replaces the eachItem loop with a scheduler. Structured code cannot
+// TakeTurns replaces the ir.EachItem loop with a scheduler. Structured code cannot
 // jump to a pause, so a sub-group walks there from the top, skipping the
 // stretches of code on the way. What outlives a stretch is kept in memory.
+// It needs vectorised code with its variables promoted, and leaves new ones.
+//
+//	each { A; pause; B }   =>   until all have finished, for each sub-group { if starting { A; stop here }; B }
 func TakeTurns(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func {
 	s := &scheduler{Rewriter: ir.NewRewriter(f), setting: a, scratch: scratch, cells: make([]int64, f.Len())}
 	s.findStretches()
@@ -82,7 +86,7 @@ type scheduler struct {
 	scratch *abi.Scratch
 
 	// By old value.
-	pauses    []bool     // the pauses, and the constructs around them within the eachItem loop
+	pauses    []bool     // the pauses, and the constructs around them within the ir.EachItem loop
 	stretchOf []ir.Value // the last bracket or pause before it that is not in a stretch; None outside the loop
 	kept      []bool     // another stretch uses it
 	cells     []int64    // where it is kept

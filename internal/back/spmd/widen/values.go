@@ -2,10 +2,12 @@ package widen
 
 import (
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
-	"github.com/trefoil/trefoil/internal/back/spmd/plan"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
+
+// This file says what old values become, and translates arithmetic.
 
 // lanes is a value in one part of a tile. What it holds depends on its shape:
 //
@@ -20,51 +22,14 @@ type lanes struct {
 	delta           int64
 }
 
-// vectoriser writes the vector form of a function.
-type vectoriser struct {
-	*ir.Builder
-	*plan.Version
-	writer  *Writer
-	setting abi.Arrangement
-	scratch *abi.Scratch
-	src     *ir.Func
-
-	values        []lanes                 // by value and part
-	stride        int                     // of values
-	components    map[ir.Value][]ir.Value // of short vectors, by part
-	packedVectors map[packedKey][]ir.Value
-	result        int64 // where the function leaves it
-	plan          *plan.Blueprint
-	copier        *ir.Rewriter // of serial constructs
-	strip         *plan.Strip  // that is being translated
-	variables     []ir.Value   // by old slot
-	workspace     ir.Value
-	args          []ir.Value
-	header        func(q ir.Query, dim int) ir.Value
-	ids           [3]ir.Value // of the first work-item of the tile
-	box           [3]span
-
-	mask       partValues // the lanes that are running; some part has one
-	constructs []*construct
-	skip       ir.Label // where to go when no lane is running
-	restart    ir.Label // where to go when a guard fails
-	tileDone   ir.Label
-	waiting    []bool              // by loop: it is a place to pause
-	unmasking  bool                // inside one of the two copies of maskedSequence
-	prefetched map[lanes]bool      // cache lines, as a base and a delta
-	slides     map[ir.Value]*slide // by load
-	streamed   bool
-	noting     bool
-	noted      map[ir.Value]bool
-}
-
 // partValues has a value for each part.
 type partValues [abi.MaxParts]ir.Value
 
-func (z *vectoriser) set(v ir.Value, part int, l lanes) { z.values[int(v)*z.stride+part] = l }
+func (z *vectoriser) set(v ir.Value, part int, l lanes) { z.values[int(v)*z.maxParts+part] = l }
 
+// get returns what an old value is in a part. Floating values are made when they are asked for.
 func (z *vectoriser) get(v ir.Value, part int) lanes {
-	if z.strip != nil && z.isFixedIn(z.strip.Loop, v) {
+	if z.strip != nil && analysis.IsInvariant(z.src, z.strip.Loop, v) {
 		return lanes{base: z.copier.Get(v)}
 	}
 	switch in := z.src.At(v); in.Op {
@@ -81,7 +46,7 @@ func (z *vectoriser) get(v ir.Value, part int) lanes {
 		}
 		return lanes{base: z.Const(in.Type, address)}
 	case ir.OpPrintfBuffer:
-		return lanes{base: z.args[len(z.args)-1]}
+		return lanes{base: z.printfBuffer}
 	case ir.OpWorkItem:
 		return z.workItemLanes(in, part)
 	case ir.OpArg:
@@ -89,11 +54,7 @@ func (z *vectoriser) get(v ir.Value, part int) lanes {
 			return lanes{base: z.args[in.ArgIndex()]}
 		}
 	}
-	return z.values[int(v)*z.stride+z.Owner(z.Of[v].Dims, part)]
-}
-
-func (z *vectoriser) localMemory() ir.Value {
-	return z.PtrOffset(z.Convert(ir.OpPtrCast, ir.PtrLocal, z.workspace), z.setting.Args.End)
+	return z.values[int(v)*z.maxParts+z.Owner(z.Of[v].Dims, part)]
 }
 
 func (z *vectoriser) workItemLanes(in *ir.Inst, part int) lanes {
@@ -106,7 +67,7 @@ func (z *vectoriser) workItemLanes(in *ir.Inst, part int) lanes {
 	case dim == abi.TileDim:
 		return lanes{base: z.Int(ir.I32, 0), delta: int64(part) * perPart}
 	case !z.IsID(q):
-		return lanes{base: z.Resize(z.header(q, dim), in.Type, false)}
+		return lanes{base: z.Resize(z.answers[question{q, dim}], in.Type, false)}
 	case dim == z.LaneDim:
 		return lanes{base: z.ids[dim], delta: int64(part%z.Wide) * perPart}
 	case z.IDDims[dim] != 0:
@@ -245,7 +206,7 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		out = z.get(x, part)
 		out.root = z.Convert(ir.OpPtrCast, t, out.root)
 		return out, true
-	case z.Of[v].Kind != shape.Affine && in.Op == ir.OpShl && in.Flags != 0:
+	case z.Of[v].Kind != shape.Affine && in.Op == ir.OpShl && in.Flags != 0: // an index becomes an offset
 		if a := z.get(x, part); z.Of[x].Kind != shape.Affine {
 			c, flags := z.get(y, part).base, in.Flags
 			if a.base != ir.None {
@@ -258,7 +219,7 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 			out.delta = a.delta << z.src.At(y).Bits()
 			return out, true
 		}
-	case z.Of[v].Kind != shape.Affine:
+	case z.Of[v].Kind != shape.Affine: // a vector plus a scalar
 		if in.Op != ir.OpAdd || t != ir.I32 {
 			return out, false
 		}
@@ -278,7 +239,7 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		}
 		out.delta += addend.delta
 		return out, true
-	case in.Op == ir.OpAdd, in.Op == ir.OpSub:
+	case in.Op == ir.OpAdd, in.Op == ir.OpSub: // from here on all is affine
 		a, b := z.get(x, part), z.get(y, part)
 		return lanes{base: z.Binary(in.Op, a.base, b.base), delta: t.Signed(ir.Eval(in.Op, t, t, uint64(a.delta)&t.Mask(), uint64(b.delta)&t.Mask(), 0))}, true
 	case (in.Op == ir.OpMul || in.Op == ir.OpShl) && z.src.Op(y) == ir.OpConst:
@@ -322,38 +283,6 @@ func (z *vectoriser) addToPointer(v ir.Value, part int) (lanes, bool) {
 	return offset, true
 }
 
-// inSpace tells the spaces by address: private memory is before the block, and local memory in it.
-func (z *vectoriser) inSpace(ptr ir.Value, space ir.Space) ir.Value {
-	n := z.TypeOf(ptr).Len()
-	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, z.TypeOf(p).With(ir.I64), p) }
-	offset := z.Binary(ir.OpSub, address(ptr), z.Splat(address(z.workspace), n))
-	end := z.Splat(z.BinaryInt(ir.OpAdd, z.args[len(z.args)-2], z.setting.Args.End), n)
-	local := z.Compare(ir.OpLeU, offset, end)
-	private := z.Compare(ir.OpLeU, z.Int(z.TypeOf(offset), -z.scratch.Size), offset)
-	switch space {
-	case ir.Local:
-		return local
-	case ir.Private:
-		return private
-	}
-	return z.Not(z.Binary(ir.OpOr, local, private))
-}
-
-func (z *vectoriser) shuffleSubgroup(v ir.Value) {
-	in := z.src.At(v)
-	for part := range z.Owners(z.Of[v].Dims) {
-		if z.Of[v].IsScalar() {
-			z.set(v, part, z.get(in.Args[0], part))
-			continue
-		}
-		words := z.toWords(z.vector(in.Args[0], part))
-		for i, word := range words {
-			words[i] = z.Binary(ir.OpPermute, word, z.vector(in.Args[1], part))
-		}
-		z.define(v, part, z.fromWords(words, in.Type))
-	}
-}
-
 // toWords returns the one or two vectors of i32 that hold a vector's bits.
 func (z *vectoriser) toWords(x ir.Value) []ir.Value {
 	t := z.TypeOf(x)
@@ -376,10 +305,4 @@ func (z *vectoriser) fromWords(words []ir.Value, t ir.Type) ir.Value {
 		return z.Convert(ir.OpIntToPtr, z.wideType(t), x)
 	}
 	return z.Convert(ir.OpBitcast, z.wideType(t), x)
-}
-
-func (z *vectoriser) note(v ir.Value, text string) {
-	if pos := z.src.At(v).Pos; z.noting && pos != 0 {
-		z.writer.Notes = append(z.writer.Notes, Note{pos, text})
-	}
 }

@@ -1,3 +1,16 @@
+// Package widen writes the vector form of a function, as a plan says.
+//
+// It needs what package lower leaves, and a plan.Blueprint. It leaves a function whose one argument is the
+// workspace, and whose branches all lanes take together. Its masks are in variables, for opt.Promote to remove.
+// Each instruction is written once for each part of the tile, and the builder's value numbering merges what the
+// parts share. So it costs the instructions times the parts.
+//
+//	%p = ptradd arg:0 4*id              %p = ptradd arg:0 4*first_id       a strided value stays a scalar
+//	%x = load f32 %p               =>   %x = load f32x8 %p
+//	if %x < 0 { store %p 0 }            maskedstore %p 0 (%x < 0)
+//
+// kernel.go and phases.go write the loops around the work-items, linearise.go turns branches into masks, values.go
+// computes, and loads.go and stores.go reach memory. Two passes follow on the result: turns.go and split.go.
 package widen
 
 import (
@@ -45,22 +58,65 @@ func (w *Writer) Widen(f *ir.Func) *ir.Func {
 	return w.callee(f)
 }
 
+// vectoriser writes one function. Its methods take values of the old function, src, and return values of the new.
+type vectoriser struct {
+	*ir.Builder
+	*plan.Version // of the copy that is being written
+	*Writer
+	src *ir.Func
+
+	// What old values have become.
+	values        []lanes // by value and part
+	maxParts      int
+	components    map[ir.Value][]ir.Value // of short vectors, by part
+	packedVectors map[packedKey][]ir.Value
+	variables     []ir.Value // by old slot
+	constructs    []*construct
+
+	// What the function is given.
+	workspace, localSize, printfBuffer ir.Value
+	args                               []ir.Value
+	answers                            map[question]ir.Value
+	box                                [3]span
+	result                             int64 // where a called function leaves it
+
+	// Where the code being written stands.
+	ids      [3]ir.Value // of the first work-item of the tile
+	mask     partValues  // the lanes that are running; some part has one
+	skip     ir.Label    // where to go when no lane is running
+	restart  ir.Label    // where to go when a guard fails
+	tileDone ir.Label
+
+	copier     *ir.Rewriter   // of serial code
+	strip      *plan.Strip    // that is being written
+	waiting    []bool         // by loop: it is a place to pause
+	unmasking  bool           // inside one of the two copies of maskedSequence
+	prefetched map[lanes]bool // cache lines, as a base and a delta
+	streamed   bool
+	noting     bool
+}
+
 func (w *Writer) newVectoriser(f *ir.Func, v *plan.Version, parts int) *vectoriser {
 	z := &vectoriser{
 		Builder: ir.NewSizedBuilder(&ir.Func{Name: f.Name, Params: []ir.Type{ir.PtrPrivate}}, len(f.Insts)*(parts+2)),
-		Version: v, writer: w, setting: w.setting, scratch: w.scratch, plan: w.plan, src: f,
-		values: make([]lanes, len(f.Insts)*parts), stride: parts, components: map[ir.Value][]ir.Value{},
+		Version: v, Writer: w, src: f, values: make([]lanes, len(f.Insts)*parts), maxParts: parts,
+		components: map[ir.Value][]ir.Value{}, packedVectors: map[packedKey][]ir.Value{},
 		variables: make([]ir.Value, len(f.Slots)), constructs: make([]*construct, f.Len()),
-		packedVectors: map[packedKey][]ir.Value{}, slides: map[ir.Value]*slide{}, noted: map[ir.Value]bool{},
 	}
 	z.workspace = z.Arg(0)
 	return z
 }
 
 // follows returns a choice of the plan, and notes that the strategy which would change it is a rival.
-func (z *vectoriser) follows(choice bool, rival abi.Strategy) bool {
-	if !slices.Contains(z.writer.Rivals, rival) {
-		z.writer.Rivals = append(z.writer.Rivals, rival)
+func (w *Writer) follows(choice bool, rival abi.Strategy) bool {
+	if !slices.Contains(w.Rivals, rival) {
+		w.Rivals = append(w.Rivals, rival)
 	}
 	return choice
+}
+
+func (z *vectoriser) note(v ir.Value, text string) {
+	if pos := z.src.At(v).Pos; z.noting && pos != 0 {
+		z.Notes = append(z.Notes, Note{pos, text})
+	}
 }
