@@ -11,15 +11,6 @@ import (
 type location struct {
 	*object
 	offset ir.Value // an i32, or the address if the object is physical
-	wide   ir.Value // the same, as it was computed in 64 bits
-}
-
-func (l *lowerer) locate(o *object, offset ir.Value) location {
-	return location{o, offset, l.Resize(offset, ir.I64, true)}
-}
-
-func (l *lowerer) advance(at location, bytes int) location {
-	return location{at.object, l.BinaryInt(ir.OpAdd, at.offset, int64(bytes)), l.BinaryInt(ir.OpAdd, at.wide, int64(bytes))}
 }
 
 // access lowers an instruction that looks through a pointer.
@@ -68,11 +59,11 @@ func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell,
 		wanted = ir.IntType(8 * chunk.Size())
 	}
 	for done := 0; done < t.Size(); done += wanted.Size() {
-		at := l.advance(start, done)
-		c := cell{object: o, t: unit, at: at.offset}
+		c := cell{object: o, t: unit, at: l.BinaryInt(ir.OpAdd, start.offset, int64(done))}
 		within := l.Int(ir.I32, 0)
 		if o.class != physical {
-			c.at, within = l.divide(at, unit.Size())
+			within = l.BinaryInt(ir.OpAnd, c.at, int64(unit.Size()-1))
+			c.at = l.BinaryInt(ir.OpShrU, c.at, int64(bits.TrailingZeros(uint(unit.Size()))))
 		} else if wanted != unit {
 			within = l.BinaryInt(ir.OpAnd, l.fitted(c.at, ir.I32), wordSize-1)
 			c.at = l.BinaryInt(ir.OpAnd, c.at, -wordSize)
@@ -85,58 +76,6 @@ func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell,
 		}
 		visit(c, wanted)
 	}
-}
-
-// divide returns the quotient and remainder, as i32s, of a location's offset by a power of two.
-// Undoing the multiplication that made the offset lets the driver fold constants into its
-// addressing modes.
-func (l *lowerer) divide(at location, size int) (quotient, remainder ir.Value) {
-	shift := int64(bits.TrailingZeros(uint(size)))
-	varying, constant := at.wide, int64(0)
-	if in := l.At(varying); in.Op == ir.OpAdd && l.Op(in.Args[1]) == ir.OpConst {
-		varying = in.Args[0]
-		constant, _ = l.ConstInt(in.Args[1])
-	}
-	if shift > 0 {
-		if q := l.exactQuotient(varying, shift, maxPatternDepth); q != ir.None {
-			return l.BinaryInt(ir.OpAdd, q, constant>>shift), l.Int(ir.I32, constant&int64(size-1))
-		}
-	}
-	return l.BinaryInt(ir.OpShrU, at.offset, shift), l.BinaryInt(ir.OpAnd, at.offset, int64(size-1))
-}
-
-// exactQuotient returns the low word of x >> shift if the i64 x is plainly a multiple, and else None.
-//
-// It undoes only 64-bit arithmetic, where the bits that a product loses lie above those of the
-// answer. In 32 bits, (h << 2) >> 2 is not h.
-func (l *lowerer) exactQuotient(x ir.Value, shift int64, depth int) ir.Value {
-	in := *l.At(x)
-	if n, ok := l.ConstInt(x); ok && n>>shift<<shift == n {
-		return l.Int(ir.I32, n>>shift)
-	}
-	if shift == 0 {
-		return l.fitted(x, ir.I32)
-	}
-	if depth == 0 {
-		return ir.None
-	}
-	switch in.Op {
-	case ir.OpShl:
-		if n, ok := l.ConstInt(in.Args[1]); ok && n >= shift {
-			return l.fitted(l.BinaryInt(ir.OpShl, in.Args[0], n-shift), ir.I32)
-		} else if ok {
-			return l.exactQuotient(in.Args[0], shift-n, depth-1)
-		}
-	case ir.OpMul:
-		if q := l.exactQuotient(in.Args[1], shift, depth-1); q != ir.None {
-			return l.Binary(ir.OpMul, l.fitted(in.Args[0], ir.I32), q)
-		}
-	case ir.OpAdd, ir.OpSub:
-		if p, q := l.exactQuotient(in.Args[0], shift, depth-1), l.exactQuotient(in.Args[1], shift, depth-1); p != ir.None && q != ir.None {
-			return l.Binary(in.Op, p, q)
-		}
-	}
-	return ir.None
 }
 
 func (l *lowerer) loadCell(c cell, flags ir.Flags) ir.Value {

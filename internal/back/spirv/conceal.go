@@ -13,7 +13,8 @@ import (
 //
 //	fsub 0.0 %x   =>   fsub (bitcast f32 (add 0 %zero)) %x
 
-// hiddenZero returns, in a lowered kernel, an i32 zero that no compiler can see to be one.
+// hiddenZero returns, in a lowered kernel, an i32 zero that no compiler can see to be zero.
+// It is the top bit of the number of groups along z, which no dispatch is large enough to set.
 func hiddenZero(b *ir.Builder) ir.Value {
 	return b.BinaryInt(ir.OpShrU, b.SmallWorkItem(ir.NumGroups, 2, math.MaxUint32), 31)
 }
@@ -91,11 +92,12 @@ func computes(in *ir.Inst) bool {
 	return in.Op == ir.OpCall || in.Op.IsLanewise() && in.Op != ir.OpSelect
 }
 
-// concealZeros keeps the driver from folding the arithmetic of a lowered kernel that has a zero
-// operand. For Target.FoldsZeros it also conceals whatever the driver might find to be constant,
-// by unrolling a loop or by seeing through a variable. That is done where a float arises, so a sum
-// in a loop costs no more for starting from a constant. It serves Target.MiscomparesLongs and
-// misleadsNVIDIA too.
+// concealZeros takes a kernel that is lowered and expanded, and leaves one in which no operation that rounds has
+// a zero that the driver can see. The example is at the top of this file.
+//
+// For Target.FoldsZeros it also conceals whatever the driver might find to be constant, by unrolling a loop or by
+// seeing through a variable. That is done where a float arises, and not where it is used, so a sum in a loop costs no more
+// for starting from a constant. The same trick avoids Target.MiscomparesLongs and the faults in misleadsNVIDIA.
 func concealZeros(f *ir.Func, lay *layout) *ir.Func {
 	const careless = ir.FlagFinite | ir.FlagNoSignedZero
 	return concealment{

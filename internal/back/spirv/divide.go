@@ -10,22 +10,9 @@ func (e *expander) division(op ir.Op, x, y ir.Value) ir.Value {
 	if e.TypeOf(x) != ir.I64 {
 		return e.Binary(op, x, y)
 	}
-	// Most operands, such as indices, fit in 32 bits.
-	inWords := op
-	if op == ir.OpDivS {
-		inWords = ir.OpDivU
-	}
-	done := e.If(e.CompareInt(ir.OpLtU, e.Binary(ir.OpOr, x, y), 1<<32))
-	e.Break(done, e.Resize(e.Binary(inWords, e.Resize(x, ir.I32, false), e.Resize(y, ir.I32, false)), ir.I64, false))
-	e.Else()
-	e.Break(done, e.longDivision(op, x, y))
-	return e.EndValue(ir.I64)
-}
-
-func (e *expander) longDivision(op ir.Op, x, y ir.Value) ir.Value {
 	if op == ir.OpDivS {
 		sign := e.BinaryInt(ir.OpShrS, e.Binary(ir.OpXor, x, y), 63)
-		size := e.longDivision(ir.OpDivU, e.Unary(ir.OpAbs, x), e.Unary(ir.OpAbs, y))
+		size := e.division(ir.OpDivU, e.Unary(ir.OpAbs, x), e.Unary(ir.OpAbs, y))
 		return e.Binary(ir.OpSub, e.Binary(ir.OpXor, size, sign), sign)
 	}
 	quotient := e.highProduct(x, e.longReciprocal(y), false)

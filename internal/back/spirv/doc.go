@@ -1,19 +1,28 @@
 // Package spirv turns kernels in the IR into SPIR-V compute shaders for Vulkan.
 //
-// It has two layouts and one emitter. Kernel.Shader is for our own Vulkan
-// device, which passes device addresses and compiles for one kind of launch.
-// Compile is for other people's hosts, and lays arguments out as clspv does.
-// Either way a layout describes the kernel's memory as a frame of objects, and
-// then:
+// It takes a linked module, and has two ways in. Prepare and Kernel.Shader are for our own Vulkan device, which
+// passes device addresses and has a shader compiled for each kind of launch. Compile is for other people's
+// hosts, and lays arguments out as clspv does. Either returns a module that is valid for Vulkan, or an error.
+//
+// passes.go has the table of what happens to a kernel, and testdata an example of each step. Our own device begins with:
+//
+//	facts.go       finds the arguments about which a launch has something worth telling
+//	repeatable.go  keeps those facts from changing any result
+//	specialise.go  makes constants of them
+//	quadruple.go   unrolls loops by four, so that align.go and join.go can make 16-byte loads
+//	regroup.go     fits the kernel to work-groups of the device's choice, with coarsen.go
+//
+// Then the kernel's memory is described as a layout of objects (layout.go), by inputs.go for
+// our device or by clspv.go and arguments.go for other hosts, and both go on alike:
 //
 //	pointers.go  finds the objects that each pointer may point into
-//	lower.go     makes pointers integers, and accesses whole units of one object
+//	lower.go     makes pointers integers, and with access.go makes each access whole units of one object
 //	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely, with divide.go, fma.go and softfloat.go
 //	conceal.go   hides from the driver what it would fold wrongly, with nvidia.go
-//	flatten.go   bounds how deeply control flow nests
-//	shape.go     fits multi-level exits to SPIR-V's structured control flow
-//	emit.go      writes the instructions
+//	nesting.go   bounds how deeply control flow nests
+//	routes.go    fits exits from any level to SPIR-V's structured control flow
+//	emit.go      writes the instructions, with flow.go, arithmetic.go, memory.go and image.go
 //
-// Source types are never rebuilt, so casts, unions and pointers chosen at run
-// time need no special case. Every module is valid for Vulkan.
+// An object is an array of one plain type, and the source's types are never rebuilt. So casts,
+// unions and pointers chosen at run time need no special case.
 package spirv

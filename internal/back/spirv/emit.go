@@ -52,8 +52,8 @@ func emit(out *spv.Module, m *ir.Module, f *ir.Func, lay *layout) (id spv.ID) {
 	return id
 }
 
-// dismissIdleLanes works round Mesa's software driver, whose lanes past the end
-// of a row go round loops too. With a barrier there, the real ones never finish.
+// dismissIdleLanes works round Mesa's software driver, which runs a group's row in SIMD lanes. The spare lanes past
+// the end of a row go round loops too, and if such a loop has a barrier the real ones never finish. So they return at once.
 func (e *emitter) dismissIdleLanes() {
 	const widestVector = 16
 	width := e.layout.groupSize[0]

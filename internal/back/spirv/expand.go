@@ -50,18 +50,9 @@ func (e *expander) replacement(v ir.Value) ir.Value {
 		return e.highProduct(x, y, in.Op == ir.OpMulHiS)
 	case ir.OpClz, ir.OpCtz, ir.OpPopcount:
 		return e.countBits(in.Op, x)
-	case ir.OpSToF, ir.OpUToF:
-		if t == ir.F32 && ^e.KnownZeros(x)&e.TypeOf(x).Mask() <= math.MaxUint16 && e.NonNegative(x) {
-			return e.smallToFloat(e.Resize(x, ir.I32, false))
-		}
 	case ir.OpFToS, ir.OpFToU:
 		if t == ir.I64 {
 			return e.wholeLong(e.Convert(in.Op, t, x))
-		}
-		if rounded := e.At(x); rounded.Op == ir.OpRint && rounded.Type == ir.F32 {
-			if low, high := e.bounds(rounded.Args[0], maxPatternDepth); low >= 0 && high <= math.MaxUint16 {
-				return e.Resize(e.smallToInt(rounded.Args[0]), t, false)
-			}
 		}
 	case ir.OpFDiv:
 		if in.Flags&(ir.FlagApprox|ir.FlagReassociate) == 0 {
@@ -96,7 +87,9 @@ func (e *expander) replacement(v ir.Value) ir.Value {
 	return ir.None
 }
 
-func (e *expander) bitsOf(x ir.Value) ir.Value { return e.Convert(ir.OpBitcast, e.TypeOf(x).AsInt(), x) }
+func (e *expander) bitsOf(x ir.Value) ir.Value {
+	return e.Convert(ir.OpBitcast, e.TypeOf(x).AsInt(), x)
+}
 
 func (e *expander) asFloat(bits ir.Value) ir.Value { return e.Convert(ir.OpBitcast, ir.F32, bits) }
 
@@ -152,40 +145,6 @@ func (e *expander) countBits(op ir.Op, x ir.Value) ir.Value {
 		count = e.Unary(op, word)
 	}
 	return e.Resize(count, t, false)
-}
-
-// smallToFloat converts a number below 2^23 by putting it in the fraction of
-// 2^23. GPUs convert at an eighth of the rate at which they add.
-func (e *expander) smallToFloat(x ir.Value) ir.Value {
-	big := e.Float(ir.F32, 0x1p23)
-	return e.Binary(ir.OpFSub, e.asFloat(e.Binary(ir.OpOr, x, e.bitsOf(big))), big)
-}
-
-// smallToInt is the reverse, and rounds to nearest.
-func (e *expander) smallToInt(x ir.Value) ir.Value {
-	big := e.Float(ir.F32, 0x1p23)
-	return e.Binary(ir.OpXor, e.bitsOf(e.Binary(ir.OpFAdd, x, big)), e.bitsOf(big))
-}
-
-// bounds returns limits of a float that has been clamped. Only where one is infinite may it be NaN.
-func (e *expander) bounds(x ir.Value, depth int) (low, high float64) {
-	in := e.At(x)
-	if bits, constant := e.ConstBits(x); constant && !math.IsNaN(in.Type.Float(bits)) {
-		return in.Type.Float(bits), in.Type.Float(bits)
-	}
-	if depth > 0 && (in.Op == ir.OpFMin || in.Op == ir.OpFMax || in.Op == ir.OpFMul) && e.Op(in.Args[1]) == ir.OpConst {
-		low, high = e.bounds(in.Args[0], depth-1)
-		switch c, _ := e.bounds(in.Args[1], 0); {
-		case math.IsInf(c, 0):
-		case in.Op == ir.OpFMin:
-			return min(low, c), min(high, c)
-		case in.Op == ir.OpFMax:
-			return max(low, c), max(high, c)
-		case c > 0:
-			return low * c, high * c
-		}
-	}
-	return math.Inf(-1), math.Inf(1)
 }
 
 // nearestEven rounds a positive double, which Mesa's software driver may leave as it is.
@@ -263,7 +222,7 @@ func (e *expander) halfToFloat(half ir.Value) ir.Value {
 	size := e.BinaryInt(ir.OpAnd, half, halfSign-1)
 	rebias := e.Select(e.CompareInt(ir.OpLtU, size, halfInfinity), e.Int(ir.I32, halfRebias), e.Int(ir.I32, 2*halfRebias))
 	normal := e.Binary(ir.OpAdd, e.BinaryInt(ir.OpShl, size, halfShift), rebias)
-	denormal := e.bitsOf(e.Binary(ir.OpFMul, e.smallToFloat(size), e.Float(ir.F32, 0x1p-24)))
+	denormal := e.bitsOf(e.Binary(ir.OpFMul, e.Convert(ir.OpUToF, ir.F32, size), e.Float(ir.F32, 0x1p-24)))
 	sign := e.BinaryInt(ir.OpShl, e.BinaryInt(ir.OpAnd, half, halfSign), 16)
 	return e.asFloat(e.Binary(ir.OpOr, sign, e.Select(e.CompareInt(ir.OpLtU, size, halfNormal), denormal, normal)))
 }

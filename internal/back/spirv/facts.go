@@ -5,6 +5,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
+// A fact is what a variant knows about an argument: see Variant.Facts. Zero is no fact.
+
 // FourTimes is the fact that an integer is a multiple of four.
 const FourTimes = 1
 
@@ -45,7 +47,7 @@ func (t *tracer) trace(v ir.Value) {
 func findStrides(f *analysis.Func) []bool {
 	t := newTracer(f)
 	for v := range f.Len() {
-		if l, _, ok := smallCountedLoop(f, v); ok {
+		if l, ok := smallCountedLoop(f, v); ok {
 			t.trace(l.Counter)
 			t.trace(l.Limit)
 			for inner := l.Test; inner < l.BackEdge; inner++ {

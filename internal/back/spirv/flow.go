@@ -8,9 +8,11 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// Parameters and results pass through variables, which every driver turns back
-// into values. So does the destination of a jump across several loops: each
-// loop on the way is left in turn, and looks at it.
+// This file writes control flow, along the routes that routes.go has found.
+//
+// Parameters and results pass through variables, which every driver turns back into values. SPIR-V
+// cannot leave several loops at once, so such a jump puts a code for its destination in a variable
+// and leaves the innermost. After each loop on its way, a test of that variable sends it on.
 
 // openLoop is a SPIR-V loop being written.
 type openLoop struct {
@@ -118,7 +120,7 @@ func (e *emitter) construct(c ir.Value) {
 	if f.Op(c) == ir.OpLoop {
 		e.pass(c)
 		// A driver that unrolls a loop with two exits nests its trips.
-		if f.At(c).UnrollHint() == ir.UnrollNever || e.selections > maxSinkDepth {
+		if f.At(c).UnrollHint() == ir.UnrollNever || e.selections > maxMovedDepth {
 			control = spv.LoopControlDontUnroll
 		}
 	}

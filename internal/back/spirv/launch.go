@@ -26,8 +26,8 @@ type Kernel struct {
 	f *ir.Func
 }
 
-// preparation steers the optimiser for both layouts. Fusing the first of two products
-// costs an H100 19% in the yardstick's mandelbrot, and 2% in its nbody.
+// preparation steers the optimiser for both layouts. Fusing the first of two products, as
+// the CPU device does, would cost an H200 18% in the yardstick's mandelbrot.
 var preparation = opt.Options{InlineAll: true, FuseSecond: true}
 
 // Prepare does the work that all shaders of a linked module's kernel share.
@@ -48,10 +48,9 @@ func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
 // Variant is what a shader takes for granted about its launches.
 type Variant struct {
 	Local [3]uint32
-	// Regrouped is for a Flat kernel and ids under 2^31. Local is then the
-	// device's own choice, and need not divide the global size. Along x, each
-	// group takes as many work-items as the input EnqueuedLocalSize says: its own
-	// width, or Shader.Items times that.
+	// Regrouped is for a Flat kernel and ids under 2^31. Local is then the device's own choice, and need
+	// not divide the global size. The host puts in the input EnqueuedLocalSize how many work-items
+	// along x each group is to take: either Local[0], or Shader.Items times that.
 	Regrouped bool
 	Wide      bool // ids or sizes need more than 32 bits
 	Distinct  bool // no two buffer arguments overlap
@@ -99,6 +98,7 @@ func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	defer pass.Catch(&err)
 	s = &Shader{Items: 1}
 	lay := newLayout(d.Target, k.m, k.f)
+	// If facts about arguments can change the code, other variants must give the same bits as this one.
 	lay.repeatable = slices.Contains(k.Strides, true) || slices.Contains(k.Bounds, true)
 	out := spv.NewModule(d.Version)
 	emit(out, k.m, k.passes(&d, &v, s, lay).On(k.m, k.f), lay)

@@ -16,7 +16,7 @@ const (
 	handle // an image or a sampler
 )
 
-// object is a piece of memory. A logical one becomes an array of one type, its unit.
+// object is a piece of memory, such as a buffer or a private array. A logical one becomes a SPIR-V array of one type, its unit.
 type object struct {
 	name  string
 	class class
@@ -34,7 +34,7 @@ type object struct {
 	param *ir.KernelParam
 	// inWords marks an object that holds arguments. It is read in 32-bit words, which needs no capability.
 	inWords bool
-	// constants marks the program's constants, whose pointers to each other fix their tag as 0.
+	// constants marks the program's constants. Their tag is always 0, since any pointers among them are filled in early.
 	constants bool
 
 	// The rest is found by analyse.
@@ -146,7 +146,7 @@ func plainType(size int) ir.Type {
 	return ir.I32.Vec(size / wordSize)
 }
 
-// loadedType returns what to load for a t: a 3-vector is best read with its padding.
+// loadedType returns what to load for a t. A 3-vector is read with its padding, in one access and not three.
 func loadedType(t ir.Type, align int) ir.Type {
 	if t.Len() == 3 && align >= t.Vec(4).Size() {
 		return t.Vec(4)

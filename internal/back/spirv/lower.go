@@ -16,11 +16,11 @@ import (
 //   - a call names images and samplers by constants, the ids of their objects;
 //   - a work-item query is an i32, and means Vulkan's built-in of that name.
 //
-// For example, with %p in the local array that is object 3:
+// For example, with %p at the start of the local array that is object 3:
 //
-//	load f32 (ptradd %p (shl (sext %i) 2))   =>   load f32 object:3 %i
+//	load f32 (ptradd %p %offset)   =>   load f32 object:3 (shru (trunc i32 %offset) 2)
 func lower(m *ir.Module, f *ir.Func, lay *layout) *ir.Func {
-	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(lay, f), m: m, wideOffsets: make([]ir.Value, f.Len())}
+	l := &lowerer{Rewriter: ir.NewRewriter(f), p: analyse(lay, f), m: m}
 	l.Visit, l.Pointerless, l.Slots = l.visit, true, nil
 	// A floating instruction is visible everywhere, so the loads that replace one must come first.
 	for v := range f.Len() {
@@ -35,8 +35,6 @@ type lowerer struct {
 	*ir.Rewriter
 	p *pointers
 	m *ir.Module
-	// wideOffsets has, by old pointer with a sole object, its offset before it is cut to 32 bits.
-	wideOffsets []ir.Value
 }
 
 func (l *lowerer) visit(v ir.Value) bool {
@@ -81,7 +79,8 @@ func (l *lowerer) loweredType(v ir.Value) ir.Type {
 	}
 }
 
-// like returns the old value x in the form of another, which may point into all that x may.
+// like returns the old value x as it must be to flow into another, the model. An offset becomes
+// an address if the model may also point into other objects.
 func (l *lowerer) like(model, x ir.Value) ir.Value {
 	switch {
 	case !l.p.isReference(l.Src.TypeOf(x)):
@@ -112,8 +111,9 @@ func (l *lowerer) pointerTo(at place) ir.Value {
 
 // read loads a value that the host has put at a place.
 func (l *lowerer) read(at place, t ir.Type) ir.Value {
+	// The alignment is the lowest bit that is set in the offset.
 	align := int((at.offset | maxChunkSize) & -(at.offset | maxChunkSize))
-	return l.Build(l.load(l.locate(at.object, l.pointerTo(at)), t, align, 0)...)
+	return l.Build(l.load(location{at.object, l.pointerTo(at)}, t, align, 0)...)
 }
 
 // builtIn returns one of Vulkan's own answers about the work-item.
@@ -142,12 +142,8 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 		q, dim := in.Query()
 		return l.Resize(p.query(l, q, dim), ir.I64, false)
 	case ir.OpPtrCast, ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
-		l.wideOffsets[v] = l.wideOffsets[x]
 		return l.Get(x)
 	case ir.OpPtrAdd:
-		if p.sole(v) != nil {
-			l.wideOffsets[v] = l.Binary(ir.OpAdd, l.wideOffset(x), l.Resize(l.Get(in.Args[1]), ir.I64, true))
-		}
 		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.loweredType(v)))
 	case ir.OpPtrToInt:
 		return l.Resize(l.address(x), in.Type, false)
@@ -168,13 +164,6 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 	return ir.None
 }
 
-func (l *lowerer) wideOffset(pointer ir.Value) ir.Value {
-	if wide := l.wideOffsets[pointer]; wide != ir.None {
-		return wide
-	}
-	return l.Resize(l.Get(pointer), ir.I64, true)
-}
-
 func (l *lowerer) comparePointers(op ir.Op, x, y ir.Value) ir.Value {
 	o := l.p.sole(x)
 	if o == nil || o != l.p.sole(y) {
@@ -189,10 +178,11 @@ func (l *lowerer) comparePointers(op ir.Op, x, y ir.Value) ir.Value {
 	return l.Compare(op, l.BinaryInt(ir.OpAdd, l.Get(x), slack), l.BinaryInt(ir.OpAdd, l.Get(y), slack))
 }
 
-// maxPatternDepth bounds the expressions that are searched for the parts of an offset.
+// maxPatternDepth bounds the expressions that are searched for a pattern.
 const maxPatternDepth = 6
 
 // fitted returns a signed integer in another width, with as little 64-bit arithmetic as it can.
+// A module that is left with none does not need the capability Int64.
 func (l *lowerer) fitted(x ir.Value, t ir.Type) ir.Value {
 	if l.TypeOf(x) == ir.I64 && t != ir.I64 {
 		x = l.lowWord(x, maxPatternDepth)
@@ -200,6 +190,7 @@ func (l *lowerer) fitted(x ir.Value, t ir.Type) ir.Value {
 	return l.Resize(x, t, true)
 }
 
+// lowWord redoes in 32 bits the operations whose low word depends only on those of their operands.
 func (l *lowerer) lowWord(x ir.Value, depth int) ir.Value {
 	in := *l.At(x)
 	count, constant := uint64(0), false
@@ -218,9 +209,10 @@ func (l *lowerer) lowWord(x ir.Value, depth int) ir.Value {
 func (l *lowerer) dispatch(pointer ir.Value, action func(at location) []ir.Value) []ir.Value {
 	x := l.Get(pointer)
 	if o := l.p.sole(pointer); o != nil {
-		return action(location{o, x, l.wideOffset(pointer)})
+		return action(location{o, x})
 	}
-	// Device addresses need no telling apart, and are what no tag matches.
+	// One access serves all the objects in device memory, since it takes the address as it is.
+	// It comes last, for an address that has none of the tags.
 	objects := l.p.reach(pointer)
 	var device *object
 	objects = slices.DeleteFunc(objects, func(o *object) bool {
@@ -243,7 +235,7 @@ func (l *lowerer) dispatch(pointer ir.Value, action func(at location) []ir.Value
 		if o.class != physical {
 			offset = l.BinaryInt(ir.OpSub, l.fitted(x, ir.I32), int64(l.p.base(o)))
 		}
-		l.Break(done, action(l.locate(o, offset))...)
+		l.Break(done, action(location{o, offset})...)
 		if !last {
 			l.End()
 		}
@@ -259,15 +251,16 @@ func (l *lowerer) valueOf(t ir.Type, components []ir.Value) ir.Value {
 	return l.Build(components...)
 }
 
+// components returns the scalars of a value, which may be void.
 func (l *lowerer) components(x ir.Value) []ir.Value {
-	var components []ir.Value
-	for i := 0; i < l.TypeOf(x).Len() && l.TypeOf(x) != ir.Void; i++ {
-		components = append(components, l.Extract(x, i))
+	if l.TypeOf(x) == ir.Void {
+		return nil
 	}
-	return components
+	return l.Components(x)
 }
 
-// call lowers a call of a native built-in.
+// call lowers a call of a native built-in. Vulkan must know which image and sampler an instruction
+// uses, so there is a copy of the call for each that its arguments may be.
 func (l *lowerer) call(v ir.Value) ir.Value {
 	in, old := *l.Src.At(v), l.Src.Operands(v)
 	var from func(args []ir.Value) []ir.Value

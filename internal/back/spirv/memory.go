@@ -88,7 +88,8 @@ func (e *emitter) stridedArray(unit spv.ID, stride, length uint32) spv.ID {
 	})
 }
 
-// bufferStruct returns the struct, decorated as a Block, that Vulkan wants around the content of a buffer. Several members must be words.
+// bufferStruct returns the struct, decorated as a Block, that Vulkan wants around the content of a buffer.
+// If it has several members, they must be words.
 func (e *emitter) bufferStruct(member spv.ID, count uint32, decorations ...uint32) spv.ID {
 	return e.Once(append([]uint32{keyStruct, member, count}, decorations...), func(id spv.ID) {
 		operands := []uint32{id}

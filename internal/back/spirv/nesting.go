@@ -48,7 +48,7 @@ func limitNesting(f *ir.Func, lay *layout, limit int) *ir.Func {
 
 // measureRegion fills in how many levels each construct holds, itself included. It returns the
 // region's own height, and the outermost construct that it restarts, or None if it returns.
-// Drivers nest all that follows an if which may do either.
+// Drivers get rid of a continue or a return by nesting all that follows its if, so each counts as a level.
 func measureRegion(f *ir.Func, from, to ir.Value, heights []int) (height int, restarted ir.Value) {
 	restarted = f.Len()
 	nested := 0

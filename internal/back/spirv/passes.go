@@ -23,9 +23,6 @@ const (
 
 type forms = []pass.Form
 
-// emittable is what emit needs.
-var emittable = forms{opt.Scalar, lowered, expanded, concealed, shallow, swept}
-
 var sweep = pass.Pass{Name: "sweep", Leaves: forms{swept}, Run: pass.Simple(opt.Sweep)}
 
 // passes returns the table for our own device. Running it fills in the layout, and the shader's inputs and items.
@@ -47,15 +44,12 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 		opt.Refine(options),
 		opt.Sink(options),
 		{
-			Name: "align", Optional: true, Leaves: forms{aligned}, Ends: forms{opt.Hoisted},
+			Name: "align", Optional: true, Leaves: forms{aligned},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return align(f, v.Facts) }),
-			Then: pass.Table{
-				{
-					Name: "join-accesses", Optional: true, Needs: forms{aligned},
-					Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
-				},
-				opt.Hoist(options), // the new bases may be invariant
-			},
+			Then: pass.Table{{
+				Name: "join-accesses", Optional: true, Needs: forms{aligned},
+				Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
+			}},
 		},
 		sweep,
 		pass.Pass{
@@ -87,26 +81,25 @@ var clspvPasses = pass.Table{
 	sweep,
 }
 
-// lowering returns the passes with which both tables end.
+// lowering returns the passes with which both tables end. What they leave is what emit needs.
 func lowering(lay *layout) pass.Table {
 	return pass.Table{
 		{
 			Name: "lower", Needs: forms{opt.Scalar, opt.Flattened, laidOut}, Leaves: forms{lowered}, Ends: forms{swept},
 			Run: func(m *ir.Module, f *ir.Func) *ir.Func { return lower(m, f, lay) },
 		},
-		sweep,
 		{
 			Name: "expand", Needs: forms{lowered}, Leaves: forms{expanded}, Ends: forms{swept},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return expand(f, &lay.Target) }),
 		},
 		{
-			// Expanding makes zeros of its own.
+			// It follows expand, whose recipes have zeros of their own.
 			Name: "conceal-zeros", Needs: forms{lowered, expanded}, Leaves: forms{concealed}, Ends: forms{swept},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return concealZeros(f, lay) }),
 		},
 		sweep,
 		{
-			// Expanding adds levels too.
+			// It comes last, since other passes add levels, and its variables would hide values from them.
 			Name: "limit-nesting", Needs: forms{lowered, expanded}, Leaves: forms{shallow},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return limitNesting(f, lay, maxHeight) }),
 		},

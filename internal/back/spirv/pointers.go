@@ -28,12 +28,13 @@ func (t pointees) union(other pointees) pointees {
 	return slices.Compact(all)
 }
 
-// pointers is the result of points-to analysis, which is insensitive to flow
-// and does not look into memory. Its cost is the function's size times its
-// depth of loops.
+// pointers is the result of points-to analysis. It follows pointers through arithmetic and branches but
+// not through memory: one that is loaded may point into any object whose address escapes. Its cost is
+// the function's size times its depth of loops.
 //
-// A pointer with one logical object needs only an offset. Any other is an
-// address: a device address, or a made-up one whose top bits are an object's tag.
+// Only physical objects have addresses in Vulkan. A pointer that can be into just one of the others, the logical
+// objects, needs only an offset. Any other pointer is an address: a device address, or a made-up
+// one whose top bits are a tag that says which object it is in.
 type pointers struct {
 	*layout
 	f        *ir.Func

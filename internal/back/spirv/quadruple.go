@@ -6,39 +6,27 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
-const (
-	// Larger bodies gain little from wider loads, and cost the driver time.
-	maxQuadrupledBody = 40
-	// NVIDIA's driver unrolls loops with fixed bounds whole: 128 trips of 25 instructions took it 150 ms.
-	maxDriverUnrolling = 1000
-)
+// maxQuadrupledBody is the size past which a body gains little from wider loads, and costs the driver time.
+const maxQuadrupledBody = 40
 
-// quadruple needs loops that are not yet rotated. It unrolls by four or eight the small counted loops
-// whose bounds are multiples of that, and which so need no test between the copies and no remainder:
+// quadruple needs loops that are not yet rotated. It unrolls by four the small counted loops whose
+// bounds are multiples of four, and which so need no test between the copies and no remainder:
 //
 //	for (k = 0; k < n; k++) f(k);   =>   for (k = 0; k < n; k += 4) { f(k); f(k+1); f(k+2); f(k+3); }
 //
-// It is for loops whose bound the driver cannot see, and for long ones that it would otherwise unroll too far.
+// A loop whose limit is a constant is left to the optimiser's pass "unroll", which may remove it altogether.
 func quadruple(src *ir.Func, facts []uint64) *ir.Func {
+	const copies = 1 << quadLog
 	f, r, changed := analysis.Of(src), ir.NewRewriter(src), false
-	zeros := alignments(f, facts)
+	known := alignments(f, facts)
 	r.Visit = func(v ir.Value) bool {
-		l, size, ok := smallCountedLoop(f, v)
-		if !ok {
-			return false
-		}
-		log := min(zeros[l.Limit], zeros[l.First], quadLog+1)
-		trips, fixed := f.ConstInt(l.Limit)
-		long := fixed && trips*int64(size) > maxDriverUnrolling && f.At(v).UnrollHint() == ir.UnrollDefault
-		if log < quadLog || fixed && !long {
+		l, ok := smallCountedLoop(f, v)
+		if !ok || f.Op(l.Limit) == ir.OpConst || !known.IsMultiple(l.First, copies) || !known.IsMultiple(l.Limit, copies) {
 			return false
 		}
 		changed = true
-		label := r.OpenLoop(v, r.NewOperands(v))
-		if long {
-			r.SetUnrollHint(label, ir.UnrollNever)
-		}
-		opt.RepeatTrips(r, l, 1<<log)
+		r.Open(v)
+		opt.RepeatTrips(r, l, copies)
 		r.SetResults(v, r.End())
 		return true
 	}
@@ -48,12 +36,13 @@ func quadruple(src *ir.Func, facts []uint64) *ir.Func {
 	return src
 }
 
-// smallCountedLoop returns an instruction, which may be any, as a counted loop with a short, straight body, and the size of that.
-func smallCountedLoop(f *analysis.Func, loop ir.Value) (l analysis.CountedLoop, size int, ok bool) {
+// smallCountedLoop returns an instruction, which may be any, as a counted loop with a short, straight body.
+func smallCountedLoop(f *analysis.Func, loop ir.Value) (l analysis.CountedLoop, ok bool) {
 	if f.Op(loop) != ir.OpLoop || f.At(loop).UnrollHint() == ir.UnrollNever {
-		return l, 0, false
+		return l, false
 	}
 	l, ok = f.CountedLoop(loop)
+	size := 0
 	for v := f.Body(loop); ok && v < l.BackEdge; v = f.Next(v) {
 		switch op := f.Op(v); {
 		case op.IsInert() || v == l.Test:
@@ -64,5 +53,5 @@ func smallCountedLoop(f *analysis.Func, loop ir.Value) (l analysis.CountedLoop, 
 			ok = op.IsPure() || op.IsLoadOrStore()
 		}
 	}
-	return l, size, ok && !l.IsRotated && size <= maxQuadrupledBody
+	return l, ok && !l.IsRotated && size <= maxQuadrupledBody
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // observesGroups reports whether a kernel can tell how its work-items are grouped.
@@ -41,6 +40,7 @@ func synchronises(f *ir.Func, from, to ir.Value) bool {
 func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 	b := ir.NewBuilder(f.Shell())
 	query := func(q ir.Query, dim int) ir.Value { return b.Resize(b.WorkItem(q, dim), ir.I32, false) }
+	// The host says how many work-items along x a group takes, so one shader serves coarsened launches and small ones.
 	width, span := int64(local[0]), query(ir.EnqueuedLocalSize, 0)
 	start := b.Binary(ir.OpMul, query(ir.GroupID, 0), span)
 	first := b.Binary(ir.OpAdd, start, query(ir.LocalID, 0))
@@ -77,13 +77,13 @@ func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 		return b.Finish()
 	}
 
-	if c.lockstep != nil {
-		j := jammer{Builder: b, f: f, lockstep: c.lockstep}
-		j.bail = b.If(b.Compare(ir.OpLtU, b.BinaryInt(ir.OpAdd, first, int64(c.items-1)*width), limit))
+	if c.path != nil {
+		together := b.If(b.Compare(ir.OpLtU, b.BinaryInt(ir.OpAdd, first, int64(c.items-1)*width), limit))
+		var items []*ir.Rewriter
 		for i := range int64(c.items) {
-			j.items = append(j.items, item(b.BinaryInt(ir.OpAdd, first, i*width), all))
+			items = append(items, item(b.BinaryInt(ir.OpAdd, first, i*width), all))
 		}
-		j.region(1, f.Len())
+		interleave(b, items, c.path, together)
 		b.End()
 	}
 
@@ -98,107 +98,41 @@ func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 	return b.Finish()
 }
 
-// jammer copies a function once for several work-items, as unroll-and-jam does for the trips of a loop.
-// What is the same for all of them is copied once, by the first one's rewriter.
-type jammer struct {
-	*ir.Builder
-	*lockstep
-	f     *ir.Func
-	items []*ir.Rewriter
-	bail  ir.Label // a break from it goes on to run the work-items one by one
-}
-
-// users returns the items that need their own copy of v.
-func (j *jammer) users(v ir.Value) []*ir.Rewriter {
-	if j.varies[v] {
-		return j.items
+// isColumn reports whether an instruction is get_global_id(0), in which the work-items of an invocation differ.
+func isColumn(in *ir.Inst) bool {
+	if !in.Asks(ir.GlobalID) {
+		return false
 	}
-	return j.items[:1]
+	_, dim := in.Query()
+	return dim == 0
 }
 
-func (j *jammer) region(from, to ir.Value) {
-	f, first := j.f, j.items[0]
-	for v := from; v < to && j.Reachable(); v = f.Next(v) {
-		switch in := f.At(v); {
-		case in.Op.IsInert():
-		case in.Op == ir.OpBreak:
-			j.Break(first.Label(in.Target()), j.passed(v)...)
-		case in.Op == ir.OpContinue:
-			j.Continue(first.Label(in.Target()), j.passed(v)...)
-		case j.varies[v]:
-			for _, r := range j.items {
-				r.Range(v, f.Next(v))
+// interleave copies each step of a path once for every work-item. The builder merges the copies that are equal.
+// If any work-item fails a guard, all leave by a break from giveUp. Nothing has been written by then, so they can start again.
+func interleave(b *ir.Builder, items []*ir.Rewriter, path []step, giveUp ir.Label) {
+	f := items[0].Src
+	for _, s := range path {
+		switch in := f.At(s.at); {
+		case !b.Reachable():
+			return
+		case s.isGuard:
+			allPass := b.Truth(true)
+			for _, r := range items {
+				passes := r.Get(in.Cond())
+				if !s.way {
+					passes = b.Not(passes)
+				}
+				allPass = b.Binary(ir.OpAnd, allPass, passes)
 			}
-		case in.Op.Opens():
-			j.construct(v)
+			b.BreakIf(b.Not(allPass), giveUp)
+		case in.Op == ir.OpBreak: // from a construct whose brackets have not been copied
+			for _, r := range items {
+				r.SetResults(in.Target(), r.NewOperands(s.at))
+			}
 		default:
-			first.Range(v, v+1)
-			if in.Type != ir.Void {
-				j.share(v, first.Get(v))
+			for _, r := range items {
+				r.Range(s.at, f.Next(s.at))
 			}
 		}
 	}
-}
-
-func (j *jammer) share(v, x ir.Value) {
-	for _, r := range j.items {
-		r.Set(v, x)
-	}
-}
-
-func (j *jammer) passed(v ir.Value) []ir.Value {
-	var values []ir.Value
-	for i, a := range j.f.Operands(v) {
-		for _, r := range j.users(j.f.Receiver(v, i)) {
-			values = append(values, r.Get(a))
-		}
-	}
-	return values
-}
-
-// receive maps a run of parameters or results.
-func (j *jammer) receive(from, to ir.Value, values []ir.Value) {
-	for v := from; v < to && j.Reachable(); v++ {
-		j.share(v, values[0])
-		for _, r := range j.users(v) {
-			r.Set(v, values[0])
-			values = values[1:]
-		}
-	}
-}
-
-func (j *jammer) construct(c ir.Value) {
-	f, first := j.f, j.items[0]
-	from, to := f.Body(c), f.End(c)
-	switch guard, isGuard := j.guards[c]; {
-	case isGuard:
-		// Nothing has been written yet, so if any work-item fails the guard, all can start again.
-		passes := j.Truth(true)
-		for _, r := range j.items {
-			cond := r.Get(f.At(c).Cond())
-			if !guard.Way {
-				cond = j.Not(cond)
-			}
-			passes = j.Binary(ir.OpAnd, passes, cond)
-		}
-		j.BreakIf(j.Not(passes), j.bail)
-		first.SetLabel(c, j.Block())
-		from, to = analysis.Arm(f, c, guard.Way)
-	case f.Op(c) == ir.OpLoop:
-		params := j.passed(c)
-		first.SetLabel(c, j.Loop(f.At(c).UnrollHint(), params...))
-		for i := range params {
-			params[i] = j.Param(first.Label(c), i)
-		}
-		j.receive(c+1, from, params)
-	case f.Op(c) == ir.OpIf:
-		first.Open(c)
-		j.region(from, f.Else(c))
-		j.Else()
-		from = f.Else(c) + 1
-	default:
-		first.Open(c)
-	}
-	j.region(from, to)
-	j.receive(f.End(c)+1, f.Next(c), j.End())
 }

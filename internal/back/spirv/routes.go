@@ -23,7 +23,7 @@ type routes struct {
 	falls   []bool        // by exit
 	jumps   []destination // by exit that does not fall
 	wrapped []bool        // by construct
-	staying []ir.Value    // by if: the else or end of the arm into which the rest sinks
+	staying []ir.Value    // by if: the else or end of the arm into which the code after it moves
 
 	loops []enclosingLoop
 }
@@ -39,9 +39,9 @@ type enclosingLoop struct {
 	after []destination // where control falls when it leaves the loop
 }
 
-// maxSinkDepth keeps long chains of tests from nesting: Mesa's software driver
-// goes wrong past 80 levels.
-const maxSinkDepth = 24
+// maxMovedDepth is how deep code is moved into staying arms. Without it a long chain of tests
+// would nest as deep as it is long, and Mesa's software driver goes wrong past 80 levels.
+const maxMovedDepth = 24
 
 func findRoutes(f *ir.Func) *routes {
 	n := f.Len()
@@ -71,7 +71,7 @@ func (r *routes) region(from, to ir.Value, falls []destination, depth int) {
 			r.region(f.Body(v), in.End(), []destination{{v, true}}, depth+1)
 			r.loops = r.loops[:len(r.loops)-1]
 		case ir.OpIf:
-			if depth < maxSinkDepth {
+			if depth < maxMovedDepth {
 				r.staying[v] = r.stayingArm(v, falls)
 			}
 			start := v
@@ -99,6 +99,7 @@ func (r *routes) exit(v ir.Value, falls []destination) {
 	if r.falls[v] {
 		return
 	}
+	// Leaving a loop may be enough, if control falls from its end to the destination.
 	for _, l := range slices.Backward(r.loops) {
 		if l.loop > to.construct && slices.Contains(l.after, to) {
 			to = destination{l.loop, false}
@@ -116,7 +117,7 @@ func (r *routes) after(c ir.Value, falls []destination) []destination {
 	own := []destination{{c, false}}
 	in := f.At(next)
 	if in.Op == ir.OpUnreachable || in.Op.IsExit() && len(f.Operands(next)) == 0 && slices.Contains(falls, destinationOf(in)) {
-		return append(own, falls[:min(len(falls), maxSinkDepth)]...)
+		return append(own, falls[:min(len(falls), maxMovedDepth)]...)
 	}
 	return own
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/trefoil/trefoil/internal/front/clc/options"
 )
 
-// These test the shape of shaders. The tests of the Vulkan device and of package compiler run them.
+// These test, from source, that common kernels get the shaders that make them fast. The tests of the Vulkan device and of package compiler run them.
 
 var testDevice = Device{Target: Target{Version: spv.Version(1, 5), AddressBits: 64, DeviceAddresses: true}, PushConstants: 128, SubgroupSize: 32}
 
@@ -56,14 +56,14 @@ func count(t *testing.T, s *Shader, wanted uint32, ending ...uint32) (n int) {
 func TestItemsAnInvocation(t *testing.T) {
 	// Items that run together have a store each, beside that for running them one by one.
 	for body, want := range map[string]struct{ items, stores int }{
-		"if (i < n) out[i] += in[i];":                                                     {4, 5},
-		"((global float4 *)out)[i] = ((global float4 *)in)[i];":                           {2, 3},
-		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[k + i]; out[i] = s;":   {4, 5},
-		"float s = 0; for (int k = 0; k <= n; k++) s += in[k] * in[i*n + k]; out[i] = s;": {1, 1},
-		"while (out[i] < in[0]) out[i] *= 2;":                                             {1, 1},
-		"if (in[i] < 0) return; out[i] = 1; if (in[i] < 1) return; out[i + n] = 2;":       {4, 2},
-		"out[i] = atomic_inc((global int *)out);":                                         {4, 1},
-		"out[i] = get_local_id(0);":                                                       {1, 1},
+		"if (i < n) out[i] += in[i];":                                               {4, 5},
+		"((global float4 *)out)[i] = ((global float4 *)in)[i];":                     {2, 3},
+		"if (i < n) { if (i > 2) out[i] = in[i]; }":                                 {4, 5},
+		"float a[2] = {in[i], 1}; out[i] = a[n & 1];":                               {4, 1},
+		"while (out[i] < in[0]) out[i] *= 2;":                                       {1, 1},
+		"if (in[i] < 0) return; out[i] = 1; if (in[i] < 1) return; out[i + n] = 2;": {4, 2},
+		"out[i] = atomic_inc((global int *)out);":                                   {4, 5},
+		"out[i] = get_local_id(0);":                                                 {1, 1},
 	} {
 		_, s := shaderOf(t, body)
 		if stores := bufferStores(t, s); s.Items != want.items || stores != want.stores {
@@ -85,17 +85,6 @@ func TestKnownBoundsUnrollLoops(t *testing.T) {
 	}
 	if loops, loads := count(t, s, spv.OpLoopMerge), count(t, s, spv.OpLoad, spv.MemoryAccessAligned, 4); !k.Bounds[2] || loops != 0 || loads != 5 {
 		t.Errorf("bounds are %v, with %d loops and %d loads", k.Bounds, loops, loads)
-	}
-}
-
-func TestFloatsFromTheDataAreNotConcealed(t *testing.T) {
-	// Concealing a float casts it to an integer and back.
-	casts := func(term string) int {
-		_, s := shaderOf(t, "float s = 0; for (int k = 0; k <= n; k++) s += "+term+"; out[get_local_id(0)] = s;")
-		return count(t, s, spv.OpBitcast)
-	}
-	if plain, data, counter := casts("i"), casts("i + k"), casts("k"); data != plain || counter <= plain {
-		t.Errorf("%d casts for the data and %d for the counter, beside %d", data, counter, plain)
 	}
 }
 
@@ -165,7 +154,7 @@ func TestUnrollingKeepsToADriversLimitOnAccesses(t *testing.T) {
 
 func TestLongFixedLoopsAreKeptFromTheDriver(t *testing.T) {
 	_, s := shaderOf(t, "float s = 0; for (int k = 0; k < get_local_size(0); k++) s = s * in[k * i] + rsqrt(s); out[i] = s;")
-	if loops, roots := count(t, s, spv.OpLoopMerge, spv.LoopControlDontUnroll), count(t, s, spv.OpFAdd)+count(t, s, spv.OpExtInst); loops != 1 || roots != 16 {
+	if loops, roots := count(t, s, spv.OpLoopMerge, spv.LoopControlDontUnroll), count(t, s, spv.OpFAdd)+count(t, s, spv.OpExtInst); loops != 1 || roots != 8 {
 		t.Errorf("%d loops that stay, with %d steps", loops, roots)
 	}
 }

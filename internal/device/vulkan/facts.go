@@ -11,16 +11,16 @@ import (
 const (
 	// maxPatterns bounds the compiling that changing strides can cause.
 	maxPatterns = 3
-	// Loops of up to this many trips gain from being unrolled: k-means in 16
-	// dimensions runs 4 times as fast on an H200. At 32 some kernels lose.
+	// Loops of up to this many trips gain from being unrolled: k-means in 16 dimensions runs 4 times
+	// as fast on an H200. With a limit of 64, one workload is 5 times as slow and takes 7 s to compile.
 	maxFewTrips = 16
 )
 
 // history is what a kernel's integer arguments have been.
 type history struct {
-	patterns []uint64 // the sets of Strides that have been multiples of four
-	// few has, by parameter, the facts of the first launch's small Bounds. They
-	// are all forgotten when one fails, so a wrong guess costs one shader.
+	patterns []uint64 // for each launch that differed, a bit for each of the Strides that was a multiple of four
+	// few has, by parameter, the facts of those Bounds that were small at the first launch. The guess is that they
+	// will stay as they are. When one changes all are forgotten, so a wrong guess costs only one shader.
 	few []uint64
 }
 

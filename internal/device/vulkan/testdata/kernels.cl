@@ -14,6 +14,30 @@ KERNEL(guarded)
         out[ITEM] += in[ITEM] + x + get_global_id(1);
 }
 
+static uint clipped(global uint *out, global const uint *in, int x, int n)
+{
+    if (x < 90 * n) {
+        if (x == 300)
+            return 0;
+        uint old = atomic_add(out + ITEM, in[ITEM]);
+        if (old & 1)
+            out[ITEM + 20000] = old;
+    }
+    return 1;
+}
+
+KERNEL(guarded_in_a_call) { clipped(out, in, get_global_id(0) - get_global_offset(0), n); }
+
+KERNEL(guard_with_a_result)
+{
+    uint x;
+    if (ITEM < 80 * n)
+        x = in[ITEM];
+    else
+        return;
+    out[ITEM] += x;
+}
+
 KERNEL(shared_loop)
 {
     uint sum = 0;
