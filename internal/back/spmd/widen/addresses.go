@@ -37,7 +37,15 @@ func (z *vectoriser) ifAny(dims shape.Dims, part int, body func() []ir.Value) []
 
 // either runs the fast code if all lanes of a mask are set, and else the slow.
 func (z *vectoriser) either(mask ir.Value, fast, slow func() []ir.Value) []ir.Value {
-	label := z.If(z.all(mask))
+	return z.branch(z.all(mask), fast, slow)
+}
+
+// branch runs the fast code if a scalar condition holds, and else the slow, and returns the results.
+func (z *vectoriser) branch(cond ir.Value, fast, slow func() []ir.Value) []ir.Value {
+	if !z.Reachable() {
+		return slow() // which emits nothing, but has results of the right types
+	}
+	label := z.If(cond)
 	if z.Reachable() {
 		z.Break(label, fast()...)
 	}

@@ -308,12 +308,14 @@ func (z *vectoriser) loop(c ir.Value, k *construct) []ir.Value {
 	if z.Flow[c] != 0 {
 		k.entryMask = z.newMasks(z.mask)
 	}
+	beginTrip := z.keepCountersApart(c)
 	k.label = z.Loop(ir.UnrollNever, z.passed(c)...)
 	params := 0
 	z.receive(c+1, f.Body(c), func() ir.Value {
 		params++
 		return z.Param(k.label, params-1)
 	})
+	beginTrip()
 	if z.waiting != nil && z.waiting[c] {
 		z.pause(whileWaiting)
 	}

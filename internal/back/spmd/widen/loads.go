@@ -74,17 +74,20 @@ func (z *vectoriser) loadContiguous(v, start ir.Value, part int) ir.Value {
 		return z.maskedLoad(in.Type, start, mask, in.Flags)
 	}
 	t := z.wideType(in.Type)
-	return z.either(z.mayRead(start, int64(t.Size()), mask),
+	return z.branch(z.mayRead(start, int64(t.Size()), mask),
 		func() []ir.Value { return []ir.Value{z.Resize(z.Load(t, start, 1, in.Flags), ir.I32, false)} },
 		func() []ir.Value { return []ir.Value{z.gather(v, part)} })[0]
 }
 
 const pageSize = 4096
 
-// mayRead returns a mask that is full if some bytes share a page with those that a running lane reads among them.
+// mayRead returns whether some bytes share a page with those that a running lane reads among them.
 func (z *vectoriser) mayRead(start ir.Value, size int64, running ir.Value) ir.Value {
-	placeInPage := z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
-	return z.splat(z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, placeInPage, pageSize-size)))
+	return z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, z.placeInPage(start), pageSize-size))
+}
+
+func (z *vectoriser) placeInPage(start ir.Value) ir.Value {
+	return z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
 }
 
 // loadSideBySide does a contiguous load. Where narrow lanes cannot be masked, parts that lie together share one test.
@@ -100,7 +103,7 @@ func (z *vectoriser) loadSideBySide(v ir.Value, eachPart func(func(part int) ir.
 	if !together {
 		return eachPart(func(part int) ir.Value { return z.loadContiguous(v, z.first(ptr, part), part) })()
 	}
-	return z.either(z.mayRead(z.first(ptr, 0), int64(z.Wide*t.Size()), z.maskFor(0, 0)),
+	return z.branch(z.mayRead(z.first(ptr, 0), int64(z.Wide*t.Size()), z.maskFor(0, 0)),
 		eachPart(func(part int) ir.Value { return z.Load(t, z.first(ptr, part), 1, in.Flags) }),
 		eachPart(func(part int) ir.Value { return z.gather(v, part) }))
 }

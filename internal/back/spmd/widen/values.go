@@ -220,6 +220,9 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 			return out, true
 		}
 	case z.Of[v].Kind != shape.Affine: // a vector plus a scalar
+		if t == ir.I32 && z.Of[v].Kind == shape.Likely && (in.Op == ir.OpSub || in.Op == ir.OpAdd && !z.Of[x].IsScalar() && !z.Of[y].IsScalar()) {
+			return z.combine(in.Op, x, y, part)
+		}
 		if in.Op != ir.OpAdd || t != ir.I32 {
 			return out, false
 		}
@@ -255,6 +258,49 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		return lanes{base: z.Convert(ir.OpTrunc, t, a.base), delta: int64(int32(a.delta))}, true
 	}
 	return out, false
+}
+
+// combine adds or subtracts two i32s, if one is a vector with a base: vector with vector, and base with base.
+func (z *vectoriser) combine(op ir.Op, x, y ir.Value, part int) (lanes, bool) {
+	hasBase := func(v ir.Value) bool { return z.Of[v].IsVector() && z.get(v, part).base != ir.None }
+	if !hasBase(x) && !hasBase(y) {
+		return lanes{}, false
+	}
+	split := func(v ir.Value) (vec, base ir.Value) {
+		if l := z.get(v, part); hasBase(v) {
+			return l.vec, z.plus(l.base, l.delta)
+		}
+		return z.vector(v, part), z.Int(ir.I32, 0)
+	}
+	xVec, xBase := split(x)
+	yVec, yBase := split(y)
+	return lanes{vec: z.Binary(op, xVec, yVec), base: z.Binary(op, xBase, yBase)}, true
+}
+
+// keepCountersApart takes a loop that is about to open. Each counter with a likely stride and a uniform step becomes its
+// first vector plus a scalar, so that tests of how its lanes lie can leave the loop. It returns what must begin each trip.
+func (z *vectoriser) keepCountersApart(loop ir.Value) (beginTrip func()) {
+	var counters, distances []ir.Value
+	var firsts []partValues
+	for p := loop + 1; p < z.src.Body(loop); p++ {
+		if z.Of[p].Kind != shape.Likely || z.src.TypeOf(p) != ir.I32 || z.PackOf(p) != nil || z.F.Step(p) == ir.None || !z.Of[z.F.Step(p)].IsUniform() {
+			continue
+		}
+		var first partValues
+		for part := range z.Owners(z.Of[p].Dims) {
+			first[part] = z.vector(z.F.Given(loop, p), part)
+		}
+		counters, distances, firsts = append(counters, p), append(distances, newVariable(z.Builder, z.Int(ir.I32, 0))), append(firsts, first)
+	}
+	return func() {
+		for i, p := range counters {
+			distance := z.read(distances[i], ir.I32)
+			z.write(distances[i], z.Binary(ir.OpAdd, distance, z.first(z.F.Step(p), 0)))
+			for part := range z.Owners(z.Of[p].Dims) {
+				z.set(p, part, lanes{vec: firsts[i][part], base: distance})
+			}
+		}
+	}
 }
 
 func (z *vectoriser) addToPointer(v ir.Value, part int) (lanes, bool) {
