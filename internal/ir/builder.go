@@ -113,7 +113,7 @@ func (b *Builder) pushList(in Inst, operands []Value) Value {
 func hashInst(in *Inst, list []Value) uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	h := (uint64(in.Op) | uint64(in.Type)<<8 | uint64(in.Flags)<<24) * odd
-	h = (h>>29 ^ h ^ in.Imm) * odd
+	h = (h>>29 ^ h ^ in.bits()) * odd
 	if !in.Op.isVariadic() {
 		list = in.Args[:]
 	}
@@ -130,7 +130,7 @@ func (b *Builder) number(in Inst, list []Value) Value {
 	for ; b.table[at] != None; at = (at + 1) & mask {
 		v := b.table[at]
 		old := &b.Insts[v]
-		if old.Op != in.Op || old.Type != in.Type || old.Imm != in.Imm || old.Flags != in.Flags {
+		if old.Op != in.Op || old.Type != in.Type || old.bits() != in.bits() || old.Flags != in.Flags {
 			continue
 		}
 		if in.Op.isVariadic() && slices.Equal(b.Operands(v), list) || !in.Op.isVariadic() && old.Args == in.Args {
@@ -211,7 +211,9 @@ func (b *Builder) EmitList(in Inst, operands ...Value) Value {
 
 // Const returns the constant with the given bits in each component.
 func (b *Builder) Const(t Type, bits uint64) Value {
-	return b.number(Inst{Op: OpConst, Type: t, Imm: bits & t.Mask()}, nil)
+	in := Inst{Op: OpConst, Type: t}
+	in.setBits(bits & t.Mask())
+	return b.number(in, nil)
 }
 
 // Int returns an integer constant.
@@ -233,7 +235,7 @@ func (b *Builder) Undef(t Type) Value { return b.number(Inst{Op: OpUndef, Type: 
 
 // Arg returns the function's parameter i.
 func (b *Builder) Arg(i int) Value {
-	return b.number(Inst{Op: OpArg, Type: b.Params[i], Imm: uint64(i)}, nil)
+	return b.number(Inst{Op: OpArg, Type: b.Params[i], imm: uint32(i)}, nil)
 }
 
 // NewSlot adds a private variable and returns its address.
@@ -248,23 +250,23 @@ func (b *Builder) NewVariable() Value { return b.NewSlot(Slot{Align: 1}) }
 
 // SlotAddr returns the address of a private variable.
 func (b *Builder) SlotAddr(index int) Value {
-	return b.number(Inst{Op: OpSlotAddr, Type: PtrPrivate, Imm: uint64(index)}, nil)
+	return b.number(Inst{Op: OpSlotAddr, Type: PtrPrivate, imm: uint32(index)}, nil)
 }
 
 // GlobalAddr returns the address of the module's global, which is in the given space.
 func (b *Builder) GlobalAddr(index int, space Space) Value {
-	return b.number(Inst{Op: OpGlobalAddr, Type: space.Ptr(), Imm: uint64(index)}, nil)
+	return b.number(Inst{Op: OpGlobalAddr, Type: space.Ptr(), imm: uint32(index)}, nil)
 }
 
 // WorkItem returns the answer to a query about dimension 0, 1 or 2.
 func (b *Builder) WorkItem(q Query, dim int) Value {
-	return b.number(Inst{Op: OpWorkItem, Type: I64, Imm: packQuery(q, dim, 0)}, nil)
+	return b.number(Inst{Op: OpWorkItem, Type: I64, imm: packQuery(q, dim)}, nil)
 }
 
 // SmallWorkItem is WorkItem as an i32, for a back end that knows a limit to
-// the answer. It may use dimension 3 for a question of its own.
+// the answer, under 2^31. It may use dimension 3 for a question of its own.
 func (b *Builder) SmallWorkItem(q Query, dim int, limit int64) Value {
-	return b.number(Inst{Op: OpWorkItem, Type: I32, Imm: packQuery(q, dim, uint64(limit))}, nil)
+	return b.number(Inst{Op: OpWorkItem, Type: I32, imm: packQuery(q, dim), link: Value(limit)}, nil)
 }
 
 func (b *Builder) mathFlags(op Op) Flags {
@@ -357,7 +359,7 @@ func (b *Builder) Extract(x Value, i int) Value {
 	if !t.IsVector() {
 		return x
 	}
-	return b.Emit(Inst{Op: OpExtract, Type: t.Elem(), Args: [3]Value{x}, Imm: uint64(i)})
+	return b.Emit(Inst{Op: OpExtract, Type: t.Elem(), Args: [3]Value{x}, imm: uint32(i)})
 }
 
 // Components returns the scalars of some values, in order.
@@ -384,17 +386,17 @@ func (b *Builder) PtrOffset(ptr Value, offset int64) Value {
 
 // InSpace returns whether a generic pointer points into an address space.
 func (b *Builder) InSpace(ptr Value, space Space) Value {
-	return b.Emit(Inst{Op: OpInSpace, Type: Bool, Args: [3]Value{ptr}, Imm: uint64(space)})
+	return b.Emit(Inst{Op: OpInSpace, Type: Bool, Args: [3]Value{ptr}, imm: uint32(space)})
 }
 
 // Load reads a t from ptr, which is aligned to align bytes.
 func (b *Builder) Load(t Type, ptr Value, align int, flags Flags) Value {
-	return b.Emit(Inst{Op: OpLoad, Flags: flags, Type: t, Args: [3]Value{ptr}, Imm: uint64(align)})
+	return b.Emit(Inst{Op: OpLoad, Flags: flags, Type: t, Args: [3]Value{ptr}, imm: uint32(align)})
 }
 
 // Store writes x to ptr. Truth values are not kept in memory: extend them first.
 func (b *Builder) Store(ptr, x Value, align int, flags Flags) {
-	b.Emit(Inst{Op: OpStore, Flags: flags, Args: [3]Value{ptr, x}, Imm: uint64(align)})
+	b.Emit(Inst{Op: OpStore, Flags: flags, Args: [3]Value{ptr, x}, imm: uint32(align)})
 }
 
 // Atomic applies an atomic operation to the integer of x's type at ptr, and
@@ -403,10 +405,10 @@ func (b *Builder) Atomic(kind AtomicKind, ptr, x, expected Value) Value {
 	if expected == None {
 		expected = b.Undef(b.TypeOf(x))
 	}
-	return b.Emit(Inst{Op: OpAtomic, Type: b.TypeOf(x), Args: [3]Value{ptr, x, expected}, Imm: uint64(kind)})
+	return b.Emit(Inst{Op: OpAtomic, Type: b.TypeOf(x), Args: [3]Value{ptr, x, expected}, imm: uint32(kind)})
 }
 
 // Call calls the module's function of the given index and result type.
 func (b *Builder) Call(index int, result Type, args ...Value) Value {
-	return b.EmitList(Inst{Op: OpCall, Type: result, Imm: uint64(index)}, args...)
+	return b.EmitList(Inst{Op: OpCall, Type: result, imm: uint32(index)}, args...)
 }

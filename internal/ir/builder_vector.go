@@ -4,12 +4,12 @@ package ir
 
 // MaskedLoad reads the lanes of a t that are set in the mask. The others are unspecified.
 func (b *Builder) MaskedLoad(t Type, ptr, mask Value, flags Flags) Value {
-	return b.Emit(Inst{Op: OpMaskedLoad, Flags: flags, Type: t, Args: [3]Value{ptr, mask}, Imm: 1})
+	return b.Emit(Inst{Op: OpMaskedLoad, Flags: flags, Type: t, Args: [3]Value{ptr, mask}, imm: 1})
 }
 
 // MaskedStore writes the lanes of x that are set in the mask.
 func (b *Builder) MaskedStore(ptr, x, mask Value, flags Flags) {
-	b.Emit(Inst{Op: OpMaskedStore, Flags: flags, Args: [3]Value{ptr, x, mask}, Imm: 1})
+	b.Emit(Inst{Op: OpMaskedStore, Flags: flags, Args: [3]Value{ptr, x, mask}, imm: 1})
 }
 
 // Gather reads each lane of a t that is set in the mask, from base plus the lane's signed offset in bytes.
@@ -24,5 +24,5 @@ func (b *Builder) Scatter(base, offsets, x, mask Value) {
 
 // StoreQuad writes one quad of x: its 16 bytes of the given number.
 func (b *Builder) StoreQuad(ptr, x Value, quad int) {
-	b.Emit(Inst{Op: OpStoreQuad, Args: [3]Value{ptr, x}, Imm: uint64(quad)})
+	b.Emit(Inst{Op: OpStoreQuad, Args: [3]Value{ptr, x}, imm: uint32(quad)})
 }

@@ -73,8 +73,8 @@ func (b *Builder) Else() {
 	if c.opener != None && b.Op(c.opener) == OpIf {
 		b.scopes[b.scope].closed = true
 		b.enterScope()
-		at := b.push(Inst{Op: OpElse, Link: c.opener})
-		b.Insts[c.opener].Imm = uint64(at)
+		at := b.push(Inst{Op: OpElse, link: c.opener})
+		b.Insts[c.opener].imm = uint32(at)
 		b.assume(c.cond, false)
 	}
 }
@@ -82,10 +82,10 @@ func (b *Builder) Else() {
 // Loop opens a loop whose parameters start as inits. Control that reaches its
 // End leaves the loop, so end the body with Continue.
 func (b *Builder) Loop(unrollHint int, inits ...Value) Label {
-	c, label := b.open(Inst{Op: OpLoop, Imm: uint64(unrollHint)}, inits)
+	c, label := b.open(Inst{Op: OpLoop, imm: uint32(unrollHint)}, inits)
 	if c.opener != None {
 		for i, v := range inits {
-			b.push(Inst{Op: OpParam, Type: b.TypeOf(v), Link: c.opener, Imm: uint64(i)})
+			b.push(Inst{Op: OpParam, Type: b.TypeOf(v), link: c.opener, imm: uint32(i)})
 		}
 	}
 	return label
@@ -93,7 +93,7 @@ func (b *Builder) Loop(unrollHint int, inits ...Value) Label {
 
 // SetUnrollHint changes the hint of an open loop that control reaches.
 func (b *Builder) SetUnrollHint(loop Label, hint int) {
-	b.Insts[b.opened[loop].opener].Imm = uint64(hint)
+	b.Insts[b.opened[loop].opener].imm = uint32(hint)
 }
 
 // Param returns parameter i of an open loop that control reaches.
@@ -105,7 +105,7 @@ func (b *Builder) Break(target Label, results ...Value) {
 		return
 	}
 	c := &b.opened[target]
-	v := b.pushList(Inst{Op: OpBreak, Link: c.opener}, results)
+	v := b.pushList(Inst{Op: OpBreak, link: c.opener}, results)
 	b.exits = append(b.exits, exitNote{v, c.lastExit})
 	c.lastExit = int32(len(b.exits))
 	if c.needElse {
@@ -125,7 +125,7 @@ func (b *Builder) BreakIf(cond Value, target Label, results ...Value) {
 
 // Continue restarts a loop.
 func (b *Builder) Continue(loop Label, params ...Value) {
-	b.terminate(Inst{Op: OpContinue, Link: b.opened[loop].opener}, params)
+	b.terminate(Inst{Op: OpContinue, link: b.opened[loop].opener}, params)
 }
 
 // Return leaves the function, with its result if it has one.
@@ -167,8 +167,8 @@ func (b *Builder) End() []Value {
 	}
 
 	b.scopes[inner].closed = true
-	end := b.push(Inst{Op: OpEnd, Link: c.opener})
-	b.Insts[c.opener].Link = end
+	end := b.push(Inst{Op: OpEnd, link: c.opener})
+	b.Insts[c.opener].link = end
 	b.dead = false
 	if c.lastExit == 0 {
 		b.Unreachable()
@@ -176,7 +176,7 @@ func (b *Builder) End() []Value {
 	}
 	results := append([]Value(nil), b.Operands(b.exits[c.lastExit-1].inst)...)
 	for i, v := range results {
-		results[i] = b.push(Inst{Op: OpResult, Type: b.TypeOf(v), Link: c.opener, Imm: uint64(i)})
+		results[i] = b.push(Inst{Op: OpResult, Type: b.TypeOf(v), link: c.opener, imm: uint32(i)})
 	}
 	if b.Plain {
 		return results

@@ -169,7 +169,7 @@ func (c *codec) inst(in *Inst) {
 	c.instFlags(&in.Flags)
 	number(c, &in.Pos)
 	if in.Op.has(opens | belongs | exits) {
-		number(c, &in.Link)
+		number(c, &in.link)
 	}
 	fields := in.Op.Arity()
 	if in.Op.isVariadic() {

@@ -20,105 +20,106 @@ func (in *Inst) expect(hasIt bool, field string) {
 // Bits returns the value of an OpConst, zero-extended. All components of a vector are equal.
 func (in *Inst) Bits() uint64 {
 	in.expect(in.Op == OpConst, "bits")
-	return in.Imm
+	return in.bits()
 }
+
+func (in *Inst) bits() uint64 { return uint64(in.imm) | uint64(in.link)<<32 }
+
+func (in *Inst) setBits(bits uint64) { in.imm, in.link = uint32(bits), Value(bits>>32) }
 
 // ArgIndex returns which of the function's parameters an OpArg is.
 func (in *Inst) ArgIndex() int {
 	in.expect(in.Op == OpArg, "argument index")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // SlotIndex returns the index into Func.Slots of an OpSlotAddr.
 func (in *Inst) SlotIndex() int {
 	in.expect(in.Op == OpSlotAddr, "slot")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // GlobalIndex returns the index into Module.Globals of an OpGlobalAddr.
 func (in *Inst) GlobalIndex() int {
 	in.expect(in.Op == OpGlobalAddr, "global")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // SetGlobalIndex points an OpGlobalAddr at another global.
 func (in *Inst) SetGlobalIndex(index int) {
 	in.expect(in.Op == OpGlobalAddr, "global")
-	in.Imm = uint64(index)
+	in.imm = uint32(index)
 }
 
 // Callee returns the index into Module.Funcs of an OpCall.
 func (in *Inst) Callee() int {
 	in.expect(in.Op == OpCall, "callee")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // SetCallee points an OpCall at another function.
 func (in *Inst) SetCallee(index int) {
 	in.expect(in.Op == OpCall, "callee")
-	in.Imm = uint64(index)
+	in.imm = uint32(index)
 }
 
-// An OpWorkItem packs a dimension, a question and, if it is an i32, a limit to the answer.
+// An OpWorkItem packs a dimension and a question.
 const (
 	queryShift = 2
-	limitShift = 8
 	dimMask    = 1<<queryShift - 1
 )
 
-func packQuery(q Query, dim int, limit uint64) uint64 {
-	return limit<<limitShift | uint64(q)<<queryShift | uint64(dim)
-}
+func packQuery(q Query, dim int) uint32 { return uint32(q)<<queryShift | uint32(dim) }
 
 // Query returns the question and the dimension of an OpWorkItem.
 func (in *Inst) Query() (q Query, dim int) {
 	in.expect(in.Op == OpWorkItem, "query")
-	return Query(uint8(in.Imm) >> queryShift), int(in.Imm & dimMask)
+	return Query(in.imm >> queryShift), int(in.imm & dimMask)
 }
 
 // Asks reports whether the instruction, which may be any, is an OpWorkItem with that question.
 func (in *Inst) Asks(q Query) bool {
-	return in.Op == OpWorkItem && Query(uint8(in.Imm)>>queryShift) == q
+	return in.Op == OpWorkItem && Query(in.imm>>queryShift) == q
 }
 
 // Limit returns the greatest answer to an OpWorkItem that Builder.SmallWorkItem has made.
 func (in *Inst) Limit() uint64 {
 	in.expect(in.Op == OpWorkItem && in.Type == I32, "limit")
-	return in.Imm >> limitShift
+	return uint64(in.link)
 }
 
 // End returns the OpEnd of an OpBlock, OpIf or OpLoop.
 func (in *Inst) End() Value {
 	in.expect(in.Op.Opens(), "end")
-	return in.Link
+	return in.link
 }
 
 // Construct returns the block, if or loop that an OpElse, OpEnd, OpParam or OpResult belongs to.
 func (in *Inst) Construct() Value {
 	in.expect(in.Op.has(belongs), "construct")
-	return in.Link
+	return in.link
 }
 
 // Target returns the construct that an OpBreak leaves, or the loop that an OpContinue restarts.
 func (in *Inst) Target() Value {
 	in.expect(in.Op.IsExit(), "target")
-	return in.Link
+	return in.link
 }
 
 // Ordinal returns the place of an OpParam or OpResult among those of its construct, from 0.
 func (in *Inst) Ordinal() int {
 	in.expect(in.Op.IsReceiver(), "ordinal")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // UnrollHint returns what an OpLoop asks for: UnrollDefault, UnrollNever, UnrollFully or a factor.
 func (in *Inst) UnrollHint() int {
 	in.expect(in.Op == OpLoop, "unroll hint")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // IsEachItem reports whether the instruction, which may be any, is a loop with the hint EachItem.
-func (in *Inst) IsEachItem() bool { return in.Op == OpLoop && in.Imm == EachItem }
+func (in *Inst) IsEachItem() bool { return in.Op == OpLoop && in.imm == EachItem }
 
 // Cond returns the condition of an OpIf or OpSelect.
 func (in *Inst) Cond() Value {
@@ -129,19 +130,19 @@ func (in *Inst) Cond() Value {
 // Component returns which component an OpExtract takes, or which 16 bytes an OpStoreQuad stores.
 func (in *Inst) Component() int {
 	in.expect(in.Op == OpExtract || in.Op == OpStoreQuad, "component")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // TestedSpace returns the address space that an OpInSpace asks about.
 func (in *Inst) TestedSpace() Space {
 	in.expect(in.Op == OpInSpace, "space")
-	return Space(in.Imm)
+	return Space(in.imm)
 }
 
 // AtomicKind returns the operation of an OpAtomic.
 func (in *Inst) AtomicKind() AtomicKind {
 	in.expect(in.Op == OpAtomic, "atomic kind")
-	return AtomicKind(in.Imm)
+	return AtomicKind(in.imm)
 }
 
 // Address returns the pointer of an access to one place: a load or store, masked
@@ -166,19 +167,19 @@ func (in *Inst) Expected() Value {
 // Align returns the number of bytes that the address of a load or store, masked or not, is a multiple of.
 func (in *Inst) Align() int {
 	in.expect(in.Op.has(aligned), "alignment")
-	return int(in.Imm)
+	return int(in.imm)
 }
 
 // SetAlign changes the alignment of a load or store.
 func (in *Inst) SetAlign(bytes int) {
 	in.expect(in.Op.has(aligned), "alignment")
-	in.Imm = uint64(bytes)
+	in.imm = uint32(bytes)
 }
 
 // Object returns the number of the memory that an access of a Pointerless function is to. Its Address is an index into that.
 func (in *Inst) Object() int {
 	in.expect(in.Op.has(addresses), "object")
-	return int(in.Link)
+	return int(in.link)
 }
 
 // IsVolatile reports whether the instruction, which may be any, is an access that must happen as written.

@@ -227,8 +227,8 @@ func (b *Builder) foldBitcast(in *Inst) Value {
 		return b.Convert(OpBitcast, in.Type, x.Args[0])
 	case x.Op == OpUndef:
 		return b.Undef(in.Type)
-	case x.Op == OpConst && (x.Type.Len() == in.Type.Len() || x.Imm == 0):
-		return b.Const(in.Type, x.Imm)
+	case x.Op == OpConst && (x.Type.Len() == in.Type.Len() || x.bits() == 0):
+		return b.Const(in.Type, x.bits())
 	}
 	return None
 }
@@ -236,13 +236,13 @@ func (b *Builder) foldBitcast(in *Inst) Value {
 func (b *Builder) foldVector(in *Inst) Value {
 	switch x := b.Insts[in.Args[0]]; x.Op {
 	case OpConst:
-		return b.Const(in.Type, x.Imm)
+		return b.Const(in.Type, x.bits())
 	case OpUndef:
 		return b.Undef(in.Type)
 	case OpSplat:
 		return x.Args[0]
 	case OpBuild:
-		return b.Operands(in.Args[0])[in.Imm]
+		return b.Operands(in.Args[0])[in.bits()]
 	}
 	return None
 }
@@ -253,7 +253,7 @@ func (b *Builder) foldBuild(t Type, parts []Value) Value {
 	for i, v := range parts {
 		in := b.At(v)
 		allEqual = allEqual && v == parts[0]
-		allInPlace = allInPlace && in.Op == OpExtract && in.Args[0] == whole && in.Imm == uint64(i)
+		allInPlace = allInPlace && in.Op == OpExtract && in.Args[0] == whole && in.bits() == uint64(i)
 	}
 	switch {
 	case allEqual:

@@ -143,13 +143,13 @@ func evaluate(t *testing.T, f *Func, args [][2]uint64) (result [2]uint64, specif
 			bits := x[0]
 			switch in.Op {
 			case OpConst:
-				bits = in.Imm
+				bits = in.bits()
 			case OpArg:
-				bits = args[in.Imm][lane]
+				bits = args[in.bits()][lane]
 			case OpBuild:
 				bits = x[lane]
 			case OpExtract:
-				bits = values[operands[0]][in.Imm]
+				bits = values[operands[0]][in.bits()]
 			case OpSplat, OpBitcast:
 			default:
 				from := f.TypeOf(operands[0])

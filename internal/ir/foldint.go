@@ -15,7 +15,7 @@ func (f *Func) knownZeros(v Value, depth int) uint64 {
 	in := f.At(v)
 	all := in.Type.Mask()
 	if in.Op == OpConst {
-		return ^in.Imm & all
+		return ^in.bits() & all
 	}
 	// atMost gives the zeros of a number no greater than limit.
 	atMost := func(limit uint64) uint64 { return all &^ (1<<bits.Len64(limit) - 1) }
@@ -133,7 +133,7 @@ func (b *Builder) foldLogicOfTruths(in *Inst) Value {
 	}
 	y := b.Insts[in.Args[1]]
 	if y.Op == OpConst {
-		y.Args[0] = b.Const(truths, y.Imm)
+		y.Args[0] = b.Const(truths, y.bits())
 	}
 	return b.Convert(x.Op, in.Type, b.Binary(in.Op, x.Args[0], y.Args[0]))
 }
@@ -311,7 +311,7 @@ func (b *Builder) foldCompare(in *Inst) Value {
 func (b *Builder) fits(v Value, extend Op, narrow Type) bool {
 	in := b.At(v)
 	if in.Op == OpConst {
-		return Eval(extend, in.Type, narrow, in.Imm&narrow.Mask(), 0, 0) == in.Imm
+		return Eval(extend, in.Type, narrow, in.bits()&narrow.Mask(), 0, 0) == in.bits()
 	}
 	return in.Op == extend && b.TypeOf(in.Args[0]) == narrow
 }

@@ -38,9 +38,12 @@ type Inst struct {
 	Flags Flags
 	Type  Type
 	Pos   Pos
-	Link  Value
 	Args  [3]Value // or, for a variadic operation, the start and length of a run of Func.Lists
-	Imm   uint64
+
+	// imm is a number, and link a construct's other end or an access's object. A constant's
+	// bits fill both, and link is also the limit of a work-item query. So an Inst has 32 bytes.
+	imm  uint32
+	link Value
 }
 
 // Slot is a function's private variable. Its content is unspecified at first.
@@ -119,7 +122,7 @@ func (f *Func) Operands(v Value) []Value {
 // ConstBits returns the bits of v if it is a constant.
 func (f *Func) ConstBits(v Value) (uint64, bool) {
 	in := &f.Insts[v]
-	return in.Imm, in.Op == OpConst
+	return in.bits(), in.Op == OpConst
 }
 
 // ConstInt returns the signed value of v if it is a constant.
@@ -128,20 +131,20 @@ func (f *Func) ConstInt(v Value) (int64, bool) {
 	if in.Op != OpConst {
 		return 0, false
 	}
-	return in.Type.Signed(in.Imm), true
+	return in.Type.Signed(in.bits()), true
 }
 
 // IsConst reports whether v is the constant n, cut to v's width.
 func (f *Func) IsConst(v Value, n int64) bool {
 	in := &f.Insts[v]
-	return in.Op == OpConst && in.Imm == uint64(n)&in.Type.Mask()
+	return in.Op == OpConst && in.bits() == uint64(n)&in.Type.Mask()
 }
 
 // End returns the end of the construct c.
-func (f *Func) End(c Value) Value { return f.Insts[c].Link }
+func (f *Func) End(c Value) Value { return f.Insts[c].link }
 
 // Else returns the else of the if c.
-func (f *Func) Else(c Value) Value { return Value(f.Insts[c].Imm) }
+func (f *Func) Else(c Value) Value { return Value(f.Insts[c].imm) }
 
 // NumParams returns the number of parameters of the construct c. Parameter i
 // is the value c+1+i.
@@ -190,9 +193,9 @@ func (f *Func) Receiver(v Value, i int) Value {
 	case OpLoop:
 		return v + 1 + Value(i)
 	case OpContinue:
-		return in.Link + 1 + Value(i)
+		return in.link + 1 + Value(i)
 	default:
-		return f.ResultOf(in.Link, i)
+		return f.ResultOf(in.link, i)
 	}
 }
 
@@ -224,7 +227,7 @@ func (f *Func) Parents() []Value {
 	for v := range f.Len() {
 		in := &f.Insts[v]
 		if in.Op == OpEnd {
-			inside = parents[in.Link]
+			inside = parents[in.link]
 		}
 		if !in.Op.IsFloating() {
 			parents[v] = inside

@@ -61,9 +61,9 @@ func (m *Module) Undefined() []string {
 		m.Walk(i, func(in *Inst) {
 			switch in.Op {
 			case OpCall:
-				note(m.Funcs[in.Imm].Name, m.Funcs[in.Imm].IsDeclaration())
+				note(m.Funcs[in.imm].Name, m.Funcs[in.imm].IsDeclaration())
 			case OpGlobalAddr:
-				note(m.Globals[in.Imm].Name, m.Globals[in.Imm].Declaration)
+				note(m.Globals[in.imm].Name, m.Globals[in.imm].Declaration)
 			}
 		})
 	}
@@ -89,7 +89,7 @@ func (m *Module) Recursive() *Func {
 			state[index] = active
 			for i := range f.Insts {
 				if in := &f.Insts[i]; in.Op == OpCall {
-					if found := visit(int(in.Imm)); found != nil {
+					if found := visit(int(in.imm)); found != nil {
 						return found
 					}
 				}
@@ -205,9 +205,9 @@ func (p *placement) relocateFunc(f *Func) *Func {
 		in := &moved.Insts[i]
 		switch in.Op {
 		case OpCall:
-			in.Imm = uint64(p.funcs[in.Imm])
+			in.imm = uint32(p.funcs[in.imm])
 		case OpGlobalAddr:
-			in.Imm = uint64(p.globals[in.Imm])
+			in.imm = uint32(p.globals[in.imm])
 		}
 		if in.Pos != 0 && in.Pos.File() < len(p.files) {
 			in.Pos = MakePos(p.files[in.Pos.File()], in.Pos.Line())

@@ -135,7 +135,7 @@ func (m *Module) Reach(root int) []int {
 		f := m.Funcs[index]
 		for i := range f.Insts {
 			if in := &f.Insts[i]; in.Op == OpCall {
-				visit(int(in.Imm))
+				visit(int(in.imm))
 			}
 		}
 		order = append(order, index)
@@ -184,7 +184,7 @@ func (m *Module) LocalData(kernel int) Segment {
 	used := make([]bool, len(m.Globals))
 	m.Walk(kernel, func(in *Inst) {
 		if in.Op == OpGlobalAddr {
-			used[in.Imm] = true
+			used[in.imm] = true
 		}
 	})
 	return m.LayOut(func(i int) bool { return used[i] && m.Globals[i].Space == Local })

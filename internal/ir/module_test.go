@@ -245,8 +245,8 @@ func @get -> i32
 		t.Error("linking changed its input")
 	}
 	get := m.Funcs[m.FuncNamed("get")]
-	if call := get.At(1); m.Funcs[call.Imm].Result != I32 || m.Where(call.Pos) != "library.cl:9" {
-		t.Errorf("get calls function %d from %s", call.Imm, m.Where(call.Pos))
+	if call := get.At(1); m.Funcs[call.imm].Result != I32 || m.Where(call.Pos) != "library.cl:9" {
+		t.Errorf("get calls function %d from %s", call.imm, m.Where(call.Pos))
 	}
 	if either := m.FuncString(m.Funcs[m.FuncNamed("either")], false); !strings.Contains(either, "i32:2") {
 		t.Errorf("the weak definition won:\n%s", either)

@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // The stored form has numbers of its own for operations, types and the like, so that the IR's
 // may change freely. A stored number is an index into one of the lists below. Users keep program
 // binaries, so no entry ever moves or goes: a new one is added at the end of its list.
@@ -123,23 +125,30 @@ func (c *codec) immediate(in *Inst) {
 		case OpWorkItem:
 			q, dim := in.Query()
 			c.write(4*storedQueries.numberOf(q) + uint64(dim))
+		case OpConst:
+			c.write(in.bits())
 		case OpAtomic:
 			c.write(storedAtomics.numberOf(in.AtomicKind()))
 		case OpInSpace:
 			c.write(storedSpaces.numberOf(in.TestedSpace()))
 		default:
-			c.write(in.Imm)
+			c.write(uint64(in.imm))
 		}
 		return
 	}
 	switch number := c.read(); in.Op {
 	case OpWorkItem:
-		in.Imm = packQuery(storedQueries.valueOf(c, number/4), int(number%4), 0)
+		in.imm = packQuery(storedQueries.valueOf(c, number/4), int(number%4))
 	case OpAtomic:
-		in.Imm = uint64(storedAtomics.valueOf(c, number))
+		in.imm = uint32(storedAtomics.valueOf(c, number))
 	case OpInSpace:
-		in.Imm = uint64(storedSpaces.valueOf(c, number))
+		in.imm = uint32(storedSpaces.valueOf(c, number))
+	case OpConst:
+		in.setBits(number)
 	default:
-		in.Imm = number
+		in.imm = uint32(number)
+		if number > math.MaxUint32 {
+			c.fail()
+		}
 	}
 }

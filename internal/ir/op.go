@@ -143,7 +143,7 @@ const (
 	OpScatter       // operands: base, offsets, values, mask
 	OpLoadQuads     // joins the 16 bytes at each operand
 	OpStoreQuad     // to a, the 16 bytes of b that [Inst.Component] names
-	OpShuffle       // lanes of a followed by b, chosen by the constant vector c
+	OpShuffle       // lanes of a followed by b, chosen by the constant vector c, whose lanes must name one
 	OpPermute       // lanes of a, chosen by b modulo the length
 	OpAnyLane       // whether some lane of the mask is set
 	OpAllLanes      // whether all are
@@ -155,22 +155,23 @@ const (
 )
 
 // Flags are the liberties and duties of one instruction.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
 	FlagContract     Flags = 1 << iota // may fuse with a neighbour that has the flag too
 	FlagReassociate                    // may be rearranged as a real number
-	FlagFinite                         // no operand or result is NaN or infinite; a left shift that overflows is never used
+	FlagFinite                         // no operand or result is NaN or infinite
 	FlagNoSignedZero                   // the sign of a zero does not matter
 	FlagApprox                         // a division or root needs only 11 bits, for normal numbers
 	FlagVolatile                       // the access happens as written
 	FlagExclusive                      // no other thread touches this memory, nor the lanes beside it
-	FlagStreaming                      // the stored data will not be read soon
+	FlagStreaming                      // the stored data will not be read soon; the address is a multiple of the vector's size
+	FlagNoOverflow                     // the result of a left shift is never used if it overflows as a signed number
 )
 
 var flagNames = [...]string{
-	"contract", "reassociate", "finite", "nosignedzero", "approx", "volatile", "exclusive", "streaming",
+	"contract", "reassociate", "finite", "nosignedzero", "approx", "volatile", "exclusive", "streaming", "nooverflow",
 }
 
 // Query is a question that a work-item asks about its launch.

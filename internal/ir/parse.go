@@ -65,13 +65,13 @@ func must[T any](v T, err error) T {
 
 func parseInt(word string) int64 { return must(strconv.ParseInt(word, 0, 64)) }
 
-func parseImmediate(op Op, word string) uint64 {
+func parseImmediate(op Op, word string) uint32 {
 	for number, name := range immediateNames[op] {
 		if name == word {
 			return number
 		}
 	}
-	return uint64(parseInt(word))
+	return uint32(parseInt(word))
 }
 
 func parseName(word string) string { return strings.ReplaceAll(word[1:], "~", " ") }
@@ -175,7 +175,7 @@ func (p *parser) inst(words []string) {
 		operands = append(operands, p.operand(word))
 	}
 	if in.Op.IsExit() {
-		in.Link, operands = operands[0], operands[1:]
+		in.link, operands = operands[0], operands[1:]
 	}
 
 	v := p.f.Len()
@@ -183,15 +183,15 @@ func (p *parser) inst(words []string) {
 	case OpBlock, OpIf, OpLoop:
 		p.open, p.owner = append(p.open, v), v
 	case OpElse:
-		in.Link = p.open[len(p.open)-1]
-		p.f.At(in.Link).Imm = uint64(v)
+		in.link = p.open[len(p.open)-1]
+		p.f.At(in.link).imm = uint32(v)
 	case OpEnd:
-		in.Link, p.open = p.open[len(p.open)-1], p.open[:len(p.open)-1]
-		p.f.At(in.Link).Link, p.owner = v, in.Link
+		in.link, p.open = p.open[len(p.open)-1], p.open[:len(p.open)-1]
+		p.f.At(in.link).link, p.owner = v, in.link
 	case OpParam:
-		in.Link, in.Imm = p.owner, uint64(v-p.owner-1)
+		in.link, in.imm = p.owner, uint32(v-p.owner-1)
 	case OpResult:
-		in.Link, in.Imm = p.owner, uint64(v-p.f.End(p.owner)-1)
+		in.link, in.imm = p.owner, uint32(v-p.f.End(p.owner)-1)
 	}
 	if in.Op.isVariadic() {
 		p.names[name] = p.b.pushList(in, operands)
@@ -223,12 +223,12 @@ func (p *parser) instHead(words []string) (Inst, []string) {
 		}
 	}
 	if op == OpCall {
-		in.Imm, words = uint64(p.m.FuncNamed(parseName(words[0]))), words[1:]
+		in.imm, words = uint32(p.m.FuncNamed(parseName(words[0]))), words[1:]
 	} else if len(words) > 0 && words[0][0] == '#' {
-		in.Imm, words = parseImmediate(op, words[0][1:]), words[1:]
+		in.imm, words = parseImmediate(op, words[0][1:]), words[1:]
 	}
 	if p.f.Pointerless && op.has(addresses) {
-		in.Link, words = Value(parseInt(strings.TrimPrefix(words[0], "object:"))), words[1:]
+		in.link, words = Value(parseInt(strings.TrimPrefix(words[0], "object:"))), words[1:]
 	}
 	return in, words
 }

@@ -18,8 +18,8 @@ import (
 // Parse reads it back, less positions and what the host knows of kernels.
 
 var queryNames = [numQueries]string{
-	"global_id", "local_id", "group_id", "global_size", "local_size",
-	"enqueued_local_size", "num_groups", "global_offset", "work_dim", "subgroup_size",
+	GlobalID: "global_id", LocalID: "local_id", GroupID: "group_id", GlobalSize: "global_size", LocalSize: "local_size",
+	EnqueuedLocalSize: "enqueued_local_size", NumGroups: "num_groups", GlobalOffset: "global_offset", WorkDim: "work_dim", SubgroupSize: "subgroup_size",
 }
 
 var (
@@ -28,14 +28,14 @@ var (
 )
 
 // immediateNames has the words that stand for an operation's numbers.
-var immediateNames = map[Op]map[uint64]string{
+var immediateNames = map[Op]map[uint32]string{
 	OpLoop: {UnrollNever: "never-unroll", UnrollFully: "unroll", EachItem: "each-item"},
 	OpAtomic: {
-		uint64(AtomicLoad): "load", uint64(AtomicStore): "store", uint64(AtomicExchange): "exchange", uint64(AtomicCompareExchange): "compare-exchange",
-		uint64(AtomicAdd): "add", uint64(AtomicAnd): "and", uint64(AtomicOr): "or", uint64(AtomicXor): "xor",
-		uint64(AtomicMinS): "mins", uint64(AtomicMinU): "minu", uint64(AtomicMaxS): "maxs", uint64(AtomicMaxU): "maxu",
+		uint32(AtomicLoad): "load", uint32(AtomicStore): "store", uint32(AtomicExchange): "exchange", uint32(AtomicCompareExchange): "compare-exchange",
+		uint32(AtomicAdd): "add", uint32(AtomicAnd): "and", uint32(AtomicOr): "or", uint32(AtomicXor): "xor",
+		uint32(AtomicMinS): "mins", uint32(AtomicMinU): "minu", uint32(AtomicMaxS): "maxs", uint32(AtomicMaxU): "maxu",
 	},
-	OpInSpace: {uint64(Private): "private", uint64(GlobalSpace): "global", uint64(Local): "local"},
+	OpInSpace: {uint32(Private): "private", uint32(GlobalSpace): "global", uint32(Local): "local"},
 }
 
 // String returns the module's text form.
@@ -143,14 +143,14 @@ func (p *printer) inst(v Value) {
 	}
 	switch {
 	case in.Op == OpCall:
-		p.out.WriteString(" @" + quoteName(p.m.Funcs[in.Imm].Name))
+		p.out.WriteString(" @" + quoteName(p.m.Funcs[in.imm].Name))
 	case in.Op.IsExit():
-		p.out.WriteString(" " + p.operand(in.Link))
+		p.out.WriteString(" " + p.operand(in.link))
 	case in.Op == OpIf, in.Op == OpParam, in.Op == OpResult:
-	case immediateNames[in.Op][in.Imm] != "":
-		p.out.WriteString(" #" + immediateNames[in.Op][in.Imm])
-	case in.Imm != 0:
-		fmt.Fprintf(&p.out, " #%d", in.Imm)
+	case immediateNames[in.Op][in.imm] != "":
+		p.out.WriteString(" #" + immediateNames[in.Op][in.imm])
+	case in.imm != 0:
+		fmt.Fprintf(&p.out, " #%d", in.imm)
 	}
 	if p.f.Pointerless && in.Op.has(addresses) {
 		fmt.Fprintf(&p.out, " object:%d", in.Object())
@@ -163,15 +163,15 @@ func (p *printer) inst(v Value) {
 func (p *printer) operand(v Value) string {
 	switch in := p.f.At(v); in.Op {
 	case OpConst:
-		return in.Type.String() + ":" + constString(in.Type, in.Imm)
+		return in.Type.String() + ":" + constString(in.Type, in.bits())
 	case OpUndef:
 		return in.Type.String() + ":undef"
 	case OpArg:
-		return fmt.Sprint("arg:", in.Imm)
+		return fmt.Sprint("arg:", in.imm)
 	case OpSlotAddr:
-		return fmt.Sprint("slot:", in.Imm)
+		return fmt.Sprint("slot:", in.imm)
 	case OpGlobalAddr:
-		return "@" + quoteName(p.m.Globals[in.Imm].Name)
+		return "@" + quoteName(p.m.Globals[in.imm].Name)
 	case OpWorkItem:
 		q, dim := in.Query()
 		if in.Type == I32 {

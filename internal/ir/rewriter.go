@@ -100,9 +100,9 @@ func (r *Rewriter) Copy(v Value) {
 		r.Regions(v)
 		r.SetResults(v, r.End())
 	case OpBreak:
-		r.Break(r.Label(in.Link), r.NewOperands(v)...)
+		r.Break(r.Label(in.link), r.NewOperands(v)...)
 	case OpContinue:
-		r.Continue(r.Label(in.Link), r.NewOperands(v)...)
+		r.Continue(r.Label(in.link), r.NewOperands(v)...)
 	case OpReturn:
 		r.Return(r.NewOperands(v)...)
 	case OpUnreachable:
@@ -145,7 +145,7 @@ func (r *Rewriter) Regions(c Value) {
 // OpenLoop opens the copy of a loop. inits starts with the values for the old
 // loop's parameters, and may go on with those for new ones.
 func (r *Rewriter) OpenLoop(loop Value, inits []Value) Label {
-	label := r.Loop(int(r.Src.Insts[loop].Imm), inits...)
+	label := r.Loop(int(r.Src.Insts[loop].imm), inits...)
 	r.SetLabel(loop, label)
 	next := 0
 	for p := loop + 1; p < r.Src.Body(loop); p++ {

@@ -131,32 +131,32 @@ func (c *verifier) structure(v Value) {
 	c.region[v] = current
 	switch in.Op {
 	case OpBlock, OpIf, OpLoop:
-		require(c.Op(in.Link) == OpEnd && c.At(in.Link).Link == v, "the construct has no end")
+		require(c.Op(in.link) == OpEnd && c.At(in.link).link == v, "the construct has no end")
 		c.open = append(c.open, v)
 		for i := range c.NumParams(v) {
 			require(c.Op(v+1+Value(i)) == OpParam, "a parameter is missing")
 		}
 	case OpElse:
-		require(in.Link == current && c.Op(current) == OpIf && c.Else(current) == v, "stray else")
+		require(in.link == current && c.Op(current) == OpIf && c.Else(current) == v, "stray else")
 		c.closed[current], c.open[len(c.open)-1] = true, v
 	case OpEnd:
 		opener := current
 		if c.Op(current) == OpElse {
-			opener = c.At(current).Link
+			opener = c.At(current).link
 		}
-		require(in.Link == opener && c.End(opener) == v && c.Op(current) != OpIf, "stray end")
+		require(in.link == opener && c.End(opener) == v && c.Op(current) != OpIf, "stray end")
 		c.closed[current], c.open = true, c.open[:len(c.open)-1]
 	case OpParam:
-		require(in.Link == current && int(in.Imm) < c.NumParams(current) && v == current+1+Value(in.Imm), "stray param")
-		require(c.TypeOf(c.Operands(current)[in.Imm]) == in.Type, "the first value has another type")
+		require(in.link == current && int(in.imm) < c.NumParams(current) && v == current+1+Value(in.imm), "stray param")
+		require(c.TypeOf(c.Operands(current)[in.imm]) == in.Type, "the first value has another type")
 	case OpResult:
-		require(c.Op(in.Link).Opens() && v == c.ResultOf(in.Link, int(in.Imm)) && v < c.Next(in.Link), "stray result")
+		require(c.Op(in.link).Opens() && v == c.ResultOf(in.link, int(in.imm)) && v < c.Next(in.link), "stray result")
 	case OpBreak, OpContinue:
-		require(c.Op(in.Link).Opens() && in.Link < v && v < c.End(in.Link), "the target does not enclose the exit")
-		want := c.NumResults(in.Link)
+		require(c.Op(in.link).Opens() && in.link < v && v < c.End(in.link), "the target does not enclose the exit")
+		want := c.NumResults(in.link)
 		if in.Op == OpContinue {
-			require(c.Op(in.Link) == OpLoop, "the target is no loop")
-			want = c.NumParams(in.Link)
+			require(c.Op(in.link) == OpLoop, "the target is no loop")
+			want = c.NumParams(in.link)
 		}
 		require(len(c.Operands(v)) == want, "wrong number of values")
 		for i, a := range c.Operands(v) {
@@ -239,23 +239,23 @@ func (c *verifier) specialTypes(v Value) bool {
 		arg[i] = c.TypeOf(args[i])
 	}
 	address := arg[0].IsPtr() && !arg[0].IsVector()
-	isAligned := validAlign(int64(in.Imm))
+	isAligned := validAlign(int64(in.imm))
 	if c.Pointerless {
-		address, isAligned = (arg[0] == I32 || arg[0] == I64) && in.Link >= 0, in.Imm == 0
+		address, isAligned = (arg[0] == I32 || arg[0] == I64) && in.link >= 0, in.imm == 0
 	}
 	isNumber := func(t Type) bool { return t.IsInt() || t.IsFloat() }
 	isOffset := func(t Type) bool { return t.Elem() == I32 || t.Elem() == I64 }
 	switch in.Op {
 	case OpConst:
-		return t != Void && in.Imm&^t.Mask() == 0
+		return t != Void && in.bits()&^t.Mask() == 0
 	case OpUndef, OpParam, OpResult:
 		return true
 	case OpArg:
-		return t == c.Params[in.Imm]
+		return t == c.Params[in.imm]
 	case OpSlotAddr:
-		return t == PtrPrivate && in.Imm < uint64(len(c.Slots))
+		return t == PtrPrivate && in.imm < uint32(len(c.Slots))
 	case OpGlobalAddr:
-		return t == c.m.Globals[in.Imm].Space.Ptr()
+		return t == c.m.Globals[in.imm].Space.Ptr()
 	case OpWorkItem:
 		q, dim := in.Query()
 		return q < numQueries && (t == I32 || t == I64 && dim < 3)
@@ -266,7 +266,7 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpReturn:
 		return t == Void && len(args) <= 1 && arg[0] == c.Result
 	case OpCall:
-		callee := c.m.Funcs[in.Imm]
+		callee := c.m.Funcs[in.imm]
 		for i, a := range args {
 			want := callee.Params[i]
 			if c.Pointerless && refersToMemory(want) {
@@ -282,17 +282,17 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpSplat:
 		return t.IsVector() && arg[0] == t.Elem()
 	case OpExtract:
-		return t == arg[0].Elem() && arg[0].IsVector() && in.Imm < uint64(arg[0].Len())
+		return t == arg[0].Elem() && arg[0].IsVector() && in.imm < uint32(arg[0].Len())
 	case OpPtrAdd:
 		return t.IsPtr() && arg[0] == t && isOffset(arg[1]) && arg[1].Len() == t.Len()
 	case OpInSpace:
-		return t == Bool && arg[0] == PtrGeneric && in.Imm < uint64(Generic)
+		return t == Bool && arg[0] == PtrGeneric && in.imm < uint32(Generic)
 	case OpLoad:
 		return address && t != Void && isAligned
 	case OpStore:
 		return address && t == Void && isAligned
 	case OpAtomic:
-		return address && (t == I32 || t == I64) && arg[1] == t && arg[2] == t && in.Imm < uint64(numAtomicKinds)
+		return address && (t == I32 || t == I64) && arg[1] == t && arg[2] == t && in.imm < uint32(numAtomicKinds)
 	case OpFence, OpBarrier:
 		return t == Void && arg[0] == I32
 	case OpSubgroupShuffle:
@@ -316,7 +316,7 @@ func (c *verifier) specialTypes(v Value) bool {
 	case OpPrefetch:
 		return address && t == Void
 	case OpStoreQuad:
-		return address && in.Imm < uint64(arg[1].Size()/16)
+		return address && in.imm < uint32(arg[1].Size()/16)
 	case OpShuffle:
 		return arg[0] == t && arg[1] == t && arg[2] == t.With(I32) && c.IsConstVector(args[2])
 	case OpPermute:

@@ -14,11 +14,6 @@ import (
 	"testing/fstest"
 )
 
-// foldersNotYetConverted are exempt from the rule for now.
-var foldersNotYetConverted = []string{
-	"internal/back", "internal/device", "internal/ir", "internal/tools/codehash", "test/differential",
-}
-
 // The header of an if or a switch may declare variables, and do nothing else before its test.
 // A reader who skims takes a header for a question, and misses the effect in
 //
@@ -29,9 +24,7 @@ func TestNoHeaderChangesState(t *testing.T) {
 		t.Fatalf("read %d files: %v", files, err)
 	}
 	for _, place := range places {
-		if !slices.ContainsFunc(foldersNotYetConverted, func(folder string) bool { return strings.HasPrefix(place, folder+"/") }) {
-			t.Errorf("%s: this header changes state: put the statement on a line of its own, or declare with :=", place)
-		}
+		t.Errorf("%s: this header changes state: put the statement on a line of its own, or declare with :=", place)
 	}
 }
 

@@ -14,7 +14,7 @@ const estimateBits = 12
 // hasLatitude reports whether a lanewise instruction has more than one right result for some operands.
 func hasLatitude(in *ir.Inst) bool {
 	return in.Op.IsDivision() || in.Op == ir.OpFToS || in.Op == ir.OpFToU || in.Op == ir.OpRsqrtEstimate ||
-		in.Op == ir.OpShl && in.Flags&ir.FlagFinite != 0
+		in.Op == ir.OpShl && in.Flags&ir.FlagNoOverflow != 0
 }
 
 // evalUnkindly is ir.Eval for an instruction that has latitude. Where

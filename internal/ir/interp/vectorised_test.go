@@ -124,7 +124,7 @@ func TestVectorOperations(t *testing.T) {
   %r = ftou i32x3 %a`, []uint32{2, poison32, poison32}},
 		{"a shift that was promised not to overflow", `
   %a = build i32x2 i32:-3 i32:0x20000000
-  %r = shl.finite i32x2 %a i32x2:2`, []uint32{1<<32 - 12, poison32}},
+  %r = shl.nooverflow i32x2 %a i32x2:2`, []uint32{1<<32 - 12, poison32}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			text := vectorPrelude + c.text

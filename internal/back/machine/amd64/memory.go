@@ -193,7 +193,7 @@ func splitScale(f *ir.Func, offset ir.Value) (index ir.Value, scale uint8) {
 	}
 	n, ok := f.ConstBits(in.Args[1])
 	top := in.Type.Mask() &^ (in.Type.Mask() >> (n + 1))
-	if ok && n <= 3 && (in.Flags&ir.FlagFinite != 0 || f.KnownZeros(in.Args[0])&top == top) {
+	if ok && n <= 3 && (in.Flags&ir.FlagNoOverflow != 0 || f.KnownZeros(in.Args[0])&top == top) {
 		return in.Args[0], uint8(n)
 	}
 	return offset, 0

@@ -97,7 +97,7 @@ func (s *splitter) isAddressing(v ir.Value) bool {
 	case ir.OpPtrAdd:
 		return s.Of[x].IsUniform() && !s.Of[y].IsUniform() || !s.Of[x].IsUniform() && s.Src.Op(y) == ir.OpConst
 	case ir.OpShl:
-		return in.Flags != 0 && !s.Of[x].IsUniform() && s.Src.Op(y) == ir.OpConst
+		return in.Flags&ir.FlagNoOverflow != 0 && !s.Of[x].IsUniform() && s.Src.Op(y) == ir.OpConst
 	}
 	return false
 }

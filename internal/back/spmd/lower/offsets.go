@@ -234,7 +234,7 @@ func (n *narrower) address(ptr ir.Value) ir.Value {
 		offset.terms[i].factor >>= scale
 	}
 	index := [3]ir.Value{n.emitTerms(offset.terms), n.Int(ir.I32, int64(scale))}
-	return n.PtrOffset(n.PtrAdd(root, n.Emit(ir.Inst{Op: ir.OpShl, Flags: ir.FlagFinite, Type: ir.I32, Args: index})), constant)
+	return n.PtrOffset(n.PtrAdd(root, n.Emit(ir.Inst{Op: ir.OpShl, Flags: ir.FlagNoOverflow, Type: ir.I32, Args: index})), constant)
 }
 
 // maxSumDepth bounds how far an offset is taken apart.

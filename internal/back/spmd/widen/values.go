@@ -206,7 +206,7 @@ func (z *vectoriser) keepApart(v ir.Value, part int) (out lanes, ok bool) {
 		out = z.get(x, part)
 		out.root = z.Convert(ir.OpPtrCast, t, out.root)
 		return out, true
-	case z.Of[v].Kind != shape.Affine && in.Op == ir.OpShl && in.Flags != 0: // an index becomes an offset
+	case z.Of[v].Kind != shape.Affine && in.Op == ir.OpShl && in.Flags&ir.FlagNoOverflow != 0: // an index becomes an offset
 		if a := z.get(x, part); z.Of[x].Kind != shape.Affine {
 			c, flags := z.get(y, part).base, in.Flags
 			if a.base != ir.None {
