@@ -264,7 +264,7 @@ func (b *Builder) WorkItem(q Query, dim int) Value {
 }
 
 // SmallWorkItem is WorkItem as an i32, for a back end that knows a limit to
-// the answer, under 2^31. It may use dimension 3 for a question of its own.
+// the answer, under 2^32. It may use dimension 3 for a question of its own.
 func (b *Builder) SmallWorkItem(q Query, dim int, limit int64) Value {
 	return b.number(Inst{Op: OpWorkItem, Type: I32, imm: packQuery(q, dim), link: Value(limit)}, nil)
 }

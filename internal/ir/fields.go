@@ -85,7 +85,7 @@ func (in *Inst) Asks(q Query) bool {
 // Limit returns the greatest answer to an OpWorkItem that Builder.SmallWorkItem has made.
 func (in *Inst) Limit() uint64 {
 	in.expect(in.Op == OpWorkItem && in.Type == I32, "limit")
-	return uint64(in.link)
+	return uint64(uint32(in.link))
 }
 
 // End returns the OpEnd of an OpBlock, OpIf or OpLoop.

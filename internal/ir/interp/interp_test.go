@@ -255,10 +255,10 @@ func TestAtomicsAcrossThreads(t *testing.T) {
 kernel @k global -> void
   %a = atomic i32 #add arg:0 i32:3 i32:undef
   %p = ptradd global arg:0 i64:8
-  %b = atomic i64 #11 %p global_id:0 i64:undef
+  %b = atomic i64 #maxu %p global_id:0 i64:undef
   %q = ptradd global arg:0 i64:16
-  %c = atomic i64 #3 %q i64:9 i64:0
-  %d = atomic i64 #3 %q i64:5 i64:1
+  %c = atomic i64 #compare-exchange %q i64:9 i64:0
+  %d = atomic i64 #compare-exchange %q i64:5 i64:1
   return`), 20000, 100)
 	var threads sync.WaitGroup
 	for range 4 {
