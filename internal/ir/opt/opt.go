@@ -116,6 +116,7 @@ func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 			called := *f
 			called.Kernel, f = nil, &called
 		}
+		pass.Dump("front-end", func() string { return out.FuncString(f, false) })
 		out.Funcs[index] = preparation(opts, func(f *ir.Func) *ir.Func { return in.flatten(index, f) }).On(out, f)
 		in.finished(index)
 	}
