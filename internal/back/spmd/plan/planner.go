@@ -25,8 +25,9 @@ func newVersion(s *abi.Setting, shapes *shape.Shapes, t shape.Tile) *Version {
 }
 
 // ForCallee returns the one version of a function that is really called. It runs one vector a call.
-func ForCallee(s *abi.Setting, f *ir.Func) *Version {
-	return newVersion(s, shape.Analyse(analysis.Of(f), shape.Tiling{Source: shape.Callers, Lanes: s.Lanes}), shape.OneVector)
+func ForCallee(s *abi.Setting, callee *ir.Func) *Version {
+	f := analysis.Of(callee)
+	return newVersion(s, shape.Analyse(f, shape.Tiling{Source: shape.Callers, Lanes: s.Lanes, Alignments: shape.AlignmentsOf(f, s)}), shape.OneVector)
 }
 
 // Planner studies one kernel, and keeps each analysis for as long as it holds.

@@ -28,7 +28,7 @@ type Tiling struct {
 	IsFlat    bool    // global ids vary, not local ones
 	IsAligned bool    // the first global id along the lanes is a multiple of their number
 
-	// Alignments is needed where ids are the lanes.
+	// Alignments is from AlignmentsOf. Only Trips can do without it.
 	Alignments analysis.Alignments
 
 	Strides map[ir.Value]int64 // the likely strides of loads
