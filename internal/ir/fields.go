@@ -170,12 +170,6 @@ func (in *Inst) Align() int {
 	return int(in.imm)
 }
 
-// SetAlign changes the alignment of a load or store.
-func (in *Inst) SetAlign(bytes int) {
-	in.expect(in.Op.has(aligned), "alignment")
-	in.imm = uint32(bytes)
-}
-
 // Object returns the number of the memory that an access of a Pointerless function is to. Its Address is an index into that.
 func (in *Inst) Object() int {
 	in.expect(in.Op.has(addresses), "object")

@@ -181,7 +181,7 @@ func TestVerifierRefuses(t *testing.T) {
 		"%x = load i32 #3 arg:1; return":                  "does not suit",
 		"%x = load i32 #4 arg:0; return":                  "does not suit",
 		"%x = load i32 #4 slot:0; return":                 "does not suit",
-		"%x = atomic i16 #add @g i16:0 i16:0; return":       "does not suit",
+		"%x = atomic i16 #add @g i16:0 i16:0; return":     "does not suit",
 		"%x = call i32 @callee; return":                   "does not suit",
 		"%x = call i32 @callee arg:2; return":             "wrong type for callee",
 		"%x = call i32 @nobody; return":                   "out of range",

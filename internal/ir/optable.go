@@ -247,9 +247,6 @@ func (op Op) IsVectorised() bool { return op.has(vectorised) }
 // IsIntArithmetic reports whether the operands and the result all have one integer, or truth, type.
 func (op Op) IsIntArithmetic() bool { return ops[op].sig == sigInt || ops[op].sig == sigLogic }
 
-// IsFloatArithmetic reports whether the operands and the result all have one floating-point type.
-func (op Op) IsFloatArithmetic() bool { return ops[op].sig == sigFloat }
-
 // IsBitwise reports whether the operation is and, or, or xor.
 func (op Op) IsBitwise() bool { return ops[op].sig == sigLogic }
 

@@ -10,6 +10,9 @@ import (
 //
 //	%name = op.flag type #imm operands  ; file:line
 //
+// A type is bool, i8 to i64, f32, f64, image, sampler, or for a pointer its address space, such
+// as global. A vector adds its length, as in f32x4. The flags are those of flagNames.
+//
 // Constructs are named like values, and exits name their target first.
 // Floating instructions are written where they are used, as in i32:7, f32:0.5,
 // i32:undef, arg:0, slot:1, @table and global_id:0, or global_id:0<=255 for an i32 with a limit.

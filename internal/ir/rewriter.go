@@ -9,7 +9,7 @@ type Rewriter struct {
 
 	// Visit, if set, sees each instruction and construct before it is copied,
 	// floating ones only when first used. It returns true if it has dealt with
-	// it, having called Set for whatever it defines.
+	// it, having called Set for whatever it defines. It sees no else, end, parameter or result.
 	Visit func(v Value) bool
 
 	// Drop, if set, marks instructions, constructs, parameters and results to leave out.

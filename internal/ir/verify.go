@@ -93,7 +93,7 @@ func (c *verifier) signature() {
 			ParamLocal:   t == PtrLocal,
 			ParamImage:   t == Image,
 			ParamSampler: t == Sampler,
-		}[p.Kind], "a kernel parameter's kind does not suit its type")
+		}[p.Kind], "a kernel's parameter has a type that the host cannot pass as described")
 	}
 }
 

@@ -68,8 +68,7 @@ func scansWords(f *analysis.Func, v, loop ir.Value) bool {
 		return false
 	}
 	growth, grows := f.GrowthOf(f.At(v).Address(), loop)
-	step, isConstant := growth.Constant()
-	return grows && isConstant && step == wordSize
+	return grows && growth == analysis.Growth{Constant: wordSize}
 }
 
 // isLooseVectorAccess reports whether an instruction moves a vector that is known to be
@@ -92,7 +91,7 @@ func findBounds(f *analysis.Func) []bool {
 		}
 		counts := func(v ir.Value) bool {
 			growth, grows := f.GrowthOf(v, loop)
-			return f.Op(v) == ir.OpParam || grows && len(growth) > 0 // a parameter may also double or halve
+			return f.Op(v) == ir.OpParam || grows && growth != analysis.Growth{} // a parameter may also double or halve
 		}
 		for _, test := range analysis.ExitTests(f.Func, loop) {
 			if cond := f.At(f.At(test.If).Cond()); cond.Op.IsCompare() && (counts(cond.Args[0]) || counts(cond.Args[1])) {

@@ -17,7 +17,7 @@ const (
 	offsets     pass.Form = "an address is a root plus a 32-bit offset"
 	arranged    pass.Form = "the dimension of the lanes is chosen"
 	placed      pass.Form = "private arrays are in scratch memory"
-	phased      pass.Form = "loops over work-items stand for the barriers"
+	phased      pass.Form = "each phase is in a loop over the work-items"
 	planned     pass.Form = "there is a plan"
 )
 

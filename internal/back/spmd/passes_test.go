@@ -21,10 +21,17 @@ func usualVariant() abi.Variant {
 	return abi.Variant{Facts: abi.Facts{Local: [3]int32{1024, 1, 1}, SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Aligned: [3]bool{true, true, true}}}
 }
 
-// A file names passes of the table, in order. The last word may be show-shapes or show-plan, for those in place of the IR.
-// First may come group=WIDExHIGH, registers=N, known=PARAM:VALUE and a strategy, and after "force" the rest is a plan.
+// A file's last function is a kernel. Its first line has, in order, any of:
+//
+//	group=WIDExHIGH, registers=N, known=PARAM:VALUE, or a strategy's name
+//	the names of passes, or "sweep", which only removes dead code
+//	show-shapes or show-plan, to expect those in place of the IR
+//	"force", and then a plan
 func TestPasses(t *testing.T) {
 	passtest.Files(t, func(t *testing.T, m *ir.Module, words []string) string {
+		if !m.Funcs[len(m.Funcs)-1].IsKernel() {
+			t.Fatal("the last function must be a kernel")
+		}
 		has, v := processor, usualVariant()
 		if i := slices.Index(words, "force"); i >= 0 {
 			words, v.Plan = words[:i], strings.Join(words[i+1:], " ")
@@ -123,6 +130,8 @@ func TestAPlanThatDoesNotFitIsRefused(t *testing.T) {
 		{plain, "lanes=0", "no phase"},
 		{plain, "/ tile=2x1", "must be 'whole'"},
 		{plain, "/ tile=16x1 whole", "too large"},
+		{plain, "/ tile=3x1 whole", "powers of two"},
+		{strings.NewReplacer("loop %p", "loop arg:0").Replace(chase), "/ serial=1", "does not diverge"},
 		{plain, "/ tile=1x2 whole", "too large"},
 		{plain, "serial / tile=1x1", "every phase"},
 		{plain, "/ serial=1", "no construct 1"},

@@ -1,9 +1,9 @@
 // Package spmd is the vectoriser. It turns a kernel, written for one work-item, into a function that runs
-// many as the lanes of vectors; the name is the field's, for "single program, multiple data".
+// many as the lanes of vectors; SPMD stands for "single program, multiple data".
 //
 // It takes a prepared kernel, what a processor can do, and what may be assumed of the launch. It returns IR
-// whose control flow is the same for all lanes, and whose vectors all have the processor's number of them.
-// It knows no instruction set. The stages are packages, and each takes values and returns values:
+// whose control flow is the same for all lanes, and whose vectors all have Capabilities.Lanes lanes.
+// It knows no instruction set. The stages are packages, which share nothing but their arguments and results:
 //
 //	abi    what the stages and the device agree on
 //	lower  brings the kernel to a simpler form, and splits it at barriers into phases

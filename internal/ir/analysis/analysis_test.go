@@ -65,26 +65,23 @@ func TestGrowth(t *testing.T) {
 	for offset, want := range map[string]string{
 		"%o = shl i32 %i i32:2":                          "8",
 		"%o = sub i32 arg:2 %i":                          "-2",
-		"%a = mul i32 arg:2 %i|%o = mul i32 %a i32:4":    "8*arg",
+		"%a = mul i32 arg:2 %i|%o = mul i32 %a i32:4":    "0 and more",
 		"%a = mul i32 arg:2 arg:3|%o = add i32 %a %i":    "2",
 		"%o = mul i32 %i %i":                             "unknown",
 		"%o = shru i32 %i i32:1":                         "unknown",
 		"%a = trunc i8 %i|%o = zext i32 %a":              "unknown",
 		"%a = load i32 #4 arg:1|%o = add i32 %a %i":      "unknown",
-		"%a = mul i32 %i arg:3|%o = sub i32 %a %i":       "2*arg -2",
-		"%a = xor i32 arg:2 arg:3|%o = mul i32 %a i32:4": "",
+		"%a = mul i32 %i arg:3|%o = sub i32 %a %i":       "-2 and more",
+		"%a = xor i32 arg:2 arg:3|%o = mul i32 %a i32:4": "0",
 	} {
 		f := parse(t, "%l = loop i32:0|%i = param i32|"+offset+"|%p = ptradd global arg:0 %o|%c = load i32 #4 %p|%z = eq bool %c i32:0"+
 			leaveIf("%z")+"%n = add i32 %i i32:2|continue %l %n|end")
 		growth, known := f.GrowthOf(all(f, ir.OpPtrAdd)[0], all(f, ir.OpLoop)[0])
-		var terms []string
-		for _, term := range growth {
-			terms = append(terms, fmt.Sprint(term.Constant, strings.Repeat("*arg", len(term.Factors))))
-		}
+		got := fmt.Sprint(growth.Constant) + map[bool]string{true: " and more"}[growth.HasUnknown]
 		if !known {
-			terms = []string{"unknown"}
+			got = "unknown"
 		}
-		if got := strings.Join(terms, " "); got != want {
+		if got != want {
 			t.Errorf("%s: got %q, want %q", offset, got, want)
 		}
 	}

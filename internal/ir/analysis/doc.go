@@ -1,7 +1,7 @@
 // Package analysis answers questions about a function of the IR, for the optimiser and for every back end.
 //
 // It takes valid IR and changes nothing. Every answer is safe: "yes" is a proof, and "no" may only
-// mean that the analysis cannot tell. Each costs at most one walk over the function, or over the loop in question.
+// mean that the analysis cannot tell. Most cost one walk over the function or the loop in question; a few repeat it until nothing changes.
 //
 //	structure.go  what encloses an instruction, and what flows into a parameter or result
 //	dead.go       what nothing depends on

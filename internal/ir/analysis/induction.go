@@ -6,7 +6,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir"
 )
 
-// IsInvariant reports whether a value is computed before a loop, and so is the same in all its trips.
+// IsInvariant reports whether a value is computed before a loop, and so is the same in all of one work-item's trips.
+// The ids count as invariant, though an ir.EachItem loop changes them.
 func IsInvariant(f *ir.Func, loop, v ir.Value) bool { return v < loop || f.Op(v).IsFloating() }
 
 // Step returns the invariant value that every trip adds to a parameter of a loop, or None.
@@ -33,25 +34,11 @@ func (f *Func) Step(param ir.Value) ir.Value {
 	return step
 }
 
-// Growth is what a value gains each time round a loop, modulo 2^32: the sum of its terms.
-// With no terms, the value is the same in every trip.
-type Growth []Term
-
-// Term is a constant times some values that are invariant in the loop.
-type Term struct {
+// Growth is what a value gains each time round a loop, modulo 2^32. Its zero value is no growth at all.
+type Growth struct {
 	Constant int64
-	Factors  []ir.Value
-}
-
-// Constant returns the growth if it is known when compiling.
-func (g Growth) Constant() (sum int64, known bool) {
-	for _, term := range g {
-		if len(term.Factors) > 0 {
-			return 0, false
-		}
-		sum += term.Constant
-	}
-	return sum, true
+	// HasUnknown says that it also gains something that is invariant in the loop, but not known when compiling.
+	HasUnknown bool
 }
 
 // maxGrowthDepth bounds the arithmetic between a loop's counter and a value that grows with it.
@@ -59,7 +46,7 @@ const maxGrowthDepth = 8
 
 // GrowthOf returns how a value grows in a loop, if it is a sum of multiples of that loop's counters.
 //
-//	in for (i = 0; ; i += 2), the address a + 4*(i*n + j) grows by 8*n
+//	in for (i = 0; ; i += 2), the address a + 4*(i + j) grows by 8, and a + i*n by an unknown amount
 func (f *Func) GrowthOf(v, loop ir.Value) (Growth, bool) { return f.growth(v, loop, maxGrowthDepth) }
 
 func (f *Func) growth(v, loop ir.Value, depth int) (Growth, bool) {
@@ -67,24 +54,25 @@ func (f *Func) growth(v, loop ir.Value, depth int) (Growth, bool) {
 	x, y := in.Args[0], in.Args[1]
 	switch {
 	case IsInvariant(f.Func, loop, v):
-		return nil, true
+		return Growth{}, true
 	case depth == 0 || in.Type.Bits() < 32: // narrow arithmetic wraps too soon
-		return nil, false
+		return Growth{}, false
 	case in.Op == ir.OpParam && in.Construct() == loop:
 		step := f.Step(v)
-		return f.times(Growth{{Constant: 1}}, step), step != ir.None
+		return f.times(Growth{Constant: 1}, step), step != ir.None
 	case in.Op.IsResize():
 		return f.growth(x, loop, depth-1)
 	case in.Op == ir.OpAdd || in.Op == ir.OpPtrAdd || in.Op == ir.OpSub:
 		first, firstKnown := f.growth(x, loop, depth-1)
 		second, secondKnown := f.growth(y, loop, depth-1)
 		if in.Op == ir.OpSub {
-			second = scaled(second, -1)
+			second.Constant = -second.Constant
 		}
-		return append(first, second...), firstKnown && secondKnown
+		return Growth{first.Constant + second.Constant, first.HasUnknown || second.HasUnknown}, firstKnown && secondKnown
 	case in.Op == ir.OpShl && f.Op(y) == ir.OpConst:
 		g, known := f.growth(x, loop, depth-1)
-		return scaled(g, 1<<(f.At(y).Bits()%uint64(in.Type.Bits()))), known
+		g.Constant <<= f.At(y).Bits() % uint64(in.Type.Bits())
+		return g, known
 	case in.Op == ir.OpMul && (IsInvariant(f.Func, loop, x) || IsInvariant(f.Func, loop, y)):
 		if IsInvariant(f.Func, loop, x) {
 			x, y = y, x
@@ -95,24 +83,14 @@ func (f *Func) growth(v, loop ir.Value, depth int) (Growth, bool) {
 	// Arithmetic that has not been hoisted yet may still be invariant.
 	grows := func(operand ir.Value) bool {
 		g, known := f.growth(operand, loop, depth-1)
-		return !known || len(g) > 0
+		return !known || g != Growth{}
 	}
-	return nil, in.Op.IsLanewise() && !slices.ContainsFunc(f.Operands(v), grows)
-}
-
-func scaled(g Growth, by int64) Growth {
-	for i := range g {
-		g[i].Constant *= by
-	}
-	return g
+	return Growth{}, in.Op.IsLanewise() && !slices.ContainsFunc(f.Operands(v), grows)
 }
 
 func (f *Func) times(g Growth, factor ir.Value) Growth {
 	if n, constant := f.ConstInt(factor); constant {
-		return scaled(g, n)
+		return Growth{g.Constant * n, g.HasUnknown}
 	}
-	for i := range g {
-		g[i].Factors = append(g[i].Factors, factor)
-	}
-	return g
+	return Growth{HasUnknown: g != Growth{}}
 }

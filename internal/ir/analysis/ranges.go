@@ -13,7 +13,7 @@ type Range struct{ Min, Max uint64 }
 const maxRangeDepth = 4
 
 // RangeOf returns bounds that follow from an integer's arithmetic alone, and not from the tests
-// around it. So they also hold in the lanes of a vector that are not running.
+// around it. So they also hold for a work-item whose lane is not running.
 //
 //	(x & 255) + 1   is from 1 to 256
 func RangeOf(f *ir.Func, v ir.Value) Range { return rangeOf(f, v, maxRangeDepth) }

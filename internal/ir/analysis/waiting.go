@@ -97,7 +97,7 @@ func findTickets(f *ir.Func) []bool {
 }
 
 // WaitingLoops marks the loops that may be waiting for another work-item: those that use the result of
-// a poll. At None it says whether f uses any. callPolls, which may be nil, says that of each of the module's functions.
+// a poll. Element 0 says whether f uses any. callPolls, which may be nil, says that of each of the module's functions.
 func (f *Func) WaitingLoops(callPolls []bool) []bool {
 	waiting, isPoll := make([]bool, f.Len()), f.findPolls(callPolls)
 	for v := range f.Len() {
@@ -113,8 +113,8 @@ func (f *Func) WaitingLoops(callPolls []bool) []bool {
 	return waiting
 }
 
-// Spins reports whether a poll decides when one of those loops ends. A search
-// that only records its finds with atomics does not spin, nor one that draws tickets.
+// Spins reports whether a poll decides when one of the loops that WaitingLoops marked ends. A search
+// that only records its finds with atomics does not spin, nor one that takes work from an atomic counter.
 //
 // It spreads the mark "decided by a poll" through operands, branches and memory, until nothing changes.
 func (f *Func) Spins(callPolls, waiting []bool) bool {

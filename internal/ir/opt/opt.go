@@ -2,7 +2,7 @@
 //
 // It works in two halves. Prepare takes a linked module when a program is built, and makes every
 // choice that can change a result, as far as each instruction's flags allow. Refine runs again for
-// each kind of launch, when more is known. It and all later passes are exact, so every variant
+// each variant, when more is known. It and all later passes never change a result, so every variant
 // of a kernel computes the same numbers.
 package opt
 
@@ -101,8 +101,8 @@ func Sink(opts Options) pass.Pass {
 	}
 }
 
-// Prepare returns a module with the indices of m, in which a kernel and the functions that
-// it still calls are Prepared. Like all passes, it panics if it fails: see pass.Catch.
+// Prepare returns a copy of m, whose functions and globals keep their numbers, in which a kernel
+// and the functions that it still calls are Prepared. Like all passes, it panics if it fails: see pass.Catch.
 func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 	out, order := m.Clone(), m.Reach(kernel)
 	in := newInliner(out, order, opts.InlineAll)

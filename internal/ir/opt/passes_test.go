@@ -9,7 +9,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/pass/passtest"
 )
 
-// A file may name any pass of the optimiser, or "prepare". "distinct" and "inline-all" set options for those that follow.
+// A file may name any pass of the optimiser, "prepare", or "sweep", which only removes dead code.
+// "distinct" and "inline-all" set options for those that follow.
 func TestPasses(t *testing.T) {
 	passtest.Files(t, func(t *testing.T, m *ir.Module, words []string) string {
 		var opts Options

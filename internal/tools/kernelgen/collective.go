@@ -22,7 +22,8 @@ func (g *generator) collective(s *scope) *node {
 	case kind == 3:
 		// Back ends visit only the work-items that have something to do.
 		id := pick(g.random, "lid", "get_local_id(0)", "(uint)get_local_id(1)")
-		bound := pick(g.random, text("0"), text("9"), g.leaf(s.uniformIf(true), intType), text("$ % size", g.index(s.uniformIf(true))))
+		bound := pick(g.random, text("0"), text("9"), g.leaf(s.uniformIf(true), intType), text("$ % size", g.index(s.uniformIf(true))),
+			text("(int)get_local_id(0)"), text("get_local_id(1)"), text("get_local_id(2)"))
 		return text(localBarrier+"\nif ("+id+pick(g.random, " == ", " <= ", " < ")+"$) own[gid] ^= $;\n"+localBarrier, bound, g.expr(*s, uintType, 1))
 	case kind == 4 && s.rounds*relayRounds <= maxRounds:
 		return g.relay(*s)

@@ -65,7 +65,7 @@ const (
 	FewItems             // serial
 )
 
-// Strategy leans the planner one way. Which is fastest depends on the data and on the
+// Strategy is a bias for the planner. Which is fastest depends on the data and on the
 // processor, so the planner names the rivals that are worth timing against the usual one.
 type Strategy uint8
 

@@ -1,12 +1,12 @@
 // Package lower brings a prepared kernel to the simple form that the rest of the vectoriser works on.
 //
-// Its passes take code for one work-item and leave code for one work-item, with the same results. In order:
+// Its passes take scalar code and leave scalar code, with the same results. In order:
 //
 //	Specialise       what the launch fixes is constant
 //	ToWords          arithmetic has 32 or 64 bits, and accesses are scalar
 //	NarrowOffsets    an address is a root plus a 32-bit offset
 //	PlacePrivate     private arrays are in scratch memory
-//	SplitAtBarriers  loops over the work-items stand for the barriers
+//	SplitAtBarriers  the code between two barriers is in a loop over the work-items
 //
 // Each is about linear in the instructions.
 package lower

@@ -40,10 +40,10 @@ func (p *Planner) Realise(plan Plan) *Blueprint {
 		case !phase.HasWhole:
 			require(phase.Tile == shape.OneVector, "a tile of several parts must be 'whole'")
 		case phase.IsSerial:
-			require(p.canJam() && phase.High == 1 && phase.Wide > 1 && phase.Wide <= abi.MaxJammed, "these work-items cannot be interleaved so")
+			require(p.canJam() && phase.High == 1 && (phase.Wide == 2 || phase.Wide == abi.MaxJammed), "these work-items cannot be interleaved so")
 			phase.Whole = newVersion(p.Setting, p.jammed, phase.Tile)
 		default:
-			require(!p.Turns && p.fits(phase.Tile, len(serial) > 0), "a tile of %dx%d is too large", phase.Wide, phase.High)
+			require(!p.Turns && p.fits(phase.Tile, len(serial) > 0), "a tile of %dx%d is too large, or its sides are not powers of two", phase.Wide, phase.High)
 			phase.Whole = p.wholeVersion(phase.Tile)
 		}
 		b.PhaseAt[each], b.MaxParts = phase, max(b.MaxParts, phase.Parts())
@@ -63,11 +63,13 @@ func (p *Planner) addSerial(serial map[ir.Value]bool, each ir.Value, phase Phase
 	if len(phase.SerialConstructs) == 0 {
 		return
 	}
-	constructs, outermost := p.constructsOf(each), outermostTargets(p.f)
+	constructs := p.constructsOf(each)
 	for _, number := range phase.SerialConstructs {
 		require(number >= 1 && number <= len(constructs), "a phase has no construct %d", number)
 		c := constructs[number-1]
-		require(outermost[c] == c, "construct %d is not left only at its end", number)
+		require(p.outermost[c] == c, "construct %d is not left only at its end", number)
+		// The barriers pass has counted on a uniform construct's results being uniform.
+		require(p.anyVector.IsMasked(c), "construct %d does not diverge", number)
 		require(p.mayBeSerial(c), "work-items that count on moving in step cannot be serial")
 		serial[c] = true
 	}

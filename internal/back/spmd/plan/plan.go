@@ -2,8 +2,8 @@
 //
 // Arrange comes first, since the layout of private memory depends on it. Once the kernel is split into
 // phases, a Planner chooses the rest, by the estimates in cost.go. Its answer is a Plan: a few numbers,
-// which can be printed, written in a test, and forced. Every plan that fits gives the same results.
-// Planner.Realise then adds the analyses that package widen needs to follow the plan.
+// which can be printed, written in a test, and forced. Planner.Realise checks a plan, and adds
+// the analyses that package widen needs to follow it. Every plan that it accepts gives the same results.
 package plan
 
 import (
@@ -35,7 +35,7 @@ type Phase struct {
 	// whole: a second copy of the code, without masks, is for whole tiles that pass all the guards.
 	HasWhole bool
 	IsSerial bool // serial: the work-items run one after another, as scalar code
-	// serial=N: so they do in just the Nth block, if or loop of the phase, counted from 1.
+	// serial=N: only the Nth block, if or loop of the phase, counted from 1, is serial.
 	SerialConstructs []int
 }
 

@@ -38,6 +38,7 @@ type Planner struct {
 	strides    map[ir.Value]int64
 	alignments analysis.Alignments
 	phases     []ir.Value // their ir.EachItem loops
+	outermost  []ir.Value // see outermostTargets
 	rivals     []abi.Strategy
 
 	// The versions depend on which constructs are serial.
@@ -54,7 +55,7 @@ type Planner struct {
 // NewPlanner takes a kernel of m that is split into phases, and the likely strides of its loads.
 func NewPlanner(a abi.Arrangement, m *ir.Module, f *ir.Func, strides map[ir.Value]int64) *Planner {
 	p := &Planner{Arrangement: a, m: m, f: analysis.Of(f), strides: strides}
-	p.alignments = shape.AlignmentsOf(p.f, a.Setting)
+	p.alignments, p.outermost = shape.AlignmentsOf(p.f, a.Setting), outermostTargets(p.f)
 	for v := range f.Len() {
 		if f.At(v).IsEachItem() {
 			p.phases = append(p.phases, v)

@@ -48,7 +48,7 @@ func (p *Planner) chooseSerial() map[ir.Value]bool {
 	}
 	v, f := p.anyVector, p.f
 	filled := float64(min(p.Group[p.LaneDim], int64(p.Lanes))) / float64(p.Lanes)
-	outermost, ratios := outermostTargets(f), map[ir.Value]float64{}
+	outermost, ratios := p.outermost, map[ir.Value]float64{}
 	ratio := func(c ir.Value) float64 {
 		if ratios[c] == 0 {
 			ratios[c] = v.serialRatio(c, f.End(c)) * filled

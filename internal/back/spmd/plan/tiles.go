@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -27,9 +29,9 @@ var largerTiles = [...]shape.Tile{
 	{Wide: 8, High: 1}, {Wide: 4, High: 2}, {Wide: 2, High: 4},
 }
 
-// fits reports whether the launch has room for a tile.
+// fits reports whether a tile is a candidate for which the launch has room. The device halves tiles, so widths are powers of two.
 func (p *Planner) fits(t shape.Tile, hasSerialCode bool) bool {
-	return min(t.Wide, t.High) >= 1 && max(t.Wide, t.High, t.Parts()) <= abi.MaxParts && (!hasSerialCode || t.Parts()*p.Lanes <= maxSerialLanes) &&
+	return (t == shape.OneVector || slices.Contains(largerTiles[:], t)) && (!hasSerialCode || t.Parts()*p.Lanes <= maxSerialLanes) &&
 		(t.Wide == 1 || p.Group[p.LaneDim] >= int64(t.Wide*p.Lanes)) && p.Group[p.RowDim()] >= int64(t.High)
 }
 

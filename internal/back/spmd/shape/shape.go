@@ -1,9 +1,9 @@
 // Package shape finds how each value differs between the work-items that run together, and which
-// constructs they may leave at different times. The field calls this divergence analysis; the method is
+// constructs they may leave at different times. This is known as divergence analysis; the method is
 // Karrenberg and Hack's, "Whole-Function Vectorization" (2011), with strides and tiles added.
 //
 // It takes a function in the form that package lower leaves, and a Tiling, and changes nothing.
-// With lanes along dimension 0:
+// In pseudocode, with lanes along dimension 0:
 //
 //	%i = global_id:0           affine, stride 1
 //	%p = ptradd arg:0 %i*4     affine, stride 4: one vector load can do for all lanes

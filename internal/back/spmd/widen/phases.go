@@ -92,7 +92,8 @@ func (z *vectoriser) eachItem(each ir.Value) {
 func (p *phase) leaveOutIdle(done ir.Label) {
 	for _, b := range analysis.IDBounds(p.src, p.each+1, p.src.End(p.each), ir.LocalID) {
 		_, dim := p.src.At(b.ID).Query()
-		if dim == abi.TileDim || !analysis.IsInvariant(p.src, p.each, b.Bound) || !p.Of[b.Bound].IsUniform() {
+		// The whole group must share the bound. Another dimension's id, as in x < y, is uniform only within a row.
+		if dim == abi.TileDim || !analysis.IsInvariant(p.src, p.each, b.Bound) || p.src.At(b.Bound).Asks(ir.LocalID) {
 			continue
 		}
 		// A negative bound seems large, which only leaves more to the guard itself.

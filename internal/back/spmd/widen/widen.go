@@ -1,16 +1,16 @@
 // Package widen writes the vector form of a function, as a plan says.
 //
 // It needs what package lower leaves, and a plan.Blueprint. It leaves a function whose one argument is the
-// workspace, and whose branches all lanes take together. Its masks are in variables, for opt.Promote to remove.
+// workspace, and whose branches all lanes take together. Its masks are in slots, for opt.Promote to remove.
 // Each instruction is written once for each part of the tile, and the builder's value numbering merges what the
-// parts share. So it costs the instructions times the parts.
+// parts share. Compile time grows as the instructions times the parts. In pseudocode:
 //
 //	%p = ptradd arg:0 4*id              %p = ptradd arg:0 4*first_id       a strided value stays a scalar
 //	%x = load f32 %p               =>   %x = load f32x8 %p
 //	if %x < 0 { store %p 0 }            maskedstore %p 0 (%x < 0)
 //
 // kernel.go and phases.go write the loops around the work-items, linearise.go turns branches into masks, values.go
-// computes, and loads.go and stores.go reach memory. Two passes follow on the result: turns.go and split.go.
+// computes, and loads.go and stores.go reach memory. turns.go and split.go are later passes.
 package widen
 
 import (

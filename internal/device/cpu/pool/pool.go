@@ -15,6 +15,8 @@
 package pool
 
 import (
+	"context"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -198,6 +200,8 @@ func (n *notice[T]) withdraw(worked time.Duration) {
 
 // work is the life of a worker. Its home is the share on which it starts each job; share 0 is the caller's.
 func (p *Pool[T]) work(home int) {
+	// It would otherwise keep for ever the profile labels of the job that happened to start it.
+	pprof.SetGoroutineLabels(context.Background())
 	t := p.newThread()
 	for {
 		seen, start := p.bell.rings.Load(), core.Now()

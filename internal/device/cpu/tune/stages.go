@@ -77,11 +77,10 @@ func (t *Tuner) provide(v abi.Variant, waited *time.Duration) (*kind, error) {
 	general := t.findGeneral(v)
 	keepsChanging := t.compiles >= exactKinds
 	if keepsChanging && general != nil {
-		price := general.best.price(1)
-		if t.ranGeneral < price {
+		if t.ranGeneral < general.best.price(1) {
 			return general, nil
 		}
-		t.ranGeneral -= price
+		t.ranGeneral = 0 // or one long launch would pay for a compile in each of many tiny ones
 	}
 	v.Known = slices.Clone(v.Known) // the caller may use its slice again
 	var code *Code

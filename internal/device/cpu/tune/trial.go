@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 )
 
 const (
@@ -38,7 +39,7 @@ type Trial struct {
 
 // Round is one thread's progress through the codes of a trial, which it keeps between launches. The zero value is ready.
 type Round struct {
-	trial     *Trial
+	trial     weak.Pointer[Trial] // so that a thread keeps no released program alive
 	number    int
 	stints    int       // that are over, in this round
 	warm      bool      // the next code has just run, so what is timed gains from its prefetches and not from another's
@@ -53,8 +54,8 @@ func newTrial(host Host, incumbent *Code, rivals []*Code) *Trial {
 
 // Run divides the units from first up to stop among the codes, and calls do for each range, in order.
 func (t *Trial) Run(r *Round, first, stop uint64, do func(code *Code, first, stop uint64) error) error {
-	if r.trial != t {
-		*r = Round{trial: t, units: 1, unitTimes: make([]float64, len(t.Codes))}
+	if r.trial.Value() != t {
+		*r = Round{trial: weak.Make(t), units: 1, unitTimes: make([]float64, len(t.Codes))}
 	}
 	for first < stop {
 		if winner := t.winner.Load(); winner != nil {
