@@ -90,9 +90,10 @@ lint-cross:
 		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -gcflags='all=-N -l -dwarf=false' ./...; \
 	done
 
+# golangci-lint's cache names files by their paths, so checkouts cannot share one.
 lint: packages lint-cross $(LINT_PREFIX)/bin/golangci-lint
 	go vet -tags tools,icd ./...
-	$(LINT_PREFIX)/bin/golangci-lint run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/build/lint-cache $(LINT_PREFIX)/bin/golangci-lint run ./...
 	shellcheck $(call scripts_in,sh)
 	$(LINT_PREFIX)/bin/ruff check $(PYTHON_FILES)
 	$(LINT_PREFIX)/bin/mypy $(PYTHON_FILES)

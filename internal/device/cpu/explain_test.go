@@ -162,7 +162,6 @@ func TestTrialDivisionMayBeSerial(t *testing.T) {
 	}
 }
 
-
 func TestATileOfBytesSharesOnePageTest(t *testing.T) {
 	const source = `kernel void k(global uchar *text, global int *out, int n) { int x = get_global_id(0); if (out[x]) out[x] = text[x] * n; }`
 	tests := func(vectors int) int {
