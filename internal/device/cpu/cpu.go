@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"sync"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/pool"
@@ -136,9 +135,8 @@ func chosenInstructionSet() (InstructionSet, error) {
 
 type device struct {
 	Config
-	info     *core.DeviceInfo
-	pool     *pool.Pool[*thread]
-	guessing sync.Mutex // one guess is compiled at a time
+	info *core.DeviceInfo
+	pool *pool.Pool[*thread]
 }
 
 // New returns a CPU device.

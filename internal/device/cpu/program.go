@@ -3,7 +3,6 @@ package cpu
 import (
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
@@ -28,7 +27,6 @@ type program struct {
 	memory  hostmem.Block
 	data    []byte // the segment, aligned within memory
 	kernels []*kernel
-	closed  atomic.Bool
 }
 
 func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
@@ -67,10 +65,7 @@ func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 
 func (p *program) Kernel(index int) (core.KernelCode, error) { return p.kernels[index], nil }
 
-func (p *program) Close() {
-	p.closed.Store(true)
-	p.memory.Free()
-}
+func (p *program) Close() { p.memory.Free() }
 
 // stringAt returns a string among the program's variables, for printf.
 func (p *program) stringAt(address uint64) (string, bool) {
@@ -93,8 +88,7 @@ type kernel struct {
 	alwaysKnown []int            // parameters: see Config.Steady
 	labeller    profile.Labeller // names the kernel to Go's profiler
 
-	anticipated sync.Once
-	ungrouped   func() *kernel // see inGroupsOf
+	ungrouped func() *kernel // see inGroupsOf
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {

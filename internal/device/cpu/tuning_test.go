@@ -123,7 +123,7 @@ func TestResultsHoldAtEveryStageAndWhenAnArgumentChanges(t *testing.T) {
 
 func TestResultsHoldWhenALongLaunchChangesItsCodeOnTheWay(t *testing.T) {
 	needMachineCode(t)
-	b := newBench(t, Config{Threads: 1}, sumOfSquares) // with no spare core there is no guess, which the real clock might time
+	b := newBench(t, Config{Threads: 1}, sumOfSquares)
 	b.host.setCompileTime(0)
 	b.addSquares(t, b.ints(1<<16+5), 7)
 	codes, variants := b.host.compiled()
@@ -190,22 +190,6 @@ func TestEverChangingGroupsShareGeneralCode(t *testing.T) {
 	for shape := range 11 * 11 * 11 {
 		if size := [3]uint64{1 << (10 - shape%11), 1 << (10 - shape/11%11), 1 << (shape / 121)}; size[0]*size[1]*size[2] <= 1024 {
 			reverse(size)
-		}
-	}
-}
-
-func TestAGuessSparesTheFirstLaunchItsCompile(t *testing.T) {
-	needMachineCode(t)
-	for attribute, id := range map[string]string{"": "get_global_id(0)", "__attribute__((reqd_work_group_size(32, 1, 1))) ": "get_group_id(0) * 32 + get_local_id(0)"} {
-		b := newBench(t, Config{}, "kernel "+attribute+"void k(global int *out) { int i = "+id+"; out[i] = 2 * i; }")
-		b.host.setCompileTime(time.Hour)
-		b.loadedKernel().compileGuess()
-		b.host.wantCompiled(t, "before the launch", func(abi.Variant) bool { return true })
-		out := b.ints(96)
-		b.start(96, out)
-		b.check(t, out, func(i int) int { return 2 * i })
-		if codes, variants := b.host.compiled(); codes[0].itemTime.load() == 0 {
-			t.Errorf("the launch of %s did not use the guess: %+v", id, variants)
 		}
 	}
 }

@@ -280,7 +280,7 @@ func TestAFewLongWorkItemsAreSharedAmongThreads(t *testing.T) {
 	b.check(t, out, func(i int) int { return i * length * (length - 1) / 2 })
 	codes, _ := b.host.compiled()
 	for _, code := range codes {
-		if code.itemTime.load() > 0 && code.grain != 1 { // a guess for a large launch has not run
+		if code.grain != 1 {
 			t.Errorf("a thread takes at least %d work-items", code.grain)
 		}
 	}

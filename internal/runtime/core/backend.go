@@ -107,12 +107,6 @@ type Ungrouper interface {
 	PrefersGroupsOfOne() bool
 }
 
-// Anticipator is a KernelCode that can use the time before its first launch.
-type Anticipator interface {
-	// Anticipate is called for each kernel object that is made, and returns at once.
-	Anticipate()
-}
-
 // Batcher is a Backend that can start a launch before the one ahead has ended.
 type Batcher interface {
 	// NewBatch returns an empty batch, which must be submitted and then waited for.

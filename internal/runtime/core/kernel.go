@@ -58,11 +58,6 @@ func (p *Program) NewKernel(name string) (k *Kernel, err error) {
 	case lacking > 0:
 		return nil, Errorf(InvalidKernelDefinition, "kernel %s exists on only some of the program's devices", name)
 	}
-	for _, code := range k.code {
-		if a, ok := code.(Anticipator); ok {
-			a.Anticipate()
-		}
-	}
 	k.args = make([]Arg, len(k.Params))
 	return k, p.attach(k)
 }

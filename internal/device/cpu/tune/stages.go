@@ -13,8 +13,7 @@ type stage uint8
 
 // The stages: see the package comment.
 const (
-	guessed stage = iota
-	first
+	first stage = iota
 	steady
 	onTrial
 	settled
@@ -49,13 +48,9 @@ func (t *Tuner) noteArguments(argument func(param int) uint64) {
 	}
 	t.ran = 0
 	for _, k := range t.kinds {
-		if k.stage != guessed {
-			k.startOver(k.first)
-		}
+		k.stage, k.best, k.trial = first, k.first, nil
 	}
 }
-
-func (k *kind) startOver(code *Code) { k.stage, k.first, k.best, k.trial = first, code, code, nil }
 
 func (t *Tuner) find(v abi.Variant) *kind {
 	for _, k := range t.kinds {
@@ -64,12 +59,6 @@ func (t *Tuner) find(v abi.Variant) *kind {
 		}
 	}
 	return nil
-}
-
-func (t *Tuner) add(v abi.Variant) *kind {
-	k := &kind{Variant: v}
-	t.kinds = slices.Insert(t.kinds[:min(len(t.kinds), maxKinds-1)], 0, k)
-	return k
 }
 
 // provide returns a kind for a launch that has none: a general one, or a new one that it waits for.
@@ -96,8 +85,8 @@ func (t *Tuner) provide(v abi.Variant, waited *time.Duration) (*kind, error) {
 	}
 	t.compiles++
 	*waited += code.cost
-	k := t.add(code.variant)
-	k.startOver(code)
+	k := &kind{Variant: code.variant, first: code, best: code}
+	t.kinds = slices.Insert(t.kinds[:min(len(t.kinds), maxKinds-1)], 0, k)
 	return k, nil
 }
 

@@ -9,13 +9,12 @@
 //
 //	stage     the kind has                         it moves on when
 //	(none)    nothing                              a launch arrives, and waits for a compile: to first
-//	guessed   a compile, begun before any launch   the compile ends
 //	first     code for any arguments               it has been compiled for the steady arguments
 //	steady    code with those as constants         it has been compiled by its rival strategies
 //	onTrial   several codes, which share the work  their timings name a winner: see Trial
 //	settled   the winner
 //
-// The events are the tuner's methods: Guess, Choose for a launch that arrives, Ran for time that was spent,
+// The events are the tuner's methods: Choose for a launch that arrives, Ran for time that was spent,
 // and Expect for time that a long launch is about to spend.
 //
 // An argument is steady if it has had the same value in every launch. When one changes, all kinds
@@ -92,24 +91,6 @@ func New(host Host, isFlat bool, watched []int) *Tuner {
 	return t
 }
 
-// Guess compiles for a launch that is likely to come, unless one has come. It returns when the compile has ended.
-func (t *Tuner) Guess(v abi.Variant) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.hasRun || len(t.kinds) > 0 {
-		return
-	}
-	k := t.add(v)
-	t.compileInBackground(v, []abi.Strategy{v.Strategy}, func(codes []*Code) {
-		if len(codes) == 0 {
-			t.kinds = slices.DeleteFunc(t.kinds, func(other *kind) bool { return other == k })
-			return
-		}
-		k.startOver(codes[0])
-	})
-	t.await()
-}
-
 // Choice is what a launch is to run.
 type Choice struct {
 	Code  *Code  // the best so far
@@ -131,10 +112,6 @@ func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uin
 	defer t.mu.Unlock()
 	t.noteArguments(argument)
 	k := t.find(v)
-	if k != nil && k.stage == guessed {
-		c.Waited = t.await()
-		k = t.find(v)
-	}
 	if k == nil {
 		k, err = t.provide(v, &c.Waited)
 		if err != nil {
@@ -182,6 +159,7 @@ func (t *Tuner) Expect(c *Choice, rest time.Duration) (waited time.Duration) {
 	t.improve(c.kind)
 	for len(t.background) > 0 {
 		waited += t.await()
+		t.improve(c.kind) // the compile that has ended may have been another kind's, and so have held this one back
 	}
 	return waited
 }

@@ -28,7 +28,6 @@ type rig struct {
 	rivals   []abi.Strategy
 	failing  []string // names of code that does not compile
 	args     [2]uint64
-	lateWait bool // the next wait returns at once, so that the test can go on as another goroutine would
 }
 
 // newRig watches the parameters named a and b, or the first of them, or neither.
@@ -66,12 +65,7 @@ func (r *rig) Compile(v abi.Variant, _ bool) (*Code, error) {
 func (r *rig) Start(work func()) (wait func()) {
 	once := sync.OnceFunc(work)
 	r.pending = append(r.pending, once)
-	return func() {
-		if !r.lateWait {
-			once()
-		}
-		r.lateWait = false
-	}
+	return once
 }
 
 // finish does the background work, and any that it starts.
@@ -236,41 +230,6 @@ func TestOnlyTheCompileThatALaunchNeedsMayFailIt(t *testing.T) {
 	r.wantCompiled()
 }
 
-func TestAGuess(t *testing.T) {
-	for what, test := range map[string]struct {
-		unfinished bool
-		group      int
-		waited     time.Duration
-		compiled   []string
-	}{
-		"spares the launch its compile":    {false, 64, 0, []string{"64"}},
-		"is waited for, and not made anew": {true, 64, compileTime, []string{"64"}},
-		"is not waited for if it is wrong": {true, 32, compileTime, []string{"32", "64"}},
-	} {
-		t.Run(what, func(t *testing.T) {
-			r := newRig(t, 0)
-			r.lateWait = test.unfinished
-			r.Guess(groupsOf(64))
-			r.wantWait(r.launch(test.group, 0, fmt.Sprint(test.group)).Waited, test.waited)
-			r.wantCompiled(test.compiled...)
-		})
-	}
-	t.Run("is not made after a launch", func(t *testing.T) {
-		r := newRig(t, 0)
-		r.launch(32, 0, "32")
-		r.Guess(groupsOf(64))
-		r.wantCompiled("32")
-	})
-	t.Run("that fails leaves the launch to find the error", func(t *testing.T) {
-		r := newRig(t, 0)
-		r.failing, r.lateWait = []string{"64"}, true
-		r.Guess(groupsOf(64))
-		if _, err := r.Choose(groupsOf(64), 1, r.argument); err != errTooLarge {
-			t.Errorf("the error is %v", err)
-		}
-	})
-}
-
 func TestAFirstLaunchIsSampledAndSoIsAFarLargerOne(t *testing.T) {
 	r := newRig(t, 0)
 	var sampled []float64
@@ -290,6 +249,13 @@ func TestALaunchWaitsForWhatHalfOfItsRemainingTimePaysFor(t *testing.T) {
 		r.wantWait(r.Expect(r.choose(groupsOf(64), 1), rest), time.Duration(compiles)*compileTime)
 		r.wantCompiled([]string{"64", "64 a=7", "64 a=7 half-tiles"}[:1+compiles]...)
 	}
+}
+
+func TestALongLaunchGetsItsCodeAfterAnotherKindsCompile(t *testing.T) {
+	r := newRig(t, 1)
+	r.launch(32, price, "32")
+	r.Expect(r.choose(groupsOf(64), 1), 2*price)
+	r.launch(64, 0, "64 a=7")
 }
 
 // keepChanging launches enough kinds for the next to get general code.

@@ -1,49 +1,12 @@
 package cpu
 
-import (
-	"slices"
-	"time"
+// This file describes a typical launch of a kernel, for Explain, which has no real one.
 
+import (
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
 )
-
-const (
-	// anticipationDelay spares a guess for the programs that launch a kernel as soon as they have it.
-	anticipationDelay = time.Millisecond
-	// maxAnticipatedSize, in instructions, bounds what is wasted on a kernel that is never launched.
-	maxAnticipatedSize = 2000
-)
-
-// Anticipate compiles the kernel while the host is still setting up, if its launch can be guessed. That takes
-// about 4 ms, over a tenth, from the time that Rodinia's bfs and kmeans wait for their launches.
-func (k *kernel) Anticipate() {
-	d := k.program.device
-	hasFormats := slices.ContainsFunc(k.Kernel.Params, func(p ir.KernelParam) bool { return p.Kind == ir.ParamImage || p.Kind == ir.ParamSampler })
-	if d.InstructionSet == Interpreter || d.Threads == 1 || hasFormats || !k.Flat && k.Kernel.RequiredSize[0] == 0 || k.size() > maxAnticipatedSize {
-		return
-	}
-	k.anticipated.Do(func() { time.AfterFunc(anticipationDelay, k.compileGuess) })
-}
-
-// size counts the instructions of the kernel and of what it calls.
-func (k *kernel) size() (n ir.Value) {
-	for _, index := range k.module.Reach(k.index) {
-		n += k.module.Funcs[index].Len()
-	}
-	return n
-}
-
-func (k *kernel) compileGuess() {
-	d, local := k.program.device, k.typicalGroup()
-	d.guessing.Lock()
-	defer d.guessing.Unlock()
-	// The code for groups of one work-item depends on how many there are, which cannot be guessed.
-	if !k.program.closed.Load() && k.inGroupsOf(local) == k {
-		k.tuner.Guess(k.typicalVariant(local))
-	}
-}
 
 // typicalVariant is what describe returns for most launches with a size of work-groups: those of small buffers that do not overlap.
 func (k *kernel) typicalVariant(local [3]uint64) abi.Variant {
