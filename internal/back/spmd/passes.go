@@ -58,6 +58,7 @@ func (r *results) passes() pass.Table {
 			Name: "split", Optional: true, Needs: forms{target.NativeVectors, opt.Promoted},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Registers) }),
 		},
+		{Name: "polls", Needs: forms{target.NativeVectors, opt.Promoted}, Run: new(poller).addPolls},
 	}
 }
 

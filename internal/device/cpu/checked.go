@@ -95,7 +95,7 @@ func (k *checkedKernel) Run(l *core.Launch) error {
 		l.Args = append(l.Args, core.Arg{Word: word})
 	}
 	err := k.code.Run(l)
-	if findings := k.Findings(records, run); findings != nil {
+	if findings := k.Findings(records, run); findings != nil && !l.Cancelled.Load() { // a stopped kernel may leave half a record
 		err = fmt.Errorf("kernel %s: %w", k.name, findings)
 		k.print(err.Error())
 	}

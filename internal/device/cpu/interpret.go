@@ -2,10 +2,14 @@ package cpu
 
 import (
 	"encoding/binary"
+	"errors"
+	"runtime"
 
+	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/interp"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
@@ -25,7 +29,7 @@ func (l *launch) interpret(t *thread) error {
 	task := &interpretedTask{from: l, groups: l.header.NumGroups, Launch: interp.Launch{
 		Module: k.module, Kernel: k.index, GlobalAddr: k.globalAddresses(), LocalSize: l.localSize,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		SubgroupSize: Interpreter.lanes(), Turns: k.Turns,
+		SubgroupSize: Interpreter.lanes(), Turns: k.Turns, Cancelled: &l.Cancelled,
 	}}
 	for i, param := range k.Kernel.Params {
 		arg := t.workspace.Bytes[t.scratch+k.args.Offsets[i]:]
@@ -39,7 +43,8 @@ func (l *launch) interpret(t *thread) error {
 	return err
 }
 
-func (*interpretedTask) Enter(t *thread) error {
+func (task *interpretedTask) Enter(t *thread) error {
+	t.passTo(task.from.Owner)
 	if t.machine == nil {
 		t.machine = interp.NewMachine()
 	}
@@ -48,7 +53,10 @@ func (*interpretedTask) Enter(t *thread) error {
 
 func (*interpretedTask) Leave(*thread) {}
 
-func (task *interpretedTask) Run(t *thread, first, stop uint64) error {
+func (task *interpretedTask) Run(t *thread, piece pool.Piece) error {
+	if piece.Yields {
+		runtime.Gosched()
+	}
 	buffer, err := task.from.printfBufferOf(t)
 	if err != nil {
 		return err
@@ -58,8 +66,12 @@ func (task *interpretedTask) Run(t *thread, first, stop uint64) error {
 	task.from.labels.Apply()
 	own := task.Launch
 	own.PrintfBuffer = buffer
-	for n, g := first, task.groups; n < stop; n++ {
-		if err := t.machine.RunGroup(&own, [3]uint64{n % g[0], n / g[0] % g[1], n / g[0] / g[1]}); err != nil {
+	for n, g := piece.First, task.groups; n < piece.Stop; n++ {
+		err := t.machine.RunGroup(&own, [3]uint64{n % g[0], n / g[0] % g[1], n / g[0] / g[1]})
+		if errors.Is(err, interp.ErrCancelled) {
+			return core.ErrCancelled
+		}
+		if err != nil {
 			return err
 		}
 	}

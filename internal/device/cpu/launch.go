@@ -38,11 +38,12 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 		l.Launch, l.kernel, l.job.Task, l.job.Cancelled, l.native = nil, nil, nil, nil, nativeTask{}
 		d.pool.ReturnThread(t)
 	}()
+	t.passTo(from.Owner)
 	l.Launch, l.kernel, l.labels = from, k, k.labeller.Labels(k.Name)
 	l.job.Threads, l.job.Cancelled, l.job.InOrder = from.Units, &from.Cancelled, k.MayWait
 	l.header = abi.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
-		NumGroups: from.Groups(), WorkDim: uint64(from.Dims),
+		NumGroups: from.Groups(), WorkDim: uint64(from.Dims), Cancelled: addressOfFlag(&from.Cancelled),
 	}
 	l.packArguments()
 	l.header.LocalSize = uint64(l.localSize)
@@ -85,7 +86,7 @@ func (l *launch) packArguments() {
 // load copies the header and arguments into a thread's workspace, of size bytes after the scratch memory.
 func (l *launch) load(t *thread, scratch, size int64) error {
 	align := l.kernel.args.Align
-	if err := reserve(&t.workspace, scratch+align+size); err != nil {
+	if err := t.workspace.reserve(scratch + align + size); err != nil {
 		return err
 	}
 	start := int64(hostmem.Address(t.workspace.Bytes))

@@ -7,9 +7,11 @@ import (
 	"sort"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/device/cpu/jit"
+	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -60,9 +62,6 @@ func (l *launch) runGroups(t *thread, dim int, begin, end, local [3]uint64) erro
 		inSlices = inSlices || l.kernel.MayWait && l.Global[d]%l.Local[d] != 0
 	}
 	for whole := l.Global[dim] / l.Local[dim]; begin[dim] < l.header.NumGroups[dim]; begin[dim] = end[dim] {
-		if l.Cancelled.Load() { // a box of one unit does not look
-			return core.ErrCancelled
-		}
 		end[dim], local[dim] = begin[dim]+1, min(l.Local[dim], l.Global[dim]-begin[dim]*l.Local[dim])
 		if !inSlices {
 			end[dim] = max(end[dim], whole)
@@ -81,7 +80,7 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 		if err := l.chooseCode(local, 0); err != nil {
 			return err
 		}
-		l.Compiling += uint64(tuner.Expect(&n.choice, time.Hour))
+		l.Compiling += uint64(tuner.Expect(&n.choice, time.Hour, &l.Cancelled))
 	}
 	size := float64(end[0]-begin[0]) * float64(end[1]-begin[1]) * float64(end[2]-begin[2])
 	if err := l.chooseCode(local, size); err != nil {
@@ -98,14 +97,16 @@ func (l *launch) runBox(t *thread, begin, end, local [3]uint64) error {
 		}
 		// The launch would wait for any compiling, so what counts is its time by the clock, and not on all cores together.
 		rest := float64(took) / float64(n.Units) * float64(end[dim]-stop) / float64(stop-begin[dim])
-		l.Compiling += uint64(tuner.Expect(&n.choice, time.Duration(rest)))
+		l.Compiling += uint64(tuner.Expect(&n.choice, time.Duration(rest), &l.Cancelled))
 		if err := l.chooseCode(local, size); err != nil {
 			return err
 		}
 		begin[dim] = stop
 	}
 	took, err := n.runOver(t, begin, end)
-	tuner.Ran(&n.choice, took)
+	if err == nil {
+		tuner.Ran(&n.choice, took)
+	}
 	return err
 }
 
@@ -161,6 +162,9 @@ func (n *nativeTask) runOver(t *thread, begin, end [3]uint64) (time.Duration, er
 	unitSize := float64(n.step[0] * n.step[1] * n.step[2])
 	n.job.UnitTime = n.code.itemTime.load() * unitSize
 	unitTime, err := n.kernel.program.device.pool.Run(&n.job, t)
+	if err != nil { // the next launch had better expect nothing than trust a timing that has just misled
+		unitTime = 0
+	}
 	n.code.itemTime.store(unitTime / unitSize)
 	return time.Duration(unitTime * float64(n.job.Units)), err
 }
@@ -171,12 +175,13 @@ func (f *atomicFloat) load() float64 { return math.Float64frombits(f.bits.Load()
 
 func (f *atomicFloat) store(x float64) { f.bits.Store(math.Float64bits(x)) }
 
-// stackHeadroom is for the host's signal handlers, which may run on our stack.
-const stackHeadroom = 256 << 10
+// addressOfFlag returns abi.Header.Cancelled. An atomic.Bool is a 32-bit word, and this one lies on the heap, which never moves.
+func addressOfFlag(flag *atomic.Bool) uint64 { return uint64(uintptr(unsafe.Pointer(flag))) }
 
 // Enter gives a thread the stack and the workspace that the code needs.
 func (n *nativeTask) Enter(t *thread) error {
-	if err := reserve(&t.stack, int64(n.stackSize+stackHeadroom)); err != nil {
+	t.passTo(n.Owner)
+	if err := t.stack.reserve(int64(n.stackSize)); err != nil {
 		return err
 	}
 	// A masked store to local memory may rewrite a vector's worth past its end.
@@ -187,8 +192,10 @@ func (n *nativeTask) Enter(t *thread) error {
 	return n.load(t, n.scratch, size)
 }
 
-func (n *nativeTask) Run(t *thread, first, stop uint64) error {
+func (n *nativeTask) Run(t *thread, piece pool.Piece) error {
 	defer n.print(t)
+	t.yields = piece.Yields
+	first, stop := piece.First, piece.Stop
 	if trial := n.choice.Trial; trial != nil {
 		return trial.Run(&t.round, first, stop, func(code *tune.Code, first, stop uint64) error { return n.cover(t, bodyOf(code), first, stop) })
 	}
@@ -221,14 +228,16 @@ func (n *nativeTask) cover(t *thread, code *machineCode, first, stop uint64) err
 		if err := n.call(t, code); err != nil {
 			return err
 		}
+		if n.Cancelled.Load() { // the code does not say whether it has finished
+			return core.ErrCancelled
+		}
 		first += size[0] * size[1] * size[2]
 	}
 	return nil
 }
 
 func (n *nativeTask) call(t *thread, code *machineCode) error {
-	const stackAlign = 64
-	stackTop := (hostmem.Address(t.stack.Bytes) + uintptr(len(t.stack.Bytes))) &^ (stackAlign - 1)
+	stackTop := t.stack.top()
 	workspace := hostmem.Address(t.workspace.Bytes) + uintptr(t.scratch)
 	if code.vectorIR != nil {
 		return code.vectorIR.Call(workspace)
@@ -239,7 +248,7 @@ func (n *nativeTask) call(t *thread, code *machineCode) error {
 	}
 	ownLabels := profile.Current()
 	n.labels.Apply()
-	fault := code.memory.Call(code.Entry, stackTop, workspace, p.opts.FlushDenormals)
+	fault := code.memory.Call(code.Entry, stackTop, workspace, jit.Mode{FlushDenormals: p.opts.FlushDenormals, Yields: t.yields})
 	ownLabels.Apply()
 	if fault == nil {
 		return nil

@@ -61,6 +61,14 @@ func (l *launch) print(t *thread) {
 	printf.Reset(b.Bytes)
 }
 
+// forget clears the records that have been printed. They would show through one that a faulty kernel left unfinished.
+func (b *printfBuffer) forget() {
+	if b.touched > 0 {
+		clear(b.Bytes[printf.HeaderSize:b.touched])
+		b.touched = 0
+	}
+}
+
 func (b *printfBuffer) trim() {
 	if b.touched > keptPrintfBytes {
 		b.Free()

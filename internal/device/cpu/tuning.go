@@ -5,7 +5,7 @@ package cpu
 import (
 	"fmt"
 	"os"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
@@ -30,15 +30,31 @@ func (h tuningHost) Compile(v abi.Variant, optional bool) (code *tune.Code, err 
 	if optional {
 		err = optionally(compile)
 	} else {
-		err = compile()
+		err = contained(compile)
 	}
 	return code, err
 }
 
-func (h tuningHost) Start(work func()) (wait func()) {
-	var running sync.WaitGroup
-	running.Go(func() { h.kernel.program.device.pool.BorrowCore(work) })
-	return running.Wait
+// cancellationCheckInterval is how often a launch that waits for a compile looks whether it has been cancelled.
+const cancellationCheckInterval = 10 * time.Millisecond
+
+func (h tuningHost) Start(work func()) tune.Wait {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		h.kernel.program.device.pool.BorrowCore(work)
+	}()
+	return func(cancelled *atomic.Bool) {
+		tick := time.NewTicker(cancellationCheckInterval)
+		defer tick.Stop()
+		for !cancelled.Load() {
+			select {
+			case <-ended:
+				return
+			case <-tick.C:
+			}
+		}
+	}
 }
 
 func bodyOf(code *tune.Code) *machineCode { return code.Body.(*machineCode) }
@@ -56,7 +72,10 @@ func (k *kernel) newTuner(host tune.Host) {
 func (l *launch) chooseCode(local [3]uint64, size float64) (err error) {
 	n, v := &l.native, l.describe(local)
 	l.header.GroupSize, l.known = local, v.Known
-	n.choice, err = l.kernel.tuner.Choose(v, size, l.argument)
+	n.choice, err = l.kernel.tuner.Choose(v, size, l.argument, &l.Cancelled)
+	if l.Cancelled.Load() {
+		return core.ErrCancelled
+	}
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (h *spyHost) Compile(v abi.Variant, optional bool) (*tune.Code, error) {
 	return code, err
 }
 
-func (h *spyHost) Start(work func()) (wait func()) {
+func (h *spyHost) Start(work func()) tune.Wait {
 	h.background.Add(1)
 	return h.tuningHost.Start(func() {
 		defer h.background.Done()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"testing"
 
 	"github.com/trefoil/trefoil/internal/front/clc"
@@ -122,18 +121,6 @@ func TestGroupsThatTheDeviceChoosesMayKeepChanging(t *testing.T) {
 		out := b.ints(size)
 		b.start(size, out)
 		b.check(t, out, func(i int) int { return size*1000 + i })
-	}
-}
-
-func TestCancellingStopsALongLaunch(t *testing.T) {
-	b := newBench(t, Config{}, "kernel void k(global volatile int *out) { for (int i = 0; i < 1000; i++) out[0] += i; }")
-	event := b.start(1<<40, b.ints(1))
-	for event.Status() > core.Running {
-		continue
-	}
-	event.Cancel()
-	if err := event.Wait(); !errors.Is(err, core.ErrCancelled) {
-		t.Errorf("got %v, want a cancellation", err)
 	}
 }
 

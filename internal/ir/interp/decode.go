@@ -221,6 +221,11 @@ func (d *decoder) operation(v ir.Value) {
 		d.emit(instruction{op: opInSpace, dst: d.define(v), a: a, c: register(in.TestedSpace())})
 	case ir.OpLoad:
 		x := operand{in.Type, d.define(v)}
+		if d.isVectorised && in.IsVolatile() && in.Type == ir.I32 && in.Align() == 4 {
+			// It may be a poll of a word that another goroutine sets, which Go allows only with an atomic.
+			d.emit(instruction{op: opAtomic, t: uint8(ir.I32), from: uint8(ir.AtomicLoad), dst: x.first, a: a})
+			return
+		}
 		for i := range x.t.Len() {
 			d.load(x, i, a, x.offsetOf(i))
 		}

@@ -216,6 +216,7 @@ func (m *Machine) execute(it *workItem) state {
 		case opFence:
 			m.fence.Add(1) // Go has no fence but a sequentially consistent update
 		case opJump:
+			m.poll()
 			pc = int32(in.imm)
 			if m.turns {
 				m.jumps++
@@ -229,6 +230,7 @@ func (m *Machine) execute(it *workItem) state {
 				pc = int32(in.imm)
 			}
 		case opCall:
+			m.poll()
 			it.calls, pc = append(it.calls, pc), int32(in.imm)
 		case opReturn:
 			depth := len(it.calls) - 1

@@ -12,6 +12,8 @@
 package interp
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -41,7 +43,16 @@ type Launch struct {
 	SubgroupSize          int
 	Turns                 bool // sub-groups may wait for each other, so none may run for ever
 	PrintfBuffer          uint64
+
+	// Cancelled, if not nil, ends the group with ErrCancelled soon after it becomes true.
+	Cancelled *atomic.Bool
 }
+
+// ErrCancelled is the outcome of a group that was left unfinished: see Launch.Cancelled.
+var ErrCancelled = errors.New("the launch was cancelled")
+
+// neverCancelled stands in for a nil Launch.Cancelled.
+var neverCancelled atomic.Bool
 
 const (
 	// keptPrograms bounds the decoded kernels that a Machine remembers, and so
@@ -72,6 +83,7 @@ type Machine struct {
 	turns          bool
 	jumps          int // in this turn
 	fence          atomic.Uint32
+	cancelled      *atomic.Bool
 }
 
 // workItem is all that a work-item needs in order to go on.
@@ -98,6 +110,16 @@ type failure string
 
 // NewMachine returns an idle machine.
 func NewMachine() *Machine { return &Machine{} }
+
+// Forget drops all the data that earlier groups have left in local and private memory.
+func (m *Machine) Forget() { *m = Machine{programs: m.programs} }
+
+// poll abandons the group if the launch has been cancelled. Every work-item, jump and call begins with it.
+func (m *Machine) poll() {
+	if m.cancelled.Load() {
+		panic(ErrCancelled)
+	}
+}
 
 // RunGroup runs the work-group with the given id to its end.
 func (m *Machine) RunGroup(l *Launch, group [3]uint64) error {
@@ -176,6 +198,7 @@ func (m *Machine) prepare(l *Launch, group [3]uint64, batch int) error {
 	if stride+8*int64(registers) > maxStateBytes/int64(batch) {
 		return fmt.Errorf("%d work-items with %d bytes of private memory each are too many to interpret", batch, stride)
 	}
+	m.cancelled = cmp.Or(l.Cancelled, &neverCancelled)
 	m.local.resize(l.LocalSize, m.align)
 	m.private.resize(stride*int64(batch), m.align)
 	m.registers = resized(m.registers, registers*batch)
@@ -249,6 +272,7 @@ func (m *Machine) groupInput(l *Launch, group [3]uint64, in *ir.Inst) uint64 {
 }
 
 func (m *Machine) start(it *workItem, localID [3]uint64) {
+	m.poll()
 	it.pc, it.calls, it.state, it.localID = 0, it.calls[:0], runnable, localID
 	for d, id := range localID {
 		it.registers[localIDRegister+d] = id
@@ -329,6 +353,9 @@ func (it *workItem) placeAt(depth int) int32 {
 
 // explain turns the running work-item's panic into an error.
 func (m *Machine) explain(problem any) error {
+	if err, ok := problem.(error); ok && errors.Is(err, ErrCancelled) {
+		return err
+	}
 	it := m.running
 	what, ok := problem.(failure)
 	if !ok {

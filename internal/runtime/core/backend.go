@@ -69,10 +69,14 @@ func (r *NDRange) Groups() (groups [3]uint64) {
 // resident on the device. It has at least one work-item.
 type Launch struct {
 	NDRange
-	Args      []Arg
-	Units     int       // compute units to use: fewer than all on a sub-device
-	Output    io.Writer // for printf
-	Shared    uint64    // the most bytes in an allocation of shared memory, which any kernel may reach
+	Args   []Arg
+	Units  int       // compute units to use: fewer than all on a sub-device
+	Output io.Writer // for printf
+	Shared uint64    // the most bytes in an allocation of shared memory, which any kernel may reach
+	// Owner is a number, never 0, that only launches of one context share. Memory
+	// that a device uses again must not show one owner's data to another.
+	Owner uint64
+	// Cancelled, once it is true, asks Run to return ErrCancelled as soon as the kernel has stopped.
 	Cancelled atomic.Bool
 
 	// Lost says why some of the output did not reach Output: see Print.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Context is a set of devices that share memory objects, programs and events.
@@ -12,6 +13,7 @@ type Context struct {
 	Object
 	Devices []*Device
 
+	number      uint64 // see Launch.Owner
 	opts        ContextOptions
 	allocators  []Allocator // of the devices with memory of their own
 	shared      sharedMemory
@@ -20,6 +22,8 @@ type Context struct {
 	// graph guards the state of all the context's events and queues.
 	graph sync.Mutex
 }
+
+var contextsMade atomic.Uint64
 
 // ContextOptions are the optional parts of a context.
 type ContextOptions struct {
@@ -35,7 +39,7 @@ func NewContext(devices []*Device, opts ContextOptions) (*Context, error) {
 	if opts.Output == nil {
 		opts.Output = os.Stdout
 	}
-	c := &Context{opts: opts}
+	c := &Context{number: contextsMade.Add(1), opts: opts}
 	for _, d := range devices {
 		if slices.Contains(c.Devices, d) {
 			continue

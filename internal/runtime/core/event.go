@@ -176,19 +176,25 @@ func (e *Event) Done() <-chan struct{} {
 }
 
 // Cancel asks for the command not to start, or for a running launch to stop
-// between work-groups. If that happens, the command fails with ErrCancelled.
+// as soon as its device can. If that happens, the command fails with ErrCancelled.
 func (e *Event) Cancel() { e.launch.Cancelled.Store(true) }
 
 // Wait returns when the command has finished, with Err. Meanwhile the caller
 // may run it, and those before it in its queue.
 func (e *Event) Wait() error {
-	if e.Queue != nil {
-		e.Queue.helpUntil(e)
-	}
+	e.Help()
 	if !e.Finished() {
 		<-e.Done()
 	}
 	return e.err
+}
+
+// Help is the first half of Wait. It runs the command, and those before it
+// in its queue, unless they are blocked or another goroutine is running them.
+func (e *Event) Help() {
+	if e.Queue != nil {
+		e.Queue.helpUntil(e)
+	}
 }
 
 // WaitAll waits for events of one context.

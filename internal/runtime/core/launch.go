@@ -47,7 +47,10 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 	e.Type = t
 	if min(r.Global[0], r.Global[1], r.Global[2]) > 0 {
 		e.kernel, e.code = k, code
-		e.launch = Launch{NDRange: r, Args: args, Units: q.Device.ComputeUnits, Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load()}
+		e.launch = Launch{
+			NDRange: r, Args: args, Units: q.Device.ComputeUnits,
+			Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load(), Owner: q.Context.number,
+		}
 	}
 	return q.submit(e, opts)
 }

@@ -13,7 +13,18 @@ func (l *Launch) Print(buffer []byte, constants printf.Constants) {
 func (l *Launch) print(buffer []byte, constants printf.Constants) (err error) {
 	// The writer may be a user's, and this a device's own goroutine.
 	defer contain(&err, OutOfResources, "writing the output of printf")
-	return printf.Write(l.Output, buffer, constants)
+	return printf.Write(untilCancelled{l}, buffer, constants)
+}
+
+// untilCancelled is a launch's output, which takes no more once the launch is cancelled. An endless
+// loop can fill a buffer that takes many seconds to print, and may have been stopped within a record.
+type untilCancelled struct{ launch *Launch }
+
+func (w untilCancelled) Write(text []byte) (int, error) {
+	if w.launch.Cancelled.Load() {
+		return 0, ErrCancelled
+	}
+	return w.launch.Output.Write(text)
 }
 
 // takeLostOutput returns the failure that a launch's lost output amounts to, if any.

@@ -14,6 +14,7 @@ package amd64
 import (
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
 // The labels of a construct.
@@ -209,12 +210,24 @@ func (s *selector) test(cond ir.Value) int32 {
 	if _, ok := s.immediate(x); ok {
 		x, y, cc = y, x, conditions[in.Op].swapped
 	}
-	if n, ok := s.immediate(y); ok {
+	switch n, isImmediate := s.immediate(y); {
+	case isImmediate && s.branchesOnLoad(cond, x):
+		s.branchLoad = x
+		s.emit(inst{Op: opCMPI, Size: scalarSize(s.TypeOf(x)), Mem: s.address(s.At(x).Address()), Imm: n})
+	case isImmediate:
 		s.emit(inst{Op: opCMPI, Size: scalarSize(s.TypeOf(x)), Src: sources(s.reg(x)), Imm: n})
-	} else {
+	default:
 		s.emit(inst{Op: opCMP, Size: scalarSize(s.TypeOf(x)), Src: sources(s.reg(x), s.reg(y))})
 	}
 	return cc
+}
+
+// branchesOnLoad reports whether a load, its comparison and the if being selected follow each other, and serve nothing
+// else. Then the comparison can read the memory itself, even if that is volatile, as it is in a poll for cancellation.
+func (s *selector) branchesOnLoad(cond, load ir.Value) bool {
+	return s.Op(s.at) == ir.OpIf && s.At(s.at).Cond() == cond && s.uses[cond] == 1 &&
+		s.absorbs(load, ir.OpLoad) && s.TypeOf(load).Bits() >= 32 &&
+		analysis.SkipInert(s.Func, load+1) == cond && analysis.SkipInert(s.Func, cond+1) == s.at
 }
 
 // testLanes is flags for whether any lane of a mask is set, or all are.

@@ -44,6 +44,8 @@ type selector struct {
 
 	at  ir.Value // the instruction being selected
 	seq []inst   // what it has become so far, in forward order
+	// branchLoad is the last load that a branch has absorbed: see branchesOnLoad.
+	branchLoad ir.Value
 }
 
 // context is where an instruction runs.
@@ -120,7 +122,7 @@ func (s *selector) selectAt(v ir.Value) {
 	case in.Op.IsInert() || in.Op.IsReceiver(): // constants have no instruction, and labels define the receivers
 	case in.Type == ir.Void && !in.Op.Writes():
 		s.control(v)
-	case s.regs[v][0] == machine.None && !in.Op.Writes() && !in.IsVolatile(): // dead, or absorbed
+	case s.regs[v][0] == machine.None && !in.Op.Writes() && !in.IsVolatile(), v == s.branchLoad: // dead, or absorbed
 	case in.Op.Reads() || in.Op.Writes():
 		s.define(v, s.memory(v))
 	case in.Op == ir.OpBuild: // always of constants, so a literal: see pair

@@ -31,6 +31,8 @@ type Header struct {
 	WorkDim      uint64
 	PrintfBuffer uint64
 	LocalSize    uint64 // bytes
+	// Cancelled is the address of a 32-bit word. Soon after that stops being zero, the code returns with its work unfinished.
+	Cancelled uint64
 }
 
 // ArgLayout places a kernel's arguments in the workspace. A value or struct is

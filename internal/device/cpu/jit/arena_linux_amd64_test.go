@@ -52,7 +52,7 @@ func TestScatteredCodeRunsAndTakesNoMoreMappings(t *testing.T) {
 				t.Fatalf("shared %v: the page of piece %d was not discarded", isShared, i)
 			}
 			kept := Code{memory: pagesOf(loaded[i+1])}
-			kept.Call(0, result+4096, result, false)
+			kept.Call(0, result+4096, result, Mode{})
 			if got := binary.LittleEndian.Uint32(memory.Bytes); got != uint32(i+1) {
 				t.Fatalf("shared %v: piece %d stored %d", isShared, i+1, got)
 			}

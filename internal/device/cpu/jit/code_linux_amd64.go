@@ -46,12 +46,12 @@ const (
 
 // Call runs the function at an offset, with arg in rdi, on the stack below
 // stackTop, a multiple of 64. The function must leave r15 as it is.
-func (c *Code) Call(entry int, stackTop, arg uintptr, flush bool) *Fault {
+func (c *Code) Call(entry int, stackTop, arg uintptr, mode Mode) *Fault {
 	mxcsr := uintptr(defaultMXCSR)
-	if flush {
+	if mode.FlushDenormals {
 		mxcsr |= flushDenormals
 	}
-	pc, address := call(c.Address()+uintptr(entry), stackTop, arg, mxcsr)
+	pc, address := call(c.Address()+uintptr(entry), stackTop, arg, mxcsr, mode.Yields)
 	runtime.KeepAlive(c)
 	if pc == 0 {
 		return nil
@@ -62,6 +62,9 @@ func (c *Code) Call(entry int, stackTop, arg uintptr, flush bool) *Fault {
 //go:linkname entersyscall runtime.entersyscall
 func entersyscall()
 
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
+
 //go:linkname exitsyscall runtime.exitsyscall
 func exitsyscall()
 
@@ -71,8 +74,12 @@ func exitsyscall()
 //go:nosplit
 //go:norace
 //go:noinline
-func call(entry, stackTop, arg, mxcsr uintptr) (pc, address uintptr) {
-	entersyscall()
+func call(entry, stackTop, arg, mxcsr uintptr, yields bool) (pc, address uintptr) {
+	if yields {
+		entersyscallblock()
+	} else {
+		entersyscall()
+	}
 	pc, address = trampoline(entry, stackTop, arg, mxcsr)
 	exitsyscall()
 	return pc, address

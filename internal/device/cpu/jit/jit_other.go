@@ -20,7 +20,7 @@ func (*Code) KeepForever() {}
 func (*Code) Address() uintptr { return 0 }
 
 // Call is never reached, since there is no Code.
-func (*Code) Call(int, uintptr, uintptr, bool) *Fault { panic(errors.ErrUnsupported) }
+func (*Code) Call(int, uintptr, uintptr, Mode) *Fault { panic(errors.ErrUnsupported) }
 
 // ContainFaults does nothing.
 func ContainFaults() {}

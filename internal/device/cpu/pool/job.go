@@ -15,18 +15,25 @@ const (
 	piecesPerShare = 4
 	// minPieceTime keeps the last pieces from being all overhead.
 	minPieceTime = 4 * time.Microsecond
-	// maxPieceTime bounds how long a cancelled job goes on.
-	maxPieceTime = 5 * time.Millisecond
+	// maxPieceTime bounds how long a worker takes to notice another job, if the job's timing holds.
+	maxPieceTime = 2 * time.Millisecond
 )
 
 // Task is work in numbered units. Several threads call its methods at once.
 type Task[T Thread] interface {
 	// Enter readies a thread for Run.
 	Enter(t T) error
-	// Run does the units from first up to stop.
-	Run(t T, first, stop uint64) error
+	// Run does a piece. If the job is cancelled meanwhile, it should fail soon.
+	Run(t T, piece Piece) error
 	// Leave follows a thread's last Run.
 	Leave(t T)
+}
+
+// Piece is the units from First up to Stop.
+type Piece struct {
+	First, Stop uint64
+	// Yields says that the thread should let other goroutines have its share of Go's scheduler: see fairness.go.
+	Yields bool
 }
 
 // Job is a task to be shared out. When it has run, its fields may be changed and it may be run again.
@@ -35,7 +42,7 @@ type Job[T Thread] struct {
 	Units    uint64  // at least 1
 	Threads  int     // the most that may work on it
 	UnitTime float64 // expected, in nanoseconds; 0 if unknown
-	// Cancelled, once it is true, ends the job with core.ErrCancelled. A job of one unit does not look.
+	// Cancelled, once it is true, ends the job with core.ErrCancelled between pieces.
 	Cancelled *atomic.Bool
 	// InOrder makes all threads take units from one share, so a unit
 	// that waits for an earlier one is sure to see it run.
@@ -54,14 +61,15 @@ type share struct {
 }
 
 // runOnlyUnit runs a job of one unit. Reading the clock twice would be a twentieth of a tiny launch, so few of those are timed.
-func (j *Job[T]) runOnlyUnit(t T) (unitTime float64, err error) {
+func (p *Pool[T]) runOnlyUnit(j *Job[T], t T) (unitTime float64, err error) {
 	const tiny, timedOneIn = 1000, 32
 	j.loneUnits++
 	if j.UnitTime > 0 && j.UnitTime < tiny && j.loneUnits%timedOneIn != 0 {
-		return j.UnitTime, j.Task.Run(t, 0, 1)
+		return j.UnitTime, j.Task.Run(t, Piece{Stop: 1})
 	}
+	var held holding
 	start := core.Now()
-	err = j.Task.Run(t, 0, 1)
+	err = j.Task.Run(t, Piece{Stop: 1, Yields: held.add(j.UnitTime) && p.isCrowded()})
 	return float64(core.Now() - start), err
 }
 
@@ -85,7 +93,7 @@ func (j *Job[T]) divide(shares int) {
 type cursor struct{ home, finished int }
 
 // runPiece takes some units and runs them. It returns how many: 0 at the end.
-func (j *Job[T]) runPiece(t T, at *cursor, unitTime float64) uint64 {
+func (p *Pool[T]) runPiece(j *Job[T], t T, at *cursor, held *holding, unitTime float64) uint64 {
 	for j.failure.Load() == nil && at.finished < len(j.shares) {
 		s := &j.shares[(at.home+at.finished)%len(j.shares)]
 		first := s.next.Load()
@@ -105,7 +113,7 @@ func (j *Job[T]) runPiece(t T, at *cursor, unitTime float64) uint64 {
 		}
 		isOurs := s.next.CompareAndSwap(first, first+n)
 		if isOurs {
-			j.fail(j.Task.Run(t, first, first+n))
+			j.fail(j.Task.Run(t, Piece{First: first, Stop: first + n, Yields: held.add(unitTime*float64(n)) && p.isCrowded()}))
 			return n
 		}
 	}
@@ -120,16 +128,28 @@ func (j *Job[T]) fail(err error) {
 	}
 }
 
-// help is a worker's work on a job.
-func (j *Job[T]) help(t T, at cursor) error {
-	if err := j.Task.Enter(t); err != nil {
-		return err
+// help is a worker's work on the job of a notice. If it leaves early, it returns the notice that needs it more.
+func (p *Pool[T]) help(n *notice[T], w *worker[T]) (needier *notice[T]) {
+	j := n.job.Load()
+	if err := j.Task.Enter(w.thread); err != nil {
+		j.fail(err)
+		return nil
 	}
-	defer j.Task.Leave(t)
-	start, done, unitTime := time.Now(), uint64(0), j.UnitTime
-	for n := j.runPiece(t, &at, unitTime); n > 0; n = j.runPiece(t, &at, unitTime) {
-		done += n
-		unitTime = float64(time.Since(start)) / float64(done)
+	defer j.Task.Leave(w.thread)
+	at, start, done, unitTime := cursor{home: w.home}, time.Now(), uint64(0), j.UnitTime
+	for {
+		units := p.runPiece(j, w.thread, &at, &w.held, unitTime)
+		if units == 0 {
+			return nil
+		}
+		elapsed := time.Since(start)
+		done += units
+		unitTime = float64(elapsed) / float64(done)
+		if elapsed < minStay {
+			continue
+		}
+		if needier = p.needierThan(n); needier != nil {
+			return needier
+		}
 	}
-	return nil
 }

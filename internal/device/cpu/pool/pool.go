@@ -6,6 +6,7 @@
 //   - Each unit runs once, unless the job fails or is cancelled. Then no further range of units is begun.
 //   - The caller works on its own job, and never needs a worker. So any number of goroutines may run jobs at once.
 //   - The units of a job that is InOrder begin in order, so one may wait for an earlier one.
+//   - Jobs that run at once share the workers equally, and leave room for other goroutines (fairness.go).
 //   - A job that is used again allocates nothing, and one that is known to be short wakes no worker.
 //
 // Each thread starts on the same share of every job, so that a series of jobs finds its data in that core's
@@ -58,6 +59,7 @@ type Pool[T Thread] struct {
 	newThread func() T
 	mu        sync.Mutex
 	idle      []T
+	callers   int // that have taken a thread
 }
 
 // maxNotices is how many jobs can have workers at once. With more, the cores are busy anyway.
@@ -65,11 +67,13 @@ const maxNotices = 8
 
 // notice is a place to post a job, with a seat for each worker that the job can use.
 type notice[T Thread] struct {
-	job   atomic.Pointer[Job[T]]
-	seats atomic.Int32  // vacant, less those that are being tried; far below zero if closed
-	all   int32         // the seats that the job was posted with
-	left  chan struct{} // poked by a worker that leaves
-	_     [104]byte     // keeps notices out of each other's cache lines
+	job       atomic.Pointer[Job[T]]
+	seats     atomic.Int32  // vacant, less those that are being tried; far below zero if closed
+	all       int32         // the seats that the job was posted with
+	left      chan struct{} // poked by a worker that leaves
+	workers   atomic.Int32  // that are helping
+	isDrained atomic.Bool   // a worker has found no units left
+	_         [96]byte      // keeps notices out of each other's cache lines
 }
 
 // closed is added to the seats of a notice that takes no more workers.
@@ -90,6 +94,7 @@ func New[T Thread](cores int, newThread func() T) *Pool[T] {
 func (p *Pool[T]) TakeThread() T {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.callers++
 	if n := len(p.idle); n > 0 {
 		t := p.idle[n-1]
 		p.idle = p.idle[:n-1]
@@ -106,6 +111,7 @@ func (p *Pool[T]) ReturnThread(t T) {
 	t.Trim()
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.callers--
 	if len(p.idle) >= int(p.size)+spareThreads {
 		t.Free()
 		return
@@ -120,7 +126,7 @@ func (p *Pool[T]) Run(j *Job[T], t T) (unitTime float64, err error) {
 	}
 	defer j.Task.Leave(t)
 	if j.Units == 1 {
-		return j.runOnlyUnit(t)
+		return p.runOnlyUnit(j, t)
 	}
 	j.failure.Store(nil)
 	start, longTime := core.Now(), soloTime
@@ -128,7 +134,7 @@ func (p *Pool[T]) Run(j *Job[T], t T) (unitTime float64, err error) {
 		longTime = soloTimeAfterPause
 	}
 	unitTime = j.UnitTime
-	isLong := time.Duration(unitTime*float64(j.Units)) > longTime
+	isLong := unitTime*float64(j.Units) > float64(longTime)
 	if j.InOrder || !isLong {
 		j.divide(1)
 	} else {
@@ -140,9 +146,10 @@ func (p *Pool[T]) Run(j *Job[T], t T) (unitTime float64, err error) {
 		start = core.Now()
 	}
 	var at cursor
+	var held holding
 	var elapsed time.Duration
 	for done := uint64(0); ; {
-		n := j.runPiece(t, &at, unitTime)
+		n := p.runPiece(j, t, &at, &held, unitTime)
 		if n == 0 {
 			break
 		}
@@ -173,6 +180,7 @@ func (p *Pool[T]) post(j *Job[T]) *notice[T] {
 			continue
 		}
 		n.all = seats
+		n.isDrained.Store(false)
 		n.seats.Add(seats - closed)
 		p.bell.ring(int(seats))
 		for ; seats > 0 && p.unborn.Load() > 0; seats-- {
@@ -198,17 +206,26 @@ func (n *notice[T]) withdraw(worked time.Duration) {
 	n.job.Store(nil)
 }
 
-// work is the life of a worker. Its home is the share on which it starts each job; share 0 is the caller's.
+// worker is what a worker keeps from job to job.
+type worker[T Thread] struct {
+	thread T
+	home   int // the share on which it starts each job; share 0 is the caller's
+	held   holding
+}
+
+// work is the life of a worker.
 func (p *Pool[T]) work(home int) {
 	// It would otherwise keep for ever the profile labels of the job that happened to start it.
 	pprof.SetGoroutineLabels(context.Background())
-	t := p.newThread()
+	w := &worker[T]{thread: p.newThread(), home: home}
 	for {
 		seen, start := p.bell.rings.Load(), core.Now()
-		for i := range p.notices {
-			p.answer(&p.notices[i], t, home)
+		for i := 0; i < maxNotices; i++ {
+			for n := p.answer(&p.notices[i], w); n != nil; n = p.answer(n, w) {
+				i = -1 // it has left a job unfinished, so it looks at them all again
+			}
 		}
-		t.Trim()
+		w.thread.Trim()
 		worked := time.Duration(core.Now() - start)
 		if home == 1 { // one worker sleeps soon: the process's other threads need a core, or they delay each other
 			worked = 0
@@ -231,18 +248,24 @@ func (p *Pool[T]) BorrowCore(work func()) {
 }
 
 // answer helps with the notice's job, if there is one with a vacant seat, and a core to spare.
-func (p *Pool[T]) answer(n *notice[T], t T, home int) {
+// It returns the notice that the worker has left it for, or nil.
+func (p *Pool[T]) answer(n *notice[T], w *worker[T]) (needier *notice[T]) {
 	if n.seats.Load() <= 0 {
-		return
+		return nil
 	}
 	vacant := n.seats.Add(-1)
 	if vacant >= 0 && n.all-vacant < p.size-min(p.borrowed.Load(), (p.size-1)/2) {
-		j := n.job.Load()
-		j.fail(j.help(t, cursor{home: home}))
+		n.workers.Add(1)
+		needier = p.help(n, w)
+		if needier == nil {
+			n.isDrained.Store(true)
+		}
+		n.workers.Add(-1)
 	}
 	n.seats.Add(1)
 	select {
 	case n.left <- struct{}{}:
 	default:
 	}
+	return needier
 }

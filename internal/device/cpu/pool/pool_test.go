@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
@@ -25,8 +26,8 @@ func (eachUnit) Enter(*thread) error { return nil }
 
 func (eachUnit) Leave(*thread) {}
 
-func (do eachUnit) Run(_ *thread, first, stop uint64) error {
-	for unit := first; unit < stop; unit++ {
+func (do eachUnit) Run(_ *thread, piece Piece) error {
+	for unit := piece.First; unit < piece.Stop; unit++ {
 		if err := do(unit); err != nil {
 			return err
 		}
@@ -84,6 +85,57 @@ func TestAFailureOrACancellationEndsAJob(t *testing.T) {
 	})
 	if _, err := p.Run(j, &thread{}); !errors.Is(err, core.ErrCancelled) {
 		t.Errorf("a cancelled job returned %v", err)
+	}
+}
+
+func TestAJobGetsWorkersFromAnEndlessOne(t *testing.T) {
+	const cores = 4
+	p := newPool(cores)
+	var inside atomic.Int32
+	// meeting returns units that wait until a number of threads are in them at once.
+	meeting := func(threads int32, met *atomic.Bool) eachUnit {
+		return func(uint64) error {
+			if met.Load() {
+				time.Sleep(10 * time.Microsecond)
+				return nil
+			}
+			inside.Add(1)
+			defer inside.Add(-1)
+			for deadline := time.Now().Add(time.Minute); inside.Load() < threads && !met.Load(); time.Sleep(10 * time.Microsecond) {
+				if time.Now().After(deadline) {
+					return errors.New("too few threads have come")
+				}
+			}
+			met.Store(true)
+			return nil
+		}
+	}
+	var hasAll, hasTwo atomic.Bool
+	endless, ended := longJob(cores, 1<<60, meeting(cores, &hasAll)), make(chan error, 1)
+	go func() {
+		_, err := p.Run(endless, &thread{})
+		ended <- err
+	}()
+	for len(ended) == 0 && (!hasAll.Load() || inside.Load() > 0) {
+		time.Sleep(100 * time.Microsecond)
+	}
+	if _, err := p.Run(longJob(cores, 16, meeting(2, &hasTwo)), &thread{}); err != nil {
+		t.Error(err)
+	}
+	endless.Cancelled.Store(true)
+	if err := <-ended; !errors.Is(err, core.ErrCancelled) {
+		t.Errorf("the endless job returned %v", err)
+	}
+}
+
+func TestAThreadYieldsWhenItHasWorkedLongOrCannotTell(t *testing.T) {
+	var held holding
+	var got []bool
+	for _, expected := range []time.Duration{maxHold / 2, maxHold / 2, maxHold / 2, 0, maxHold / 2, maxHold} {
+		got = append(got, held.add(float64(expected)))
+	}
+	if want := []bool{false, true, false, true, false, true}; !slices.Equal(got, want) {
+		t.Errorf("it yields %v, want %v", got, want)
 	}
 }
 

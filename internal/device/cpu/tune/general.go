@@ -36,7 +36,7 @@ func (t *Tuner) findGeneral(v abi.Variant) *kind {
 				facts.Local[dim] = max(facts.Local[dim], bound)
 			}
 		}
-		if k.Facts == facts && slices.Equal(k.Known, v.Known) {
+		if k.stage != awaited && k.Facts == facts && slices.Equal(k.Known, v.Known) {
 			return k
 		}
 	}

@@ -4,6 +4,7 @@ package tune
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
@@ -13,7 +14,8 @@ type stage uint8
 
 // The stages: see the package comment.
 const (
-	first stage = iota
+	awaited stage = iota
+	first
 	steady
 	onTrial
 	settled
@@ -26,6 +28,9 @@ type kind struct {
 	first, best *Code
 	trial       *Trial  // at the stage onTrial
 	sampled     float64 // the size of the last launch that was to be sampled
+
+	wait    Wait  // for its first code
+	failure error // of that compile, which leaves it awaited for good
 }
 
 // price returns the running time that pays for a number of compiles like this one.
@@ -48,7 +53,9 @@ func (t *Tuner) noteArguments(argument func(param int) uint64) {
 	}
 	t.ran = 0
 	for _, k := range t.kinds {
-		k.stage, k.best, k.trial = first, k.first, nil
+		if k.stage != awaited {
+			k.stage, k.best, k.trial = first, k.first, nil
+		}
 	}
 }
 
@@ -61,33 +68,43 @@ func (t *Tuner) find(v abi.Variant) *kind {
 	return nil
 }
 
-// provide returns a kind for a launch that has none: a general one, or a new one that it waits for.
-func (t *Tuner) provide(v abi.Variant, waited *time.Duration) (*kind, error) {
+// begin adds a kind, and starts the compile of its first code. If that fails, the kind is dropped again.
+func (t *Tuner) begin(v abi.Variant, compile func() (*Code, error)) *kind {
+	k := &kind{Variant: v}
+	t.kinds = slices.Insert(t.kinds[:min(len(t.kinds), maxKinds-1)], 0, k)
+	k.wait = t.host.Start(func() {
+		code, err := compile()
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if err != nil {
+			k.failure, t.kinds = err, slices.DeleteFunc(t.kinds, func(other *kind) bool { return other == k })
+			return
+		}
+		k.Variant, k.stage, k.first, k.best = code.variant, first, code, code
+	})
+	return k
+}
+
+// provide returns a kind for a launch that has none: a general one, or a new one that it must wait for.
+func (t *Tuner) provide(v abi.Variant) *kind {
 	general := t.findGeneral(v)
 	keepsChanging := t.compiles >= exactKinds
 	if keepsChanging && general != nil {
 		if t.ranGeneral < general.best.price(1) {
-			return general, nil
+			return general
 		}
 		t.ranGeneral = 0 // or one long launch would pay for a compile in each of many tiny ones
 	}
-	v.Known = slices.Clone(v.Known) // the caller may use its slice again
-	var code *Code
-	var err error
-	if keepsChanging && general == nil {
-		code, _ = t.compile(abi.Variant{Facts: Generalise(v.Facts, t.isFlat), Known: v.Known}, true)
-	}
-	if code == nil {
-		code, err = t.compile(v, false)
-		if err != nil {
-			return nil, err
-		}
-	}
+	own := abi.Variant{Facts: v.Facts, Known: slices.Clone(v.Known)} // the caller may use its slice again
 	t.compiles++
-	*waited += code.cost
-	k := &kind{Variant: code.variant, first: code, best: code}
-	t.kinds = slices.Insert(t.kinds[:min(len(t.kinds), maxKinds-1)], 0, k)
-	return k, nil
+	return t.begin(own, func() (*Code, error) {
+		if keepsChanging && general == nil {
+			if code, err := t.compile(abi.Variant{Facts: Generalise(own.Facts, t.isFlat), Known: own.Known}, true); err == nil {
+				return code, nil
+			}
+		}
+		return t.compile(own, false)
+	})
 }
 
 // improve takes a kind from first to steady, or from steady to onTrial, if the compiling is paid for.
@@ -102,7 +119,7 @@ func (t *Tuner) improve(k *kind) {
 	if k.stage == steady {
 		compiles = len(k.best.Rivals)
 	}
-	if k.stage >= onTrial || len(t.background) > 0 || t.ran < k.best.price(compiles) {
+	if k.stage >= onTrial || len(t.improving) > 0 || t.ran < k.best.price(compiles) {
 		return
 	}
 	t.ran -= k.best.price(compiles)
@@ -132,7 +149,7 @@ func (t *Tuner) improve(k *kind) {
 func (t *Tuner) compileInBackground(v abi.Variant, strategies []abi.Strategy, done func([]*Code)) {
 	codes, left := make([]*Code, len(strategies)), len(strategies)
 	for i, strategy := range strategies {
-		t.background = append(t.background, t.host.Start(func() {
+		t.improving = append(t.improving, t.host.Start(func() {
 			rival := v
 			rival.Strategy = strategy
 			codes[i], _ = t.compile(rival, true)
@@ -140,20 +157,20 @@ func (t *Tuner) compileInBackground(v abi.Variant, strategies []abi.Strategy, do
 			defer t.mu.Unlock()
 			left--
 			if left == 0 {
-				t.background = nil
+				t.improving = nil
 				done(slices.DeleteFunc(codes, func(c *Code) bool { return c == nil }))
 			}
 		}))
 	}
 }
 
-// await lets go of the lock until the compiles that are now in the background have ended. It returns how long that took.
-func (t *Tuner) await() time.Duration {
-	start, waits := t.host.Now(), t.background
+// await lets go of the lock until some compiles have ended, or the launch is cancelled. It returns how long that took.
+func (t *Tuner) await(cancelled *atomic.Bool, waits ...Wait) time.Duration {
+	start := t.host.Now()
 	t.mu.Unlock()
 	defer t.mu.Lock()
 	for _, wait := range waits {
-		wait()
+		wait(cancelled)
 	}
 	return t.host.Now() - start
 }

@@ -3,12 +3,14 @@
 // It is told of each launch and of how long that ran, and returns the code to run. Its Host gives it
 // a clock, a compiler and a way to work in the background: it knows nothing of machine code or threads.
 // It guarantees that a launch gets code whose assumptions hold for it, and that reporting
-// a launch allocates nothing unless a compile starts.
+// a launch allocates nothing unless a compile starts. All compiling is in the background, so a
+// launch that waits for it can be cancelled, and one that has its code never waits for another's.
 //
 // Launches with the same abi.Variant are of one kind. The code for each kind goes through these stages:
 //
 //	stage     the kind has                         it moves on when
-//	(none)    nothing                              a launch arrives, and waits for a compile: to first
+//	(none)    nothing                              a launch arrives
+//	awaited   a compile, which launches wait for   the compile ends
 //	first     code for any arguments               it has been compiled for the steady arguments
 //	steady    code with those as constants         it has been compiled by its rival strategies
 //	onTrial   several codes, which share the work  their timings name a winner: see Trial
@@ -28,8 +30,11 @@
 package tune
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
@@ -55,8 +60,13 @@ type Host interface {
 	// Compile makes code. If it is optional, the tuner ignores its failure.
 	Compile(v abi.Variant, optional bool) (*Code, error)
 	// Start begins some work in the background, and returns a way to wait for its end.
-	Start(work func()) (wait func())
+	Start(work func()) Wait
 }
+
+// Wait returns when some work has ended, or soon after a flag has become true.
+type Wait func(cancelled *atomic.Bool)
+
+var errCancelled = errors.New("the launch was cancelled while it waited for its code")
 
 // Code is the result of one compile.
 type Code struct {
@@ -79,7 +89,7 @@ type Tuner struct {
 	compiles   int           // that launches have waited for
 	ran        time.Duration // unspent, since an argument last changed
 	ranGeneral time.Duration // unspent, by launches that had no code of their own
-	background []func()      // waits for each of the compiles in the background, which are all for one step of one kind
+	improving  []Wait        // for each of the compiles that improve code, which are all for one step of one kind
 }
 
 // New returns the tuner of a kernel. It watches the parameters whose values would be worth compiling in.
@@ -106,21 +116,24 @@ type Choice struct {
 }
 
 // Choose is told that a launch has arrived, with its size in any unit, and returns its code.
-// It fails only if there is no code for the launch, and compiling fails.
-func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uint64) (c Choice, err error) {
+// It fails only if there is no code for the launch, and compiling fails or the launch is cancelled first.
+func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uint64, cancelled *atomic.Bool) (c Choice, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.noteArguments(argument)
 	k := t.find(v)
 	if k == nil {
-		k, err = t.provide(v, &c.Waited)
-		if err != nil {
-			return c, err
-		}
-		c.isShared = k.Facts != v.Facts
+		k = t.provide(v)
 	}
-	if k != t.kinds[0] {
-		copy(t.kinds[1:], t.kinds[:slices.Index(t.kinds, k)])
+	if k.stage == awaited {
+		c.Waited = t.await(cancelled, k.wait)
+	}
+	if k.stage == awaited {
+		return c, cmp.Or(k.failure, errCancelled)
+	}
+	c.isShared = k.Facts != v.Facts
+	if i := slices.Index(t.kinds, k); i > 0 { // it may have been dropped while the launch waited
+		copy(t.kinds[1:], t.kinds[:i])
 		t.kinds[0] = k
 	}
 	if k.stage == onTrial && k.trial.winner.Load() != nil {
@@ -147,7 +160,7 @@ func (t *Tuner) Ran(c *Choice, took time.Duration) {
 
 // Expect is told how much longer a launch will take by the clock, as judged by a sample. It waits for
 // any compiling that this pays for, and returns how long it waited. The launch should then choose again.
-func (t *Tuner) Expect(c *Choice, rest time.Duration) (waited time.Duration) {
+func (t *Tuner) Expect(c *Choice, rest time.Duration, cancelled *atomic.Bool) (waited time.Duration) {
 	rest /= 2 // time to come counts for less, since the gain must be made in this launch alone
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -157,8 +170,8 @@ func (t *Tuner) Expect(c *Choice, rest time.Duration) (waited time.Duration) {
 	}
 	t.ran += rest
 	t.improve(c.kind)
-	for len(t.background) > 0 {
-		waited += t.await()
+	for len(t.improving) > 0 && !cancelled.Load() {
+		waited += t.await(cancelled, t.improving...)
 		t.improve(c.kind) // the compile that has ended may have been another kind's, and so have held this one back
 	}
 	return waited

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,12 +23,13 @@ const (
 type rig struct {
 	*testing.T
 	*Tuner
-	now      time.Duration
-	pending  []func()
-	compiled []string // since the last look
-	rivals   []abi.Strategy
-	failing  []string // names of code that does not compile
-	args     [2]uint64
+	now       time.Duration
+	pending   []func()
+	compiled  []string // since the last look
+	rivals    []abi.Strategy
+	failing   []string // names of code that does not compile
+	args      [2]uint64
+	cancelled atomic.Bool
 }
 
 // newRig watches the parameters named a and b, or the first of them, or neither.
@@ -62,10 +64,14 @@ func (r *rig) Compile(v abi.Variant, _ bool) (*Code, error) {
 	return &Code{Body: name(v), Rivals: r.rivals}, nil
 }
 
-func (r *rig) Start(work func()) (wait func()) {
+func (r *rig) Start(work func()) Wait {
 	once := sync.OnceFunc(work)
 	r.pending = append(r.pending, once)
-	return once
+	return func(cancelled *atomic.Bool) {
+		if !cancelled.Load() {
+			once()
+		}
+	}
 }
 
 // finish does the background work, and any that it starts.
@@ -84,7 +90,7 @@ func (r *rig) argument(param int) uint64 { return r.args[param] }
 
 func (r *rig) choose(v abi.Variant, size float64) *Choice {
 	r.Helper()
-	c, err := r.Choose(v, size, r.argument)
+	c, err := r.Choose(v, size, r.argument, &r.cancelled)
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -214,7 +220,7 @@ func TestCodeIsDroppedIfItsArgumentChangesWhileItIsCompiledOrTried(t *testing.T)
 func TestOnlyTheCompileThatALaunchNeedsMayFailIt(t *testing.T) {
 	r := newRig(t, 1, abi.HalfTiles, abi.SerialLoops)
 	r.failing = []string{"32", "64 a=7", "64 half-tiles", "16 a=7 half-tiles", "16 a=7 serial-loops"}
-	if _, err := r.Choose(groupsOf(32), 1, r.argument); err != errTooLarge {
+	if _, err := r.Choose(groupsOf(32), 1, r.argument, &r.cancelled); err != errTooLarge {
 		t.Errorf("a launch with no code gave the error %v", err)
 	}
 	r.launch(64, time.Hour, "64")
@@ -228,6 +234,20 @@ func TestOnlyTheCompileThatALaunchNeedsMayFailIt(t *testing.T) {
 		t.Error("there is a trial with no rivals")
 	}
 	r.wantCompiled()
+}
+
+func TestACancelledLaunchLeavesItsCompileToTheNext(t *testing.T) {
+	r := newRig(t, 1)
+	r.launch(32, 0, "32")
+	r.cancelled.Store(true)
+	if _, err := r.Choose(groupsOf(64), 1, r.argument, &r.cancelled); !errors.Is(err, errCancelled) {
+		t.Errorf("a cancelled launch with no code gave the error %v", err)
+	}
+	c := r.launch(32, 0, "32") // while the other kind's compile goes on
+	r.wantWait(c.Waited+r.Expect(c, time.Hour, &r.cancelled), 0)
+	r.cancelled.Store(false)
+	r.wantWait(r.launch(64, 0, "64").Waited, compileTime)
+	r.wantCompiled("32", "64", "32 a=7")
 }
 
 func TestAFirstLaunchIsSampledAndSoIsAFarLargerOne(t *testing.T) {
@@ -246,7 +266,7 @@ func TestAFirstLaunchIsSampledAndSoIsAFarLargerOne(t *testing.T) {
 func TestALaunchWaitsForWhatHalfOfItsRemainingTimePaysFor(t *testing.T) {
 	for rest, compiles := range map[time.Duration]int{2*price - 2: 0, 2 * price: 1, 4 * price: 2} {
 		r := newRig(t, 1, abi.HalfTiles)
-		r.wantWait(r.Expect(r.choose(groupsOf(64), 1), rest), time.Duration(compiles)*compileTime)
+		r.wantWait(r.Expect(r.choose(groupsOf(64), 1), rest, &r.cancelled), time.Duration(compiles)*compileTime)
 		r.wantCompiled([]string{"64", "64 a=7", "64 a=7 half-tiles"}[:1+compiles]...)
 	}
 }
@@ -254,7 +274,7 @@ func TestALaunchWaitsForWhatHalfOfItsRemainingTimePaysFor(t *testing.T) {
 func TestALongLaunchGetsItsCodeAfterAnotherKindsCompile(t *testing.T) {
 	r := newRig(t, 1)
 	r.launch(32, price, "32")
-	r.Expect(r.choose(groupsOf(64), 1), 2*price)
+	r.Expect(r.choose(groupsOf(64), 1), 2*price, &r.cancelled)
 	r.launch(64, 0, "64 a=7")
 }
 
@@ -280,7 +300,7 @@ func TestChangingGroupsShareGeneralCodeUntilThatHasPaidForTheirOwn(t *testing.T)
 	r.wantWait(r.launch(102, 0, "102").Waited, compileTime)
 	r.launch(103, 0, "<=256")
 
-	r.wantWait(r.Expect(r.choose(groupsOf(104), 1), 2*price), 0)
+	r.wantWait(r.Expect(r.choose(groupsOf(104), 1), 2*price, &r.cancelled), 0)
 	r.launch(104, 0, "104")
 }
 
@@ -340,7 +360,7 @@ func TestALaunchThatStartsNoCompileAllocatesNothing(t *testing.T) {
 	r.keepChanging()
 	allocations := testing.AllocsPerRun(10, func() {
 		for _, group := range [...]int{1, 2, 100} {
-			c, _ := r.Choose(groupsOf(group), 1, r.argument)
+			c, _ := r.Choose(groupsOf(group), 1, r.argument, &r.cancelled)
 			r.Ran(&c, time.Nanosecond)
 		}
 	})

@@ -32,8 +32,12 @@ func (e event) Wait(ctx context.Context) error {
 	// Running the command here is far quicker than being woken, but core would
 	// also run earlier commands here, and ctx must not stop those.
 	if q := e.core.Queue; q != nil && inOrder(q) && e.core.Status() <= core.Submitted {
-		defer watch(ctx, e.core).end()
-		return e.core.Wait()
+		w := watch(ctx, e.core)
+		e.core.Help()
+		w.end()
+		if e.core.Finished() {
+			return e.core.Err()
+		}
 	}
 	select {
 	case <-e.core.Done():

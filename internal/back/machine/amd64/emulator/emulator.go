@@ -116,6 +116,9 @@ func (p *processor) fetch(previous *instruction) *instruction {
 // at returns an address as a pointer. It may be wild, so use it at once.
 func at[T any](address uint64) *T { return (*T)(unsafe.Add(nil, uintptr(address))) }
 
+// load is hidden from the race detector, since the code polls a word that another goroutine sets.
+//
+//go:norace
 func load(address uint64, size int) uint64 {
 	switch size {
 	case 1:
