@@ -246,3 +246,12 @@ func (f *Func) Shell() *Func {
 	shell.Insts, shell.Lists = nil, nil
 	return &shell
 }
+
+// MapValues returns a new list, with what a function makes of each value.
+func MapValues(values []Value, to func(Value) Value) []Value {
+	out := make([]Value, len(values))
+	for i, v := range values {
+		out[i] = to(v)
+	}
+	return out
+}

@@ -175,19 +175,11 @@ func (s *packFinder) packFor(values []ir.Value) *Pack {
 	return s.add(values)
 }
 
-func mapped(values []ir.Value, to func(ir.Value) ir.Value) []ir.Value {
-	out := make([]ir.Value, len(values))
-	for i, v := range values {
-		out[i] = to(v)
-	}
-	return out
-}
-
 // findInputs makes packs of what the members are computed from.
 func (s *packFinder) findInputs(p *Pack) {
 	f, first := s.F, s.F.At(p.Members[0])
 	take := func(giver ir.Value, operand func(member ir.Value) ir.Value) {
-		input := s.packFor(mapped(p.Members, operand))
+		input := s.packFor(ir.MapValues(p.Members, operand))
 		p.Inputs = append(p.Inputs, PackInput{giver, input})
 		if !input.IsLoose {
 			p.join(input)
@@ -223,7 +215,7 @@ func (s *packFinder) taker(u use) ir.Value {
 // and so on: that is how arithmetic on short vectors was split.
 func (s *packFinder) findUsers(p *Pack) {
 	for n := 0; !slices.ContainsFunc(p.Members, func(member ir.Value) bool { return len(s.users[member]) <= n }); n++ {
-		s.packFor(mapped(p.Members, func(member ir.Value) ir.Value { return s.taker(s.users[member][n]) }))
+		s.packFor(ir.MapValues(p.Members, func(member ir.Value) ir.Value { return s.taker(s.users[member][n]) }))
 	}
 }
 

@@ -60,7 +60,7 @@ func (z *vectoriser) maskOf(v ir.Value, dims shape.Dims, part int) ir.Value {
 
 func (z *vectoriser) packTogether(p *plan.Pack, part int) []ir.Value {
 	n, count := z.Lanes, len(p.Members)
-	columns := mapValues(p.Members, func(v ir.Value) ir.Value { return z.vector(v, part) })
+	columns := ir.MapValues(p.Members, func(v ir.Value) ir.Value { return z.vector(v, part) })
 	switch same, scalar := p.AllSame(), z.AllScalar(p); {
 	case same && scalar:
 		return columns
@@ -90,7 +90,7 @@ func (z *vectoriser) byWords(vectors []ir.Value, rearrange func([]ir.Value) []ir
 	t := z.TypeOf(vectors[0]).Elem()
 	words := make([][]ir.Value, len(vectors))
 	for half := range t.Bits() / 32 {
-		for i, x := range rearrange(mapValues(vectors, func(x ir.Value) ir.Value { return z.toWords(x)[half] })) {
+		for i, x := range rearrange(ir.MapValues(vectors, func(x ir.Value) ir.Value { return z.toWords(x)[half] })) {
 			words[i] = append(words[i], x)
 		}
 	}
@@ -170,12 +170,4 @@ func (z *vectoriser) storePack(p *plan.Pack, dims shape.Dims, part int) {
 	}, func() []ir.Value {
 		return store(func(v ir.Value) ir.Value { return z.maskOf(v, dims, part) })
 	})
-}
-
-func mapValues(values []ir.Value, to func(ir.Value) ir.Value) []ir.Value {
-	out := make([]ir.Value, len(values))
-	for i, v := range values {
-		out[i] = to(v)
-	}
-	return out
 }
