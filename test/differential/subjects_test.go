@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 type subjects [][]*device
 
 // forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
-var forcedVectors = map[abi.Strategy]int{abi.OnlyVectors: 1, abi.ScatterByLane: 2, abi.OtherPrefetch: 4}
+var forcedVectors = map[abi.Strategy]int{abi.OnlyVectors: 1, abi.OtherPrefetch: 4}
 
 // interpretedSuffix ends the name of a device that interprets vector IR.
 const interpretedSuffix = "-vector-ir"
@@ -79,8 +79,9 @@ func newSubjects(t *testing.T) subjects {
 		}
 		usual = newCPU(t, set.String(), "", cpu.Config{InstructionSet: set, InterpretVectors: *vectorIR})
 		for strategy := abi.Usual + 1; strategy < abi.NumStrategies; strategy++ {
-			add("-"+strategy.String(), "", cpu.Config{Strategy: strategy, Vectors: forcedVectors[strategy], FastBitFields: strategy%2 == 1})
+			add("-"+strategy.String(), "", cpu.Config{Strategy: strategy, Vectors: forcedVectors[strategy], ForAMD: strategy%2 == 1})
 		}
+		add("-amd", "", cpu.Config{ForAMD: true, Vectors: 2})
 		add("-jammed", "", cpu.Config{Strategy: abi.SerialKernel, Vectors: 4})
 		add("-spill", "", cpu.Config{FewRegisters: true})
 		add("-large", "", cpu.Config{LargeBuffers: true})

@@ -44,7 +44,7 @@ func TestPasses(t *testing.T) {
 			case "show-shapes":
 				return m.AnnotatedString(r.blueprint.AnyVector.F.Func, r.blueprint.AnyVector.Describe)
 			case "show-plan":
-				return fmt.Sprintf("%s\nrivals: %s\n", r.blueprint.Plan, r.rivals)
+				return fmt.Sprintf("%s\nrivals: %v\n", r.blueprint.Plan, r.rivals)
 			}
 			m = passtest.Apply(t, table, word, m)
 		}

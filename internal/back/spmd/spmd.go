@@ -17,7 +17,6 @@ package spmd
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/plan"
@@ -57,7 +56,10 @@ func Vectorise(m *ir.Module, kernel int, globals []uint64, t target.Capabilities
 		panic(&pass.LimitError{Func: m.Funcs[kernel].Name, Limit: fmt.Sprintf("private memory, %d bytes a work-group", maxScratch)})
 	}
 	if v.Strategy == abi.Usual && v.Plan == "" && !pass.Debugging("no-trials") {
-		p.Rivals = slices.Concat(r.rivals, r.writer.Rivals)
+		p.Rivals = r.rivals
+		if r.writer.MayPrefetch {
+			p.Rivals = append(p.Rivals, abi.OtherPrefetch)
+		}
 	}
 	if a := r.arrangement; a.Flat {
 		phase := p.Plan.Phases[0] // with no barrier, it is the only one

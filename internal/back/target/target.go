@@ -20,7 +20,7 @@ type Capabilities struct {
 	FastMaskedStores bool
 	// NarrowMasks says that loads and stores of 8- and 16-bit lanes can be masked.
 	NarrowMasks bool
-	// Scatter says that one instruction can store each lane to an address of its own.
+	// Scatter says that one instruction can store each lane to an address of its own, and is worth using.
 	Scatter bool
 	// WideShuffles says that one instruction can take any lanes of two vectors.
 	WideShuffles bool

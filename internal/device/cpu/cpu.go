@@ -56,7 +56,7 @@ func (s InstructionSet) lanes() int { return instructionSets[s].lanes }
 // Config says how a device runs kernels.
 type Config struct {
 	InstructionSet InstructionSet
-	FastBitFields  bool // one cycle extracts a field of bits, as on AMD's processors
+	ForAMD         bool // prefers the instructions that are fast on AMD's processors, and not on Intel's
 	Threads        int
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool
@@ -98,7 +98,7 @@ const maxThreads = 4096
 // changed by TREFOIL_CPU, TREFOIL_THREADS, TREFOIL_PROFILE and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
-	config := Config{InstructionSet: set, FastBitFields: host().isAMD, Threads: Cores, Strategy: abi.DebuggedStrategy()}
+	config := Config{InstructionSet: set, ForAMD: host().isAMD, Threads: Cores, Strategy: abi.DebuggedStrategy()}
 	if err != nil {
 		return config, err
 	}

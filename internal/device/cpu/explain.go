@@ -36,7 +36,7 @@ func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Config{InstructionSet: max(set, AVX2), FastBitFields: host().isAMD, Strategy: abi.DebuggedStrategy()}.Explain(m, kernel, local)
+	return Config{InstructionSet: max(set, AVX2), ForAMD: host().isAMD, Strategy: abi.DebuggedStrategy()}.Explain(m, kernel, local)
 }
 
 // Explain is the function of that name for any configuration.

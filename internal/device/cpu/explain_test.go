@@ -157,8 +157,9 @@ func hasNote(e *Explanation, text string) bool {
 
 func TestTrialDivisionMayBeSerial(t *testing.T) {
 	const source = `kernel void k(global int *a) { int n = get_global_id(0), i = 2; while (i * i <= n && n % i) i++; a[n] = i; }`
-	if e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialLoops}, source); !hasNote(e, "take turns") {
-		t.Errorf("the notes are %v", e.Notes)
+	k := newBenchOn(t, Config{InstructionSet: AVX2}, source, "").loadedKernel()
+	if program, _, err := k.compile(k.typicalVariant(k.typicalGroup())); err != nil || !slices.Contains(program.Rivals, abi.SerialPhases) {
+		t.Errorf("no rival is serial: %v, %v", program, err)
 	}
 }
 
@@ -172,11 +173,29 @@ func TestATileOfBytesSharesOnePageTest(t *testing.T) {
 	}
 }
 
+func TestAMaskedScatterNeedsNoLoopOverItsLanes(t *testing.T) {
+	for _, space := range []string{"global", "local"} {
+		source := "kernel void k(" + space + " int *a, global int *to) { int i = to[get_global_id(0)]; if (i > 0) a[i] = i; }"
+		if code := explain(t, Config{InstructionSet: AVX2}, source).IR; strings.Contains(code, "ctz") || strings.Count(code, "store") < 8 {
+			t.Errorf("the code for %s memory is\n%s", space, code)
+		}
+	}
+}
+
+func TestOnlyIntelsProcessorsScatter(t *testing.T) {
+	const source = `kernel void k(global int *a, global int *to) { a[to[get_global_id(0)]] = get_global_id(0); }`
+	for _, forAMD := range []bool{false, true} {
+		if code := explain(t, Config{InstructionSet: AVX512, ForAMD: forAMD}, source).IR; strings.Contains(code, "scatter") == forAMD {
+			t.Errorf("with ForAMD %v the code is\n%s", forAMD, code)
+		}
+	}
+}
+
 func TestFastBitFieldsShortenScalarCode(t *testing.T) {
 	const source = `kernel void k(global uint *a) { uint x = a[get_global_id(0)]; a[get_global_id(0)] = (x >> 8 & 255) * (x >> 16 & 255); }`
 	// VEX with map 0F38 and no prefix, then the opcode; with a prefix it would be a shift.
 	hasBextr := func(fast bool) bool {
-		code := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialKernel, FastBitFields: fast}, source).Code
+		code := explain(t, Config{InstructionSet: AVX2, Strategy: abi.SerialKernel, ForAMD: fast}, source).Code
 		for i := range len(code) - 3 {
 			if code[i] == 0xc4 && code[i+1]&31 == 2 && code[i+2]&3 == 0 && code[i+3] == 0xf7 {
 				return true

@@ -25,7 +25,7 @@ func BestInstructionSet() InstructionSet {
 // backend returns the compiler for the instruction set, which is not the interpreter.
 func (config Config) backend(flushDenormals bool) machine.Backend {
 	return amd64.Target{
-		AVX512: config.InstructionSet == AVX512, FastBitFields: config.FastBitFields,
+		AVX512: config.InstructionSet == AVX512, FastBitFields: config.ForAMD, SlowScatter: config.ForAMD,
 		FlushDenormals: flushDenormals, FewRegisters: config.FewRegisters,
 	}
 }

@@ -29,6 +29,9 @@ type Target struct {
 	AVX512 bool
 	// FastBitFields says that bextr takes one cycle, as on AMD's processors. On Intel's it takes up to six.
 	FastBitFields bool
+	// SlowScatter says that a scatter takes longer than a store for each lane, as on AMD's processors,
+	// which run it from microcode. GCC's tuning for Zen 4 and Zen 5 avoids it too.
+	SlowScatter bool
 	// FlushDenormals says that the code will run with denormals taken as zero.
 	FlushDenormals bool
 	// FewRegisters forces spills, for tests.
@@ -42,7 +45,7 @@ func (t Target) Capabilities() target.Capabilities {
 	}
 	return target.Capabilities{
 		Lanes: t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
-		FastMaskedStores: true, NarrowMasks: true, Scatter: true, WideShuffles: true,
+		FastMaskedStores: true, NarrowMasks: true, Scatter: !t.SlowScatter, WideShuffles: true,
 	}
 }
 

@@ -73,13 +73,11 @@ type Strategy uint8
 const (
 	Usual        Strategy = iota // what the estimates prefer
 	OnlyVectors                  // nothing is serial
-	SerialLoops                  // the divergent loops that might gain are serial
 	SerialPhases                 // all the code between two barriers is serial, where that might gain
 	DoubleTiles                  // tiles have twice the parts that the estimates prefer
 	HalfTiles
 	QuarterTiles
 	OtherPrefetch // loads fetch what later tiles will want if usually they would not, and the reverse
-	ScatterByLane // the processor's scatter, which some run very slowly, is not used
 
 	// These let tests force rare paths.
 
@@ -92,8 +90,8 @@ const (
 
 func (s Strategy) String() string {
 	return [NumStrategies]string{
-		"usual", "only-vectors", "serial-loops", "serial-phases", "double-tiles", "half-tiles", "quarter-tiles",
-		"other-prefetch", "scatter-by-lane", "serial-constructs", "serial-kernel", "short-turns",
+		"usual", "only-vectors", "serial-phases", "double-tiles", "half-tiles", "quarter-tiles",
+		"other-prefetch", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 

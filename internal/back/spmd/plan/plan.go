@@ -22,11 +22,10 @@ type Plan struct {
 	LaneDim  int  // lanes=
 	IsSerial bool // serial: see abi.Arrangement
 	// rows-first: the tile to run next is the one below, not the one beside.
-	RowsFirst     bool
-	Prefetch      bool // prefetch: loads ask for what later tiles will want
-	ScatterByLane bool // scatter-by-lane: the processor's scatter is not used
-	Stream        bool // stream: buffers that are only written bypass the caches
-	Phases        []Phase
+	RowsFirst bool
+	Prefetch  bool // prefetch: loads ask for what later tiles will want
+	Stream    bool // stream: buffers that are only written bypass the caches
+	Phases    []Phase
 }
 
 // Phase is the choices for the code between two barriers.
@@ -47,8 +46,7 @@ type switchWord struct {
 
 func (p *Plan) switches() []switchWord {
 	return []switchWord{
-		{"serial", &p.IsSerial}, {"rows-first", &p.RowsFirst}, {"prefetch", &p.Prefetch},
-		{"scatter-by-lane", &p.ScatterByLane}, {"stream", &p.Stream},
+		{"serial", &p.IsSerial}, {"rows-first", &p.RowsFirst}, {"prefetch", &p.Prefetch}, {"stream", &p.Stream},
 	}
 }
 

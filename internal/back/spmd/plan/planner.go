@@ -122,8 +122,7 @@ func (p *Planner) Choose() (Plan, []abi.Strategy) {
 	usuallyPrefetches := p.Barriers && p.Local[1] == 1
 	plan := Plan{
 		LaneDim: p.LaneDim, IsSerial: p.IsSerial, Stream: p.Streaming && p.DistinctBuffers,
-		Prefetch:      usuallyPrefetches != (p.Strategy == abi.OtherPrefetch),
-		ScatterByLane: p.Strategy == abi.ScatterByLane,
+		Prefetch: usuallyPrefetches != (p.Strategy == abi.OtherPrefetch),
 	}
 	p.setSerial(p.chooseSerial())
 	for _, each := range p.phases {

@@ -24,8 +24,6 @@ func serialLimits(s abi.Strategy) (loops, phases float64) {
 	switch s {
 	case abi.OnlyVectors:
 		return 0, 0
-	case abi.SerialLoops:
-		return possibleGain, 0
 	case abi.SerialPhases:
 		return clearGain, possibleGain
 	case abi.SerialConstructs:
@@ -82,7 +80,7 @@ func (p *Planner) chooseSerial() map[ir.Value]bool {
 		return serial
 	}
 	tried := []map[ir.Value]bool{choose(p.Strategy)}
-	for _, rival := range [...]abi.Strategy{abi.SerialLoops, abi.SerialPhases, abi.OnlyVectors} {
+	for _, rival := range [...]abi.Strategy{abi.SerialPhases, abi.OnlyVectors} {
 		serial := choose(rival)
 		if p.GroupSize() > 1 && !slices.ContainsFunc(tried, func(other map[ir.Value]bool) bool { return maps.Equal(serial, other) }) {
 			tried = append(tried, serial)

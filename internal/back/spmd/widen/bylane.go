@@ -1,9 +1,6 @@
 package widen
 
-import (
-	"github.com/trefoil/trefoil/internal/ir"
-	"github.com/trefoil/trefoil/internal/ir/analysis"
-)
+import "github.com/trefoil/trefoil/internal/ir"
 
 // This file has what must be done one lane at a time.
 
@@ -80,23 +77,11 @@ func (z *vectoriser) eachBit(bits ir.Value, body func(index ir.Value)) {
 	z.End()
 }
 
-// divertIdleLanes points the lanes that are not running at a spare place, if
-// that is within reach, since a loop over the others is hard to predict.
-//
-// A base that is not at a known distance from the workspace may be anywhere if no lane is running. The
-// new offsets are then from the workspace, which all valid places are near.
-func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) (newBase, newOffsets, newMask ir.Value) {
-	if t := z.TypeOf(base); t != ir.PtrLocal && t != ir.PtrPrivate || z.IsConstVector(mask) {
-		return base, offsets, mask
-	}
-	t, spare, all := z.TypeOf(offsets), z.temps[resultTemp], z.Const(z.maskType(), 1)
-	workspace := z.Convert(ir.OpPtrCast, z.TypeOf(base), z.workspace)
-	if from, offset := analysis.SplitOffset(z.Func, base); from == workspace && int64(int32(spare-offset)) == spare-offset {
-		return base, z.Select(mask, offsets, z.Int(t, spare-offset)), all
-	}
+// divertIdleLanes returns offsets that point the lanes outside a mask at a spare place, so that all lanes may store.
+func (z *vectoriser) divertIdleLanes(base, offsets, mask ir.Value) ir.Value {
 	address := func(p ir.Value) ir.Value { return z.Convert(ir.OpPtrToInt, ir.I64, p) }
-	distance := z.Resize(z.Binary(ir.OpSub, address(base), address(z.workspace)), t, false)
-	return workspace, z.Select(mask, z.Binary(ir.OpAdd, offsets, z.splat(distance)), z.Int(t, spare)), all
+	spare := z.Binary(ir.OpSub, address(z.tempAddress(resultTemp)), address(base))
+	return z.Select(mask, z.Resize(offsets, ir.I64, true), z.splat(spare))
 }
 
 // someLane returns a value as the last lane of a mask has it.

@@ -1,6 +1,8 @@
 package widen
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -23,17 +25,8 @@ func (z *vectoriser) load(v ir.Value) {
 	}
 	ptr, dims := in.Address(), z.Of[v].Dims
 	address, size := z.AddressOf(v)
-	// Narrow values are carried as i32 where paths meet.
-	eachPart := func(load func(part int) ir.Value) func() []ir.Value {
-		return func() (values []ir.Value) {
-			for part := range z.Owners(dims) {
-				x := load(part)
-				values = append(values, z.Convert(ir.OpZExt, abi.InRegister(z.TypeOf(x)), x))
-			}
-			return values
-		}
-	}
-	gather := eachPart(func(part int) ir.Value { return z.gather(v, part) })
+	parts := slices.Collect(z.Owners(dims))
+	gather := z.loadEach(parts, func(part int) ir.Value { return z.gather(v, part) })
 	var values []ir.Value
 	switch {
 	case address.IsScalar():
@@ -46,14 +39,16 @@ func (z *vectoriser) load(v ir.Value) {
 		}
 	case z.IsContiguous(v):
 		z.note(v, "load is contiguous")
-		values = z.loadSideBySide(v, eachPart)
+		values = z.loadContiguous(v, parts, func(part int) ir.Value { return z.first(ptr, part) })
 	case z.mayBeNear(v):
 		z.note(v, "load is from one vector's worth when a test at run time says so, else gathered")
-		values = eachPart(func(part int) ir.Value { return z.loadNear(v, part) })()
+		values = z.loadEach(parts, func(part int) ir.Value { return z.loadNear(v, part) })()
 	case address.Kind == shape.Likely && address.Stride == size:
 		z.note(v, "load is contiguous when a test at run time says so, else gathered")
 		starts, right := z.guess(ptr, dims)
-		values = z.either(right, eachPart(func(part int) ir.Value { return z.loadContiguous(v, starts[part], part) }), gather)
+		values = z.either(right, func() []ir.Value {
+			return z.loadContiguous(v, parts, func(part int) ir.Value { return starts[part] })
+		}, gather)
 	default:
 		z.note(v, "load is gathered")
 		values = gather()
@@ -64,48 +59,48 @@ func (z *vectoriser) load(v ir.Value) {
 	}
 }
 
+// loadEach returns code that does a load for each of some parts. Narrow values come as i32, as they must where paths meet.
+func (z *vectoriser) loadEach(parts []int, load func(part int) ir.Value) func() []ir.Value {
+	return func() (values []ir.Value) {
+		for _, part := range parts {
+			x := load(part)
+			values = append(values, z.Convert(ir.OpZExt, abi.InRegister(z.TypeOf(x)), x))
+		}
+		return values
+	}
+}
+
 func (z *vectoriser) maskedLoad(t ir.Type, ptr, mask ir.Value, flags ir.Flags) ir.Value {
 	return z.MaskedLoad(z.wideType(t), ptr, mask, flags)
 }
 
-func (z *vectoriser) loadContiguous(v, start ir.Value, part int) ir.Value {
-	in, mask := z.src.At(v), z.maskFor(z.Of[v].Dims, part)
-	if !abi.IsNarrow(in.Type) || z.setting.NarrowMasks || z.IsConst(mask, 1) {
-		return z.maskedLoad(in.Type, start, mask, in.Flags)
-	}
+// loadContiguous loads a vector for each of some parts. Where narrow lanes cannot be masked, it loads the idle lanes too,
+// after testing that they share a page with a running one. Parts that follow each other in memory need only one test.
+func (z *vectoriser) loadContiguous(v ir.Value, parts []int, start func(part int) ir.Value) (values []ir.Value) {
+	in, dims := z.src.At(v), z.Of[v].Dims
 	t := z.wideType(in.Type)
-	return z.branch(z.mayRead(start, int64(t.Size()), mask),
-		func() []ir.Value { return []ir.Value{z.Resize(z.Load(t, start, 1, in.Flags), ir.I32, false)} },
-		func() []ir.Value { return []ir.Value{z.gather(v, part)} })[0]
+	if !abi.IsNarrow(t) || z.setting.NarrowMasks || z.allRunning() {
+		return z.loadEach(parts, func(part int) ir.Value { return z.maskedLoad(in.Type, start(part), z.maskFor(dims, part), in.Flags) })()
+	}
+	for len(parts) > 0 {
+		count, running, next := 0, z.Const(z.maskType(), 0), z.get(in.Address(), parts[0])
+		for ; count < len(parts) && z.get(in.Address(), parts[count]) == next; count++ {
+			running = z.Binary(ir.OpOr, running, z.maskFor(dims, parts[count]))
+			next.delta += int64(t.Size())
+		}
+		isSafe := z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, z.placeInPage(start(parts[0])), int64(pageSize-count*t.Size())))
+		values = append(values, z.branch(isSafe,
+			z.loadEach(parts[:count], func(part int) ir.Value { return z.Load(t, start(part), 1, in.Flags) }),
+			z.loadEach(parts[:count], func(part int) ir.Value { return z.gather(v, part) }))...)
+		parts = parts[count:]
+	}
+	return values
 }
 
 const pageSize = 4096
 
-// mayRead returns whether some bytes share a page with those that a running lane reads among them.
-func (z *vectoriser) mayRead(start ir.Value, size int64, running ir.Value) ir.Value {
-	return z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, z.placeInPage(start), pageSize-size))
-}
-
 func (z *vectoriser) placeInPage(start ir.Value) ir.Value {
 	return z.BinaryInt(ir.OpAnd, z.Convert(ir.OpPtrToInt, ir.I32, start), pageSize-1)
-}
-
-// loadSideBySide does a contiguous load. Where narrow lanes cannot be masked, parts that lie together share one test.
-func (z *vectoriser) loadSideBySide(v ir.Value, eachPart func(func(part int) ir.Value) func() []ir.Value) []ir.Value {
-	in, dims := z.src.At(v), z.Of[v].Dims
-	ptr, t := in.Address(), z.wideType(in.Type)
-	together := abi.IsNarrow(t) && !z.setting.NarrowMasks && !z.allRunning() && dims == shape.Across
-	first := z.get(ptr, 0)
-	for part := range z.Owners(dims) {
-		l := z.get(ptr, part)
-		together = together && l.base == first.base && l.delta == first.delta+int64(part*t.Size())
-	}
-	if !together {
-		return eachPart(func(part int) ir.Value { return z.loadContiguous(v, z.first(ptr, part), part) })()
-	}
-	return z.branch(z.mayRead(z.first(ptr, 0), int64(z.Wide*t.Size()), z.maskFor(0, 0)),
-		eachPart(func(part int) ir.Value { return z.Load(t, z.first(ptr, part), 1, in.Flags) }),
-		eachPart(func(part int) ir.Value { return z.gather(v, part) }))
 }
 
 func (z *vectoriser) gatherFrom(t ir.Type, base, offsets, mask ir.Value, flags ir.Flags) ir.Value {

@@ -1,7 +1,6 @@
 package widen
 
 import (
-	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -17,7 +16,11 @@ func (z *vectoriser) prefetch(load ir.Value) {
 	ptr := z.src.At(load).Address()
 	address := z.Of[ptr]
 	if c := z.Clusters[load]; c != nil && c.Members[0] != load || z.src.TypeOf(ptr) != ir.PtrGlobal ||
-		address.Kind != shape.Affine || address.Stride <= 0 || address.Stride > maxStride || !z.follows(z.plan.Prefetch, abi.OtherPrefetch) {
+		address.Kind != shape.Affine || address.Stride <= 0 || address.Stride > maxStride {
+		return
+	}
+	z.MayPrefetch = true
+	if !z.plan.Prefetch {
 		return
 	}
 	span := address.Stride * int64(z.Lanes)

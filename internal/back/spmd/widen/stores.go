@@ -109,12 +109,15 @@ func (z *vectoriser) scatter(v ir.Value, dims shape.Dims, part int) {
 	if z.IsConst(mask, 0) {
 		return
 	}
-	isUsual := z.Clusters[v] == nil && z.Of[in.Address()].Kind != shape.Likely // and not what a failed test falls back on
-	if z.setting.Scatter && !abi.IsNarrow(z.TypeOf(x)) && (!isUsual || !z.follows(z.plan.ScatterByLane, abi.ScatterByLane)) {
+	if z.setting.Scatter && !abi.IsNarrow(z.TypeOf(x)) {
 		z.Scatter(base, offsets, x, mask)
 		return
 	}
-	base, offsets, mask = z.divertIdleLanes(base, offsets, mask)
+	// The end of a loop over the running lanes is hard to predict. A cluster has one all the same, since
+	// it scatters only when it cannot do better, and a store for each lane of each member is much code.
+	if !z.IsConstVector(mask) && z.Clusters[v] == nil {
+		offsets, mask = z.divertIdleLanes(base, offsets, mask), z.Const(z.maskType(), 1)
+	}
 	addressOf, valueOf := z.spillAddresses(base, offsets), z.spill(1, x)
 	z.eachLane(mask, func(lane ir.Value) { z.Store(addressOf(lane), valueOf(lane), 1, in.Flags) })
 }

@@ -14,8 +14,6 @@
 package widen
 
 import (
-	"slices"
-
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/plan"
 	"github.com/trefoil/trefoil/internal/ir"
@@ -30,8 +28,8 @@ type Note struct {
 // Writer widens the functions of one program.
 type Writer struct {
 	Notes []Note
-	// Rivals has the strategies that would change a choice of the plan that has mattered.
-	Rivals []abi.Strategy
+	// MayPrefetch says that some load was fit to be prefetched, so the plan's choice of that has mattered.
+	MayPrefetch bool
 
 	m       *ir.Module
 	setting abi.Arrangement
@@ -105,14 +103,6 @@ func (w *Writer) newVectoriser(f *ir.Func, v *plan.Version, parts int) *vectoris
 	}
 	z.workspace = z.Arg(0)
 	return z
-}
-
-// follows returns a choice of the plan, and notes that the strategy which would change it is a rival.
-func (w *Writer) follows(choice bool, rival abi.Strategy) bool {
-	if !slices.Contains(w.Rivals, rival) {
-		w.Rivals = append(w.Rivals, rival)
-	}
-	return choice
 }
 
 func (z *vectoriser) note(v ir.Value, text string) {

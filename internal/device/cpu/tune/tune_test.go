@@ -150,7 +150,7 @@ func (r *rig) runTrial(trial *Trial, fastest string) {
 }
 
 func TestAKindGoesThroughEveryStageAsRunningPaysForIt(t *testing.T) {
-	r := newRig(t, 1, abi.HalfTiles, abi.SerialLoops)
+	r := newRig(t, 1, abi.HalfTiles, abi.SerialPhases)
 	r.wantWait(r.launch(64, price-1, "64").Waited, compileTime)
 	r.wantCompiled("64")
 
@@ -161,11 +161,11 @@ func TestAKindGoesThroughEveryStageAsRunningPaysForIt(t *testing.T) {
 	r.launch(64, 2*price-1, "64 a=7")
 	r.wantCompiled()
 	r.launch(64, 1, "64 a=7")
-	r.wantCompiled("64 a=7 half-tiles", "64 a=7 serial-loops")
+	r.wantCompiled("64 a=7 half-tiles", "64 a=7 serial-phases")
 
-	r.runTrial(r.launch(64, time.Hour, "64 a=7").Trial, "64 a=7 serial-loops")
-	c := r.launch(64, time.Hour, "64 a=7 serial-loops")
-	if want := "serial-loops wins; half-tiles 1.00 serial-loops 0.50"; c.Trial != nil || c.Ended.Verdict() != want {
+	r.runTrial(r.launch(64, time.Hour, "64 a=7").Trial, "64 a=7 serial-phases")
+	c := r.launch(64, time.Hour, "64 a=7 serial-phases")
+	if want := "serial-phases wins; half-tiles 1.00 serial-phases 0.50"; c.Trial != nil || c.Ended.Verdict() != want {
 		t.Errorf("the trial is %v and the verdict %q, want none and %q", c.Trial, c.Ended.Verdict(), want)
 	}
 	r.wantCompiled()
@@ -218,18 +218,18 @@ func TestCodeIsDroppedIfItsArgumentChangesWhileItIsCompiledOrTried(t *testing.T)
 }
 
 func TestOnlyTheCompileThatALaunchNeedsMayFailIt(t *testing.T) {
-	r := newRig(t, 1, abi.HalfTiles, abi.SerialLoops)
-	r.failing = []string{"32", "64 a=7", "64 half-tiles", "16 a=7 half-tiles", "16 a=7 serial-loops"}
+	r := newRig(t, 1, abi.HalfTiles, abi.SerialPhases)
+	r.failing = []string{"32", "64 a=7", "64 half-tiles", "16 a=7 half-tiles", "16 a=7 serial-phases"}
 	if _, err := r.Choose(groupsOf(32), 1, r.argument, &r.cancelled); err != errTooLarge {
 		t.Errorf("a launch with no code gave the error %v", err)
 	}
 	r.launch(64, time.Hour, "64")
-	r.wantCompiled("32", "64", "64 a=7", "64 half-tiles", "64 serial-loops")
+	r.wantCompiled("32", "64", "64 a=7", "64 half-tiles", "64 serial-phases")
 	if codes := r.launch(64, 0, "64").Trial.Codes; len(codes) != 2 {
 		t.Errorf("%d codes are on trial, want 2", len(codes))
 	}
 	r.launch(16, 0, "16")
-	r.wantCompiled("16", "16 a=7", "16 a=7 half-tiles", "16 a=7 serial-loops")
+	r.wantCompiled("16", "16 a=7", "16 a=7 half-tiles", "16 a=7 serial-phases")
 	if r.launch(16, time.Hour, "16 a=7").Trial != nil {
 		t.Error("there is a trial with no rivals")
 	}
