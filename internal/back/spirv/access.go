@@ -65,7 +65,7 @@ func (l *lowerer) cells(start location, t ir.Type, align int, visit func(c cell,
 			within = l.BinaryInt(ir.OpAnd, c.at, int64(unit.Size()-1))
 			c.at = l.BinaryInt(ir.OpShrU, c.at, int64(bits.TrailingZeros(uint(unit.Size()))))
 		} else if wanted != unit {
-			within = l.BinaryInt(ir.OpAnd, l.fitted(c.at, ir.I32), wordSize-1)
+			within = l.BinaryInt(ir.OpAnd, l.Resize(c.at, ir.I32, false), wordSize-1)
 			c.at = l.BinaryInt(ir.OpAnd, c.at, -wordSize)
 		}
 		if o.class == private {
@@ -107,7 +107,7 @@ func (l *lowerer) inPlace(c cell, piece ir.Value) (placed, others ir.Value) {
 // load returns the components of a t.
 func (l *lowerer) load(at location, t ir.Type, align int, flags ir.Flags) []ir.Value {
 	var pieces []ir.Value
-	l.cells(at, loadedType(t, align), align, func(c cell, wanted ir.Type) {
+	l.cells(at, t, align, func(c cell, wanted ir.Type) {
 		pieces = append(pieces, l.components(l.wantedBits(c, l.loadCell(c, flags), wanted))...)
 	})
 	return l.repack(pieces, t.Elem(), t.Len())

@@ -16,6 +16,8 @@ const (
 	quadLog = 2
 	// Every buffer starts at a multiple of 1<<bufferLog bytes.
 	bufferLog = 4
+	// maxAddressDepth bounds the expressions that are searched for constant terms.
+	maxAddressDepth = 8
 )
 
 // isBufferAccess reports whether v is an ordinary load or store of a buffer that is an argument.
@@ -71,7 +73,7 @@ func align(f *ir.Func, facts []uint64) *ir.Func {
 			return false
 		}
 		in := f.At(v)
-		at := a.split(in.Address(), maxPatternDepth+2)
+		at := a.split(in.Address(), maxAddressDepth)
 		if at.zeros <= quadLog {
 			return false
 		}

@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
@@ -15,9 +16,13 @@ const maxOpenQuads = 32
 //
 //	x = load #16 p;  y = load #4 p+4   =>   q = load f32x4 #16 p;  x = extract 0 q;  y = extract 1 q
 //
+// The words may be scalars or the components of vectors, so a float3 takes one access and not three.
 // Buffers are padded, so the words that were not asked for exist. The cost is linear.
 func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
 	leaders, isShared := findLeaders(analysis.Aliasing{Func: f, DistinctBuffers: distinctBuffers})
+	if !slices.Contains(isShared, true) {
+		return f
+	}
 	r, loaded := ir.NewRewriter(f), make([]ir.Value, f.Len())
 	r.Visit = func(v ir.Value) bool {
 		leader, in := leaders[v], f.At(v)
@@ -28,13 +33,18 @@ func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
 			loaded[v] = r.Load(in.Type.Vec(1<<quadLog), r.Get(in.Address()), maxChunkSize, in.Flags)
 		}
 		_, offset := analysis.SplitOffset(f, in.Address())
-		r.Set(v, r.Convert(ir.OpBitcast, in.Type, r.Extract(loaded[leader], int(offset&(maxChunkSize-1)/wordSize))))
+		first, words := int(offset&(maxChunkSize-1)/wordSize), make([]ir.Value, in.Type.Len())
+		for i := range words {
+			words[i] = r.Convert(ir.OpBitcast, in.Type.Elem(), r.Extract(loaded[leader], first+i))
+		}
+		r.Set(v, r.Build(words...))
 		return true
 	}
 	return r.Run()
 }
 
-// findLeaders returns, by load, the load of its quad's first word that can stand in for it. isShared marks the leaders that stand in for another.
+// findLeaders returns, by load, the load of its quad's first word that can stand in for it.
+// isShared marks the leaders of whose quad several words are loaded.
 func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
 	type quad struct {
 		base   ir.Value
@@ -45,16 +55,19 @@ func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
 	open := map[quad]ir.Value{} // the leaders whose memory has not changed since
 	for v := range f.Len() {
 		switch in := f.At(v); {
-		case in.Op == ir.OpLoad && in.Type.Size() == wordSize && !in.Type.IsVector() && isBufferAccess(f, v):
+		case in.Op == ir.OpLoad && in.Type.Elem().Size() == wordSize && isBufferAccess(f, v):
 			base, offset := analysis.SplitOffset(f, in.Address())
 			q := quad{base, offset &^ (maxChunkSize - 1)}
+			if offset+int64(in.Type.Size()) > q.offset+maxChunkSize {
+				continue
+			}
 			if leader, ok := open[q]; ok && offset%wordSize == 0 {
 				leaders[v], isShared[leader] = leader, true
 			} else if in.Align() >= maxChunkSize && offset == q.offset {
-				leaders[v], open[q] = v, v
+				leaders[v], open[q], isShared[v] = v, v, in.Type.IsVector()
 			}
 		case in.Op == ir.OpStore && !in.IsVolatile() && len(open) <= maxOpenQuads:
-			// Aliasing knows only the leader's own word, so any store to the same buffer counts as one to its quad.
+			// Aliasing knows only the leader's own words, so any store to the same buffer counts as one to its quad.
 			root := analysis.Root(f, in.Address())
 			maps.DeleteFunc(open, func(q quad, leader ir.Value) bool {
 				return analysis.Root(f, q.base) == root || a.AccessesOverlap(leader, v)

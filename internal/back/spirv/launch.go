@@ -26,8 +26,8 @@ type Kernel struct {
 	f *ir.Func
 }
 
-// preparation steers the optimiser for both layouts. Fusing the first of two products, as
-// the CPU device does, would cost an H200 18% in the yardstick's mandelbrot.
+// preparation steers the optimiser for both layouts. OpenCL lets either product of a*b + c*d be fused. Shaders
+// fuse the second, as docs/vulkan.md promises: with the first, results that users have stored would change in their last bits.
 var preparation = opt.Options{InlineAll: true, FuseSecond: true}
 
 // Prepare does the work that all shaders of a linked module's kernel share.
@@ -53,7 +53,9 @@ type Variant struct {
 	// along x each group is to take: either Local[0], or Shader.Items times that.
 	Regrouped bool
 	Wide      bool // ids or sizes need more than 32 bits
-	Distinct  bool // no two buffer arguments overlap
+	// Distinct says that no two buffer arguments overlap, which is opt.Options.DistinctBuffers. A sum that a loop
+	// builds up in a buffer can then stay in a register. On an H200 that makes gesummv 3.9 times as fast.
+	Distinct bool
 	// Facts has, by parameter: the size of a local argument, the bits of a
 	// sampler, the ImageFact of an image, or FourTimes or Exactly. Others are zero.
 	Facts []uint64

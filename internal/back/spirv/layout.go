@@ -146,14 +146,6 @@ func plainType(size int) ir.Type {
 	return ir.I32.Vec(size / wordSize)
 }
 
-// loadedType returns what to load for a t. A 3-vector is read with its padding, in one access and not three.
-func loadedType(t ir.Type, align int) ir.Type {
-	if t.Len() == 3 && align >= t.Vec(4).Size() {
-		return t.Vec(4)
-	}
-	return t
-}
-
 // allows reports whether an object's class can hold the type. Words always will do.
 func (t *Target) allows(c class, unit ir.Type) bool {
 	switch {

@@ -144,13 +144,11 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 	case ir.OpPtrCast, ir.OpImageData, ir.OpSamplerBits, ir.OpMakeSampler:
 		return l.Get(x)
 	case ir.OpPtrAdd:
-		return l.Binary(ir.OpAdd, l.Get(x), l.fitted(l.Get(in.Args[1]), l.loweredType(v)))
+		return l.Binary(ir.OpAdd, l.Get(x), l.Resize(l.Get(in.Args[1]), l.loweredType(v), true))
 	case ir.OpPtrToInt:
 		return l.Resize(l.address(x), in.Type, false)
 	case ir.OpIntToPtr:
 		return l.Resize(l.Get(x), p.addressType(), false)
-	case ir.OpTrunc:
-		return l.fitted(l.Get(x), in.Type)
 	case ir.OpSelect:
 		return l.Select(l.Get(x), l.like(v, in.Args[1]), l.like(v, in.Args[2]))
 	case ir.OpLoad, ir.OpStore, ir.OpAtomic, ir.OpInSpace:
@@ -176,31 +174,6 @@ func (l *lowerer) comparePointers(op ir.Op, x, y ir.Value) ir.Value {
 		slack = 1 << 28
 	}
 	return l.Compare(op, l.BinaryInt(ir.OpAdd, l.Get(x), slack), l.BinaryInt(ir.OpAdd, l.Get(y), slack))
-}
-
-// maxPatternDepth bounds the expressions that are searched for a pattern.
-const maxPatternDepth = 6
-
-// fitted returns a signed integer in another width, with as little 64-bit arithmetic as it can.
-// A module that is left with none does not need the capability Int64.
-func (l *lowerer) fitted(x ir.Value, t ir.Type) ir.Value {
-	if l.TypeOf(x) == ir.I64 && t != ir.I64 {
-		x = l.lowWord(x, maxPatternDepth)
-	}
-	return l.Resize(x, t, true)
-}
-
-// lowWord redoes in 32 bits the operations whose low word depends only on those of their operands.
-func (l *lowerer) lowWord(x ir.Value, depth int) ir.Value {
-	in := *l.At(x)
-	count, constant := uint64(0), false
-	if in.Op == ir.OpShl {
-		count, constant = l.ConstBits(in.Args[1])
-	}
-	if depth > 0 && (in.Op == ir.OpAdd || in.Op == ir.OpSub || in.Op == ir.OpMul || constant && count < 32) {
-		return l.Binary(in.Op, l.lowWord(in.Args[0], depth-1), l.lowWord(in.Args[1], depth-1))
-	}
-	return l.Resize(x, ir.I32, false)
 }
 
 // dispatch emits an action for each object that an old pointer may point
@@ -233,7 +206,7 @@ func (l *lowerer) dispatch(pointer ir.Value, action func(at location) []ir.Value
 		}
 		offset := x
 		if o.class != physical {
-			offset = l.BinaryInt(ir.OpSub, l.fitted(x, ir.I32), int64(l.p.base(o)))
+			offset = l.BinaryInt(ir.OpSub, l.Resize(x, ir.I32, false), int64(l.p.base(o)))
 		}
 		l.Break(done, action(location{o, offset})...)
 		if !last {

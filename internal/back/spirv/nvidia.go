@@ -46,7 +46,7 @@ func misleadsNVIDIA(f *ir.Func, lay *layout, user *ir.Inst, v ir.Value, position
 		return isLowestBit(f, v)
 	case ir.OpStore:
 		// It loses a copy of an argument in a variable, if a pointer may be to that or another.
-		return position == 1 && lay.objects[user.Object()].class == private && isArgument(f, lay, v, maxPatternDepth)
+		return position == 1 && lay.objects[user.Object()].class == private && isArgument(f, lay, v, maxPackingDepth)
 	case ir.OpFLe, ir.OpFLt:
 		// It takes 0 <= fabs(y) to hold for a NaN too, also if it has to work out the zero.
 		if position != 0 || user.Flags&ir.FlagFinite != 0 {
@@ -68,6 +68,9 @@ func isLowestBit(f *ir.Func, v ir.Value) bool {
 	}
 	return in.Op == ir.OpAnd && f.IsConst(in.Args[1], 1)
 }
+
+// maxPackingDepth bounds the steps that isArgument looks through.
+const maxPackingDepth = 6
 
 // isArgument reports whether a value is an argument, whose bytes have at most been cut up or put together.
 func isArgument(f *ir.Func, lay *layout, v ir.Value, depth int) bool {

@@ -46,10 +46,10 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 		{
 			Name: "align", Optional: true, Leaves: forms{aligned},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return align(f, v.Facts) }),
-			Then: pass.Table{{
-				Name: "join-accesses", Optional: true, Needs: forms{aligned},
-				Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
-			}},
+		},
+		{
+			Name: "join-accesses", Optional: true, Needs: forms{aligned},
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
 		},
 		sweep,
 		pass.Pass{

@@ -191,7 +191,7 @@ func (p *pointers) noteAccesses() {
 		var chunk ir.Type
 		switch in.Op {
 		case ir.OpLoad:
-			chunk = chunkType(loadedType(p.numberType(in.Type), in.Align()), in.Align())
+			chunk = chunkType(p.numberType(in.Type), in.Align())
 		case ir.OpStore:
 			chunk = chunkType(p.numberType(f.TypeOf(in.Stored())), in.Align())
 		case ir.OpAtomic:

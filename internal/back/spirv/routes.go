@@ -16,6 +16,9 @@ import (
 //	block { if c { a; break }; b }   =>   if c { a } else { b }
 //
 // The others jump, so a block or an if that one of them leaves is wrapped in a loop that runs once.
+//
+// Moving the code is needed for right results, and gains little speed. If every early exit jumps, Mesa's software
+// driver (22.3) miscompiles long chains of "else if", return or continue, as package compiler's test of nesting shows.
 type routes struct {
 	f         *ir.Func
 	structure *analysis.Func

@@ -9,6 +9,7 @@ import (
 	"github.com/trefoil/trefoil/internal/front/builtins"
 	"github.com/trefoil/trefoil/internal/front/clc"
 	"github.com/trefoil/trefoil/internal/front/clc/options"
+	"github.com/trefoil/trefoil/internal/ir"
 )
 
 // These test, from source, that common kernels get the shaders that make them fast. The tests of the Vulkan device and of package compiler run them.
@@ -94,6 +95,7 @@ func TestWideLoads(t *testing.T) {
 		"float s = 0; for (int k = 1; k < n; k++) s += in[i*n + k]; out[i] = s;": {0, 1},
 		"out[get_local_id(0)] = dot(vload4(0, in + i*n), 2.0f);":                 {1, 0},
 		"out[get_local_id(0)] = dot(vload4(0, in + i), 2.0f);":                   {0, 4},
+		"out[get_local_id(0)] = dot(((global const float3 *)in)[i], 2.0f);":      {1, 0},
 		"for (int k = 0; k < n; k++) out[i] += in[i*n + k];":                     {1, 1},
 		"for (int k = 0; k < n; k++) out[k*n + get_local_id(0)] = in[i*n + k];":  {1, 0},
 	} {
@@ -121,6 +123,14 @@ func TestSumsInMemoryLeaveTheirLoop(t *testing.T) {
 func TestArgumentsThatChangeNothingMakeNoVariant(t *testing.T) {
 	if k, _ := shaderOf(t, "if (i < n) out[i * n] = in[i + n];"); k.Strides[2] || k.Bounds[2] {
 		t.Error("n counts as a stride or a bound")
+	}
+}
+
+func TestTheSecondProductIsFused(t *testing.T) {
+	k, _ := shaderOf(t, "out[i] = in[0] * in[1] + in[2] * 3;")
+	at := slices.IndexFunc(k.f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpFma })
+	if at < 0 || k.f.Op(k.f.Insts[at].Args[1]) != ir.OpConst {
+		t.Errorf("the product with 3 is not fused:\n%s", k.m.FuncString(k.f, false))
 	}
 }
 
