@@ -6,6 +6,8 @@ package main
 import "C"
 
 import (
+	"fmt"
+	"os"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/runtime/core"
@@ -41,7 +43,7 @@ func newContext(properties []uint64, onError callback, devices []*core.Device) h
 		}
 	}
 	gl := glContextOf(properties)
-	c := must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}}))
+	c := must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}, Tolerate: func(err *core.StrayError) { fmt.Fprintln(os.Stderr, "trefoil:", err) }}))
 	attachGL(c, gl)
 	return handles.add(c, properties)
 }

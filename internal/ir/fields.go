@@ -178,3 +178,45 @@ func (in *Inst) Object() int {
 
 // IsVolatile reports whether the instruction, which may be any, is an access that must happen as written.
 func (in *Inst) IsVolatile() bool { return in.Flags&FlagVolatile != 0 }
+
+// IsChecked reports whether the instruction, which may be any, is a load or store with FlagChecked.
+func (in *Inst) IsChecked() bool { return in.Flags&FlagChecked != 0 }
+
+// MayStray reports whether the instruction, which may be any, may report a stray access.
+func (in *Inst) MayStray() bool { return in.IsChecked() || in.Op == OpStray }
+
+// Check returns the OpCheck of a load or store, or None if it is not checked.
+func (in *Inst) Check() Value {
+	in.expect(in.Op.IsLoadOrStore(), "check")
+	if !in.IsChecked() {
+		return None
+	}
+	return in.Args[in.Op.Arity()]
+}
+
+// Site returns the number by which a checked access, or an OpStray, is reported.
+func (in *Inst) Site() int {
+	in.expect(in.MayStray(), "site")
+	return int(in.link)
+}
+
+// WithCheck returns a load or store that has the given check and site, or with None, neither.
+func (in *Inst) WithCheck(check Value, site int) Inst {
+	in.expect(in.Op.IsLoadOrStore(), "check")
+	out := *in
+	out.Flags, out.Args[in.Op.Arity()], out.link = in.Flags|FlagChecked, check, Value(site)
+	if check == None {
+		out.Flags, out.link = in.Flags&^FlagChecked, 0
+	}
+	return out
+}
+
+// IsLikely reports whether the instruction, which may be any, is an if with FlagLikely.
+func (in *Inst) IsLikely() bool { return in.Flags&FlagLikely != 0 }
+
+func (in *Inst) arity() int {
+	if in.IsChecked() {
+		return in.Op.Arity() + 1
+	}
+	return in.Op.Arity()
+}

@@ -37,6 +37,8 @@ func (b *Builder) fold(in *Inst) Value {
 		return b.foldVector(in)
 	case OpAnyLane, OpAllLanes, OpMaskBits:
 		return b.foldMaskTest(in)
+	case OpCheck:
+		return b.foldCheck(in)
 	case OpInSpace:
 		if x.Op == OpPtrCast {
 			return b.Truth(b.TypeOf(x.Args[0]).Space() == in.TestedSpace())
@@ -117,6 +119,9 @@ func (b *Builder) foldEffect(in *Inst) Value {
 		// An access through a generic pointer of known origin uses the origin.
 		if p := b.At(in.Args[0]); p.Op == OpPtrCast && p.Type == PtrGeneric {
 			in.Args[0] = p.Args[0]
+		}
+		if in.IsChecked() {
+			return b.foldChecked(in)
 		}
 	case OpMaskedLoad, OpMaskedStore:
 		last := in.Op.Arity() - 1

@@ -40,7 +40,7 @@ type Inst struct {
 	Pos   Pos
 	Args  [3]Value // or, for a variadic operation, the start and length of a run of Func.Lists
 
-	// imm is a number, and link a construct's other end or an access's object. A constant's
+	// imm is a number, and link a construct's other end, or an access's object or site. A constant's
 	// bits fill both, and link is also the limit of a work-item query. So an Inst has 32 bytes.
 	imm  uint32
 	link Value
@@ -116,7 +116,7 @@ func (f *Func) Operands(v Value) []Value {
 	if in.Op.isVariadic() {
 		return f.Lists[in.Args[0] : in.Args[0]+in.Args[1] : in.Args[0]+in.Args[1]]
 	}
-	return in.Args[:ops[in.Op].operands]
+	return in.Args[:in.arity()]
 }
 
 // ConstBits returns the bits of v if it is a constant.

@@ -14,6 +14,18 @@ const (
 	Image3D
 )
 
+// Axis names one of an image's sizes, in the order of ImageDescriptor's, and says whether the access writes.
+type Axis uint8
+
+// The axes. The built-in library's sources use the same numbers.
+const (
+	AxisWidth Axis = iota
+	AxisHeight
+	AxisDepth
+	AxisLayers
+	AxisWrites // is added to one of the others
+)
+
 // ImageDescriptor is what OpImageData points at, for the library's image
 // functions. Sizes that an image lacks are 1. It does not change during a
 // launch, and a device may compile a kernel for one Order and ChannelType.

@@ -39,6 +39,7 @@ type Kernel struct {
 	Attributes    string        // as CL_KERNEL_ATTRIBUTES gives them
 	UniformGroups bool          // the local size must divide the global size
 	ArgInfo       bool          // built with -cl-kernel-arg-info
+	Sites         int           // the accesses that may report a stray, once it is confined; binaries do not keep it
 }
 
 // ParamKind says what the host passes for a kernel parameter.

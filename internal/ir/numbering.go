@@ -18,7 +18,7 @@ var storedOps = newNumbering(
 	OpTrunc, OpZExt, OpSExt, OpFConvert, OpSToF, OpUToF, OpFToS, OpFToU, OpBitcast, OpHalfToFloat, OpFloatToHalf,
 	OpPtrCast, OpPtrToInt, OpIntToPtr, OpSplat, OpBuild, OpExtract,
 	OpPtrAdd, OpInSpace, OpLoad, OpStore, OpAtomic, OpFence, OpBarrier, OpSubgroupBarrier, OpSubgroupShuffle,
-	OpImageData, OpSamplerBits, OpMakeSampler,
+	OpImageData, OpSamplerBits, OpMakeSampler, OpUseCoordinate,
 )
 
 var (

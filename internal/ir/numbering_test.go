@@ -20,8 +20,9 @@ func TestStoredOperationsKeepTheirNumbers(t *testing.T) {
 
 func TestAllThatAFrontEndMakesCanBeStored(t *testing.T) {
 	for op := range numOps {
-		if isStored := storedOps.numbers[op] != 0; isStored == op.IsVectorised() {
-			t.Errorf("%s: has a stored number %v, appears only in vectorised code %v", op, isStored, op.IsVectorised())
+		isAddedLater := op.IsVectorised() || op == OpCheck || op == OpStray
+		if isStored := storedOps.numbers[op] != 0; isStored == isAddedLater {
+			t.Errorf("%s: has a stored number %v, is made only by later passes %v", op, isStored, isAddedLater)
 		}
 	}
 	if len(storedQueries.values) != int(numQueries) || len(storedAtomics.values) != int(numAtomicKinds) || len(storedScalars.values) != int(numScalarTypes) {

@@ -133,6 +133,12 @@ const (
 	OpImageData   // the global address of the image's ImageDescriptor
 	OpSamplerBits // an i32 of Sampler* bits
 	OpMakeSampler
+	OpUseCoordinate // b is about to index the image a, on the [Axis] c, a constant; for package confine to test
+
+	// Confinement: see package confine.
+
+	OpCheck // whether a is below b, unsigned; a is a place in the object c, an i32. Only accesses with FlagChecked use it.
+	OpStray // reports that the access [Inst.Site] was to the place a in the object b, and did not happen
 
 	// The rest appear only in vectorised code, where a vector has one
 	// component a work-item and a mask is a vector of truth values.
@@ -168,10 +174,12 @@ const (
 	FlagExclusive                      // no other thread touches this memory, nor the lanes beside it
 	FlagStreaming                      // the stored data will not be read soon; the address is a multiple of the vector's size
 	FlagNoOverflow                     // the result of a left shift is never used if it overflows as a signed number
+	FlagChecked                        // the load or store has a last operand, [Inst.Check]; unless that holds it is a stray, and a load gives zero
+	FlagLikely                         // the if nearly always takes its first arm
 )
 
 var flagNames = [...]string{
-	"contract", "reassociate", "finite", "nosignedzero", "approx", "volatile", "exclusive", "streaming", "nooverflow",
+	"contract", "reassociate", "finite", "nosignedzero", "approx", "volatile", "exclusive", "streaming", "nooverflow", "checked", "likely",
 }
 
 // Query is a question that a work-item asks about its launch.

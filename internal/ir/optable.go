@@ -158,6 +158,10 @@ var ops = [numOps]struct {
 	OpSamplerBits: {"samplerbits", 1, sigSpecial, pure},
 	OpMakeSampler: {"makesampler", 1, sigSpecial, pure},
 
+	OpUseCoordinate: {"usecoordinate", 3, sigSpecial, writes},
+	OpCheck:         {"check", 3, sigSpecial, pure},
+	OpStray:         {"stray", 2, sigSpecial, writes},
+
 	OpMaskedLoad:    {"maskedload", 2, sigSpecial, reads | addresses | aligned | vectorised},
 	OpMaskedStore:   {"maskedstore", 3, sigSpecial, writes | addresses | aligned | vectorised},
 	OpGather:        {"gather", 3, sigSpecial, reads | vectorised},
@@ -186,7 +190,7 @@ func OpNamed(name string) (Op, bool) {
 
 func (op Op) String() string { return ops[op].name }
 
-// Arity returns the number of operands, or 0 if that varies.
+// Arity returns the number of operands, or 0 if that varies. FlagChecked adds one.
 func (op Op) Arity() int { return int(ops[op].operands) }
 
 // has reports whether the operation has any of the traits.

@@ -197,8 +197,8 @@ func (p *parser) inst(words []string) {
 		p.names[name] = p.b.pushList(in, operands)
 		return
 	}
-	if len(operands) != in.Op.Arity() {
-		panic(fmt.Sprintf("%s takes %d operands", in.Op, in.Op.Arity()))
+	if len(operands) != in.arity() {
+		panic(fmt.Sprintf("%s takes %d operands", in.Op, in.arity()))
 	}
 	copy(in.Args[:], operands)
 	p.names[name] = p.b.push(in)
@@ -229,6 +229,9 @@ func (p *parser) instHead(words []string) (Inst, []string) {
 	}
 	if p.f.Pointerless && op.has(addresses) {
 		in.link, words = Value(parseInt(strings.TrimPrefix(words[0], "object:"))), words[1:]
+	}
+	if in.MayStray() {
+		in.link, words = Value(parseInt(strings.TrimPrefix(words[0], "site:"))), words[1:]
 	}
 	return in, words
 }

@@ -158,6 +158,9 @@ func (p *printer) inst(v Value) {
 	if p.f.Pointerless && in.Op.has(addresses) {
 		fmt.Fprintf(&p.out, " object:%d", in.Object())
 	}
+	if in.MayStray() {
+		fmt.Fprintf(&p.out, " site:%d", in.Site())
+	}
 	for _, a := range p.f.Operands(v) {
 		p.out.WriteString(" " + p.operand(a))
 	}

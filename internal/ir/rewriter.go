@@ -112,7 +112,7 @@ func (r *Rewriter) Copy(v Value) {
 			r.values[v] = r.EmitList(in, r.NewOperands(v)...)
 			return
 		}
-		for i := range ops[in.Op].operands {
+		for i := range in.arity() {
 			in.Args[i] = r.Get(in.Args[i])
 		}
 		r.values[v] = r.Emit(in)
@@ -125,7 +125,11 @@ func (r *Rewriter) Open(c Value) {
 	case OpBlock:
 		r.SetLabel(c, r.Block())
 	case OpIf:
-		r.SetLabel(c, r.If(r.Get(in.Args[0])))
+		open := r.If
+		if in.IsLikely() {
+			open = r.IfLikely
+		}
+		r.SetLabel(c, open(r.Get(in.Cond())))
 	default:
 		r.OpenLoop(c, r.NewOperands(c))
 	}

@@ -287,10 +287,15 @@ func (c *verifier) specialTypes(v Value) bool {
 		return t.IsPtr() && arg[0] == t && isOffset(arg[1]) && arg[1].Len() == t.Len()
 	case OpInSpace:
 		return t == Bool && arg[0] == PtrGeneric && in.imm < uint32(Generic)
-	case OpLoad:
-		return address && t != Void && isAligned
-	case OpStore:
-		return address && t == Void && isAligned
+	case OpLoad, OpStore:
+		return address && (t == Void) == (in.Op == OpStore) && isAligned && (!in.IsChecked() || c.Op(in.Check()) == OpCheck && !c.Pointerless)
+	case OpCheck:
+		return t == Bool && (arg[0] == I32 || arg[0] == I64) && arg[1] == arg[0] && arg[2] == I32
+	case OpStray:
+		return t == Void && (arg[0] == I32 || arg[0] == I64) && arg[1] == I32
+	case OpUseCoordinate:
+		axis, constant := c.ConstBits(args[2])
+		return t == Void && arg[0] == Image && arg[1] == I32 && constant && axis < 2*uint64(AxisWrites)
 	case OpAtomic:
 		return address && (t == I32 || t == I64) && arg[1] == t && arg[2] == t && in.imm < uint32(numAtomicKinds)
 	case OpFence, OpBarrier:

@@ -13,17 +13,6 @@ import (
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
-func checkFromEnvironment() (checks, races bool, err error) {
-	switch setting := os.Getenv("TREFOIL_CHECK"); setting {
-	case "", "0":
-		return false, false, nil
-	case "1", "races":
-		return true, setting == "races", nil
-	default:
-		return false, false, fmt.Errorf("TREFOIL_CHECK is %q, and must be 0, 1 or races", setting)
-	}
-}
-
 // checkedProgram is an instrumented program, which the rest of the device runs like any other.
 type checkedProgram struct {
 	core.Executable
@@ -45,6 +34,7 @@ type checkedKernel struct {
 func (d *device) loadChecked(m *ir.Module, opts core.LoadOptions) (_ core.Executable, err error) {
 	defer pass.Catch(&err)
 	instrumented, kernels := check.Instrument(m, opts.Races || d.Races)
+	opts.Unchecked = true // its own tests do that job too
 	executable, err := d.load(instrumented, opts)
 	if err != nil {
 		return nil, err

@@ -61,6 +61,8 @@ type Config struct {
 	// Check builds every program in checked mode, and prints its reports.
 	Check bool
 	Races bool // makes Check find data races too
+	// Unchecked builds every program without confinement, unless it asks for checked mode.
+	Unchecked bool
 	// Perf, if set, is told of all machine code.
 	Perf *profile.Perf
 
@@ -116,7 +118,8 @@ func ConfigFromEnvironment() (Config, error) {
 	if err != nil {
 		return config, err
 	}
-	config.Check, config.Races, err = checkFromEnvironment()
+	checks, err := core.ChecksFromEnvironment()
+	config.Check, config.Races, config.Unchecked = checks.Check, checks.Races, checks.Unchecked
 	return config, err
 }
 

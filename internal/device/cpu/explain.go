@@ -8,6 +8,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
 // Explanation is how a kernel is compiled.
@@ -41,7 +42,7 @@ func Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
 
 // Explain is the function of that name for any configuration.
 func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explanation, error) {
-	p := &program{device: &device{Config: config}, module: m, segment: m.ProgramData()}
+	p := &program{device: &device{Config: config}, module: m, opts: core.LoadOptions{Unchecked: true}, segment: m.ProgramData()}
 	k, err := p.prepare(kernel)
 	if err != nil {
 		return nil, err

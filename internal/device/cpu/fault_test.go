@@ -28,14 +28,14 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func TestAFaultFailsOnlyItsLaunch(t *testing.T) {
+func TestAFaultInUncheckedCodeFailsOnlyItsLaunch(t *testing.T) {
 	const items = 1 << 14
 	for set := Interpreter; set <= BestInstructionSet(); set++ {
 		device := core.NewDevice(New(Config{InstructionSet: set, Threads: 3}))
 		context := must(core.NewContext([]*core.Device{device}, core.ContextOptions{}))
 		queue, out := must(context.NewQueue(device, 0)), must(context.NewBuffer(0, 4*items, nil))
 		program := must(context.NewProgram(clc.Source{Name: "wild.cl", Text: faultySource}))
-		if err := program.Build(nil, ""); err != nil {
+		if err := program.Build(nil, "-trefoil-check=off"); err != nil {
 			t.Fatal(err)
 		}
 		launch := func(k *core.Kernel, wild uint64, first uint32) error {

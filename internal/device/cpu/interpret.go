@@ -8,6 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 	"github.com/trefoil/trefoil/internal/ir/interp"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -30,6 +31,9 @@ func (l *launch) interpret(t *thread) error {
 		Module: k.module, Kernel: k.index, GlobalAddr: k.globalAddresses(), LocalSize: l.localSize,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
 		SubgroupSize: Interpreter.lanes(), Turns: k.Turns, Cancelled: &l.Cancelled,
+		Stray: func(site int, index uint64, object int32, id [3]uint64) {
+			l.noteStray(confine.Record{Site: site, Index: index, Object: object, WorkItem: id})
+		},
 	}}
 	for i, param := range k.Kernel.Params {
 		arg := t.workspace.Bytes[t.scratch+k.args.Offsets[i]:]

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
@@ -18,6 +19,8 @@ import (
 // launch is one run of a kernel. It is kept in a thread, to be used again.
 type launch struct {
 	*core.Launch
+	confinement
+	Args      []core.Arg // the launch's own, and then those that confinement adds
 	kernel    *kernel
 	header    abi.Header
 	arguments []byte // the workspace up to the end of the arguments, with room for the header
@@ -30,16 +33,29 @@ type launch struct {
 }
 
 func (k *kernel) Run(from *core.Launch) (err error) {
-	k = k.inGroupsOf(from.Local)
 	d := k.program.device
 	t := d.pool.TakeThread()
 	l := &t.launch
 	defer func() {
+		from.Strays = l.finish()
+		clear(l.Args)
 		l.Launch, l.kernel, l.job.Task, l.job.Cancelled, l.native = nil, nil, nil, nil, nativeTask{}
 		d.pool.ReturnThread(t)
 	}()
 	t.passTo(from.Owner)
-	l.Launch, l.kernel, l.labels = from, k, k.labeller.Labels(k.Name)
+	l.Launch, l.Args = from, append(l.Args[:0], from.Args...)
+	if confiner := k.confiner; confiner != nil {
+		name := k.Name
+		k, err = l.confine(k)
+		if err != nil {
+			return fmt.Errorf("kernel %s: %w", name, err)
+		}
+		if l.isNew {
+			defer func(start uint64) { confiner.ran(l.items(), time.Duration(core.Now()-from.Compiling-start)) }(core.Now() - from.Compiling)
+		}
+	}
+	k = k.inGroupsOf(from.Local)
+	l.kernel, l.labels = k, k.labeller.Labels(k.Name)
 	l.job.Threads, l.job.Cancelled, l.job.InOrder = from.Units, &from.Cancelled, k.MayWait
 	l.header = abi.Header{
 		GlobalSize: from.Global, GlobalOffset: from.Offset, EnqueuedLocalSize: from.Local,
@@ -61,6 +77,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 func (l *launch) packArguments() {
 	k := l.kernel
 	l.arguments = slices.Grow(l.arguments[:0], int(k.args.End))[:k.args.End]
+	clear(l.arguments[k.args.Strays:])
 	l.localSize = k.locals.Size
 	for i := range l.Args {
 		arg, param, to := &l.Args[i], &k.Kernel.Params[i], l.arguments[k.args.Offsets[i]:]
@@ -73,7 +90,7 @@ func (l *launch) packArguments() {
 			word = uint64(ir.AlignUp(l.localSize, abi.LocalAlign(param)))
 			l.localSize = int64(word) + ir.AlignUp(int64(arg.Word), abi.WorkspaceAlign)
 		case arg.Mem != nil:
-			word += uint64(hostmem.Address(arg.Mem.Host()))
+			word = addressOf(arg)
 		}
 		if param.Kind == ir.ParamImage {
 			*(*ir.ImageDescriptor)(unsafe.Pointer(&to[0])) = arg.Mem.Image.Descriptor(word)
@@ -81,6 +98,14 @@ func (l *launch) packArguments() {
 			binary.LittleEndian.PutUint64(to, word)
 		}
 	}
+}
+
+// addressOf returns the pointer that a buffer or an image is passed as.
+func addressOf(arg *core.Arg) uint64 {
+	if arg.Mem == nil {
+		return 0
+	}
+	return uint64(hostmem.Address(arg.Mem.Host())) + arg.Word
 }
 
 // load copies the header and arguments into a thread's workspace, of size bytes after the scratch memory.

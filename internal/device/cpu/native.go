@@ -194,6 +194,7 @@ func (n *nativeTask) Enter(t *thread) error {
 
 func (n *nativeTask) Run(t *thread, piece pool.Piece) error {
 	defer n.print(t)
+	defer n.collectStrays(t)
 	t.yields = piece.Yields
 	first, stop := piece.First, piece.Stop
 	if trial := n.choice.Trial; trial != nil {

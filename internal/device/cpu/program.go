@@ -33,6 +33,7 @@ func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 	if opts.Check || d.Check {
 		return d.loadChecked(m, opts)
 	}
+	opts.Unchecked = opts.Unchecked || d.Unchecked
 	return d.load(m, opts)
 }
 
@@ -89,14 +90,15 @@ type kernel struct {
 	labeller    profile.Labeller // names the kernel to Go's profiler
 
 	ungrouped func() *kernel // see inGroupsOf
+	confiner  *confiner      // nil if the program is unchecked, and in the forms that it holds
 }
 
 func (p *program) prepare(index int) (k *kernel, err error) {
 	defer pass.Catch(&err)
 	m := p.module
-	// Unoptimised code for the interpreter is the reference that tests compare with.
-	if !p.opts.Unoptimised || p.device.InstructionSet != Interpreter {
-		m = opt.Prepare(m, index, opt.Options{})
+	// Unoptimised and unchecked code for the interpreter is the reference that tests compare with.
+	if !p.opts.Unoptimised || !p.opts.Unchecked || p.device.InstructionSet != Interpreter {
+		m = opt.Prepare(m, index, opt.Options{KeepsStrays: !p.opts.Unchecked})
 	}
 	if p.opts.FlushDenormals && p.device.InstructionSet == Interpreter {
 		m = flushDenormals(m, index)
@@ -105,7 +107,9 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 	if k.private > maxPrivateMemory {
 		return nil, &pass.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
 	}
-	k.ungrouped = sync.OnceValue(k.ungroup)
+	if !p.opts.Unchecked {
+		k.confiner = &confiner{}
+	}
 	return k, nil
 }
 
@@ -113,6 +117,7 @@ func (p *program) newKernel(m *ir.Module, index int) *kernel {
 	k := &kernel{program: p, module: m, index: index, Func: m.Funcs[index]}
 	k.Traits, k.limits = abi.TraitsOf(k.module, index), abi.LimitsOf(k.Func)
 	k.newTuner(tuningHost{k})
+	k.ungrouped = sync.OnceValue(k.ungroup)
 	k.args, k.locals = abi.LayOutArgs(m, index), k.module.LocalData(index)
 	for _, reached := range k.module.Reach(index) {
 		for _, s := range k.module.Funcs[reached].Slots {

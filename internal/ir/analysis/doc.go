@@ -9,6 +9,7 @@
 //	loops.go      how a loop ends, and after how many trips
 //	guards.go     what a condition implies, and the ifs that turn work-items away
 //	ranges.go     the least and greatest that an integer can be
+//	bounds.go     the same for given inputs, at each place in the code, as an interval.go
 //	alignment.go  the powers of two that divide an integer or an address
 //	alias.go      which accesses may touch the same memory
 //	waiting.go    the loops in which a work-item may wait for another

@@ -86,7 +86,7 @@ func Guards(f *ir.Func, from, to ir.Value) (guards []Guard) {
 			v, _ = Arm(f, v, guard.Way)
 		case in.Op == ir.OpBreak:
 			v = f.Next(in.Target())
-		case in.Op.IsPure() || in.Op == ir.OpNop || in.Op == ir.OpLoad || in.Op == ir.OpBlock:
+		case in.Op.IsPure() || in.Op == ir.OpNop || in.Op == ir.OpLoad && !in.IsChecked() || in.Op == ir.OpBlock:
 			v++
 		default:
 			return guards

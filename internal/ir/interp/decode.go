@@ -238,6 +238,9 @@ func (d *decoder) operation(v ir.Value) {
 	case ir.OpAtomic:
 		d.checkBounds(in.Address(), in.Type)
 		d.emit(instruction{op: opAtomic, t: uint8(in.Type), from: uint8(in.AtomicKind()), dst: d.define(v), a: a, b: b, c: c})
+	case ir.OpUseCoordinate:
+	case ir.OpStray:
+		d.emit(instruction{op: opStray, a: a, b: b, imm: uint64(in.Site())})
 	case ir.OpFence:
 		d.emit(instruction{op: opFence})
 	case ir.OpBarrier:

@@ -75,6 +75,7 @@ const (
 	opCheckBounds // of imm bytes at a, in the space c
 	opInSpace     // c
 	opFence
+	opStray
 
 	// Targets are in imm.
 
@@ -213,6 +214,8 @@ func (m *Machine) execute(it *workItem) state {
 			}
 		case opInSpace:
 			r[in.dst] = truth(m.holds(it, ir.Space(in.c), a, 0))
+		case opStray:
+			m.stray(int(in.imm), a, int32(b), [3]uint64(r[globalIDRegister:]))
 		case opFence:
 			m.fence.Add(1) // Go has no fence but a sequentially consistent update
 		case opJump:

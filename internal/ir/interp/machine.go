@@ -44,6 +44,9 @@ type Launch struct {
 	Turns                 bool // sub-groups may wait for each other, so none may run for ever
 	PrintfBuffer          uint64
 
+	// Stray is told of each ir.OpStray, with the work-item's global id.
+	Stray func(site int, index uint64, object int32, id [3]uint64)
+
 	// Cancelled, if not nil, ends the group with ErrCancelled soon after it becomes true.
 	Cancelled *atomic.Bool
 }
@@ -84,6 +87,7 @@ type Machine struct {
 	jumps          int // in this turn
 	fence          atomic.Uint32
 	cancelled      *atomic.Bool
+	stray          func(site int, index uint64, object int32, id [3]uint64)
 }
 
 // workItem is all that a work-item needs in order to go on.
@@ -198,7 +202,7 @@ func (m *Machine) prepare(l *Launch, group [3]uint64, batch int) error {
 	if stride+8*int64(registers) > maxStateBytes/int64(batch) {
 		return fmt.Errorf("%d work-items with %d bytes of private memory each are too many to interpret", batch, stride)
 	}
-	m.cancelled = cmp.Or(l.Cancelled, &neverCancelled)
+	m.cancelled, m.stray = cmp.Or(l.Cancelled, &neverCancelled), l.Stray
 	m.local.resize(l.LocalSize, m.align)
 	m.private.resize(stride*int64(batch), m.align)
 	m.registers = resized(m.registers, registers*batch)

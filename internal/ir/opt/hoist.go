@@ -134,6 +134,9 @@ func (h *hoister) consider(v ir.Value) {
 // descriptor or a struct argument.
 func (h *hoister) alwaysReadable(load ir.Value) bool {
 	f := h.f
+	if f.At(load).IsChecked() {
+		return false
+	}
 	base, offset := analysis.SplitOffset(f, f.At(load).Address())
 	in := f.At(base)
 	if in.Op != ir.OpArg || f.Kernel == nil {

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
@@ -26,7 +28,7 @@ const maxNesting = 64
 type inliner struct {
 	InlineLimits
 	m     *ir.Module
-	all   bool
+	opts  Options
 	turns bool    // sub-groups may have to pause where they wait, which they cannot in a call
 	calls []int32 // by function: call sites
 	bound []bool  // by function: it depends on its launch, so must be inlined
@@ -39,10 +41,10 @@ type inliner struct {
 	postpones []bool // by function: it has calls that were left for the kernel to inline
 }
 
-func newInliner(m *ir.Module, order []int, all bool) *inliner {
+func newInliner(m *ir.Module, order []int, opts Options) *inliner {
 	n, kernel := len(m.Funcs), order[len(order)-1]
 	in := &inliner{
-		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, all: all, turns: analysis.SeesSubgroups(m, kernel), kernel: kernel,
+		InlineLimits: NewInlineLimits(m, order, maxCallDepth), m: m, opts: opts, turns: analysis.SeesSubgroups(m, kernel), kernel: kernel,
 		calls: make([]int32, n), bound: make([]bool, n), isKept: make([]bool, n),
 		nesting: make([]int, n), postpones: make([]bool, n),
 	}
@@ -61,6 +63,10 @@ func newInliner(m *ir.Module, order []int, all bool) *inliner {
 func (in *inliner) finished(index int) {
 	f := in.m.Funcs[index]
 	in.bound[index] = in.turns && analysis.Of(f).WaitingLoops(nil)[ir.None]
+	// The library has no lines of its own. Inlined, an access through the program's pointer has that of the call.
+	if slices.ContainsFunc(f.Params, ir.Type.IsPtr) && !slices.ContainsFunc(f.Insts, func(inst ir.Inst) bool { return inst.Pos != 0 }) {
+		in.bound[index] = true
+	}
 	for v := range f.Len() {
 		switch inst := f.At(v); inst.Op {
 		case ir.OpWorkItem, ir.OpPrintfBuffer, ir.OpBarrier, ir.OpSubgroupBarrier, ir.OpSubgroupShuffle, ir.OpInSpace:
@@ -73,7 +79,7 @@ func (in *inliner) finished(index int) {
 			}
 		}
 	}
-	if in.all || in.bound[index] {
+	if in.opts.InlineAll || in.bound[index] {
 		in.Foresee(index, f)
 	}
 }
@@ -84,7 +90,7 @@ func (in *inliner) wants(caller, index int, callerSize ir.Value) bool {
 	switch {
 	case callee.IsDeclaration():
 		return false
-	case in.all || in.bound[index]:
+	case in.opts.InlineAll || in.bound[index]:
 		return true
 	case callee.Inlining == ir.InlineNever:
 		return false
@@ -108,6 +114,13 @@ func (in *inliner) flatten(index int, f *ir.Func) *ir.Func {
 	in.postpones[index] = false
 	r.Visit = func(v ir.Value) bool {
 		call := f.At(v)
+		if call.Op == ir.OpUndef { // as when a function ends without returning a value
+			r.Set(v, initial(r.Builder, call.Type))
+			return true
+		}
+		if call.Op == ir.OpUseCoordinate && !in.opts.KeepsStrays {
+			return true
+		}
 		if call.Op != ir.OpCall || !in.wants(index, call.Callee(), r.Len()) {
 			return scalarise(r, v)
 		}

@@ -16,6 +16,7 @@ type memoryTracker struct {
 	*ir.Rewriter
 	m        *ir.Module
 	aliasing analysis.Aliasing
+	mayStray bool
 	known    map[memoryKey]memoryFact
 	stores   []pastStore
 	// clobbered is, by space, the new function's length when last anything there may have changed.
@@ -23,8 +24,8 @@ type memoryTracker struct {
 }
 
 type memoryKey struct {
-	address ir.Value
-	t       ir.Type
+	address, check ir.Value
+	t              ir.Type
 }
 
 type memoryFact struct{ access, value ir.Value }
@@ -35,7 +36,7 @@ type pastStore struct {
 }
 
 func newMemoryTracker(m *ir.Module, r *ir.Rewriter, opts Options) *memoryTracker {
-	return &memoryTracker{Rewriter: r, m: m, aliasing: analysis.Aliasing{Func: r.Func, DistinctBuffers: opts.DistinctBuffers}}
+	return &memoryTracker{Rewriter: r, m: m, mayStray: opts.mayStray, aliasing: analysis.Aliasing{Func: r.Func, DistinctBuffers: opts.DistinctBuffers}}
 }
 
 func (t *memoryTracker) clobber(spaces analysis.Spaces) {
@@ -69,11 +70,17 @@ func (t *memoryTracker) copy(v ir.Value) {
 		t.clobber(analysis.Clobbers(t.Src, v))
 		return
 	}
-	key := memoryKey{t.Get(in.Address()), t.Src.AccessType(v)}
+	key := memoryKey{t.Get(in.Address()), t.CheckOf(in), t.Src.AccessType(v)}
+	if t.Op(key.check) != ir.OpCheck { // it has folded
+		key.check = ir.None
+	}
 	at := analysis.Locate(t.Func, key.address, key.t)
 	volatile := in.IsVolatile()
 	if in.Op == ir.OpLoad && !volatile {
-		x := t.constantAt(at, key.t)
+		x := ir.None
+		if key.check == ir.None {
+			x = t.constantAt(at, key.t)
+		}
 		if fact, ok := t.known[key]; ok && t.stillHolds(fact, at) {
 			x = fact.value
 		}
@@ -86,14 +93,23 @@ func (t *memoryTracker) copy(v ir.Value) {
 	fact := memoryFact{t.Get(v), t.Get(v)}
 	if in.Op == ir.OpStore {
 		fact.value = t.Get(in.Stored())
-		t.stores = append(t.stores, pastStore{fact.access, at})
+		t.stores = append(t.stores, pastStore{t.Len() - 1, at})
 	}
 	if t.known == nil {
 		t.known = map[memoryKey]memoryFact{}
 	}
-	if !volatile {
+	if !volatile && (in.Op == ir.OpLoad || t.isSureToStore(key, at)) {
 		t.known[key] = fact
 	}
+}
+
+// isSureToStore reports whether a store cannot be a stray, after which a load would give zero.
+func (t *memoryTracker) isSureToStore(key memoryKey, at analysis.Location) bool {
+	if !t.mayStray {
+		return key.check == ir.None
+	}
+	base := t.At(at.Base)
+	return base.Op == ir.OpSlotAddr && at.Offset >= 0 && at.Offset <= t.Slots[base.SlotIndex()].Size-at.Size
 }
 
 // stillHolds reports whether nothing since an access may have changed its location. The new

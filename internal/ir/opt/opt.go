@@ -22,6 +22,12 @@ type Options struct {
 	// MaxUnrolledAccesses, unless zero, bounds the accesses to memory other than private that
 	// unrolling one loop may write out.
 	MaxUnrolledAccesses int
+	// KeepsStrays leaves all that package confine needs to see: a variable stays in memory if an access
+	// to it is plainly out of bounds, and each ir.OpUseCoordinate stays. It is for Prepare.
+	KeepsStrays bool
+
+	// mayStray says that an access which is not checked may yet turn out to be a stray.
+	mayStray bool
 }
 
 // The forms that the optimiser's passes need and leave.
@@ -45,10 +51,13 @@ var Prepared = forms{Scalar, Flattened, Promoted, TestsFirst}
 
 // preparation is the table for one function, whose callees have all been through it.
 func preparation(opts Options, inline func(f *ir.Func) *ir.Func) pass.Table {
+	opts.mayStray = true
+	promotion := Promote
+	promotion.Run = pass.Simple(func(f *ir.Func) *ir.Func { return promote(f, opts.KeepsStrays) })
 	return pass.Table{
 		{Name: "fuse", Needs: forms{AsWritten}, Run: pass.Simple(func(f *ir.Func) *ir.Func { return fuse(f, opts.FuseSecond) })},
 		{Name: "inline", Leaves: forms{Scalar, Flattened}, Ends: forms{AsWritten}, Run: pass.Simple(inline)},
-		Promote,
+		promotion,
 		Clean(opts),
 		{Name: "relax", Optional: true, Run: pass.Simple(relax)},
 	}
@@ -77,7 +86,10 @@ func Refine(opts Options) pass.Pass {
 // The rows below also appear in the tables of the back ends. Each is explained in the file of its name.
 
 // Promote turns private variables into values. It repeats, since one may have held another's address.
-var Promote = pass.Pass{Name: "promote", Leaves: forms{Promoted}, Repeats: pass.UntilDone, Run: pass.Simple(promote)}
+var Promote = pass.Pass{
+	Name: "promote", Leaves: forms{Promoted}, Repeats: pass.UntilDone,
+	Run: pass.Simple(func(f *ir.Func) *ir.Func { return promote(f, false) }),
+}
 
 // Clean removes dead code, redundant loads and small branches.
 func Clean(opts Options) pass.Pass {
@@ -105,7 +117,7 @@ func Sink(opts Options) pass.Pass {
 // and the functions that it still calls are Prepared. Like all passes, it panics if it fails: see pass.Catch.
 func Prepare(m *ir.Module, kernel int, opts Options) *ir.Module {
 	out, order := m.Clone(), m.Reach(kernel)
-	in := newInliner(out, order, opts.InlineAll)
+	in := newInliner(out, order, opts)
 	for _, index := range order {
 		f := out.Funcs[index]
 		if f.IsDeclaration() {

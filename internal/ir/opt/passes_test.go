@@ -23,7 +23,8 @@ func TestPasses(t *testing.T) {
 			case "prepare":
 				m = Prepare(m, len(m.Funcs)-1, opts)
 			default:
-				all := append(preparation(opts, nil), Refine(opts), Sink(opts), pass.Pass{Name: "sweep", Run: pass.Simple(Sweep)})
+				all := append(pass.Table{Clean(opts)}, preparation(opts, nil)...)
+				all = append(all, Refine(opts), Sink(opts), pass.Pass{Name: "sweep", Run: pass.Simple(Sweep)})
 				m = passtest.Apply(t, all, word, m)
 			}
 		}

@@ -12,8 +12,10 @@ import (
 //
 //	store slot:0 %a; if %c { store slot:0 %b }; %x = load slot:0
 //	=>  if %c { break %b } else { break %a }; %x = result
-func promote(f *ir.Func) *ir.Func {
-	vs := findVariables(f)
+//
+// A variable is zero until it is stored, so that it never shows what a register held before.
+func promote(f *ir.Func, keepsStrays bool) *ir.Func {
+	vs := findVariables(f, keepsStrays)
 	if vs == nil {
 		return f
 	}
@@ -107,7 +109,18 @@ func (p *promoter) get(variable int32) ir.Value {
 	if v := p.current[variable]; v != ir.None {
 		return v
 	}
-	return p.Undef(p.vs.all[variable].typ)
+	if p.vs.all[variable].isWhole { // the compiler's own
+		return p.Undef(p.vs.all[variable].typ)
+	}
+	return initial(p.Builder, p.vs.all[variable].typ)
+}
+
+// initial returns the value of what the source has not set.
+func initial(b *ir.Builder, t ir.Type) ir.Value {
+	if t == ir.Void || t == ir.Image || t == ir.Sampler {
+		return b.Undef(t)
+	}
+	return b.Const(t, 0)
 }
 
 func (p *promoter) set(variable int32, v ir.Value) {

@@ -35,7 +35,11 @@ func sink(f *ir.Func, opts Options) *ir.Func {
 		case variables[v] != ir.None && in.Op == ir.OpLoad:
 			r.Set(v, r.Load(in.Type, variables[v], 1, 0))
 		case variables[v] != ir.None:
-			r.Store(variables[v], r.Get(in.Stored()), 1, 0)
+			x := r.Get(in.Stored())
+			if in.IsChecked() { // a stray store changes nothing
+				x = r.Select(r.Holds(r.CheckOf(in)), x, r.Load(r.TypeOf(x), variables[v], 1, 0))
+			}
+			r.Store(variables[v], x, 1, 0)
 		case cells[v] != nil:
 			sinkFrom(r, v, cells[v], variables)
 		default:
@@ -59,9 +63,11 @@ func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value)
 	for _, c := range cells {
 		store, t := f.At(c.store), f.AccessType(c.store)
 		variable, initial := r.NewVariable(), r.Undef(t)
-		if c.accesses[0] != c.store {
-			r.Pos = f.At(c.accesses[0]).Pos
-			initial = r.Load(t, r.Get(store.Address()), store.Align(), store.Flags)
+		if first := f.At(c.accesses[0]); first != store {
+			r.Pos = first.Pos
+			initial = r.LoadLike(first, t, r.Get(store.Address()), store.Align(), r.CheckOf(first))
+		} else if store.IsChecked() {
+			initial = r.Const(t, 0)
 		}
 		r.Store(variable, initial, 1, 0)
 		for _, access := range c.accesses {
@@ -72,8 +78,16 @@ func sinkFrom(r *ir.Rewriter, loop ir.Value, cells []cell, variables []ir.Value)
 	for _, c := range cells {
 		store := f.At(c.store)
 		r.Pos = store.Pos
-		r.Store(r.Get(store.Address()), r.Load(f.AccessType(c.store), variables[c.store], 1, 0), store.Align(), store.Flags)
+		r.StoreLike(store, r.Get(store.Address()), r.Load(f.AccessType(c.store), variables[c.store], 1, 0), store.Align(), r.CheckOf(store))
 	}
+}
+
+// isCheckedAlike reports whether an access is a stray just if a store is, which is known before the loop.
+// The first access of a cell then reports for all, so it must be one that is sure to happen.
+func isCheckedAlike(f *ir.Func, loop, store, access ir.Value) bool {
+	check := f.At(store).Check()
+	isStraight := !slices.ContainsFunc(f.Insts[min(access, store):store], func(in ir.Inst) bool { return in.Op.IsControl() })
+	return f.At(access).Check() == check && (check == ir.None || check < loop && isStraight)
 }
 
 // findCells returns the places that a loop is sure to store at, and reaches by no other address.
@@ -113,7 +127,7 @@ nextStore:
 				continue
 			}
 			earlier := access < store && slices.Contains(stores, access) // has made this cell already
-			if f.At(access).IsVolatile() || earlier || other != at || f.AccessType(access) != t {
+			if f.At(access).IsVolatile() || earlier || other != at || f.AccessType(access) != t || !isCheckedAlike(f, loop, store, access) {
 				continue nextStore
 			}
 			c.accesses = append(c.accesses, access)

@@ -157,7 +157,7 @@ func (u *unroller) measure(loop ir.Value) (size, budget int) {
 	for v := loop; v < f.End(loop); v++ {
 		in := f.At(v)
 		// Address arithmetic and brackets mostly fold away in the copies.
-		if in.Op != ir.OpPtrAdd && in.Op != ir.OpSExt && !in.Op.IsInert() && (in.Op.Opens() || !in.Op.IsControl()) {
+		if in.Op != ir.OpPtrAdd && in.Op != ir.OpSExt && in.Op != ir.OpCheck && !in.Op.IsInert() && (in.Op.Opens() || !in.Op.IsControl()) {
 			size++
 		}
 		nested = nested || in.Op == ir.OpLoop && v != loop

@@ -20,6 +20,7 @@ type slotPointer struct {
 type variable struct {
 	offset, size int64
 	typ          ir.Type
+	isWhole      bool // its slot is from ir.Builder.NewVariable
 }
 
 // variables is the division of promotable slots into variables.
@@ -38,7 +39,7 @@ type access struct {
 }
 
 // findVariables returns nil if no slot can be promoted.
-func findVariables(f *ir.Func) *variables {
+func findVariables(f *ir.Func, keepsStrays bool) *variables {
 	if len(f.Slots) == 0 {
 		return nil
 	}
@@ -61,7 +62,7 @@ func findVariables(f *ir.Func) *variables {
 			switch {
 			case constant:
 				vs.pointers[v] = slotPointer{p.slot, p.offset + offset}
-			case i == 0 && in.Op.IsLoadOrStore():
+			case i == 0 && in.Op.IsLoadOrStore() && !in.IsChecked() && (!keepsStrays || vs.holds(p, f.AccessType(v))):
 				accesses = vs.appendAccesses(accesses, p, f.AccessType(v))
 			default:
 				vs.kept[p.slot-1] = true
@@ -78,6 +79,11 @@ func findVariables(f *ir.Func) *variables {
 // isWhole reports whether a slot is from ir.Builder.NewVariable.
 func (vs *variables) isWhole(slot int32) bool { return vs.f.Slots[slot].Size == 0 }
 
+// holds reports whether a t at an address is within its slot.
+func (vs *variables) holds(p slotPointer, t ir.Type) bool {
+	return vs.isWhole(p.slot-1) || p.offset >= 0 && p.offset <= vs.f.Slots[p.slot-1].Size-int64(t.Size())
+}
+
 func (vs *variables) appendAccesses(accesses []access, p slotPointer, t ir.Type) []access {
 	n := t.Len()
 	if vs.isWhole(p.slot - 1) {
@@ -87,7 +93,7 @@ func (vs *variables) appendAccesses(accesses []access, p slotPointer, t ir.Type)
 	}
 	size := int64(t.Size())
 	for i := range int64(n) {
-		a := access{p.slot - 1, variable{p.offset + i*size, size, t}}
+		a := access{p.slot - 1, variable{p.offset + i*size, size, t, vs.isWhole(p.slot - 1)}}
 		if last := len(accesses) - 1; last < 0 || accesses[last] != a {
 			accesses = append(accesses, a)
 		}
@@ -133,7 +139,7 @@ func (vs *variables) addVariables(head variable, cuts []int64) {
 	}
 	for at, next := cuts[0], 1; next < len(cuts); {
 		size := int64(1) << (bits.Len64(uint64(cuts[next]-at)) - 1)
-		vs.all = append(vs.all, variable{at, size, ir.IntType(8 * int(size))})
+		vs.all = append(vs.all, variable{offset: at, size: size, typ: ir.IntType(8 * int(size))})
 		at += size
 		if at == cuts[next] {
 			next++

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 )
 
 // Backend is a device's implementation. Its methods, and those of what it
@@ -26,6 +27,7 @@ type LoadOptions struct {
 	Unoptimised    bool // -cl-opt-disable
 	FlushDenormals bool // -cl-denorms-are-zero
 	Check          bool // -trefoil-check, which only a CPU is given; binaries do not keep it
+	Unchecked      bool // -trefoil-check=off: accesses are not confined to their objects
 	Races          bool // -trefoil-check=races, which sets Check too
 }
 
@@ -79,11 +81,15 @@ type Launch struct {
 	// Cancelled, once it is true, asks Run to return ErrCancelled as soon as the kernel has stopped.
 	Cancelled atomic.Bool
 
+	// Strays is where the device leaves the accesses that it has kept from happening. They are no error of Run's.
+	Strays []confine.Stray
 	// Lost says why some of the output did not reach Output: see Print.
 	Lost error
 
 	// Compiling is the nanoseconds that Run spent on that. Profiling does not count them as running.
 	Compiling uint64
+
+	shared *sharedMemory
 }
 
 // Arg is a kernel argument. The parameter's kind says which field counts.

@@ -33,7 +33,7 @@ func (p *Program) Build(devices []*Device, optionText string) error {
 			}
 		}
 		load := u.load
-		load.Check, load.Races = opts.Check, opts.Races
+		load.Check, load.Races, load.Unchecked = opts.Check, opts.Races, opts.Unchecked
 		return r.load(p.Devices[i], &unit{BinaryExecutable, load, u.module}, BuildProgramFailure)
 	})
 }
@@ -182,7 +182,8 @@ func (r *BuildRecord) compile(d *Device, src front.Source, request front.Request
 	case err != nil:
 		return nil, &Error{failure, err}
 	}
-	return &unit{BinaryObject, LoadOptions{opts.OptDisable, opts.DenormsAreZero, opts.Check, opts.Races}, m}, nil
+	load := LoadOptions{Unoptimised: opts.OptDisable, FlushDenormals: opts.DenormsAreZero, Check: opts.Check, Races: opts.Races, Unchecked: opts.Unchecked}
+	return &unit{BinaryObject, load, m}, nil
 }
 
 // Target describes the device to the compiler.
@@ -191,12 +192,12 @@ func (info *DeviceInfo) Target() options.Target {
 }
 
 func (r *BuildRecord) link(d *Device, units []*unit, opts *options.Options) error {
-	load := LoadOptions{Unoptimised: true, FlushDenormals: true}
+	load := LoadOptions{Unoptimised: true, FlushDenormals: true, Unchecked: true}
 	var modules []*ir.Module
 	for _, u := range units {
 		modules = append(modules, u.module)
 		load.Check, load.Races = load.Check || u.load.Check, load.Races || u.load.Races
-		load.Unoptimised = load.Unoptimised && u.load.Unoptimised
+		load.Unoptimised, load.Unchecked = load.Unoptimised && u.load.Unoptimised, load.Unchecked && u.load.Unchecked
 		load.FlushDenormals = load.FlushDenormals && (u.load.FlushDenormals || opts.DenormsAreZero)
 	}
 	m, err := ir.Link(modules...)

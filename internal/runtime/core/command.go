@@ -57,6 +57,9 @@ func (e *Event) conclude(err error) error {
 	if lost := e.takeLostOutput(); err == nil {
 		err = lost
 	}
+	if strayed := e.takeStrays(); err == nil {
+		err = strayed
+	}
 	e.eachResource(func(o *Object) bool {
 		o.drop()
 		return true

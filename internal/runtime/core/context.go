@@ -29,6 +29,8 @@ var contextsMade atomic.Uint64
 type ContextOptions struct {
 	Notify func(message string) // told why a command failed
 	Output io.Writer            // for printf; standard output if nil
+	// Tolerate, if set, is told of a launch's stray accesses, and the launch completes. Otherwise it fails with the same error.
+	Tolerate func(*StrayError)
 }
 
 // NewContext returns a context for the devices, of which repeats are ignored.

@@ -49,7 +49,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 		e.kernel, e.code = k, code
 		e.launch = Launch{
 			NDRange: r, Args: args, Units: q.Device.ComputeUnits,
-			Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load(), Owner: q.Context.number,
+			Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load(), Owner: q.Context.number, shared: &q.Context.shared,
 		}
 	}
 	return q.submit(e, opts)

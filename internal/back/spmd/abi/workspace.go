@@ -33,6 +33,34 @@ type Header struct {
 	LocalSize    uint64 // bytes
 	// Cancelled is the address of a 32-bit word. Soon after that stops being zero, the code returns with its work unfinished.
 	Cancelled uint64
+
+	// The code writes these. HasStrays says that some Stray is set, and Caller is the first work-item of a call that may set one.
+	HasStrays uint64
+	Caller    WorkItem
+}
+
+// Stray is where the code notes the first stray access at one site: see package confine. It must be zero at first.
+type Stray struct {
+	IsSet  uint32
+	Object int32
+	Index  uint64
+	WorkItem
+}
+
+// WorkItem names one as the code knows it. ID is global if the kernel is flat, and else the place in a group that may be folded.
+type WorkItem struct{ ID, Group [3]uint64 }
+
+// GlobalID returns the id that the source would see.
+func (w WorkItem) GlobalID(h *Header, isFlat bool) [3]uint64 {
+	if isFlat {
+		return w.ID
+	}
+	id, size := w.ID, h.GroupSize
+	id = [3]uint64{id[0] % size[0], id[1] + id[0]/size[0]%size[1], id[2] + id[0]/size[0]/size[1]}
+	for dim := range id {
+		id[dim] += h.GlobalOffset[dim] + w.Group[dim]*h.EnqueuedLocalSize[dim]
+	}
+	return id
 }
 
 // ArgLayout places a kernel's arguments in the workspace. A value or struct is
@@ -40,6 +68,7 @@ type Header struct {
 // sampler as its bits, and a local pointer as an offset into local memory.
 type ArgLayout struct {
 	Offsets []int64
+	Strays  int64 // where a Stray for each of ir.Kernel.Sites follows
 	End     int64 // where local memory starts
 	// Align is what the workspace's address must be a multiple of: the most that
 	// any argument, or any local or private variable, asks for.
@@ -76,7 +105,8 @@ func LayOutArgs(m *ir.Module, kernel int) ArgLayout {
 		offset := ir.AlignUp(layout.End, align)
 		layout.Offsets, layout.End = append(layout.Offsets, offset), offset+size
 	}
-	layout.End = ir.AlignUp(layout.End, layout.Align)
+	layout.Strays = ir.AlignUp(layout.End, 8)
+	layout.End = ir.AlignUp(layout.Strays+int64(m.Funcs[kernel].Kernel.Sites)*int64(unsafe.Sizeof(Stray{})), layout.Align)
 	return layout
 }
 

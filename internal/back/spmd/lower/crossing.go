@@ -94,6 +94,8 @@ func (s *splitter) isAddressing(v ir.Value) bool {
 	in := s.Src.At(v)
 	x, y := in.Args[0], in.Args[1]
 	switch in.Op {
+	case ir.OpCheck: // an access must have the instruction itself
+		return true
 	case ir.OpPtrAdd:
 		return s.Of[x].IsUniform() && !s.Of[y].IsUniform() || !s.Of[x].IsUniform() && s.Src.Op(y) == ir.OpConst
 	case ir.OpShl:

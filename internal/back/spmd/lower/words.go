@@ -181,7 +181,7 @@ func eachPiece(t ir.Type, align int, visit func(piece ir.Type, offset int64, ali
 func (w wordRewriter) load(in *ir.Inst) ir.Value {
 	var components []ir.Value
 	eachPiece(in.Type, in.Align(), func(piece ir.Type, offset int64, align int) {
-		word := w.widened(w.Load(piece, w.PtrOffset(w.Get(in.Args[0]), offset), align, in.Flags))
+		word := w.widened(w.LoadLike(in, piece, w.PtrOffset(w.Get(in.Args[0]), offset), align, w.CheckOf(in)))
 		components = append(components, word)
 		for shift := in.Type.Bits(); shift < piece.Bits(); shift += in.Type.Bits() {
 			components = append(components, w.BinaryInt(ir.OpShrU, word, int64(shift)))
@@ -205,6 +205,6 @@ func (w wordRewriter) store(in *ir.Inst) {
 			}
 			word = x
 		}
-		w.Store(w.PtrOffset(w.Get(in.Args[0]), offset), w.Convert(ir.OpTrunc, piece, word), align, in.Flags)
+		w.StoreLike(in, w.PtrOffset(w.Get(in.Args[0]), offset), w.Convert(ir.OpTrunc, piece, word), align, w.CheckOf(in))
 	})
 }

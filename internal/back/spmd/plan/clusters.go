@@ -59,7 +59,8 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 		i := slices.IndexFunc(open, func(c *Cluster) bool {
 			return c.Base == base && f.Op(c.Members[0]) == in.Op && c.IsNarrow == (size < 4) && c.IsApart == apart && (c.IsNarrow || (offset-c.Low)%4 == 0) &&
 				(!c.IsNarrow || apart || max(c.End, offset+size)-min(c.Low, offset) <= address.Pitch()) &&
-				max(c.End, offset+size)-min(c.Low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps)
+				max(c.End, offset+size)-min(c.Low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps) &&
+				(in.Op == ir.OpStore || isReadyAt(f.Func, in.Check(), c.Members[0], maxEarlyDepth))
 		})
 		if i < 0 {
 			c := &Cluster{Base: base, IsNarrow: size < 4, IsApart: apart, Low: offset, End: offset}
@@ -85,6 +86,16 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 		}
 	}
 	return clusters
+}
+
+// maxEarlyDepth bounds the arithmetic by which a load's check may differ from that of the first in its cluster.
+const maxEarlyDepth = 4
+
+// isReadyAt reports whether a value can be computed at an earlier place.
+func isReadyAt(f *ir.Func, v, place ir.Value, depth int) bool {
+	op := f.Op(v)
+	return v < place || op.IsFloating() || depth > 0 && (op == ir.OpCheck || op.IsLanewise() && !op.IsDivision()) &&
+		!slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return !isReadyAt(f, a, place, depth-1) })
 }
 
 // isDenseStride reports whether even one word at that stride is worth loading whole vectors for.

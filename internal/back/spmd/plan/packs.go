@@ -104,6 +104,19 @@ func (s *packFinder) survey() {
 				s.users[a] = append(s.users[a], use{v, i})
 			}
 		}
+		if c := s.Clusters[v]; c != nil && in.Op == ir.OpLoad && in.IsChecked() {
+			s.keepLoose(in.Check(), c.Members[0])
+		}
+	}
+}
+
+// keepLoose keeps out of packs what is computed early, at a cluster's first load, and what that is computed from.
+func (s *packFinder) keepLoose(v, place ir.Value) {
+	if v > place && !s.F.Op(v).IsFloating() {
+		for _, a := range s.F.Operands(v) {
+			s.straight[a] = ir.None
+			s.keepLoose(a, place)
+		}
 	}
 }
 

@@ -93,7 +93,7 @@ func (p *Planner) fitsStrip(v, loop ir.Value) bool {
 	case ir.OpCall: // as of the library's rare paths
 		onlyComputes := !slices.ContainsFunc(p.f.Operands(v), func(a ir.Value) bool { return p.f.TypeOf(a).IsPtr() })
 		p.m.Walk(in.Callee(), func(in *ir.Inst) {
-			onlyComputes = onlyComputes && in.Op != ir.OpIntToPtr && (!in.Type.IsPtr() || in.Type == ir.PtrPrivate || in.Type == ir.PtrConstant)
+			onlyComputes = onlyComputes && in.Op != ir.OpIntToPtr && !in.MayStray() && (!in.Type.IsPtr() || in.Type == ir.PtrPrivate || in.Type == ir.PtrConstant)
 		})
 		return onlyComputes
 	default:

@@ -24,7 +24,11 @@ func (s *solver) transfer(v ir.Value) Shape {
 		return s.divergent()
 	}
 	out, allScalar, allLevel := Uniform, true, true
-	for _, a := range s.F.Operands(v) {
+	operands := s.F.Operands(v)
+	if in.Op == ir.OpLoad { // any check follows from the address
+		operands = operands[:1]
+	}
+	for _, a := range operands {
 		x := s.Of[a]
 		out.Dims |= x.Dims
 		allScalar = allScalar && x.IsScalar()

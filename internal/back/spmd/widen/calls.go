@@ -1,6 +1,9 @@
 package widen
 
 import (
+	"slices"
+	"unsafe"
+
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/plan"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
@@ -10,7 +13,10 @@ import (
 // frame is where a function that is really called finds its mask and
 // arguments and leaves its result, a vector for each component. There is no
 // recursion, so the place in scratch memory is fixed. It runs one part a call.
-type frame struct{ mask, args, result int64 }
+type frame struct {
+	mask, args, result int64
+	mayStray           bool // so it must be told which work-items it runs
+}
 
 func (z *vectoriser) componentAddress(start int64, i int) ir.Value {
 	return z.PtrOffset(z.workspace, start+int64(8*z.Lanes*i))
@@ -59,7 +65,7 @@ func (z *vectoriser) call(v ir.Value) {
 	for part := range z.Parts() {
 		// The test also gives the back end an arm to move out of the way.
 		results := z.ifAny(shape.Across|shape.Down, part, func() []ir.Value {
-			return z.callWith(v, z.mask[part], func(i int) ir.Value { return z.vector(z.src.Operands(v)[i], part) })
+			return z.callWith(v, part, z.mask[part], func(i int) ir.Value { return z.vector(z.src.Operands(v)[i], part) })
 		})
 		z.components[v] = append(z.components[v], results...)
 		if len(results) == 1 {
@@ -68,11 +74,14 @@ func (z *vectoriser) call(v ir.Value) {
 	}
 }
 
-// callWith makes an old call for some lanes, and returns the components of its result.
-func (z *vectoriser) callWith(v, mask ir.Value, arg func(i int) ir.Value) (results []ir.Value) {
+// callWith makes an old call for some lanes of a part, and returns the components of its result.
+func (z *vectoriser) callWith(v ir.Value, part int, mask ir.Value, arg func(i int) ir.Value) (results []ir.Value) {
 	in := z.src.At(v)
 	fr := z.frames[z.m.Funcs[in.Callee()]]
 	z.putComponent(fr.mask, 0, mask)
+	if fr.mayStray && z.Source != shape.Callers {
+		z.storeWorkItem(int64(unsafe.Offsetof(abi.Header{}.Caller)), z.workItemIn(z.Int(ir.I32, int64(part)*z.perPart())))
+	}
 	for i := range z.src.Operands(v) {
 		z.putComponent(fr.args, i, arg(i))
 	}
@@ -85,7 +94,7 @@ func (z *vectoriser) callWith(v, mask ir.Value, arg func(i int) ir.Value) (resul
 
 // scalarCall makes an old call for one work-item, in the first lane.
 func (z *vectoriser) scalarCall(v ir.Value, args []ir.Value) ir.Value {
-	results := z.callWith(v, z.firstLanes(1), func(i int) ir.Value { return z.splat(args[i]) })
+	results := z.callWith(v, 0, z.firstLanes(1), func(i int) ir.Value { return z.splat(args[i]) })
 	if len(results) == 0 {
 		return ir.None
 	}
@@ -110,7 +119,10 @@ func (z *vectoriser) returnFrom(v ir.Value) {
 
 func (w *Writer) callee(f *ir.Func) *ir.Func {
 	place := func(components int) int64 { return w.scratch.Allocate(int64(8*w.setting.Lanes*components), 1) }
-	fr := frame{place(1), place(len(f.Params)), place(f.Result.Len())}
+	fr := frame{mask: place(1), args: place(len(f.Params)), result: place(f.Result.Len())}
+	fr.mayStray = slices.ContainsFunc(f.Insts, func(in ir.Inst) bool {
+		return in.MayStray() || in.Op == ir.OpCall && w.frames[w.m.Funcs[in.Callee()]].mayStray
+	})
 	w.frames[f] = fr
 
 	z := w.newVectoriser(f, plan.ForCallee(w.setting.Setting, f), 1)

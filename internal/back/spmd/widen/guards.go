@@ -86,26 +86,12 @@ func (z *vectoriser) holdsAtEnds(cond ir.Value, value bool) ir.Value {
 	if z.Of[moving].IsScalar() {
 		moving, bound = bound, moving
 	}
-	if !ok || z.Of[moving].Kind != shape.Affine || !z.Of[bound].IsScalar() {
+	if !ok {
 		return ir.None
 	}
-	// Parts side by side share a base, and so a test.
-	type row struct {
-		base, bound     ir.Value
-		least, greatest int64 // above the base
-	}
-	var rows []row
-	for part := range z.Owners(z.Of[cond].Dims) {
-		l := z.get(moving, part)
-		last := l.delta + int64(z.Lanes-1)*z.Of[moving].Stride
-		r := row{l.base, z.first(bound, part), min(l.delta, last), max(l.delta, last)}
-		if n := len(rows) - 1; n >= 0 && rows[n].base == r.base && rows[n].bound == r.bound {
-			r.least, r.greatest, rows = min(r.least, rows[n].least), max(r.greatest, rows[n].greatest), rows[:n]
-		}
-		if max(-r.least, r.greatest) > abi.SmallID {
-			return ir.None
-		}
-		rows = append(rows, r)
+	rows, ok := z.rowsOf(moving, bound, z.Of[cond].Dims)
+	if !ok {
+		return ir.None
 	}
 	holds := z.Truth(true)
 	for _, r := range rows {
@@ -119,4 +105,30 @@ func (z *vectoriser) holdsAtEnds(cond ir.Value, value bool) ir.Value {
 		holds = z.Binary(ir.OpAnd, holds, z.Binary(ir.OpAnd, test, isUnwrapped))
 	}
 	return holds
+}
+
+// row is the lanes of a strided value in parts side by side, which share a base and a bound, and so a test.
+type row struct {
+	base, bound     ir.Value
+	least, greatest int64 // above the base
+}
+
+// rowsOf is not ok unless a value is strided, and its bound is scalar.
+func (z *vectoriser) rowsOf(moving, bound ir.Value, dims shape.Dims) (rows []row, ok bool) {
+	if z.Of[moving].Kind != shape.Affine || !z.Of[bound].IsScalar() {
+		return nil, false
+	}
+	for part := range z.Owners(dims) {
+		l := z.get(moving, part)
+		last := l.delta + int64(z.Lanes-1)*z.Of[moving].Stride
+		r := row{l.base, z.first(bound, part), min(l.delta, last), max(l.delta, last)}
+		if n := len(rows) - 1; n >= 0 && rows[n].base == r.base && rows[n].bound == r.bound {
+			r.least, r.greatest, rows = min(r.least, rows[n].least), max(r.greatest, rows[n].greatest), rows[:n]
+		}
+		if max(-r.least, r.greatest) > abi.SmallID {
+			return nil, false
+		}
+		rows = append(rows, r)
+	}
+	return rows, true
 }

@@ -34,9 +34,12 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 		case ir.OpUnreachable:
 			z.Break(z.skip)
 		case ir.OpLoad:
-			z.load(v)
+			z.access(v, z.load)
 		case ir.OpStore:
-			z.store(v)
+			z.access(v, z.store)
+		case ir.OpCheck: // each access tests for itself
+		case ir.OpStray:
+			z.report(in.Site(), z.mask, in.Args[0], in.Args[1])
 		case ir.OpAtomic:
 			z.atomic(v)
 		case ir.OpCall:

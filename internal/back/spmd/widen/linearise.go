@@ -205,7 +205,7 @@ func (z *vectoriser) construct(c ir.Value) {
 	var results []ir.Value
 	switch {
 	case f.Op(c) == ir.OpIf && !z.IsGuard(c) && !z.Of[f.At(c).Cond()].IsUniform():
-		z.divergentIf(c)
+		z.likelyOrDivergentIf(c)
 	case f.Op(c) == ir.OpLoop && !f.At(c).IsEachItem():
 		results = z.loop(c, k)
 	case isMasked:
@@ -241,6 +241,8 @@ func (z *vectoriser) uniformConstruct(c ir.Value, k *construct) []ir.Value {
 	}
 	if z.IsGuard(c) {
 		k.label = z.If(z.passGuard(c))
+	} else if f.At(c).IsLikely() {
+		k.label = z.IfLikely(z.first(f.At(c).Cond(), 0))
 	} else {
 		k.label = z.If(z.first(f.At(c).Cond(), 0))
 	}
@@ -254,6 +256,23 @@ func (z *vectoriser) uniformConstruct(c ir.Value, k *construct) []ir.Value {
 // maxUnskippedCost is the cost of the largest arm that is run without first
 // asking whether any lane wants it.
 const maxUnskippedCost = 10
+
+// likelyOrDivergentIf gives a likely if's first arm a copy without masks, for when all the lanes take it.
+func (z *vectoriser) likelyOrDivergentIf(c ir.Value) {
+	f, entry := z.src, z.mask
+	if !f.At(c).IsLikely() || !z.allRunning() {
+		z.divergentIf(c)
+		return
+	}
+	z.IfLikely(z.holdsForAll(f.At(c).Cond(), true))
+	z.maskedRegion(func() { z.sequence(c+1, f.Else(c)) })
+	z.Else()
+	noting := z.noting
+	z.mask, z.noting = entry, false
+	z.divergentIf(c)
+	z.noting = noting
+	z.End()
+}
 
 func (z *vectoriser) divergentIf(c ir.Value) {
 	f, entry := z.src, z.mask

@@ -33,7 +33,7 @@ func (z *vectoriser) load(v ir.Value) {
 		z.note(v, "load is the same for all lanes")
 		for part := range z.Owners(dims) {
 			values = append(values, z.ifAny(dims, part, func() []ir.Value {
-				x := z.Load(plain(in.Type), z.first(ptr, part), in.Align(), in.Flags)
+				x := z.Load(plain(in.Type), z.first(ptr, part), in.Align(), plainFlags(in))
 				return []ir.Value{z.Convert(ir.OpZExt, abi.InRegister(z.TypeOf(x)), x)}
 			})...)
 		}
@@ -80,7 +80,9 @@ func (z *vectoriser) loadContiguous(v ir.Value, parts []int, start func(part int
 	in, dims := z.src.At(v), z.Of[v].Dims
 	t := z.wideType(in.Type)
 	if !abi.IsNarrow(t) || z.setting.NarrowMasks || z.allRunning() {
-		return z.loadEach(parts, func(part int) ir.Value { return z.maskedLoad(in.Type, start(part), z.maskFor(dims, part), in.Flags) })()
+		return z.loadEach(parts, func(part int) ir.Value {
+			return z.maskedLoad(in.Type, start(part), z.maskFor(dims, part), plainFlags(in))
+		})()
 	}
 	for len(parts) > 0 {
 		count, running, next := 0, z.Const(z.maskType(), 0), z.get(in.Address(), parts[0])
@@ -90,7 +92,7 @@ func (z *vectoriser) loadContiguous(v ir.Value, parts []int, start func(part int
 		}
 		isSafe := z.Binary(ir.OpAnd, z.any(running), z.CompareInt(ir.OpLeU, z.placeInPage(start(parts[0])), int64(pageSize-count*t.Size())))
 		values = append(values, z.branch(isSafe,
-			z.loadEach(parts[:count], func(part int) ir.Value { return z.Load(t, start(part), 1, in.Flags) }),
+			z.loadEach(parts[:count], func(part int) ir.Value { return z.Load(t, start(part), 1, plainFlags(in)) }),
 			z.loadEach(parts[:count], func(part int) ir.Value { return z.gather(v, part) }))...)
 		parts = parts[count:]
 	}
@@ -112,9 +114,9 @@ func (z *vectoriser) gather(v ir.Value, part int) ir.Value {
 	base, offsets := z.scattered(z.src.At(v).Address(), part)
 	in, mask := z.src.At(v), z.maskFor(z.Of[v].Dims, part)
 	if !abi.IsNarrow(in.Type) {
-		return z.gatherFrom(in.Type, base, offsets, mask, in.Flags)
+		return z.gatherFrom(in.Type, base, offsets, mask, plainFlags(in))
 	}
-	return z.BinaryInt(ir.OpAnd, z.gatherBytes(base, offsets, mask, in.Type.Size(), in.Flags), int64(in.Type.Mask()))
+	return z.BinaryInt(ir.OpAnd, z.gatherBytes(base, offsets, mask, in.Type.Size(), plainFlags(in)), int64(in.Type.Mask()))
 }
 
 // gatherBytes loads up to four bytes for each lane, with unspecified ones above them.

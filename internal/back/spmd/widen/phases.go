@@ -157,7 +157,7 @@ func (p *phase) onePart() {
 	if p.Whole != nil {
 		p.note(p.each+1, fmt.Sprintf("%d work-items' instructions are interleaved", p.Phase.Wide))
 	}
-	p.oneItem(p.each, func(v ir.Value) ir.Value { return p.first(v, 0) }, nil)
+	p.oneItem(p.each, p.Int(ir.I32, 0), func(v ir.Value) ir.Value { return p.first(v, 0) }, nil)
 }
 
 // body writes one copy of the phase, in which each part's lanes run up to a number.
@@ -165,6 +165,9 @@ func (p *phase) body(v *plan.Version, running ir.Value) {
 	p.mask = p.everyPart(p.Compare(ir.OpLtS, p.ramp(ir.I32, 0, 1), p.splat(p.Resize(running, ir.I32, false))))
 	// The notes tell of the copy that runs most.
 	p.Version, p.noting, p.prefetched = v, !p.IsSerial && (v == p.Whole || p.Whole == nil), nil
+	if v == p.Whole {
+		p.restartsUntil = p.lastRestart(p.each)
+	}
 	p.maskedRegion(func() { p.construct(p.each) })
-	p.Version, p.noting = p.plan.AnyVector, false
+	p.Version, p.noting, p.restartsUntil = p.plan.AnyVector, false, ir.None
 }

@@ -37,7 +37,7 @@ func (z *vectoriser) serialConstruct(c ir.Value) {
 		}
 	}
 	z.eachBit(running, func(lane ir.Value) {
-		z.oneItem(c, func(v ir.Value) ir.Value {
+		z.oneItem(c, lane, func(v ir.Value) ir.Value {
 			if z.Of[v].IsUniform() {
 				return z.first(v, 0)
 			}
@@ -53,10 +53,19 @@ func (z *vectoriser) serialConstruct(c ir.Value) {
 
 // inputsOf returns the values from outside a construct that it uses.
 func inputsOf(f *ir.Func, c ir.Value) (inputs []ir.Value) {
-	for v := c; v < f.End(c); v++ {
-		for _, a := range f.Operands(v) {
+	add := func(values ...ir.Value) {
+		for _, a := range values {
 			if a < c || f.Op(a).IsFloating() {
 				inputs = append(inputs, a)
+			}
+		}
+	}
+	for v := c; v < f.End(c); v++ {
+		for _, a := range f.Operands(v) {
+			if f.Op(a) == ir.OpCheck {
+				add(f.Operands(a)...)
+			} else {
+				add(a)
 			}
 		}
 	}
@@ -64,13 +73,15 @@ func inputsOf(f *ir.Func, c ir.Value) (inputs []ir.Value) {
 	return slices.Compact(inputs)
 }
 
-// oneItem emits a construct for a single work-item.
-func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output func(result, x ir.Value)) {
+// oneItem emits a construct for a single work-item, at a place in the tile.
+func (z *vectoriser) oneItem(c, place ir.Value, input func(v ir.Value) ir.Value, output func(result, x ir.Value)) {
 	f := z.src
 	if z.copier == nil {
 		z.copier = ir.RewriteInto(z.Builder, f)
 	}
-	r, finished := z.copier, z.Block()
+	r, finished, tile := z.copier, z.Block(), z.Tile
+	z.alone = func() workItem { return z.workItemAt(&tile, int64(z.Lanes), place) }
+	defer func() { z.alone = nil }()
 	for _, v := range inputsOf(f, c) {
 		r.Set(v, input(v))
 	}
@@ -88,6 +99,9 @@ func (z *vectoriser) oneItem(c ir.Value, input func(v ir.Value) ir.Value, output
 			r.SetResults(v, r.End())
 		case op.Opens() || op.IsExit():
 			return false
+		case op == ir.OpCheck:
+		case f.At(v).IsChecked():
+			r.Set(v, r.GuardedAccess(v, z.recordAlone))
 		default:
 			r.Set(v, z.scalarInstruction(v, r.NewOperands(v)))
 		}
@@ -113,6 +127,9 @@ func (z *vectoriser) scalarInstruction(v ir.Value, operands []ir.Value) ir.Value
 		return z.scalarCall(v, operands)
 	case ir.OpAtomic:
 		return z.scalarAtomic(v, operands[0], operands[1], operands[2])
+	case ir.OpStray:
+		z.recordAlone(in.Site(), operands[0], operands[1])
+		return ir.None
 	case ir.OpFence:
 		z.fence(v)
 		return ir.None

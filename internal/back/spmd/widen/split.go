@@ -106,7 +106,7 @@ func (s *loopSplit) isPossible() bool {
 	for v := s.loop + 1; v < s.stop; v++ {
 		in := s.f.At(v)
 		if in.Op == ir.OpLoop || in.Op.Writes() && in.Op != ir.OpPrefetch ||
-			in.IsVolatile() || in.Op == ir.OpReturn || in.Op.IsExit() && in.Target() < s.loop {
+			in.IsVolatile() || in.Op == ir.OpReturn || in.Op.IsExit() && in.Target() < s.loop && len(s.f.Operands(v)) > 0 {
 			return false
 		}
 	}

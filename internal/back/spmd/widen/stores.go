@@ -34,7 +34,7 @@ func (z *vectoriser) store(v ir.Value) {
 		z.note(v, "store is the same for all lanes")
 		eachPart(func(part int) {
 			z.ifAny(dims, part, func() []ir.Value {
-				z.Store(z.first(ptr, part), z.someLane(x, part, z.maskFor(dims, part)), in.Align(), in.Flags)
+				z.Store(z.first(ptr, part), z.someLane(x, part, z.maskFor(dims, part)), in.Align(), plainFlags(in))
 				return nil
 			})
 		})()
@@ -65,18 +65,18 @@ func (z *vectoriser) storeContiguous(v, start ir.Value, part int) {
 			return nil
 		})
 	case z.masksStores(x) || z.IsConst(mask, 1):
-		z.MaskedStore(start, x, mask, in.Flags)
+		z.MaskedStore(start, x, mask, plainFlags(in))
 	case in.Flags&ir.FlagExclusive != 0 || z.isExclusive(in.Address()):
 		z.storeExclusive(start, x, dims, part)
 	default:
 		z.either(mask, func() []ir.Value {
-			z.Store(start, x, 1, in.Flags)
+			z.Store(start, x, 1, plainFlags(in))
 			return nil
 		}, func() []ir.Value {
 			if abi.IsNarrow(z.TypeOf(x)) {
 				z.scatter(v, dims, part)
 			} else {
-				z.MaskedStore(start, x, mask, in.Flags)
+				z.MaskedStore(start, x, mask, plainFlags(in))
 			}
 			return nil
 		})
@@ -119,5 +119,5 @@ func (z *vectoriser) scatter(v ir.Value, dims shape.Dims, part int) {
 		offsets, mask = z.divertIdleLanes(base, offsets, mask), z.Const(z.maskType(), 1)
 	}
 	addressOf, valueOf := z.spillAddresses(base, offsets), z.spill(1, x)
-	z.eachLane(mask, func(lane ir.Value) { z.Store(addressOf(lane), valueOf(lane), 1, in.Flags) })
+	z.eachLane(mask, func(lane ir.Value) { z.Store(addressOf(lane), valueOf(lane), 1, plainFlags(in)) })
 }

@@ -59,10 +59,7 @@ func (z *vectoriser) get(v ir.Value, part int) lanes {
 
 func (z *vectoriser) workItemLanes(in *ir.Inst, part int) lanes {
 	q, dim := in.Query()
-	perPart := int64(z.Lanes)
-	if z.Source == shape.Jammed {
-		perPart = 1
-	}
+	perPart := z.perPart()
 	switch {
 	case dim == abi.TileDim:
 		return lanes{base: z.Int(ir.I32, 0), delta: int64(part) * perPart}

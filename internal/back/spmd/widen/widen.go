@@ -84,12 +84,15 @@ type vectoriser struct {
 	skip     ir.Label    // where to go when no lane is running
 	restart  ir.Label    // where to go when a guard fails
 	tileDone ir.Label
+	// restartsUntil is the last instruction from which the tile may start again, if it is a whole one.
+	restartsUntil ir.Value
 
-	copier     *ir.Rewriter   // of serial code
-	strip      *plan.Strip    // that is being written
-	waiting    []bool         // by loop: it is a place to pause
-	unmasking  bool           // inside one of the two copies of maskedSequence
-	prefetched map[lanes]bool // cache lines, as a base and a delta
+	copier     *ir.Rewriter    // of serial code
+	alone      func() workItem // its work-item
+	strip      *plan.Strip     // that is being written
+	waiting    []bool          // by loop: it is a place to pause
+	unmasking  bool            // inside one of the two copies of maskedSequence
+	prefetched map[lanes]bool  // cache lines, as a base and a delta
 	streamed   bool
 	noting     bool
 }

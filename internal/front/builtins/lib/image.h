@@ -53,6 +53,18 @@ static bool both(bool a, bool b) { return a && b; }
 #define ROW(image, y) ((long)(y) * (image)->row_pitch)
 #define SLICE(image, z) ((long)(z) * (image)->slice_pitch)
 
+// These say which coordinates index an image with no sampler to bring them inside, so that a stray one
+// is reported. The numbers are those of ir.Axis.
+#define READS 0
+#define WRITES 4
+#define USE(coordinate, axis, way) __ir_usecoordinate(handle, coordinate, axis + way)
+#define USE_image1d_t(way) USE(at, 0, way)
+#define USE_image1d_buffer_t(way) USE(at, 0, way)
+#define USE_image1d_array_t(way) USE(at.x, 0, way), USE(at.y, 3, way)
+#define USE_image2d_t(way) USE(at.x, 0, way), USE(at.y, 1, way)
+#define USE_image2d_array_t(way) USE_image2d_t(way), USE(at.z, 3, way)
+#define USE_image3d_t(way) USE_image2d_t(way), USE(at.z, 2, way)
+
 // M(shape, Coordinate, inside, offset, x, ...) for each shape of image. For an integer coordinate
 // named at, inside says whether it is in the image, offset where its row begins, and x its column.
 #define FOR_SHAPES(M, ...)                                                                              \

@@ -106,6 +106,7 @@ static int4 pixel_i(Image image, bool inside, long row, int x)
     Colour read_image##suffix(access Shape handle, Coordinate at)            \
     {                                                                        \
         Image image = IMAGE(handle);                                         \
+        USE_##Shape(READS);                                                  \
         return pixel_##suffix(image, inside, row, x);                        \
     }
 #define UNSAMPLED_SHAPES(suffix, Colour, access) FOR_SHAPES(UNSAMPLED, suffix, Colour, access)

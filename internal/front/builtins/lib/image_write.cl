@@ -76,13 +76,14 @@ HELPER uint4 encode(uint type, uint4 colour)
     void name(access Shape handle, Coordinate at, Colour colour)               \
     {                                                                          \
         Image image = IMAGE(handle);                                           \
+        USE_##Shape(WRITES);                                                   \
         store_pixel(image, inside, row, x, encode(image->type, colour));       \
     }
 
-#define WRITES(access)                                  \
+#define WRITE_FORMS(access)                             \
     FOR_SHAPES(WRITE, access, write_imagef, float4)     \
     FOR_SHAPES(WRITE, access, write_imagei, int4)       \
     FOR_SHAPES(WRITE, access, write_imageui, uint4)
 
-WRITES(write_only)
-WRITES(read_write)
+WRITE_FORMS(write_only)
+WRITE_FORMS(read_write)

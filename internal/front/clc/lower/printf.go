@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/front/clc/types"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/runtime/printf"
@@ -81,13 +83,15 @@ func (l *lowerer) measure(values []ir.Value) []printed {
 	return args
 }
 
-// isProgramConstant reports whether a pointer plainly points into a literal or a constant variable.
+// isProgramConstant reports whether a pointer plainly points at a string that ends within a literal or a
+// constant variable. Any other is read by the kernel, whose accesses are confined.
 func (l *lowerer) isProgramConstant(pointer ir.Value) bool {
 	in := l.b.At(pointer)
-	for in.Op == ir.OpPtrAdd {
-		in = l.b.At(in.Args[0])
+	if in.Op != ir.OpGlobalAddr || in.Type != ir.PtrConstant {
+		return false
 	}
-	return in.Op == ir.OpGlobalAddr && in.Type == ir.PtrConstant
+	g := l.module.Globals[in.GlobalIndex()]
+	return !g.Declaration && (int64(len(g.Init)) < g.Size || slices.Contains(g.Init, 0))
 }
 
 func (l *lowerer) sizeInRecord(arg printed) ir.Value {

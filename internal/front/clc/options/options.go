@@ -49,6 +49,7 @@ type Options struct {
 	KernelArgInfo     bool // -cl-kernel-arg-info
 	Check             bool // -trefoil-check
 	Races             bool // -trefoil-check=races
+	Unchecked         bool // -trefoil-check=off
 
 	SinglePrecisionConstant bool // -cl-single-precision-constant
 	ExactDivideSqrt         bool // -cl-fp32-correctly-rounded-divide-sqrt
@@ -153,6 +154,8 @@ func (o *Options) setCompileFlag(word string) error {
 		o.OptDisable = true
 	case "-trefoil-check=races":
 		o.Check, o.Races = true, true
+	case "-trefoil-check=off":
+		o.Unchecked = true
 	case "-trefoil-check":
 		o.Check = true
 	case "-cl-kernel-arg-info":

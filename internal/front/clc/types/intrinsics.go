@@ -49,6 +49,8 @@ func (c *checker) intrinsicType(name string, arguments []*Expr) (result *Type, p
 		return t, []*Type{t, uintType}, 0
 	case "imagedata":
 		return c.pointerTo(c.qualified(voidType, 0, Global)), []*Type{t}, 0
+	case "usecoordinate":
+		return voidType, []*Type{t, intType, uintType}, 0
 	case "samplerbits":
 		return uintType, []*Type{basic(Sampler)}, 0
 	case "atomic":

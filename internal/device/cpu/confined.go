@@ -1,0 +1,165 @@
+package cpu
+
+import (
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/ir/confine"
+	"github.com/trefoil/trefoil/internal/ir/pass"
+	"github.com/trefoil/trefoil/internal/runtime/core"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
+)
+
+// This file joins a kernel to package confine, which says which tests a launch needs.
+
+// confiner holds the forms of a kernel that have tests. Each is a kernel like any other, with further arguments.
+type confiner struct {
+	mu       sync.Mutex
+	analysis *confine.Kernel // made at the first launch
+	forms    map[*confine.Confined]*kernel
+
+	// A proof takes some microseconds, which a stream of brief and ever different launches would feel.
+	// Once that has cost as much as a compile, such launches get the form that needs none.
+	lastProof, wasted time.Duration
+	briefItems        uint64 // the largest launch that has been brief
+}
+
+const (
+	// briefRatio is how many times as long as its proof a launch must run, to be worth one.
+	briefRatio = 20
+	// maxWasted is about what a compile costs.
+	maxWasted = 2 * time.Millisecond
+)
+
+// confinement is the part of a launch that is about its strays.
+type confinement struct {
+	*confine.Confined
+	facts      confine.Launch
+	table      confine.Table
+	tableBytes []byte
+	extras     []uint64
+	isNew      bool // no launch with these facts has been proved lately
+
+	mu      sync.Mutex
+	records []confine.Record
+}
+
+// confine returns the form of a kernel that keeps the launch inside its objects, and adds the arguments that this takes.
+func (l *launch) confine(k *kernel) (*kernel, error) {
+	c := &l.confinement
+	l.Describe(&c.facts, k.Kernel.Params, k.program.device.InstructionSet.lanes())
+	form, err := k.confiner.choose(k, l)
+	if err != nil {
+		return nil, err
+	}
+	if c.NeedsTable {
+		globals := k.globalAddresses()
+		param := func(i int) uint64 { return addressOf(&l.Args[i]) }
+		c.table = c.NewTable(&c.facts, param, func(i int) uint64 { return globals[i] }, l.SharedMemory())
+		c.tableBytes = c.table.AppendBytes(c.tableBytes[:0])
+		c.table.Address = uint64(hostmem.Address(c.tableBytes))
+	}
+	c.extras = c.AppendExtras(c.extras[:0], &c.facts, c.table)
+	for _, word := range c.extras {
+		l.Args = append(l.Args, core.Arg{Word: word})
+	}
+	return form, nil
+}
+
+func (f *confiner) choose(k *kernel, l *launch) (_ *kernel, err error) {
+	defer pass.Catch(&err)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	c := &l.confinement
+	if f.analysis != nil {
+		c.Confined = f.analysis.Known(&c.facts)
+	}
+	c.isNew = c.Confined == nil
+	if !c.isNew && f.forms[c.Confined] != nil {
+		return f.forms[c.Confined], nil
+	}
+	start := core.Now()
+	if f.analysis == nil {
+		f.analysis, f.forms = confine.Analyse(k.module, k.index), map[*confine.Confined]*kernel{}
+	}
+	isProved := f.wasted < maxWasted || l.items() > f.briefItems
+	if isProved {
+		c.Confined = f.analysis.For(&c.facts)
+	} else {
+		c.Confined = f.analysis.ForAny()
+	}
+	if f.forms[c.Confined] == nil {
+		f.forms[c.Confined] = k.formOf(c.Confined)
+		l.Compiling += core.Now() - start
+	} else if isProved {
+		f.lastProof = time.Duration(core.Now() - start)
+	}
+	return f.forms[c.Confined], nil
+}
+
+func (k *kernel) formOf(c *confine.Confined) *kernel {
+	m := c.Module
+	if m.Funcs[k.index] == k.Func { // all is proved
+		return k
+	}
+	if k.program.device.InstructionSet == Interpreter {
+		m = pass.Table{{Name: "expand", Run: pass.Simple(confine.Expand)}}.OnKernel(m, k.index)
+	}
+	return k.program.newKernel(m, k.index)
+}
+
+// ran is told how long a launch took whose facts were new.
+func (f *confiner) ran(items uint64, took time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if took < briefRatio*f.lastProof {
+		f.wasted, f.briefItems = f.wasted+f.lastProof, max(f.briefItems, items)
+	} else {
+		f.briefItems = min(f.briefItems, items-1)
+	}
+}
+
+func (l *launch) items() uint64 { return l.Global[0] * l.Global[1] * l.Global[2] }
+
+// collectStrays empties a thread's records into the launch's, after machine code has run in groups of a size.
+func (l *launch) collectStrays(t *thread) {
+	if t.header().HasStrays == 0 {
+		return
+	}
+	t.header().HasStrays = 0
+	k := l.kernel
+	records := unsafe.Slice((*abi.Stray)(unsafe.Pointer(&t.workspace.Bytes[t.scratch+k.args.Strays])), k.Kernel.Sites)
+	for site, s := range records {
+		if s.IsSet != 0 {
+			l.noteStray(confine.Record{Site: site, Index: s.Index, Object: s.Object, WorkItem: s.WorkItem.GlobalID(t.header(), k.Flat)})
+		}
+	}
+	clear(records)
+}
+
+// noteStray keeps, for each site and object, the stray of the work-item with the least id.
+func (c *confinement) noteStray(r confine.Record) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.records {
+		if old := &c.records[i]; old.Site == r.Site && old.Object == r.Object {
+			if r.IsBefore(old) {
+				*old = r
+			}
+			return
+		}
+	}
+	c.records = append(c.records, r)
+}
+
+// finish returns the strays, and forgets all that the launch has lent.
+func (c *confinement) finish() (strays []confine.Stray) {
+	if len(c.records) > 0 {
+		strays = c.Strays(c.records, &c.facts, c.table)
+	}
+	clear(c.facts.Args)
+	c.Confined, c.table, c.records = nil, confine.Table{}, nil
+	return strays
+}
