@@ -43,7 +43,10 @@ func newContext(properties []uint64, onError callback, devices []*core.Device) h
 		}
 	}
 	gl := glContextOf(properties)
-	c := must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}, Tolerate: func(err *core.StrayError) { fmt.Fprintln(os.Stderr, "trefoil:", err) }}))
+	c := must(core.NewContext(devices, core.ContextOptions{
+		Notify: notify, Output: hostOutput{}, NeverCancels: true,
+		Tolerate: func(err *core.StrayError) { fmt.Fprintln(os.Stderr, "trefoil:", err) },
+	}))
 	attachGL(c, gl)
 	return handles.add(c, properties)
 }

@@ -21,6 +21,10 @@ const (
 	maxUnpolledFunc = 1 << 17
 	// maxCountedTrips bounds the compile time that goes into finding a trip count, which is done trip by trip.
 	maxCountedTrips = 512
+	// A counted loop with no more than maxTightTrip in a trip gets a second copy with no poll, for when it
+	// turns out to have at most shortTrips. Without that, the rows of a sparse matrix take 9% longer.
+	maxTightTrip = 40
+	shortTrips   = 256
 )
 
 // poller is the pass that lets a launch be cancelled. It must see callees before their callers.
@@ -38,75 +42,119 @@ type unpolled struct {
 //
 //	loop { body; continue }   =>   block B { loop { body; if cancelled break B; continue } }
 func (p *poller) addPolls(m *ir.Module, f *ir.Func) *ir.Func {
-	polled, summary := p.choose(m, f)
+	chosen := p.choose(m, f)
 	if p.callees == nil {
 		p.callees = map[*ir.Func]unpolled{}
 	}
-	p.callees[f] = summary
-	if !summary.mayStop {
+	p.callees[f] = chosen.unpolled
+	if !chosen.mayStop {
 		return f
 	}
-	return withPolls(f, polled)
+	return chosen.write()
 }
 
-// choose marks the loops and calls that need a poll. Inner loops are decided first, since they gain most by having none.
-func (p *poller) choose(m *ir.Module, f *ir.Func) (polled []bool, summary unpolled) {
-	polled = make([]bool, f.Len())
-	facts := analysis.Of(f)
+// polls is where one function is to poll.
+type polls struct {
+	*analysis.Func
+	unpolled
+	isPolled []bool // by loop or call
+	tight    map[ir.Value]analysis.CountedLoop
+}
+
+// choose decides for inner loops first, since they gain most by having no poll.
+func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
+	c := &polls{Func: analysis.Of(f), isPolled: make([]bool, f.Len()), tight: map[ir.Value]analysis.CountedLoop{}}
 	var workAtHeads []int64 // of the open loops
 	for v := range f.Len() {
 		in := f.At(v)
 		if !in.Op.IsInert() {
-			summary.work++
+			c.work++
 		}
-		var at ir.Value
-		var more int64
-		var isSmall bool
 		switch {
 		case in.Op == ir.OpLoop:
-			workAtHeads = append(workAtHeads, summary.work)
-			continue
+			workAtHeads = append(workAtHeads, c.work)
 		case in.Op == ir.OpEnd && f.Op(in.Construct()) == ir.OpLoop:
 			innermost := len(workAtHeads) - 1
-			trip := summary.work - workAtHeads[innermost]
-			workAtHeads, at = workAtHeads[:innermost], in.Construct()
-			repeats, isKnown := facts.TripCount(at, int(min(maxUnpolledLoop/trip, maxCountedTrips)), f.ConstBits)
-			more, isSmall = trip*int64(repeats), isKnown
+			c.chooseForLoop(in.Construct(), c.work-workAtHeads[innermost])
+			workAtHeads = workAtHeads[:innermost]
 		case in.Op == ir.OpCall:
-			callee := p.callees[m.Funcs[in.Callee()]]
-			at, more, isSmall = v, callee.work, !callee.mayStop
-		default:
-			continue
-		}
-		if isSmall && summary.work+more <= maxUnpolledFunc {
-			summary.work += more
-		} else {
-			polled[at], summary.mayStop = true, true
+			if callee := p.callees[m.Funcs[in.Callee()]]; callee.mayStop || !c.afford(callee.work) {
+				c.isPolled[v], c.mayStop = true, true
+			}
 		}
 	}
-	return polled, summary
+	return c
 }
 
-// withPolls polls after each marked call, and on each back edge of each marked loop. So a loop's last trip has no poll.
-func withPolls(f *ir.Func, polled []bool) *ir.Func {
-	r := ir.NewRewriter(f)
+// chooseForLoop is given the work of one trip, which has been counted already.
+func (c *polls) chooseForLoop(loop ir.Value, trip int64) {
+	repeats, isKnown := c.TripCount(loop, int(min(maxUnpolledLoop/trip, maxCountedTrips)), c.ConstBits)
+	if isKnown && c.afford(trip*int64(repeats)) {
+		return
+	}
+	c.isPolled[loop], c.mayStop = true, true
+	if trip > maxTightTrip || analysis.Contains(c.Func.Func, loop+1, c.End(loop), ir.OpLoop) {
+		return
+	}
+	if counted, ok := c.CountedLoop(loop); ok && c.afford(trip*shortTrips) {
+		c.tight[loop] = counted
+	}
+}
+
+// afford counts more work with no poll, and reports whether there was room for it.
+func (c *polls) afford(work int64) bool {
+	if c.work+work > maxUnpolledFunc {
+		return false
+	}
+	c.work += work
+	return true
+}
+
+// write polls after each chosen call, and on each back edge of each chosen loop. So a loop's last trip has no poll.
+func (c *polls) write() *ir.Func {
+	r := ir.NewRewriter(c.Func.Func)
 	field := r.PtrOffset(r.Arg(0), int64(unsafe.Offsetof(abi.Header{}.Cancelled)))
 	word := r.Convert(ir.OpIntToPtr, ir.PtrGlobal, r.Load(ir.I64, field, 8, 0))
 	whole := r.Block()
 	poll := func() { r.BreakIf(r.CompareInt(ir.OpNe, r.Load(ir.I32, word, 4, ir.FlagVolatile), 0), whole) }
 	r.Visit = func(v ir.Value) bool {
-		switch in := f.At(v); {
-		case in.Op == ir.OpContinue && polled[in.Target()]:
+		switch in := c.At(v); {
+		case in.Op == ir.OpContinue && c.isPolled[in.Target()]:
 			poll()
-		case in.Op == ir.OpCall && polled[v]:
+		case in.Op == ir.OpCall && c.isPolled[v]:
 			r.Copy(v)
 			poll()
 			return true
+		case in.Op == ir.OpLoop:
+			if counted, ok := c.tight[v]; ok {
+				c.writeTwice(r, counted)
+				return true
+			}
 		}
 		return false
 	}
-	r.Range(1, f.Len())
+	r.Range(1, c.Len())
 	r.End()
 	r.Return()
 	return r.Finish()
+}
+
+// writeTwice copies a tight loop without its poll and with it.
+//
+//	for i = first; i < limit; i++ {}   =>   if limit-first is from 1 to shortTrips { the loop } else { the loop, with a poll }
+func (c *polls) writeTwice(r *ir.Rewriter, l analysis.CountedLoop) {
+	length := r.Binary(ir.OpSub, r.Get(l.Limit), r.Get(l.First))
+	either := r.If(r.CompareInt(ir.OpLtU, r.BinaryInt(ir.OpAdd, length, -1), shortTrips))
+	for _, isPolled := range [...]bool{false, true} {
+		if isPolled {
+			r.Else()
+		}
+		c.isPolled[l.Loop] = isPolled
+		if r.Reachable() {
+			r.Open(l.Loop)
+			r.Regions(l.Loop)
+			r.Break(either, r.End()...)
+		}
+	}
+	r.SetResults(l.Loop, r.End())
 }

@@ -20,7 +20,7 @@ func optionally(compile func() error) error {
 	return err
 }
 
-// contained turns a panic into an error. Compiles have goroutines of their own, where it would end the host's process.
+// contained turns a panic into an error. Most compiles have goroutines of their own, where it would end the host's process.
 func contained(compile func() error) (err error) {
 	if !pass.Debugging("panic") {
 		defer func() {

@@ -47,7 +47,7 @@ func (h tuningHost) Start(work func()) tune.Wait {
 	return func(cancelled *atomic.Bool) {
 		tick := time.NewTicker(cancellationCheckInterval)
 		defer tick.Stop()
-		for !cancelled.Load() {
+		for cancelled == nil || !cancelled.Load() {
 			select {
 			case <-ended:
 				return
@@ -72,7 +72,7 @@ func (k *kernel) newTuner(host tune.Host) {
 func (l *launch) chooseCode(local [3]uint64, size float64) (err error) {
 	n, v := &l.native, l.describe(local)
 	l.header.GroupSize, l.known = local, v.Known
-	n.choice, err = l.kernel.tuner.Choose(v, size, l.argument, &l.Cancelled)
+	n.choice, err = l.kernel.tuner.Choose(v, size, l.argument, l.cancellation())
 	if l.Cancelled.Load() {
 		return core.ErrCancelled
 	}
@@ -91,6 +91,14 @@ func (l *launch) chooseCode(local [3]uint64, size float64) (err error) {
 		}
 	}
 	return nil
+}
+
+// cancellation returns the flag that ends the launch's waits for code, or nil if none can.
+func (l *launch) cancellation() *atomic.Bool {
+	if l.NeverCancelled {
+		return nil
+	}
+	return &l.Cancelled
 }
 
 // accommodate makes a layout suit another code as well, so that either can run any unit.

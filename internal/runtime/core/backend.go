@@ -80,6 +80,8 @@ type Launch struct {
 	Owner uint64
 	// Cancelled, once it is true, asks Run to return ErrCancelled as soon as the kernel has stopped.
 	Cancelled atomic.Bool
+	// NeverCancelled says that it will stay false, so the device may do what it could not interrupt.
+	NeverCancelled bool
 
 	// Strays is where the device leaves the accesses that it has kept from happening. They are no error of Run's.
 	Strays []confine.Stray

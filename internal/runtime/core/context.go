@@ -31,6 +31,8 @@ type ContextOptions struct {
 	Output io.Writer            // for printf; standard output if nil
 	// Tolerate, if set, is told of a launch's stray accesses, and the launch completes. Otherwise it fails with the same error.
 	Tolerate func(*StrayError)
+	// NeverCancels promises that no command will be cancelled, as in the C API, which has no way to.
+	NeverCancels bool
 }
 
 // NewContext returns a context for the devices, of which repeats are ignored.

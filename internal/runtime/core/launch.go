@@ -48,7 +48,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 	if min(r.Global[0], r.Global[1], r.Global[2]) > 0 {
 		e.kernel, e.code = k, code
 		e.launch = Launch{
-			NDRange: r, Args: args, Units: q.Device.ComputeUnits,
+			NDRange: r, Args: args, Units: q.Device.ComputeUnits, NeverCancelled: q.Context.opts.NeverCancels,
 			Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load(), Owner: q.Context.number, shared: &q.Context.shared,
 		}
 	}

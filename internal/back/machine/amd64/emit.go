@@ -2,11 +2,13 @@ package amd64
 
 // This file is the machine.Emitter. It takes instructions on physical registers from the allocator,
 // and leaves one program: the sections of all functions, hot code first, then the pool of constants.
-// Jumps always have 32-bit offsets, which link fills in. The one rewrite is of needless jumps:
+// Jumps always have 32-bit offsets, which link fills in. The only rewrites are of needless jumps:
 //
 //	   branch if less to L1
 //	   jump to L2               becomes        branch if not less to L2
 //	L1:                                     L1:
+//
+// The same pair changes places if L2 is a loop's head, since the way back is the likely one.
 
 import (
 	"encoding/binary"
@@ -32,7 +34,8 @@ type place struct {
 
 type labelPlace struct {
 	place
-	jumps int // to the label, so far
+	jumps  int  // to the label, so far
+	isHead bool // of a loop that has begun
 }
 
 // fixup is a 32-bit field that is relative to its own end.
@@ -183,10 +186,13 @@ func (e *emitter) Emit(in *machine.Inst) {
 		}
 		// A label that nothing jumps to any more is no obstacle to shortening the jumps before it.
 		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {
-			l.place, e.lastLabel[e.section] = e.here(), e.here().offset
+			l.place, l.isHead, e.lastLabel[e.section] = e.here(), in.Op == machine.OpLoop, e.here().offset
 		}
 	case machine.OpJump:
 		e.label(label).jumps++
+		if e.label(label).isHead {
+			label = e.branchBackInstead(label)
+		}
 		e.relative(&e.jumps, label, 0xe9)
 	case machine.OpBranch:
 		e.label(label).jumps++
@@ -221,27 +227,44 @@ func (e *emitter) gatherOrScatter(in machine.Inst) {
 	e.encode(in)
 }
 
+// jumpSize is that of an unconditional jump. A branch has one more byte before it.
+const jumpSize = 5
+
+// recentJump finds the jump or branch that ends at an offset of this section, if no label is past its opcode. Else it returns -1.
+func (e *emitter) recentJump(end int32) int {
+	const window = 8
+	for i := len(e.jumps) - 1; i >= max(len(e.jumps)-window, 0) && e.lastLabel[e.section] < end-4; i-- {
+		if e.jumps[i].place == (place{e.section, end - 4}) {
+			return i
+		}
+	}
+	return -1
+}
+
+// branchBackInstead comes before a jump to a loop's head. If the last instruction is a
+// branch, it gives that the opposite condition and the head. It returns where to jump now.
+func (e *emitter) branchBackInstead(head int32) int32 {
+	code, end := e.sections[e.section], e.here().offset
+	branch := e.recentJump(end)
+	if branch < 0 || code[end-jumpSize] == 0xe9 {
+		return head
+	}
+	code[end-jumpSize] ^= 1 // the low bit of the condition
+	other := e.jumps[branch].target
+	e.jumps[branch].target = head
+	return other
+}
+
 // shortenJumpsTo removes a jump to the label that is about to follow it, and
 // turns a branch over a jump into the opposite branch.
 func (e *emitter) shortenJumpsTo(label int32) {
-	const jumpSize = 5
 	code, end := e.sections[e.section], e.here().offset
-	// recent finds the jump whose field ends at an offset, if no label is past its opcode.
-	recent := func(fieldEnd int32) int {
-		const window = 8
-		for i := len(e.jumps) - 1; i >= max(len(e.jumps)-window, 0) && e.lastLabel[e.section] < fieldEnd-4; i-- {
-			if e.jumps[i].place == (place{e.section, fieldEnd - 4}) {
-				return i
-			}
-		}
-		return -1
-	}
-	jump := recent(end)
+	jump := e.recentJump(end)
 	if jump < 0 || code[end-jumpSize] != 0xe9 {
 		return
 	}
 	if target := e.jumps[jump].target; target != label {
-		branch := recent(end - jumpSize)
+		branch := e.recentJump(end - jumpSize)
 		if branch < 0 || e.jumps[branch].target != label || code[end-2*jumpSize] == 0xe9 {
 			return
 		}

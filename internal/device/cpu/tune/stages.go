@@ -4,6 +4,7 @@ package tune
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -69,10 +70,10 @@ func (t *Tuner) find(v abi.Variant) *kind {
 }
 
 // begin adds a kind, and starts the compile of its first code. If that fails, the kind is dropped again.
-func (t *Tuner) begin(v abi.Variant, compile func() (*Code, error)) *kind {
+func (t *Tuner) begin(v abi.Variant, inBackground bool, compile func() (*Code, error)) *kind {
 	k := &kind{Variant: v}
 	t.kinds = slices.Insert(t.kinds[:min(len(t.kinds), maxKinds-1)], 0, k)
-	k.wait = t.host.Start(func() {
+	work := sync.OnceFunc(func() {
 		code, err := compile()
 		t.mu.Lock()
 		defer t.mu.Unlock()
@@ -82,11 +83,16 @@ func (t *Tuner) begin(v abi.Variant, compile func() (*Code, error)) *kind {
 		}
 		k.Variant, k.stage, k.first, k.best = code.variant, first, code, code
 	})
+	// The launch does the work itself if it can. Passing it from a C program's thread to another costs about 0.2 ms.
+	k.wait = func(*atomic.Bool) { work() }
+	if inBackground {
+		k.wait = t.host.Start(work)
+	}
 	return k
 }
 
 // provide returns a kind for a launch that has none: a general one, or a new one that it must wait for.
-func (t *Tuner) provide(v abi.Variant) *kind {
+func (t *Tuner) provide(v abi.Variant, mayBeCancelled bool) *kind {
 	general := t.findGeneral(v)
 	keepsChanging := t.compiles >= exactKinds
 	if keepsChanging && general != nil {
@@ -97,7 +103,7 @@ func (t *Tuner) provide(v abi.Variant) *kind {
 	}
 	own := abi.Variant{Facts: v.Facts, Known: slices.Clone(v.Known)} // the caller may use its slice again
 	t.compiles++
-	return t.begin(own, func() (*Code, error) {
+	return t.begin(own, mayBeCancelled, func() (*Code, error) {
 		if keepsChanging && general == nil {
 			if code, err := t.compile(abi.Variant{Facts: Generalise(own.Facts, t.isFlat), Known: own.Known}, true); err == nil {
 				return code, nil

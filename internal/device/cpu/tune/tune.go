@@ -3,8 +3,8 @@
 // It is told of each launch and of how long that ran, and returns the code to run. Its Host gives it
 // a clock, a compiler and a way to work in the background: it knows nothing of machine code or threads.
 // It guarantees that a launch gets code whose assumptions hold for it, and that reporting
-// a launch allocates nothing unless a compile starts. All compiling is in the background, so a
-// launch that waits for it can be cancelled, and one that has its code never waits for another's.
+// a launch allocates nothing unless a compile starts. No compile holds the lock, so a
+// launch that waits for one can be cancelled, and one that has its code never waits for another's.
 //
 // Launches with the same abi.Variant are of one kind. The code for each kind goes through these stages:
 //
@@ -63,7 +63,7 @@ type Host interface {
 	Start(work func()) Wait
 }
 
-// Wait returns when some work has ended, or soon after a flag has become true.
+// Wait returns when some work has ended, or soon after a flag, unless it is nil, has become true.
 type Wait func(cancelled *atomic.Bool)
 
 var errCancelled = errors.New("the launch was cancelled while it waited for its code")
@@ -117,13 +117,14 @@ type Choice struct {
 
 // Choose is told that a launch has arrived, with its size in any unit, and returns its code.
 // It fails only if there is no code for the launch, and compiling fails or the launch is cancelled first.
+// For a launch that cannot be cancelled, the flag may be nil.
 func (t *Tuner) Choose(v abi.Variant, size float64, argument func(param int) uint64, cancelled *atomic.Bool) (c Choice, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.noteArguments(argument)
 	k := t.find(v)
 	if k == nil {
-		k = t.provide(v)
+		k = t.provide(v, cancelled != nil)
 	}
 	if k.stage == awaited {
 		c.Waited = t.await(cancelled, k.wait)

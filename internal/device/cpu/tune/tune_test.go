@@ -250,6 +250,15 @@ func TestACancelledLaunchLeavesItsCompileToTheNext(t *testing.T) {
 	r.wantCompiled("32", "64", "32 a=7")
 }
 
+func TestALaunchThatCannotBeCancelledCompilesForItself(t *testing.T) {
+	r := newRig(t, 0)
+	c, err := r.Choose(groupsOf(64), 1, r.argument, nil)
+	if err != nil || c.Code.Body != "64" || len(r.pending) > 0 {
+		t.Errorf("got %+v and the error %v, with %d compiles in the background", c, err, len(r.pending))
+	}
+	r.wantWait(c.Waited, compileTime)
+}
+
 func TestAFirstLaunchIsSampledAndSoIsAFarLargerOne(t *testing.T) {
 	r := newRig(t, 0)
 	var sampled []float64
