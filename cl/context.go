@@ -62,7 +62,7 @@ func NewContext(devices ...*Device) (*Context, error) {
 	return c, nil
 }
 
-// Close closes the context and everything that it made.
+// Close closes the context and everything that it made. It does not wait for the commands, which go on.
 func (c *Context) Close() error {
 	c.family.close()
 	return nil

@@ -65,10 +65,11 @@ func (e Event) explain(err error) error {
 // Wait waits for the command and returns its failure, if any.
 //
 // If ctx ends first, Wait cancels the command and returns [context.Cause]. On
-// Trefoil's devices the command then never starts, or on the CPU stops between
-// work-groups, and touches no memory after Wait returns. A vendor's driver
-// carries on with it. A stopped command fails with [context.Canceled]. To stop
-// waiting without cancelling, select on [Event.Done].
+// Trefoil's devices a command that has not started never does, and none touches
+// memory after Wait returns. On the CPU a running kernel stops within about 50 ms,
+// even in an endless loop. A GPU first finishes the work that it has been given.
+// A vendor's driver carries on with the command. A stopped command fails with
+// [context.Canceled]. To stop waiting without cancelling, select on [Event.Done].
 func (e Event) Wait(ctx context.Context) error {
 	if e.last == nil {
 		return nil

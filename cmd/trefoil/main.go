@@ -66,6 +66,9 @@ func main() {
 	err = errors.Join(err, out.failure)
 	if err != nil {
 		remark(root, "trefoil: %s", strings.TrimPrefix(err.Error(), "cl: "))
+		if stopped, ok := errors.AsType[interruption](err); ok {
+			stopped.exit()
+		}
 		os.Exit(1)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -23,6 +24,7 @@ type runFlags struct {
 	device, global, local string
 	check                 string
 	prints, saves         []string
+	timeout               time.Duration
 }
 
 func newRunCommand() *cobra.Command {
@@ -47,7 +49,12 @@ to one argument's, as in --header x=1.`,
 		Example:           "  trefoil run saxpy.cl saxpy --global 3 a=2 x=1,2,3 y=zeros:3 --print y",
 		Args:              needArgs(cobra.MinimumNArgs(2)),
 		ValidArgsFunction: completeSource(&flags.build, math.MaxInt),
-		RunE:              func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1], args[2:]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runStoppably(cmd.Context(), func(ctx context.Context, s *stopper) error {
+				cmd.SetContext(ctx)
+				return flags.run(cmd, s, args[0], args[1], args[2:])
+			})
+		},
 	}
 	cmd.Flags().StringVar(&flags.global, "global", "", "the work-items in each dimension, as `N[,N[,N]]`")
 	cmd.Flags().StringVar(&flags.local, "local", "", "the size of a work-group, as `N[,N[,N]]`")
@@ -56,6 +63,7 @@ to one argument's, as in --header x=1.`,
 	cmd.Flags().StringVar(&flags.device, "device", "", "the `DEVICE`: its number, a part of its name, cpu, gpu or fastest")
 	cmd.Flags().StringVar(&flags.check, "check", "", "report a kernel's mistakes; `KIND` is memory, or races for those too")
 	cmd.Flags().Lookup("check").NoOptDefVal = "memory"
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", 0, "stop the kernel after a `TIME`, such as 500ms or 2m")
 	flags.build.addTo(cmd)
 	flags.tables.addTo(cmd)
 	return cmd
@@ -121,10 +129,13 @@ func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name str
 	return program.Kernel(name)
 }
 
-func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (err error) {
+func (f *runFlags) run(cmd *cobra.Command, s *stopper, path, name string, words []string) (err error) {
 	items, global, err := f.items()
 	if err != nil {
 		return usageError(cmd, err)
+	}
+	if f.timeout < 0 {
+		return usageError(cmd, errors.New("--timeout must not be negative"))
 	}
 	c, err := f.newContext()
 	if err != nil {
@@ -152,7 +163,7 @@ func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (e
 
 	beginStage(cmd, "running "+name)
 	start = time.Now()
-	if err := c.Queue().Run(cmd.Context(), kernel.Call(items, args.values()...)); err != nil {
+	if err := f.launch(cmd, s, c.Queue(), name, kernel.Call(items, args.values()...)); err != nil {
 		return err
 	}
 	remark(cmd, "compiled in %.2f ms, ran in %.2f ms on %s", milliseconds(compileTime), milliseconds(time.Since(start)), c.Queue().Device())
@@ -160,9 +171,18 @@ func (f *runFlags) run(cmd *cobra.Command, path, name string, words []string) (e
 	beginStage(cmd, "writing the results")
 	// One output that fails must not lose the others.
 	for _, o := range outputs {
-		err = errors.Join(err, o.write(cmd, c.Queue(), global, len(f.prints) > 1))
+		err = errors.Join(err, o.write(cmd, s, c.Queue(), global, len(f.prints) > 1))
 	}
 	return err
+}
+
+// launch runs the kernel. The timeout stops the whole command, since not every device can stop a launch.
+func (f *runFlags) launch(cmd *cobra.Command, s *stopper, q *cl.Queue, name string, call cl.Command) error {
+	if f.timeout > 0 {
+		late := fmt.Errorf("kernel %s was stopped: it had not finished after %v (--timeout)", name, f.timeout)
+		defer time.AfterFunc(f.timeout, func() { s.stop(late) }).Stop()
+	}
+	return q.Run(cmd.Context(), call)
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
@@ -197,7 +217,7 @@ func (f *runFlags) outputs(args *arguments) ([]output, error) {
 	return outputs, nil
 }
 
-func (o output) write(cmd *cobra.Command, q *cl.Queue, global []int, labelled bool) error {
+func (o output) write(cmd *cobra.Command, s *stopper, q *cl.Queue, global []int, labelled bool) error {
 	if err := q.Run(cmd.Context(), *o.read); err != nil {
 		return err
 	}
@@ -214,5 +234,7 @@ func (o output) write(cmd *cobra.Command, q *cl.Queue, global []int, labelled bo
 	if strings.EqualFold(filepath.Ext(o.path), ".png") && len(a.Shape) == 1 && len(global) == 2 && a.Len()%global[0] == 0 && a.Len()/global[0]%global[1] == 0 {
 		a.Shape = []int{global[1], global[0], a.Len() / global[0] / global[1]}
 	}
+	s.saving.Lock()
+	defer s.saving.Unlock()
 	return datafile.Save(o.path, &a)
 }

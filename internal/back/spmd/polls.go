@@ -22,7 +22,7 @@ const (
 	// maxCountedTrips bounds the compile time that goes into finding a trip count, which is done trip by trip.
 	maxCountedTrips = 512
 	// A counted loop with no more than maxTightTrip in a trip gets a second copy with no poll, for when it
-	// turns out to have at most shortTrips. Without that, the rows of a sparse matrix take 9% longer.
+	// turns out to have at most shortTrips. That halves what polls cost a sparse matrix product, from 10% to 5%.
 	maxTightTrip = 40
 	shortTrips   = 256
 )
@@ -57,8 +57,8 @@ func (p *poller) addPolls(m *ir.Module, f *ir.Func) *ir.Func {
 type polls struct {
 	*analysis.Func
 	unpolled
-	isPolled []bool // by loop or call
-	tight    map[ir.Value]analysis.CountedLoop
+	isPolled []bool                            // by loop or call
+	tight    map[ir.Value]analysis.CountedLoop // the loops to write twice
 }
 
 // choose decides for inner loops first, since they gain most by having no poll.
@@ -78,7 +78,9 @@ func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
 			c.chooseForLoop(in.Construct(), c.work-workAtHeads[innermost])
 			workAtHeads = workAtHeads[:innermost]
 		case in.Op == ir.OpCall:
-			if callee := p.callees[m.Funcs[in.Callee()]]; callee.mayStop || !c.afford(callee.work) {
+			if callee := p.callees[m.Funcs[in.Callee()]]; !callee.mayStop && c.hasRoomFor(callee.work) {
+				c.work += callee.work
+			} else {
 				c.isPolled[v], c.mayStop = true, true
 			}
 		}
@@ -89,26 +91,21 @@ func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
 // chooseForLoop is given the work of one trip, which has been counted already.
 func (c *polls) chooseForLoop(loop ir.Value, trip int64) {
 	repeats, isKnown := c.TripCount(loop, int(min(maxUnpolledLoop/trip, maxCountedTrips)), c.ConstBits)
-	if isKnown && c.afford(trip*int64(repeats)) {
+	if isKnown && c.hasRoomFor(trip*int64(repeats)) {
+		c.work += trip * int64(repeats)
 		return
 	}
 	c.isPolled[loop], c.mayStop = true, true
 	if trip > maxTightTrip || analysis.Contains(c.Func.Func, loop+1, c.End(loop), ir.OpLoop) {
 		return
 	}
-	if counted, ok := c.CountedLoop(loop); ok && c.afford(trip*shortTrips) {
+	if counted, ok := c.CountedLoop(loop); ok && c.hasRoomFor(trip*shortTrips) {
+		c.work += trip * shortTrips
 		c.tight[loop] = counted
 	}
 }
 
-// afford counts more work with no poll, and reports whether there was room for it.
-func (c *polls) afford(work int64) bool {
-	if c.work+work > maxUnpolledFunc {
-		return false
-	}
-	c.work += work
-	return true
-}
+func (c *polls) hasRoomFor(work int64) bool { return c.work+work <= maxUnpolledFunc }
 
 // write polls after each chosen call, and on each back edge of each chosen loop. So a loop's last trip has no poll.
 func (c *polls) write() *ir.Func {

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// maxHold is how long a thread may expect to work before it yields. That may wake a thread, which costs about 10 µs.
+	// maxHold is how long a thread may expect to work before it yields. Each time may cost the waking of a thread.
 	maxHold = time.Millisecond
 	// minStay spares short jobs the search for a needier one, and the cost of entering them again.
 	minStay = 500 * time.Microsecond

@@ -113,7 +113,8 @@ func (p *Pool[T]) runPiece(j *Job[T], t T, at *cursor, held *holding, unitTime f
 		}
 		isOurs := s.next.CompareAndSwap(first, first+n)
 		if isOurs {
-			j.fail(j.Task.Run(t, Piece{First: first, Stop: first + n, Yields: held.add(unitTime*float64(n)) && p.isCrowded()}))
+			isDue := held.add(unitTime * float64(n))
+			j.fail(j.Task.Run(t, Piece{First: first, Stop: first + n, Yields: isDue && p.isCrowded()}))
 			return n
 		}
 	}
@@ -148,7 +149,8 @@ func (p *Pool[T]) help(n *notice[T], w *worker[T]) (needier *notice[T]) {
 		if elapsed < minStay {
 			continue
 		}
-		if needier = p.needierThan(n); needier != nil {
+		needier = p.needierThan(n)
+		if needier != nil {
 			return needier
 		}
 	}

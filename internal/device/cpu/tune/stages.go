@@ -83,7 +83,7 @@ func (t *Tuner) begin(v abi.Variant, inBackground bool, compile func() (*Code, e
 		}
 		k.Variant, k.stage, k.first, k.best = code.variant, first, code, code
 	})
-	// The launch does the work itself if it can. Passing it from a C program's thread to another costs about 0.2 ms.
+	// The launch does the work itself if it can. Passing it from a C program's thread to another slows a small compile.
 	k.wait = func(*atomic.Bool) { work() }
 	if inBackground {
 		k.wait = t.host.Start(work)
