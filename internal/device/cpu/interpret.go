@@ -3,7 +3,6 @@ package cpu
 import (
 	"encoding/binary"
 	"errors"
-	"runtime"
 
 	"github.com/trefoil/trefoil/internal/device/cpu/pool"
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
@@ -58,9 +57,6 @@ func (task *interpretedTask) Enter(t *thread) error {
 func (*interpretedTask) Leave(*thread) {}
 
 func (task *interpretedTask) Run(t *thread, piece pool.Piece) error {
-	if piece.Yields {
-		runtime.Gosched()
-	}
 	buffer, err := task.from.printfBufferOf(t)
 	if err != nil {
 		return err

@@ -69,6 +69,9 @@ const (
 	// turnLength is how many jumps a sub-group makes before the next has its turn.
 	turnLength = 1000
 
+	// pollsPerYield lets other goroutines run about once a millisecond in a tight loop. Go itself would wait for 10 ms.
+	pollsPerYield = 1 << 15
+
 	// minAlign suits the widest vector, to which a local parameter may point.
 	minAlign = 128
 )
@@ -88,6 +91,7 @@ type Machine struct {
 	fence          atomic.Uint32
 	cancelled      *atomic.Bool
 	stray          func(site int, index uint64, object int32, id [3]uint64)
+	polls          uint32
 }
 
 // workItem is all that a work-item needs in order to go on.
@@ -120,9 +124,17 @@ func (m *Machine) Forget() { *m = Machine{programs: m.programs} }
 
 // poll abandons the group if the launch has been cancelled. Every work-item, jump and call begins with it.
 func (m *Machine) poll() {
+	m.polls++
+	if m.polls%pollsPerYield == 0 || m.cancelled.Load() {
+		m.yieldOrStop()
+	}
+}
+
+func (m *Machine) yieldOrStop() {
 	if m.cancelled.Load() {
 		panic(ErrCancelled)
 	}
+	runtime.Gosched()
 }
 
 // RunGroup runs the work-group with the given id to its end.
