@@ -57,6 +57,7 @@ func (p *poller) addPolls(m *ir.Module, f *ir.Func) *ir.Func {
 type polls struct {
 	*analysis.Func
 	unpolled
+	dead     []bool                            // a poll would keep a dead loop alive, so dead code is left out
 	isPolled []bool                            // by loop or call
 	tight    map[ir.Value]analysis.CountedLoop // the loops to write twice
 }
@@ -64,16 +65,17 @@ type polls struct {
 // choose decides for inner loops first, since they gain most by having no poll.
 func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
 	c := &polls{Func: analysis.Of(f), isPolled: make([]bool, f.Len()), tight: map[ir.Value]analysis.CountedLoop{}}
+	c.dead = c.Dead()
 	var workAtHeads []int64 // of the open loops
 	for v := range f.Len() {
 		in := f.At(v)
-		if !in.Op.IsInert() {
+		if !in.Op.IsInert() && !c.dead[v] {
 			c.work++
 		}
 		switch {
-		case in.Op == ir.OpLoop:
+		case in.Op == ir.OpLoop && !c.dead[v]:
 			workAtHeads = append(workAtHeads, c.work)
-		case in.Op == ir.OpEnd && f.Op(in.Construct()) == ir.OpLoop:
+		case in.Op == ir.OpEnd && f.Op(in.Construct()) == ir.OpLoop && !c.dead[in.Construct()]:
 			innermost := len(workAtHeads) - 1
 			c.chooseForLoop(in.Construct(), c.work-workAtHeads[innermost])
 			workAtHeads = workAtHeads[:innermost]
@@ -88,7 +90,7 @@ func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
 	return c
 }
 
-// chooseForLoop is given the work of one trip, which has been counted already.
+// chooseForLoop is given the work of one trip, which has been counted already. It includes a jump, so it is not 0.
 func (c *polls) chooseForLoop(loop ir.Value, trip int64) {
 	repeats, isKnown := c.TripCount(loop, int(min(maxUnpolledLoop/trip, maxCountedTrips)), c.ConstBits)
 	if isKnown && c.hasRoomFor(trip*int64(repeats)) {
@@ -110,6 +112,7 @@ func (c *polls) hasRoomFor(work int64) bool { return c.work+work <= maxUnpolledF
 // write polls after each chosen call, and on each back edge of each chosen loop. So a loop's last trip has no poll.
 func (c *polls) write() *ir.Func {
 	r := ir.NewRewriter(c.Func.Func)
+	r.Drop = c.dead
 	field := r.PtrOffset(r.Arg(0), int64(unsafe.Offsetof(abi.Header{}.Cancelled)))
 	word := r.Convert(ir.OpIntToPtr, ir.PtrGlobal, r.Load(ir.I64, field, 8, 0))
 	whole := r.Block()
