@@ -6,6 +6,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
+	"github.com/trefoil/trefoil/internal/ir/opt"
 )
 
 // A poll reads the word at abi.Header.Cancelled, and returns from the function if it is set. The word
@@ -47,19 +48,23 @@ func (p *poller) addPolls(m *ir.Module, f *ir.Func) *ir.Func {
 		p.callees = map[*ir.Func]unpolled{}
 	}
 	p.callees[f] = chosen.unpolled
-	if !chosen.mayStop {
-		return f
+	switch {
+	case chosen.mayStop:
+		return chosen.write()
+	case chosen.hasDeadLoop: // it may be endless
+		return opt.Sweep(f)
 	}
-	return chosen.write()
+	return f
 }
 
 // polls is where one function is to poll.
 type polls struct {
 	*analysis.Func
 	unpolled
-	dead     []bool                            // a poll would keep a dead loop alive, so dead code is left out
-	isPolled []bool                            // by loop or call
-	tight    map[ir.Value]analysis.CountedLoop // the loops to write twice
+	dead        []bool // a poll would keep a dead loop alive, so dead code is left out
+	hasDeadLoop bool
+	isPolled    []bool                            // by loop or call
+	tight       map[ir.Value]analysis.CountedLoop // the loops to write twice
 }
 
 // choose decides for inner loops first, since they gain most by having no poll.
@@ -73,7 +78,9 @@ func (p *poller) choose(m *ir.Module, f *ir.Func) *polls {
 			c.work++
 		}
 		switch {
-		case in.Op == ir.OpLoop && !c.dead[v]:
+		case in.Op == ir.OpLoop && c.dead[v]:
+			c.hasDeadLoop = true
+		case in.Op == ir.OpLoop:
 			workAtHeads = append(workAtHeads, c.work)
 		case in.Op == ir.OpEnd && f.Op(in.Construct()) == ir.OpLoop && !c.dead[in.Construct()]:
 			innermost := len(workAtHeads) - 1
