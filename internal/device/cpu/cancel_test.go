@@ -96,7 +96,7 @@ func TestEveryKindOfEndlessLaunchCanBeCancelled(t *testing.T) {
 		name, before, body, options string
 		items                       uint64
 	}{
-		{name: "loop with no exit", body: "if (n) for (;;) x[32 + i] = v++;"},
+		{name: "loop with no exit", body: "if (n) for (;;) ((global volatile uint *)x)[32 + i] = v++;"},
 		{name: "divergent loop", body: "if (n) while (v < 99) v = x[v + 1];"},
 		{name: "counted loop", body: "for (ulong r = 0; r < (ulong)n << 60; r++) v = (v ^ v >> 7) * 33;"},
 		{name: "nest of small loops", body: "if (n) {" + strings.Repeat("for (int r = 0; r < 100; r++) ", 9) + "v = (v ^ v >> 7) * 33; }"},
