@@ -102,10 +102,16 @@ func (r *Rewriter) CheckOf(access *Inst) Value {
 // GuardedAccess copies a checked access as a plain one under an if. It needs copies of the check's operands, and none of the check.
 func (r *Rewriter) GuardedAccess(access Value, stray func(site int, index, object Value)) Value {
 	in := r.Src.At(access)
-	check, plain := r.Src.At(in.Check()), in.WithCheck(None, 0)
-	for i := range in.Op.Arity() {
-		plain.Args[i] = r.Get(in.Args[i])
-	}
+	check := r.Src.At(in.Check())
 	index, limit, object := r.Get(check.Args[0]), r.Get(check.Args[1]), r.Get(check.Args[2])
-	return r.Guarded(r.Compare(OpLtU, index, limit), in.Type, func() Value { return r.Emit(plain) }, func() { stray(in.Site(), index, object) })
+	return r.Guarded(r.Compare(OpLtU, index, limit), in.Type, func() Value { return r.UncheckedAccess(access) }, func() { stray(in.Site(), index, object) })
+}
+
+// UncheckedAccess copies a load or store without its check.
+func (r *Rewriter) UncheckedAccess(access Value) Value {
+	in := r.Src.At(access).WithCheck(None, 0)
+	for i := range in.Op.Arity() {
+		in.Args[i] = r.Get(in.Args[i])
+	}
+	return r.Emit(in)
 }

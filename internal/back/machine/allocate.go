@@ -238,7 +238,7 @@ func (a *Allocator) take(class Class, prefer ...Reg) Reg {
 		}
 		farthest := int64(-1)
 		for set := candidates; set != 0; set &= set - 1 {
-			distance := int64(a.useAfter(a.values[first(set)], a.at-1).at - a.at)
+			distance := int64(a.needAfter(a.values[first(set)], a.at-1).at - a.at)
 			if a.dirty&(1<<first(set)) == 0 {
 				distance *= 2 // it costs a load, and no store
 			}

@@ -123,8 +123,10 @@ func (a *Allocator) makeRoomForLoop(s *state, loop *loopInfo) (preload []Reg) {
 	var candidates []candidate
 	var room, wanted [numClasses]int32
 	for _, r := range loop.outer {
-		candidates = append(candidates, candidate{r, a.weightIn(r, loop)})
-		wanted[a.f.Values[r].Class]++
+		if weight := a.weightIn(r, loop); weight > 0 {
+			candidates = append(candidates, candidate{r, weight})
+			wanted[a.f.Values[r].Class]++
+		}
 	}
 	slices.SortStableFunc(candidates, func(x, y candidate) int { return cmp.Compare(y.weight, x.weight) })
 	for class := range numClasses {

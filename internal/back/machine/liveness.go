@@ -22,7 +22,7 @@ type lifetime struct {
 // use is a link in the chain of a value's uses.
 type use struct {
 	at, next int32
-	weight   int32 // four times more for each loop around it; 0 for the stand-in at a loop's end
+	weight   int32 // four times more for each loop around it; 0 in rare code, and for the stand-in at a loop's end
 }
 
 type loopInfo struct {
@@ -46,20 +46,24 @@ type liveness struct {
 	lives  []lifetime // by Reg
 	uses   []use      // chains in order of position; 0 ends one
 	labels []labelInfo
+	isRare []bool // by position
 }
 
 func analyse(f *Func) liveness {
 	l := liveness{
 		f: f, lives: make([]lifetime, len(f.Values)), labels: make([]labelInfo, f.Labels),
-		uses: make([]use, 1, 2*len(f.Insts)+1),
+		uses: make([]use, 1, 2*len(f.Insts)+1), isRare: make([]bool, len(f.Insts)),
 	}
 	for r := range l.lives {
 		l.lives[r].start = -1
 	}
-	for at := range f.Insts {
+	for at, section := 0, Hot; at < len(f.Insts); at++ {
 		if in := &f.Insts[at]; in.Op.IsLabel() {
 			l.labels[in.Label] = labelInfo{at: int32(at), params: f.list(in)}
+		} else if in.Op == OpSection {
+			section = Section(in.Imm)
 		}
+		l.isRare[at] = section == Rare
 	}
 	var open, all []*loopInfo
 	for i := range f.Insts {
@@ -125,7 +129,11 @@ func (l *liveness) use(r Reg, at int32, open []*loopInfo) {
 		open[i].outer = append(open[i].outer, r)
 	}
 	const maxWeightDepth = 8
-	l.addUse(r, at, 1<<(2*min(len(open), maxWeightDepth)))
+	weight := int32(1) << (2 * min(len(open), maxWeightDepth))
+	if l.isRare[at] {
+		weight = 0
+	}
+	l.addUse(r, at, weight)
 }
 
 func (l *liveness) addUse(r Reg, at, weight int32) {
@@ -160,7 +168,7 @@ func (l *liveness) measure(loops []*loopInfo) {
 	// What is still live at a loop's end comes from outside it, and is left out.
 	for _, loop := range loops {
 		for at := loop.start; at < loop.end; at++ {
-			for class := range numClasses {
+			for class := Class(0); class < numClasses && !l.isRare[at]; class++ {
 				loop.pressure[class] = max(loop.pressure[class], live[at][class]-live[loop.end-1][class])
 			}
 		}
@@ -177,6 +185,19 @@ func (l *liveness) useAfter(r Reg, at int32) use {
 		return use{at: never}
 	}
 	return l.uses[life.nextUse]
+}
+
+// needAfter is useAfter, but outside rare code it looks past the uses in such code.
+func (l *liveness) needAfter(r Reg, at int32) use {
+	const maxSkipped = 32
+	u := l.useAfter(r, at)
+	for skipped := 0; skipped < maxSkipped && u.at != never && l.isRare[u.at] && !l.isRare[at+1]; skipped++ {
+		if u.next == 0 {
+			return use{at: never}
+		}
+		u = l.uses[u.next]
+	}
+	return u
 }
 
 // weightIn sums the uses of r in a loop that is about to begin.

@@ -62,7 +62,12 @@ func (e *expander) replacement(v ir.Value) ir.Value {
 		if t == ir.F64 {
 			return e.withSignOf(e.nearestEven(e.Unary(ir.OpFAbs, x)), x)
 		}
-	case ir.OpFTrunc, ir.OpFloor, ir.OpCeil:
+	case ir.OpFTrunc:
+		// Mesa's software driver takes a double over 2^24 to be whole already, as a float would be.
+		if t == ir.F64 {
+			return e.withSignOf(e.Unary(ir.OpFloor, e.Unary(ir.OpFAbs, x)), x)
+		}
+	case ir.OpFloor, ir.OpCeil:
 		// Mesa's software driver loses the sign of a double that rounds to zero.
 		if t == ir.F64 {
 			return e.withSignOf(e.Unary(in.Op, x), x)

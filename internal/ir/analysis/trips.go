@@ -157,7 +157,14 @@ func (b *Bounds) widenParams(loop ir.Value, walks int) (changed bool) {
 		}
 		if _, isCounter := b.gainOf(v); isCounter || walks > walksBeforeWidening {
 			p.rises, p.falls, p.step = p.rises || x.Max > s.Max, p.falls || x.Min < s.Min, uint64(x.Step)
-			x = p.widened(x, t)
+			if !isCounter {
+				p.step = 1
+			}
+			if wide := p.widened(x, t); isCounter || x.Min < 0 {
+				x = wide
+			} else { // as a rule, a size that is halved or an index that is chosen stays positive
+				x = wide.clamp(0, wide.Max)
+			}
 		}
 		if walks >= maxWalks || b.isExhausted() {
 			x = Whole(t)

@@ -67,7 +67,7 @@ func (l *openLoop) sure(v ir.Value) bool { return l.branches == 0 && v >= l.unsu
 
 // scan decides where each instruction goes, in one walk that keeps a stack of the open loops.
 func (h *hoister) scan() {
-	f := h.f
+	f, rareUntil := h.f, ir.None
 	for v := range f.Len() {
 		in := f.At(v)
 		if !in.Op.IsFloating() {
@@ -76,6 +76,9 @@ func (h *hoister) scan() {
 		var inner *openLoop
 		if len(h.loops) > 0 {
 			inner = &h.loops[len(h.loops)-1]
+		}
+		if in.Op == ir.OpElse && f.At(in.Construct()).IsLikely() {
+			rareUntil = max(rareUntil, f.End(in.Construct()))
 		}
 		switch {
 		case in.Op == ir.OpLoop:
@@ -89,6 +92,7 @@ func (h *hoister) scan() {
 			inner.branches--
 		case in.Op.IsTerminator():
 			h.noteExit(in)
+		case v < rareUntil: // it would only take up a register
 		case in.Op.IsPure() || in.Op == ir.OpLoad && !in.IsVolatile():
 			h.consider(v)
 		}

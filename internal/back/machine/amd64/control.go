@@ -63,7 +63,7 @@ func (s *selector) isCold(c, start, stop ir.Value) bool {
 			return true
 		}
 	}
-	return start != c && (s.At(c).IsLikely() || s.Op(s.At(c).Cond()) == ir.OpAllLanes)
+	return start != c && s.Op(s.At(c).Cond()) == ir.OpAllLanes
 }
 
 // list returns the registers of a jump's arguments or a label's parameters. Masks travel the right way up.

@@ -98,8 +98,10 @@ func (s *selector) survey() {
 		switch {
 		case in.Op == ir.OpLoop:
 			now.loop = v
+		case in.Op == ir.OpElse && s.At(in.Construct()).IsLikely() && s.bareExit(v) == ir.None:
+			now.section = machine.Rare
 		case in.Op == ir.OpIf && s.isCold(v, v, s.Else(v)), in.Op == ir.OpElse && s.isCold(in.Construct(), v, s.End(in.Construct())):
-			now.section = machine.Cold
+			now.section = max(now.section, machine.Cold)
 		case in.Type.IsBool() && in.Type.IsVector():
 			s.inverted[v] = s.selectsInverted(v)
 		}

@@ -279,10 +279,19 @@ func (z *vectoriser) loaded(members []ir.Value) (values []ir.Value) {
 		if p := z.PackOf(v); p != nil {
 			values = append(values, z.packed(p, part)[slices.Index(p.Members, v)])
 		} else {
-			values = append(values, z.Convert(ir.OpZExt, abi.InRegister(z.formType(v)), z.inShapeOf(v, v, part)))
+			values = append(values, z.inRegister(z.inShapeOf(v, v, part)))
 		}
 	})
 	return values
+}
+
+// inRegister gives a narrow integer 32 bits, of which the upper ones are unspecified.
+func (z *vectoriser) inRegister(x ir.Value) ir.Value {
+	t := abi.InRegister(z.TypeOf(x))
+	if in := z.At(x); in.Op == ir.OpTrunc && z.TypeOf(in.Args[0]) == t {
+		return in.Args[0]
+	}
+	return z.Convert(ir.OpZExt, t, x)
 }
 
 func (z *vectoriser) defineLoaded(members, values []ir.Value) {

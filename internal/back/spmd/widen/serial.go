@@ -94,14 +94,12 @@ func (z *vectoriser) oneItem(c, place ir.Value, input func(v ir.Value) ir.Value,
 			if s := z.plan.Strips[v]; s != nil {
 				inits = z.runStrips(s, inits)
 			}
-			r.OpenLoop(v, inits)
-			r.Regions(v)
-			r.SetResults(v, r.End())
+			z.serialLoop(v, inits)
 		case op.Opens() || op.IsExit():
 			return false
 		case op == ir.OpCheck:
 		case f.At(v).IsChecked():
-			r.Set(v, r.GuardedAccess(v, z.recordAlone))
+			r.Set(v, z.serialAccess(v))
 		default:
 			r.Set(v, z.scalarInstruction(v, r.NewOperands(v)))
 		}

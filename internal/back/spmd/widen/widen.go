@@ -87,14 +87,15 @@ type vectoriser struct {
 	// restartsUntil is the last instruction from which the tile may start again, if it is a whole one.
 	restartsUntil ir.Value
 
-	copier     *ir.Rewriter    // of serial code
-	alone      func() workItem // its work-item
-	strip      *plan.Strip     // that is being written
-	waiting    []bool          // by loop: it is a place to pause
-	unmasking  bool            // inside one of the two copies of maskedSequence
-	prefetched map[lanes]bool  // cache lines, as a base and a delta
-	streamed   bool
-	noting     bool
+	copier      *ir.Rewriter    // of serial code
+	alone       func() workItem // its work-item
+	testedAhead []ir.Value      // the checks that are known to hold in its loop
+	strip       *plan.Strip     // that is being written
+	waiting     []bool          // by loop: it is a place to pause
+	unmasking   bool            // inside one of the two copies of maskedSequence
+	prefetched  map[lanes]bool  // cache lines, as a base and a delta
+	streamed    bool
+	noting      bool
 }
 
 func (w *Writer) newVectoriser(f *ir.Func, v *plan.Version, parts int) *vectoriser {

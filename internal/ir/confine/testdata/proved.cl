@@ -75,6 +75,11 @@ KERNEL(tree) {
             tile[L] += tile[L + step];
     }
 }
+KERNEL(unsigned_tree) {
+    for (uint step = 2 * n; step > 0; step >>= 1)
+        if (I < step / 4)
+            out[I + step / 4] = 1;
+}
 KERNEL(scan) {
     tile[L] = 1;
     for (int step = 1; step < 32; step *= 2) {

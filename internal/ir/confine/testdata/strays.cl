@@ -98,6 +98,13 @@ KERNEL(ragged_loop) { // sum 43680
         sum += in[in[k]]; // want index -1 (byte -4) of argument 'in', which has 64 elements (256 bytes), by work-item (40)
     out[I] = sum;
 }
+KERNEL(loops_of_loaded_lengths) { // sum 8064
+    int sum = 0;
+    for (int k = in[I]; k < in[I] + 2; k++)
+        sum += in[k] // want index 64 (byte 256) of argument 'in', which has 64 elements (256 bytes), by work-item (63)
+            + in[63 - k]; // want index -1 (byte -4) of argument 'in', which has 64 elements (256 bytes), by work-item (63)
+    out[I] = sum + 63 * (I == 63);
+}
 KERNEL(walking_pointer) { // sum 129024
     int sum = 0;
     for (global const int *p = in; p <= in + n; p++)
