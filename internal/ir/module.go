@@ -40,7 +40,13 @@ type Kernel struct {
 	UniformGroups bool          // the local size must divide the global size
 	ArgInfo       bool          // built with -cl-kernel-arg-info
 	Sites         int           // the accesses that may report a stray, once it is confined; binaries do not keep it
+	// HasFarPointers says, once it is confined, that a pointer may be more than MaxDrift bytes
+	// outside its object where it leaves a branch, goes to a function or is stored.
+	HasFarPointers bool
 }
+
+// MaxDrift is explained at Kernel.HasFarPointers.
+const MaxDrift = 1 << 24
 
 // ParamKind says what the host passes for a kernel parameter.
 type ParamKind uint8

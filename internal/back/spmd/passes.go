@@ -35,7 +35,7 @@ func (r *results) passes() pass.Table {
 		{Name: "words", Needs: forms{opt.Scalar}, Leaves: forms{target.Words}, Run: pass.Simple(lower.ToWords)},
 		{
 			Name: "offsets", Needs: forms{target.Words}, Leaves: forms{offsets}, Ends: forms{opt.Hoisted},
-			Run: pass.Simple(func(f *ir.Func) *ir.Func { return lower.NarrowOffsets(f, s.SmallBuffers) }),
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return lower.NarrowOffsets(f, s.SmallBuffers, s.Kernel.HasFarPointers) }),
 		},
 		opt.Clean(opts),
 		opt.Hoist(opts),

@@ -194,7 +194,9 @@ func TestEachLaunchGetsTestsThatSuitIt(t *testing.T) {
 	const source = `kernel void k(global int *x, int by) { x[(int)get_global_id(0) + by] = 1; }`
 	q, program := build(t, cpu.New(cpu.Config{InstructionSet: cpu.BestInstructionSet()}), "k.cl", source)
 	k, shared := must(program.NewKernel("k")), must(q.Context.AllocShared(0, 256, 0))
-	buffer := func(flags core.MemFlags, size uint64) core.Arg { return must(k.MemArg(0, must(q.Context.NewBuffer(flags, size, nil)))) }
+	buffer := func(flags core.MemFlags, size uint64) core.Arg {
+		return must(k.MemArg(0, must(q.Context.NewBuffer(flags, size, nil))))
+	}
 	type launch struct {
 		x    core.Arg
 		by   int32
@@ -240,5 +242,17 @@ func TestReportsNameTheWorkItem(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// A tile that is a whole group knows its rows' ids when it is compiled, and so that the code for no stray is dead.
+func TestStrayThatTheVectoriserForesees(t *testing.T) {
+	const source = `constant int table[2] = {1, 2};
+		kernel void k(global int *x) { x[get_local_linear_id()] = table[get_local_id(1) + 1]; }`
+	q, program := build(t, cpu.New(cpu.Config{InstructionSet: cpu.AVX2, InterpretVectors: true, Plan: "/ tile=1x2 whole"}), "k.cl", source)
+	k, size := must(program.NewKernel("k")), [3]uint64{8, 2}
+	lines := strays(t, q, k, core.NDRange{Dims: 2, Global: size, Local: size}, must(k.MemArg(0, must(q.Context.NewBuffer(0, 64, nil)))))
+	if len(lines) != 1 || !strings.Contains(lines[0], "index 2 (byte 8) of variable 'table'") {
+		t.Errorf("got %q", lines)
 	}
 }

@@ -50,12 +50,21 @@ func instrument(s *survey, tests []test) *Confined {
 		}
 		c.Module.Funcs[f.index] = rewrite.On(c.Module, f.Func.Func)
 	}
-	if kernel := c.Module.Funcs[s.kernel]; len(c.reports) > 0 {
+	if kernel, isFar := c.Module.Funcs[s.kernel], c.hasFarPointers(); len(c.reports) > 0 || isFar {
 		changed, signature := *kernel, *kernel.Kernel
-		changed.Kernel, signature.Sites = &signature, len(c.reports)
+		changed.Kernel, signature.Sites, signature.HasFarPointers = &signature, len(c.reports), isFar
 		c.Module.Funcs[s.kernel] = &changed
 	}
 	return c.Confined
+}
+
+func (c *instrumenter) hasFarPointers() bool {
+	for i, at := range c.sites {
+		if at.kind == passing && c.tests[i] != proved {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.exposed, func(e exposure) bool { return e.wanders })
 }
 
 func (c *instrumenter) findNeeds(f *function) *needs {
@@ -135,7 +144,7 @@ func (w *writer) visit(v ir.Value) bool {
 		return false
 	}
 	first, end := w.sitesAt(w.f, v)
-	switch isTested := first < end && w.sites[first].kind != escaping && w.tests[first] != proved; {
+	switch isTested := first < end && w.sites[first].kind.canBeTested() && w.tests[first] != proved; {
 	case isTested && in.Op == ir.OpUseCoordinate:
 		w.testCoordinate(&w.sites[first])
 	case isTested:

@@ -241,10 +241,7 @@ func (f *functionProver) HaveOneObject(p, q ir.Value) bool {
 
 // Visit implements analysis.Client.
 func (f *functionProver) Visit(v ir.Value) bool {
-	if f.Op(v) == ir.OpCall {
-		return f.visitCall(v)
-	}
-	isProved := true
+	isProved := f.Op(v) != ir.OpCall || f.byIndex[f.At(v).Callee()] == nil || f.visitCall(v)
 	for i, end := f.sitesAt(f.function, v); i < end; i++ {
 		least := proved
 		if f.given != nil {
@@ -298,6 +295,11 @@ func (r room) around(offsets analysis.Interval) room {
 	return room{r.low - offsets.Min, r.high - offsets.Max, r.isWritable}
 }
 
+// isNear reports whether some offsets take a pointer no further from its object than ir.MaxDrift, or than it was.
+func (r room) isNear(offsets analysis.Interval) bool {
+	return offsets.IsWithin(0, 0) || r.low <= 0 && r.high >= 0 && offsets.IsWithin(r.low-ir.MaxDrift, r.high+ir.MaxDrift)
+}
+
 func (r room) shared(other room) room {
 	return room{max(r.low, other.low), min(r.high, other.high), r.isWritable && other.isWritable}
 }
@@ -321,6 +323,9 @@ func (f *functionProver) testFor(at *site, least test) test {
 		return byIndex
 	}
 	mayStray := func(from origin) bool {
+		if at.kind == passing {
+			return from != null && !f.roomOf(from).isNear(x)
+		}
 		if at.kind == escaping && !from.isObject() && !from.isParam() {
 			return false
 		}
@@ -330,7 +335,7 @@ func (f *functionProver) testFor(at *site, least test) test {
 	switch {
 	case least == proved && !slices.ContainsFunc(f.origins[at.place], mayStray):
 		return proved
-	case least <= byIndex && at.kind != escaping && f.suitsIndex(at):
+	case least <= byIndex && at.kind.canBeTested() && f.suitsIndex(at):
 		return byIndex
 	}
 	return byOffset

@@ -26,8 +26,13 @@ const (
 	writing
 	// escaping is a pointer's going to memory, to an integer or back to a caller. It is never tested, but see lookup.go.
 	escaping
+	// passing is a pointer's going to a function, or to where it meets others. It is never tested either. But a back
+	// end that cannot see past that place may count from it in 32 bits, so it must know if the pointer can be far off.
+	passing
 	coordinate
 )
+
+func (k siteKind) canBeTested() bool { return k != escaping && k != passing }
 
 func (s *survey) findSites(f *function) {
 	f.firstSite = len(s.sites)
@@ -43,6 +48,13 @@ func (s *survey) findSites(f *function) {
 	}
 	for v := range f.Len() {
 		switch in := f.At(v); in.Op {
+		case ir.OpSelect, ir.OpCall, ir.OpLoop, ir.OpBreak, ir.OpContinue:
+			for i, a := range f.Operands(v) {
+				isPassed := f.TypeOf(a).IsPtr() && !f.Op(a).IsFloating()
+				if isPassed && (in.Op == ir.OpSelect || in.Op == ir.OpCall || !f.walksOneObject(f.Receiver(v, i))) {
+					add(passing, v, a, 0)
+				}
+			}
 		case ir.OpLoad:
 			add(reading, v, in.Address(), in.Type.Size())
 		case ir.OpStore:
@@ -69,6 +81,16 @@ func (s *survey) findSites(f *function) {
 		}
 	}
 	f.endSite = len(s.sites)
+}
+
+// walksOneObject reports whether a pointer is a loop's parameter that starts in a plainly known object, and only steps.
+func (f *function) walksOneObject(ptr ir.Value) bool {
+	isPlain := f.Op(ptr) == ir.OpParam && len(f.origins[ptr]) == 1
+	f.EachSource(ptr, func(source ir.Value) {
+		root := rootOf(f, source)
+		isPlain = isPlain && (root == ptr || f.Op(root).IsFloating())
+	})
+	return isPlain
 }
 
 // sitesAt returns the range of the sites at an instruction.

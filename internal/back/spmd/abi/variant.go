@@ -1,6 +1,9 @@
 package abi
 
-import "github.com/trefoil/trefoil/internal/ir/pass"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/pass"
+)
 
 const (
 	// MaxDisplacement bounds each of the constants that are added to a 32-bit offset
@@ -8,8 +11,9 @@ const (
 	MaxDisplacement = 1 << 24
 	// MaxScale is the most by which an instruction can multiply an index.
 	MaxScale = 8
-	// SmallBuffer is the size up to which offsets into a buffer are computed in 32 bits. It leaves room for the displacements.
-	SmallBuffer = 1<<31 - 4*MaxDisplacement
+	// SmallBuffer is the size up to which offsets into a buffer are computed in 32 bits. It leaves
+	// room for the displacements, and for an offset from a pointer that is a little outside the buffer.
+	SmallBuffer = 1<<31 - 3*MaxDisplacement - ir.MaxDrift
 	// SmallID bounds the global ids, offset included, that are computed in 32 bits.
 	SmallID = 1 << 30
 )

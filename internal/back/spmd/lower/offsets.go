@@ -25,9 +25,13 @@ import (
 // pointer is then dead unless something else looks at it, as p < end does: that
 // must see all 64 bits, since the last step may go any distance past the object.
 //
-// With large buffers, only private and local addresses are rewritten.
-func NarrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
-	n := narrower{Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, chains: make([]uint8, f.Len()), rooted: map[ir.Value]rootedPointer{}}
+// With large buffers, only private and local addresses are rewritten. With far
+// pointers (see ir.Kernel), only those whose root is a variable or the kernel's argument.
+func NarrowOffsets(f *ir.Func, smallBuffers, farPointers bool) *ir.Func {
+	n := narrower{
+		Rewriter: ir.NewRewriter(f), smallBuffers: smallBuffers, farPointers: farPointers,
+		chains: make([]uint8, f.Len()), rooted: map[ir.Value]rootedPointer{},
+	}
 	structure := analysis.Of(f)
 	n.Drop = structure.Dead()
 	n.findRoots(structure)
@@ -38,6 +42,7 @@ func NarrowOffsets(f *ir.Func, smallBuffers bool) *ir.Func {
 type narrower struct {
 	*ir.Rewriter
 	smallBuffers bool
+	farPointers  bool
 	roots        []ir.Value                 // by old parameter or result: the variable or argument that it always points into
 	chains       []uint8                    // by old pointer: the steps that made it
 	loopStarts   []ir.Value                 // of the new function's open loops
@@ -51,6 +56,9 @@ type rootedPointer struct{ root, offset ir.Value }
 func (n *narrower) isSmall(f *ir.Func, root ir.Value) bool {
 	in := f.At(root)
 	if in.Op == ir.OpConst || in.Op == ir.OpIntToPtr {
+		return false
+	}
+	if isObject := in.Op.IsFloating() && (in.Op != ir.OpArg || f.Kernel != nil); n.farPointers && !isObject {
 		return false
 	}
 	return n.smallBuffers || in.Type == ir.PtrPrivate || in.Type == ir.PtrLocal

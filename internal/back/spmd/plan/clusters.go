@@ -54,6 +54,9 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 		if address.IsScalar() || address.Kind != shape.Varying && address.Stride == size || apart && (in.Op == ir.OpStore || address.IsLevel()) {
 			continue
 		}
+		if in.IsChecked() && s.Of[in.Check()].Dims&^address.Dims != 0 { // the members must differ between the same parts
+			continue
+		}
 		base, offset := analysis.SplitOffset(f.Func, in.Address())
 		// It joins a cluster of its own kind that stays small enough, if no store in between may affect it.
 		i := slices.IndexFunc(open, func(c *Cluster) bool {

@@ -24,11 +24,8 @@ func (s *solver) transfer(v ir.Value) Shape {
 		return s.divergent()
 	}
 	out, allScalar, allLevel := Uniform, true, true
-	operands := s.F.Operands(v)
-	if in.Op == ir.OpLoad { // any check follows from the address
-		operands = operands[:1]
-	}
-	for _, a := range operands {
+	// A load's check counts too. It may tell apart offsets that the address, having only 32 bits of them, does not.
+	for _, a := range s.F.Operands(v) {
 		x := s.Of[a]
 		out.Dims |= x.Dims
 		allScalar = allScalar && x.IsScalar()

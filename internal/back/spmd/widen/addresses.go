@@ -21,7 +21,7 @@ func (z *vectoriser) variable(access ir.Value) ir.Value {
 
 // ifAny runs code for one part unless none of its lanes is running, and returns its results.
 func (z *vectoriser) ifAny(dims shape.Dims, part int, body func() []ir.Value) []ir.Value {
-	if dims == 0 {
+	if dims == 0 || !z.Reachable() {
 		return body()
 	}
 	label := z.If(z.any(z.maskFor(dims, part)))

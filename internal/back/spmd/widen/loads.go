@@ -36,6 +36,9 @@ func (z *vectoriser) load(v ir.Value) {
 				x := z.Load(plain(in.Type), z.first(ptr, part), in.Align(), plainFlags(in))
 				return []ir.Value{z.Convert(ir.OpZExt, abi.InRegister(z.TypeOf(x)), x)}
 			})...)
+			if last := len(values) - 1; z.Of[v].IsVector() { // because its check is
+				values[last] = z.splat(values[last])
+			}
 		}
 	case z.IsContiguous(v):
 		z.note(v, "load is contiguous")

@@ -185,8 +185,20 @@ KERNEL(constant_string_with_no_end) { // sum 0
     if (I == 0)
         printf("%s", text); // want read of 1 byte at index 2 (byte 2) of variable 'text'
 }
+KERNEL(one_address_in_32_bits) { // sum 14
+    out[I] = (in + (n - 63u - I))[I + 6L]; // want index 4294967303 (byte 17179869212) of argument 'in', which has 64 elements (256 bytes), by work-item (2)
+}
 
 // These are correct.
+__attribute__((noinline)) int get(global const int *from, long at) { return from[at]; }
+KERNEL(far_off_in_a_call) { // sum 2016
+    out[I] = get(in - ((long)n << 30), ((long)n << 30) + I);
+}
+KERNEL(far_off_in_a_choice) { // sum 1024
+    long far = (long)in[I] << 32;
+    global const int *p = I % 2 ? in - far : out - far;
+    out[I] = p[far + I];
+}
 KERNEL(kept_out_of_range) { // sum 2016
     global const int *from[2] = {in - 100, in + 100};
     int which = in[I] & 1;
