@@ -64,7 +64,8 @@ func (in *inliner) finished(index int) {
 	f := in.m.Funcs[index]
 	in.bound[index] = in.turns && analysis.Of(f).WaitingLoops(nil)[ir.None]
 	// The library has no lines of its own. Inlined, an access through the program's pointer has that of the call.
-	if slices.ContainsFunc(f.Params, ir.Type.IsPtr) && !slices.ContainsFunc(f.Insts, func(inst ir.Inst) bool { return inst.Pos != 0 }) {
+	hasLine := func(inst ir.Inst) bool { return inst.Pos != 0 }
+	if len(in.m.Files) > 0 && slices.ContainsFunc(f.Params, ir.Type.IsPtr) && !slices.ContainsFunc(f.Insts, hasLine) {
 		in.bound[index] = true
 	}
 	for v := range f.Len() {
