@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -62,6 +63,38 @@ func (b *Bounds) loop(loop ir.Value) {
 	b.openLoops = b.openLoops[:len(b.openLoops)-1]
 	if b.isEndless(loop) {
 		b.arriveAnyhow(loop)
+	} else if b.construct(loop).maxTrips < 0 {
+		b.leaveUntested(loop)
+	}
+}
+
+// leaveUntested takes each break out of a loop whatever its condition. With no clock the loop may never end. Once more
+// is known, the optimiser may find that what it hands on never changes, and then drop it for doing nothing.
+//
+//	while (k >= n) k /= d;   with d = 1, leaves k as it was, and not below n
+func (b *Bounds) leaveUntested(loop ir.Value) {
+	f := b.f
+	for exit := b.next[loop+1]; exit < f.End(loop); exit = b.next[exit+1] {
+		in := f.At(exit)
+		if in.Op != ir.OpBreak || in.Target() > loop {
+			continue
+		}
+		if k := b.construct(in.Target()); !slices.ContainsFunc(k.arrivals, func(a arrival) bool { return a.exit == exit }) {
+			k.arrivals = append(k.arrivals, arrival{})
+		}
+		for i, a := range f.Operands(exit) {
+			to := f.Receiver(exit, i)
+			if !b.isWanted[to] {
+				continue
+			}
+			unchanged := Whole(f.TypeOf(a))
+			if a < loop || f.Op(a).IsFloating() {
+				unchanged = b.Of(a).Signed(f.TypeOf(a))
+			} else if a < f.Body(loop) {
+				unchanged = b.state(a).param.first
+			}
+			b.state(to).Interval = b.state(to).Join(unchanged)
+		}
 	}
 }
 

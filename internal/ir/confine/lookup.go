@@ -122,7 +122,8 @@ func (w *writer) lookUp(ptr ir.Value) extent {
 		}
 	}
 	if space != ir.Private && space != ir.Local {
-		label := w.If(w.CompareInt(ir.OpLtS, found.number, 0))
+		// At the edge of an exposed object, the pointer may as well be into a neighbour that only the table has.
+		label := w.If(w.Binary(ir.OpOr, w.Compare(ir.OpEq, found.low, at), w.Compare(ir.OpEq, found.high, at)))
 		w.Break(label, w.searchTable(found, at).values()...)
 		w.Else()
 		w.Break(label, found.values()...)
@@ -142,7 +143,8 @@ func (w *writer) consider(f finding, at ir.Value, c candidate) finding {
 	offset, end := w.Binary(ir.OpSub, at, c.start), w.Binary(ir.OpAdd, c.start, c.size)
 	isHit := both(w.Compare(ir.OpLeU, offset, c.size), w.CompareInt(ir.OpNe, c.size, 0))
 	isWritable := both(isHit, w.CompareInt(ir.OpNe, c.writable, 0))
-	isNamed := both(isHit, w.Binary(ir.OpOr, w.CompareInt(ir.OpLtS, f.number, 0), w.Compare(ir.OpNe, offset, c.size)))
+	isFirstInside := both(w.Compare(ir.OpEq, f.high, at), w.Compare(ir.OpNe, offset, c.size))
+	isNamed := both(isHit, w.Binary(ir.OpOr, w.CompareInt(ir.OpLtS, f.number, 0), isFirstInside))
 	stretch := func(cond ir.Value, op ir.Op, old, to ir.Value) ir.Value {
 		return w.Select(cond, w.Binary(op, old, to), old)
 	}

@@ -199,7 +199,9 @@ func pointerIn(f *ir.Func, number ir.Value) ir.Value {
 			}
 		} else if depth > 0 && in.Op.IsLanewise() {
 			for i, a := range f.Operands(v) {
-				keeps := in.Op == ir.OpAdd || in.Op == ir.OpSub && i == 0 || (in.Op == ir.OpAnd || in.Op == ir.OpOr) && f.Op(in.Args[1]) == ir.OpConst
+				// A mask that clears the high bits does not round: it takes the low ones, or strips a tag from a pointer that lay in no object.
+				mask, isMask := f.ConstInt(in.Args[1])
+				keeps := in.Op == ir.OpAdd || in.Op == ir.OpSub && i == 0 || isMask && (in.Op == ir.OpOr || in.Op == ir.OpAnd && mask < 0)
 				search(a, depth-1, isAdded && keeps)
 			}
 		}

@@ -236,7 +236,12 @@ func (f *functionProver) tableEntries(load *ir.Inst) analysis.Interval {
 // HaveOneObject implements analysis.Client.
 func (f *functionProver) HaveOneObject(p, q ir.Value) bool {
 	origins := f.origins[p]
-	return len(origins) == 1 && (origins[0].isObject() || origins[0].isParam()) && slices.Equal(origins, f.origins[q])
+	if len(origins) != 1 || !slices.Equal(origins, f.origins[q]) {
+		return false
+	}
+	// A parameter that may be outside its object may be anywhere, so offsets from it may wrap round.
+	r := f.roomOf(origins[0])
+	return r.low <= r.high
 }
 
 // Visit implements analysis.Client.
