@@ -13,6 +13,13 @@
 //
 // A mistake in making a command is reported when it is run.
 //
+// # Safety
+//
+// On Trefoil's own devices a kernel cannot reach outside its arguments and its
+// variables. A launch that tries fails with a [*StrayError], which gives the
+// line and the index, and nothing else is harmed. The drivers that cl/system
+// adds make no such promise. See docs/safety.md in the repository.
+//
 // # Types
 //
 // Go's sized numbers stand for OpenCL's: int8 for char, uint32 for uint,

@@ -59,6 +59,14 @@ func errorf(code Code, format string, args ...any) error {
 	return &codedError{code, fmt.Errorf(format, args...)}
 }
 
+// strayedError is the failure of a launch with strays, or of a command that waited for it.
+type strayedError struct {
+	codedError
+	report *StrayError
+}
+
+func (e *strayedError) Unwrap() []error { return []error{e.code, e.report} }
+
 // fromDriver gives a driver's error its public form.
 func fromDriver(err error) error {
 	if err == nil {
@@ -67,7 +75,11 @@ func fromDriver(err error) error {
 	if errors.Is(err, core.ErrCancelled) {
 		return errCancelled
 	}
-	return &codedError{Code(core.CodeOf(err)), err}
+	coded := codedError{Code(core.CodeOf(err)), err}
+	if own, ok := errors.AsType[*core.StrayError](err); ok {
+		return &strayedError{coded, publicStrays(own.Strays)}
+	}
+	return &coded
 }
 
 // ArgError is a kernel argument that is missing or does not suit its parameter.

@@ -133,12 +133,15 @@ func Named(name string, value any) NamedArg { return NamedArg{name, value} }
 //     copied now. An int or a float64 also suits any number that can hold it.
 //   - For a global or constant pointer: a [*Buffer], a slice, or nil. The CPU
 //     device works in the slice itself. Other devices copy it in for each
-//     launch, and all of it back unless the pointer is to const.
+//     launch, and all of it back unless the pointer is to const. The kernel can
+//     reach a slice's length and not its capacity, and cannot write to one that
+//     it takes only as const. An empty slice is a null pointer.
 //   - For a local pointer: a [Local].
 //   - For an image or a sampler: an [*Image] or a [*Sampler].
 //
 // Elements may be numbers where the pointer is to vectors of them, and the
-// reverse. A wrong argument makes the command fail with an [*ArgError].
+// reverse. A wrong argument makes the command fail with an [*ArgError], and
+// an access outside an argument or a variable with a [*StrayError].
 func (k *Kernel) Call(items Range, args ...any) Command {
 	c := Command{kernel: k}
 	c.items, c.err = items.resolve()

@@ -115,11 +115,17 @@ func (q *Queue) launchWithLoans(c *Command, order driver.Order) (Event, error) {
 }
 
 func (m *lent) makeBuffer(c driver.Context) (err error) {
+	// A const slice is not copied back, and may overlap others or be a string's
+	// bytes. So a kernel that casts the const away must not write to it.
+	access := core.MemReadOnly
+	if m.written {
+		access = core.MemReadWrite
+	}
 	var mem driver.Mem
 	if m.copied {
-		mem, err = c.NewBuffer(0, uint64(len(m.data)), nil)
+		mem, err = c.NewBuffer(access, uint64(len(m.data)), nil)
 	} else {
-		mem, err = c.(driver.Borrower).Borrow(m.data)
+		mem, err = c.(driver.Borrower).Borrow(access, m.data)
 	}
 	if err == nil {
 		m.mem = mem
@@ -156,6 +162,7 @@ func (q *Queue) launchBetweenCopies(c *Command, args []driver.Arg, plan []lent, 
 			e.more.launch = e.last
 		}
 	}
+	order.DespiteStrays = true // the other results reach the slices, as they do without copies
 	for _, m := range plan {
 		if m.copied && m.written && err == nil {
 			step(own.Enqueue(&driver.Command{Type: core.CommandReadBuffer, From: driver.End{Mem: m.mem}, To: driver.End{Host: m.data}}, order))

@@ -14,6 +14,7 @@ type BuildOption struct {
 	_          [0]func() // not comparable, so that a later option may hold a slice or a function
 	text       string
 	background bool
+	unchecked  bool
 }
 
 // Flags passes options as a C program would, such as "-cl-mad-enable -w".
@@ -67,9 +68,14 @@ func FastMath() BuildOption { return Flags("-cl-fast-relaxed-math") }
 // WarningsAsErrors fails a build that has warnings.
 func WarningsAsErrors() BuildOption { return Flags("-Werror") }
 
-// Checked builds kernels that test their own accesses and barriers, and run a
-// few times slower. A launch with a mistake fails with an error that gives the
-// line, the work-item and the index. It needs Trefoil's CPU device.
+// Unchecked builds kernels whose accesses are not confined to their objects: see
+// [StrayError]. A mistake in one can then read or damage any of the process's memory.
+// [Checked] overrides it. Other vendors' drivers ignore it, since they confine nothing anyway.
+func Unchecked() BuildOption { return BuildOption{unchecked: true} }
+
+// Checked builds kernels that also look for misaligned accesses, uninitialised
+// memory and divergent barriers, and run slower. A launch with such a mistake fails
+// with an error that gives the line and the work-item. It needs Trefoil's CPU device.
 func Checked() BuildOption { return Flags("-trefoil-check") }
 
 // CheckedForRaces is [Checked] with data races found too, which is much slower.

@@ -64,6 +64,7 @@ func (c *Context) build(src driver.Source, options []BuildOption) (*Program, err
 	background := false
 	for _, o := range options {
 		src.Options, background = strings.TrimSpace(src.Options+" "+o.text), background || o.background
+		src.Unchecked = src.Unchecked || o.unchecked
 	}
 	b := &build{done: make(chan struct{})}
 	p := &Program{handle: c.newHandle(&resource{kind: "program", object: b}), build: b, kernels: map[string]*Kernel{}}

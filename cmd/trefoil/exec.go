@@ -25,7 +25,10 @@ func newExecCommand() *cobra.Command {
 		Use:   "exec [flags] -- PROGRAM [ARGUMENT...]",
 		Short: "Run a program with Trefoil as its only OpenCL platform",
 		Long: `Run a program with Trefoil as its only OpenCL platform, without registering the driver.
-The program takes this command's place, so its exit status is the command's.`,
+The program takes this command's place, so its exit status is the command's.
+
+A kernel's access out of bounds is stopped, and reported on standard error once for each
+source line. It does not fail the program. TREFOIL_CHECK=off turns those checks off.`,
 		Args: needArgs(cobra.MinimumNArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error { return execOnTrefoil(folder, args) },
 	}

@@ -25,7 +25,10 @@ func newExplainCommand() *cobra.Command {
 		Use:   "explain FILE [KERNEL]",
 		Short: "Show how the CPU device vectorises each line of a kernel",
 		Long: `Show how the CPU device vectorises each line of a kernel: how many work-items
-run at once, which accesses are contiguous or gathered, and which branches diverge.`,
+run at once, which accesses are contiguous or gathered, and which branches diverge.
+
+The code is shown without bounds checks. A launch adds them to the accesses that
+its sizes and arguments do not prove safe, and explain knows no launch.`,
 		Args:              needArgs(cobra.RangeArgs(1, 2)),
 		ValidArgsFunction: completeSource(&flags.build, 2),
 		RunE:              func(cmd *cobra.Command, args []string) error { return flags.explain(cmd, args[0], args[1:]) },
@@ -83,6 +86,7 @@ func (f *explainFlags) explain(cmd *cobra.Command, path string, wanted []string)
 		return fmt.Errorf("there is no kernel named %q; the program has %s", wanted[0], strings.Join(names, ", "))
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), strings.Join(reports, "\n"))
+	remark(cmd, "note: this is the code without bounds checks, which each launch adds where it needs them")
 	return err
 }
 

@@ -61,7 +61,7 @@ to one argument's, as in --header x=1.`,
 	cmd.Flags().StringArrayVar(&flags.prints, "print", nil, "write the values of `NAME` to standard output")
 	cmd.Flags().StringArrayVar(&flags.saves, "save", nil, "write an argument to a .npy, .csv, .png or .raw file, as `NAME=FILE`")
 	cmd.Flags().StringVar(&flags.device, "device", "", "the `DEVICE`: its number, a part of its name, cpu, gpu or fastest")
-	cmd.Flags().StringVar(&flags.check, "check", "", "report a kernel's mistakes; `KIND` is memory, or races for those too")
+	cmd.Flags().StringVar(&flags.check, "check", "", "look for more mistakes than accesses out of bounds: `KIND` is memory, or races for those too; off looks for none")
 	cmd.Flags().Lookup("check").NoOptDefVal = "memory"
 	cmd.Flags().DurationVar(&flags.timeout, "timeout", 0, "stop the kernel after a `TIME`, such as 500ms or 2m")
 	flags.build.addTo(cmd)
@@ -112,9 +112,9 @@ func (f *runFlags) newContext() (*cl.Context, error) {
 }
 
 func (f *runFlags) buildKernel(cmd *cobra.Command, c *cl.Context, path, name string) (*cl.Kernel, error) {
-	check, known := map[string]cl.BuildOption{"": {}, "memory": cl.Checked(), "races": cl.CheckedForRaces()}[f.check]
+	check, known := map[string]cl.BuildOption{"": {}, "memory": cl.Checked(), "races": cl.CheckedForRaces(), "off": cl.Unchecked()}[f.check]
 	if !known {
-		return nil, usageError(cmd, fmt.Errorf("--check: %q is neither memory nor races", f.check))
+		return nil, usageError(cmd, fmt.Errorf("--check: %q is none of memory, races and off", f.check))
 	}
 	program, err := c.BuildFS(source.Disk{}, path, check, cl.Flags(f.build.text()))
 	if refusal, ok := errors.AsType[*cl.BuildError](err); ok && strings.TrimSpace(refusal.Log) != "" {
@@ -164,7 +164,7 @@ func (f *runFlags) run(cmd *cobra.Command, s *stopper, path, name string, words 
 	beginStage(cmd, "running "+name)
 	start = time.Now()
 	if err := f.launch(cmd, s, c.Queue(), name, kernel.Call(items, args.values()...)); err != nil {
-		return err
+		return withoutResults(err, outputs)
 	}
 	remark(cmd, "compiled in %.2f ms, ran in %.2f ms on %s", milliseconds(compileTime), milliseconds(time.Since(start)), c.Queue().Device())
 
@@ -183,6 +183,14 @@ func (f *runFlags) launch(cmd *cobra.Command, s *stopper, q *cl.Queue, name stri
 		defer time.AfterFunc(f.timeout, func() { s.stop(late) }).Stop()
 	}
 	return q.Run(cmd.Context(), call)
+}
+
+// withoutResults adds to a report of strays that the results are withheld. They would look right, and not be.
+func withoutResults(err error, outputs []output) error {
+	if _, strayed := errors.AsType[*cl.StrayError](err); strayed && len(outputs) > 0 {
+		return fmt.Errorf("%w\nno results were printed or saved", err)
+	}
+	return err
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

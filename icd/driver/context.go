@@ -6,8 +6,6 @@ package main
 import "C"
 
 import (
-	"fmt"
-	"os"
 	"unsafe"
 
 	"github.com/trefoil/trefoil/internal/runtime/core"
@@ -39,16 +37,25 @@ func newContext(properties []uint64, onError callback, devices []*core.Device) h
 	notify := func(message string) {
 		logf("a command failed: %s", message)
 		if onError.function != 0 {
-			C.notify_error(C.uintptr_t(onError.function), unsafe.Pointer(&text(message)[0]), C.uintptr_t(onError.data))
+			onError.tell(message)
+		}
+	}
+	// Real programs overrun harmlessly and must keep working, so a launch with strays completes.
+	tolerate := func(p *core.Program, report *core.StrayError) {
+		shownStrays.show(p, report)
+		if onError.function != 0 {
+			onError.tell(report.Error())
 		}
 	}
 	gl := glContextOf(properties)
-	c := must(core.NewContext(devices, core.ContextOptions{
-		Notify: notify, Output: hostOutput{}, NeverCancels: true,
-		Tolerate: func(err *core.StrayError) { fmt.Fprintln(os.Stderr, "trefoil:", err) },
-	}))
+	c := must(core.NewContext(devices, core.ContextOptions{Notify: notify, Output: hostOutput{}, Tolerate: tolerate, NeverCancels: true}))
 	attachGL(c, gl)
 	return handles.add(c, properties)
+}
+
+// tell calls a context's error callback.
+func (c callback) tell(message string) {
+	C.notify_error(C.uintptr_t(c.function), unsafe.Pointer(&text(message)[0]), C.uintptr_t(c.data))
 }
 
 //export icdSetContextDestructorCallback

@@ -11,7 +11,7 @@ cl_command_queue queue;
 static struct {
     const char *name;
     void (*run)(void);
-} cases[64];
+} cases[128];
 static int case_count;
 
 void add_case(const char *name, void (*run)(void))
@@ -60,10 +60,14 @@ cl_mem buffer_of(const void *data, size_t size)
     return MADE(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, (void *)data, &error));
 }
 
-cl_kernel kernel_of(const char *source, cl_mem argument)
+cl_kernel kernel_of(const char *source, cl_mem argument) { return kernel_with_options(source, NULL, argument); }
+
+cl_kernel faulting_kernel(void) { return kernel_with_options("kernel void k(global int *p) { *p = 1; }", "-trefoil-check=off", NULL); }
+
+cl_kernel kernel_with_options(const char *source, const char *options, cl_mem argument)
 {
     cl_program program = MADE(clCreateProgramWithSource(context, 1, &source, NULL, &error));
-    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    OK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
     cl_kernel kernel = MADE(clCreateKernel(program, "k", &error));
     OK(clReleaseProgram(program));
     OK(clSetKernelArg(kernel, 0, sizeof argument, &argument));

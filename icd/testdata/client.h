@@ -34,5 +34,7 @@ void open_context(void); /* on the device already chosen */
 void on_each_device(void (*run)(void)); /* the CPU and lavapipe, each with a new context */
 cl_mem buffer_of(const void *data, size_t size);
 cl_kernel kernel_of(const char *source, cl_mem argument); /* the kernel is named k */
+cl_kernel kernel_with_options(const char *source, const char *options, cl_mem argument);
+cl_kernel faulting_kernel(void); /* which is unchecked, and writes through a null pointer */
 void compute(const char *source, void *data, size_t size, size_t items);
 void check_computes(void);

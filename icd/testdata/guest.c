@@ -96,7 +96,7 @@ static void fault_in_kernel_and_host(void)
     int errors = 0;
     context = MADE(clCreateContext(NULL, 1, &device, count_error, &errors, &error));
     queue = MADE(clCreateCommandQueue(context, device, 0, &error));
-    OK(clEnqueueTask(queue, kernel_of("kernel void k(global int *p) { *p = 1; }", NULL), 0, NULL, NULL));
+    OK(clEnqueueTask(queue, faulting_kernel(), 0, NULL, NULL));
     WANT(clFinish(queue), CL_OUT_OF_RESOURCES);
     WANT(errors, 1);
     static int *volatile nowhere;

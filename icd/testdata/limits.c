@@ -96,7 +96,7 @@ static void check_runs_machine_code(void)
     WANT(mprotect(page, 4096, PROT_READ | PROT_EXEC), -1);
     open_device();
     check_computes();
-    OK(clEnqueueTask(queue, kernel_of("kernel void k(global int *p) { *p = 1; }", NULL), 0, NULL, NULL));
+    OK(clEnqueueTask(queue, faulting_kernel(), 0, NULL, NULL));
     WANT(clFinish(queue), CL_OUT_OF_RESOURCES);
 #ifdef __x86_64__
     WANT(interprets(), !__builtin_cpu_supports("avx2"));

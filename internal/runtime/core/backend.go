@@ -91,7 +91,8 @@ type Launch struct {
 	// Compiling is the nanoseconds that Run spent on that. Profiling does not count them as running.
 	Compiling uint64
 
-	shared *sharedMemory
+	shared  *sharedMemory
+	reached []*Mem // what SharedMemory has listed, and holds
 }
 
 // Arg is a kernel argument. The parameter's kind says which field counts.

@@ -88,6 +88,19 @@ func TestSavedBinariesStillRun(t *testing.T) {
 	}
 }
 
+func TestSavedBinariesAreConfined(t *testing.T) {
+	c := newContext()
+	p, _, err := c.NewProgramFromBinaries(c.Devices, [][]byte{must(os.ReadFile("testdata/v1-executable.bin"))})
+	must(0, err)
+	must(0, p.Build(nil, ""))
+	k, queue := must(p.NewKernel("mirror")), must(c.NewQueue(c.Devices[0], 0))
+	args := []core.Arg{must(k.MemArg(0, must(c.NewBuffer(0, 12, nil)))), must(k.ValueArg(1, make([]byte, 8)))}
+	_, err = queue.Launch(k, args, core.NDRange{Dims: 1, Global: [3]uint64{4}, Local: [3]uint64{4}}, core.Enqueue{Blocking: true})
+	if want := "fixture.cl:14: out of bounds: write of 4 bytes at index 3 (byte 12) of argument 'out'"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want %q", err, want)
+	}
+}
+
 func TestSavedBinariesStillPrint(t *testing.T) {
 	var output strings.Builder
 	c := must(core.NewContext(newContext().Devices, core.ContextOptions{Output: &output}))

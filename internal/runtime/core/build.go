@@ -200,6 +200,7 @@ func (r *BuildRecord) link(d *Device, units []*unit, opts *options.Options) erro
 		load.Unoptimised, load.Unchecked = load.Unoptimised && u.load.Unoptimised, load.Unchecked && u.load.Unchecked
 		load.FlushDenormals = load.FlushDenormals && (u.load.FlushDenormals || opts.DenormsAreZero)
 	}
+	load.Unchecked = load.Unchecked || opts.Unchecked
 	m, err := ir.Link(modules...)
 	if err != nil {
 		return r.fail(LinkProgramFailure, err)

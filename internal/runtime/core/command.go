@@ -64,7 +64,10 @@ func (e *Event) conclude(err error) error {
 		o.drop()
 		return true
 	})
-	e.kernel, e.code, e.work, e.mems, e.launch.Args = nil, nil, nil, nil, nil
+	for _, m := range e.launch.reached {
+		m.drop()
+	}
+	e.kernel, e.code, e.work, e.mems, e.launch.Args, e.launch.reached = nil, nil, nil, nil, nil, nil
 	if err == nil {
 		return nil
 	}

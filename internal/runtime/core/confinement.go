@@ -1,8 +1,10 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/trefoil/trefoil/internal/ir"
@@ -43,14 +45,20 @@ func (l *Launch) Describe(to *confine.Launch, params []ir.KernelParam, subgroupS
 }
 
 // SharedMemory lists the allocations of shared virtual memory, any of which the kernel may reach.
+// They last until the command ends, even if the host frees them, so that the kernel cannot write to their next owner's.
 func (l *Launch) SharedMemory() (entries []confine.Entry) {
 	if l.Shared == 0 {
 		return nil
 	}
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
+	count := l.shared.allocations.Len()
+	entries, l.reached = make([]confine.Entry, 0, count), slices.Grow(l.reached, count)
 	l.shared.allocations.Ascend(func(a sharedAllocation) bool {
-		entries = append(entries, confine.Entry{Start: uint64(a.address), Size: a.mem.Size, IsReadOnly: a.mem.Flags&MemReadOnly != 0})
+		if a.mem.hold() == nil {
+			l.reached = append(l.reached, a.mem)
+			entries = append(entries, confine.Entry{Start: uint64(a.address), Size: a.mem.Size, IsReadOnly: a.mem.Flags&MemReadOnly != 0})
+		}
 		return true
 	})
 	return entries
@@ -67,6 +75,11 @@ func (e *StrayError) Error() string {
 	return "kernel " + e.Strays[0].Kernel + ": " + strings.Join(lines, "\n")
 }
 
+func hasStrayed(err error) bool {
+	_, ok := errors.AsType[*StrayError](err)
+	return ok
+}
+
 // takeStrays returns the failure that a launch's strays amount to, if any.
 func (e *Event) takeStrays() error {
 	if e.launch.Strays == nil {
@@ -75,7 +88,7 @@ func (e *Event) takeStrays() error {
 	err := &StrayError{e.launch.Strays}
 	e.launch.Strays = nil
 	if tolerate := e.Context.opts.Tolerate; tolerate != nil {
-		tolerate(err)
+		tolerate(e.kernel.Program, err)
 		return nil
 	}
 	return err

@@ -30,7 +30,7 @@ type ContextOptions struct {
 	Notify func(message string) // told why a command failed
 	Output io.Writer            // for printf; standard output if nil
 	// Tolerate, if set, is told of a launch's stray accesses, and the launch completes. Otherwise it fails with the same error.
-	Tolerate func(*StrayError)
+	Tolerate func(*Program, *StrayError)
 	// NeverCancels promises that no command will be cancelled, as in the C API, which has no way to.
 	NeverCancels bool
 }

@@ -65,8 +65,9 @@ type Event struct {
 	Queue   *Queue // nil for a user event
 	Type    CommandType
 
-	status   atomic.Int32
-	recycled bool
+	status        atomic.Int32
+	recycled      bool
+	despiteStrays bool // see Enqueue
 
 	// The work: a launch, a function, or for a marker neither.
 	kernel *Kernel
@@ -77,6 +78,7 @@ type Event struct {
 
 	// Guarded by Context.graph; err and times may be read once the status is final.
 	err        error
+	deferred   error // inherited, but no reason not to run
 	times      [Queued + 1]uint64
 	order      uint64 // among the queue's commands
 	blockers   int
@@ -318,6 +320,8 @@ func (e *Event) inheritFailure(other *Event) {
 	case other.err == nil || e.err != nil:
 	case CodeOf(other.err) == ExecStatusErrorForEventsInWaitList:
 		e.err = other.err
+	case e.despiteStrays && hasStrayed(other.err):
+		e.deferred = other.err
 	default:
 		e.err = Errorf(ExecStatusErrorForEventsInWaitList, "an event in the wait list failed: %w", other.err)
 	}

@@ -58,6 +58,9 @@ type Enqueue struct {
 	Event    bool     // return an event, which the caller must release
 	Blocking bool     // return when the command has finished
 	Awaited  bool     // the caller's next step is Event.Wait, so no runner need be woken
+	// DespiteStrays lets the command run after one in its wait list that has failed only by
+	// its strays, and whose other results are therefore there. It then fails in the same way.
+	DespiteStrays bool
 }
 
 // NewQueue makes a queue on a device of the context, or on a part of one.
@@ -167,7 +170,7 @@ func (q *Queue) CancelAll() {
 
 // submit adds a command, whose own arguments have been checked, to the graph.
 func (q *Queue) submit(e *Event, opts Enqueue) (*Event, error) {
-	e.Context, e.Queue = q.Context, q
+	e.Context, e.Queue, e.despiteStrays = q.Context, q, opts.DespiteStrays
 	for _, other := range opts.After {
 		if other.Context != q.Context {
 			return nil, Errorf(InvalidContext, "an event in the wait list belongs to another context")
@@ -325,6 +328,8 @@ func (q *Queue) retire(e *Event, err error) {
 		if q.failure == nil {
 			q.failure = err
 		}
+	} else if e.err == nil {
+		e.err = e.deferred
 	}
 	q.unlink(e)
 	e.finish()

@@ -22,16 +22,16 @@ func (e *Event) spare() {
 
 // Borrow is NewBuffer with MemUseHostPtr, for a buffer that lasts one launch.
 // The caller must not look at it after Release.
-func (c *Context) Borrow(host []byte) (*Mem, error) {
+func (c *Context) Borrow(access MemFlags, host []byte) (*Mem, error) {
 	size := uint64(len(host))
 	if len(c.allocators) > 0 || size == 0 || size > c.Devices[0].MaxAlloc {
-		return c.NewBuffer(MemUseHostPtr, size, host)
+		return c.NewBuffer(access|MemUseHostPtr, size, host)
 	}
 	if err := c.hold(); err != nil {
 		return nil, err
 	}
 	m := spareLoans.Get().(*Mem)
-	m.Context, m.Flags, m.Size, m.store.host = c, MemReadWrite|MemUseHostPtr, size, host
+	m.Context, m.Flags, m.Size, m.store.host = c, access|MemUseHostPtr, size, host
 	m.init((*loan)(m), InvalidMemObject)
 	return m, nil
 }

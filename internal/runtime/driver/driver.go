@@ -83,7 +83,7 @@ type Context interface {
 // Borrower is the Context of a device that is InHostMemory.
 type Borrower interface {
 	// Borrow makes a buffer that lies in host.
-	Borrow(host []byte) (Mem, error)
+	Borrow(access core.MemFlags, host []byte) (Mem, error)
 }
 
 // Mem is a buffer or an image.
@@ -98,6 +98,7 @@ type Source struct {
 	FS         fs.FS // where includes are looked for, instead of on disk
 	Binaries   [][]byte
 	Options    string
+	Unchecked  bool // accesses need not be confined; apart from Options, which a vendor's compiler must understand
 }
 
 // Log is the outcome of a build for one device.
@@ -133,6 +134,8 @@ type Kernel interface {
 type Order struct {
 	After   []Event
 	Awaited bool // the caller's next step, and its only use of the event, is Wait; not with After
+	// DespiteStrays is as in core.Enqueue. A driver that reports no strays ignores it.
+	DespiteStrays bool
 }
 
 // Queue starts commands. It keeps their host memory alive until they finish.

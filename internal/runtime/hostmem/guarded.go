@@ -3,8 +3,8 @@ package hostmem
 import "sync/atomic"
 
 const (
-	// guardSize is the read-only stretch on each side of a mapping, where a stray store faults. Loads
-	// are let through, since real kernels, such as OpenCV's filters, read up to hundreds of rows too far and ignore them.
+	// guardSize is the read-only stretch on each side of a mapping, where an unchecked kernel's stray store faults.
+	// Loads are let through, since real kernels, such as OpenCV's filters, read up to hundreds of rows too far and ignore them.
 	guardSize = 1 << 20
 	hugePage  = 2 << 20
 	// Blocks of huge pages start at different multiples of colourStep, or equal

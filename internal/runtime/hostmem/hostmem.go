@@ -1,6 +1,6 @@
 // Package hostmem allocates memory that kernels use. It lies outside the Go
-// heap, so C programs may keep pointers into it, and a kernel's stray write
-// does not land in the collector's books. The caller owns a Block until Free.
+// heap, so C programs may keep pointers into it, and an unchecked kernel's stray
+// write does not land in the collector's books. The caller owns a Block until Free.
 //
 // A large block has a mapping to itself, between guards, while there are few of them.
 // Other blocks are packed into regions, since Linux allows a process only 65,530 mappings.

@@ -7,7 +7,7 @@
 //	argument: uint32 Argument.Word, uint32 length of a copied string; the components; that string
 //
 // A call reserves its record by adding to the count, which so may pass the
-// capacity; the first record that does not fit is given the size zero. A faulty
+// capacity; the first record that does not fit is given the size zero. An unchecked
 // kernel can write anything here, so nothing in a buffer is trusted.
 //
 // Program binaries hold the code that writes records, so the layout can only be added to.

@@ -75,7 +75,7 @@ func (s shape) scattered(normalized bool) column {
 	})
 }
 
-// checkWrites writes every pixel, and a margin outside that must be dropped.
+// checkWrites writes every pixel, and a margin outside that must be dropped and reported.
 func (p *picture) checkWrites(t *testing.T, access string) {
 	t.Helper()
 	at, r := p.grid(1), newRand()
@@ -92,7 +92,7 @@ func (p *picture) checkWrites(t *testing.T, access string) {
 	run(t, fmt.Sprintf(`kernel void test(%s %s image, global const %s *at, global const %s4 *colours) {
 		write_image%s(image, at[get_global_id(0)], colours[get_global_id(0)]);
 	}`, access, p.name, at.vector(p.coordinateWidth()), p.colour.name, p.suffix()),
-		launch{global: []int{items}}, p, at.bytes(), colours.bytes())
+		launch{global: []int{items}, strays: true}, p, at.bytes(), colours.bytes())
 
 	for i := range items {
 		var coordinate []int

@@ -1,6 +1,7 @@
 package libtest
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -12,7 +13,10 @@ import (
 type memory = []cl.Raw
 
 // launch is a range of work-items. Only the global size is required.
-type launch struct{ global, local, offset []int }
+type launch struct {
+	global, local, offset []int
+	strays                bool // it must be reported for an access out of bounds
+}
 
 func (l launch) toRange() cl.Range {
 	r := cl.Global(l.global...)
@@ -57,10 +61,11 @@ func run(t *testing.T, source string, items launch, args ...any) {
 			before, after = append(before, image.Write(p.data, cl.Region{})), append(after, image.Read(p.data, cl.Region{}))
 		}
 	}
-	commands := append(append(before, program.Call("test", items.toRange(), bound...)), after...)
-	if err := c.Queue().Run(t.Context(), commands...); err != nil {
-		t.Fatalf("%v\n%s", err, source)
+	err = c.Queue().Run(t.Context(), append(before, program.Call("test", items.toRange(), bound...))...)
+	if _, strayed := errors.AsType[*cl.StrayError](err); strayed != items.strays || err != nil && !strayed {
+		t.Fatalf("got error %v\n%s", err, source)
 	}
+	must(t, c.Queue().Run(t.Context(), after...))
 }
 
 func newImage(t *testing.T, c *cl.Context, p *picture) *cl.Image {

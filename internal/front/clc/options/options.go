@@ -154,8 +154,6 @@ func (o *Options) setCompileFlag(word string) error {
 		o.OptDisable = true
 	case "-trefoil-check=races":
 		o.Check, o.Races = true, true
-	case "-trefoil-check=off":
-		o.Unchecked = true
 	case "-trefoil-check":
 		o.Check = true
 	case "-cl-kernel-arg-info":
@@ -195,6 +193,8 @@ func (o *Options) setSharedFlag(word string) bool {
 		o.NoSignedZeros = true
 	case "-cl-denorms-are-zero":
 		o.DenormsAreZero = true
+	case "-trefoil-check=off":
+		o.Unchecked = true
 	case "-g", "-cl-no-subgroup-ifp":
 		// Line numbers are always kept, and only kernels that may need independent forward progress pay for it.
 	default:

@@ -26,8 +26,8 @@ func (c deviceContext) NewBuffer(flags core.MemFlags, size uint64, host []byte) 
 	return mem{m}, err
 }
 
-func (c deviceContext) Borrow(host []byte) (driver.Mem, error) {
-	m, err := c.core.Borrow(host)
+func (c deviceContext) Borrow(access core.MemFlags, host []byte) (driver.Mem, error) {
+	m, err := c.core.Borrow(access, host)
 	return mem{m}, err
 }
 
@@ -61,6 +61,9 @@ func (c deviceContext) Build(src driver.Source) (driver.Program, []driver.Log, e
 		return nil, nil, err
 	}
 	built := &program{core: p}
+	if src.Unchecked {
+		src.Options = "-trefoil-check=off " + src.Options
+	}
 	err = p.Build(nil, src.Options)
 	if err == nil {
 		built.names, err = p.KernelNames()

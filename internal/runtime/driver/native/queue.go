@@ -55,6 +55,7 @@ func inOrder(q *core.Queue) bool { return q.Properties()&core.QueueOutOfOrder ==
 
 func (q *queue) options(order driver.Order) core.Enqueue {
 	opts := core.Enqueue{Event: true, Awaited: order.Awaited && inOrder(q.core)} // see event.Wait
+	opts.DespiteStrays = order.DespiteStrays
 	for _, e := range order.After {
 		opts.After = append(opts.After, e.(event).core)
 	}
