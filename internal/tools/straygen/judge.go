@@ -16,7 +16,7 @@ type stray struct {
 // deed is what a stray tries to do, whichever line it is on.
 type deed struct {
 	object   *object
-	offset   int64
+	offset   int64 // of the access's start
 	workItem [3]int64
 	writes   bool
 }
@@ -97,9 +97,9 @@ func (l *Launch) checkReport(r Report) error {
 		want := s.report(l.Dims)
 		isSameItem := slices.Equal(r.WorkItem, want.WorkItem)
 		isSameObject := r.Size == want.Size && (r.Object == want.Object || r.Size == 0) // a null pointer may have lost its name
-		isSamePlace := r.Offset == want.Offset || s.isDivisible && uint64(r.Offset-(s.offset-s.skip)) < uint64(s.bytes)
-		if int64(int32(s.offset)) != s.offset { // it may have been tested, and so reported, by the low 32 bits of its index
-			isSamePlace = isSamePlace || uint32(r.Offset-(s.offset-s.skip)) < uint32(s.bytes)
+		isSamePlace := r.Offset == want.Offset || s.isDivisible && uint64(r.Offset-s.offset) < uint64(s.bytes)
+		if int64(int32(want.Offset)) != want.Offset { // it may have been tested, and so reported, by the low 32 bits of its index
+			isSamePlace = isSamePlace || uint32(r.Offset-s.offset) < uint32(s.bytes)
 		}
 		if isSameItem && isSameObject && isSamePlace {
 			return nil
@@ -115,7 +115,7 @@ func (l *Launch) checkReport(r Report) error {
 }
 
 func (s stray) report(dims int) Report {
-	r := Report{Line: s.line.number, Object: s.object.name, Offset: s.offset, Size: s.objectSize, Writes: s.writes}
+	r := Report{Line: s.line.number, Object: s.object.name, Offset: s.offset + s.skip, Size: s.objectSize, Writes: s.writes}
 	for _, id := range s.workItem[:dims] {
 		r.WorkItem = append(r.WorkItem, uint64(id))
 	}

@@ -128,7 +128,7 @@ func (it *item) reach(a *access, writes bool) (_ *memory, offset int64) {
 	}
 	discardIf(a.isDivisible && !isInside && at.offset > -a.bytes && at.offset < size)
 	id := [3]int64{it.globalID(0), it.globalID(1), it.globalID(2)}
-	it.strays = append(it.strays, stray{a, size, deed{at.object, at.offset + a.skip, id, writes}})
+	it.strays = append(it.strays, stray{a, size, deed{at.object, at.offset, id, writes}})
 	return nil, 0
 }
 
