@@ -77,8 +77,8 @@ type Section uint8
 const (
 	Hot Section = iota
 	Cold
-	Rare  // hardly ever runs, so it has no say in what is kept in registers
 	Edges // moves for conditional jumps
+	Rare  // hardly ever runs, so it has no say in what is kept in registers
 	NumSections
 )
 
