@@ -176,10 +176,12 @@ const (
 	FlagNoOverflow                     // the result of a left shift is never used if it overflows as a signed number
 	FlagChecked                        // the load or store has a last operand, [Inst.Check]; unless that holds it is a stray, and a load gives zero
 	FlagLikely                         // the if nearly always takes its first arm
+	FlagNoEscape                       // no pointer is ever made from the result of the ptrtoint
 )
 
 var flagNames = [...]string{
 	"contract", "reassociate", "finite", "nosignedzero", "approx", "volatile", "exclusive", "streaming", "nooverflow", "checked", "likely",
+	"noescape",
 }
 
 // Query is a question that a work-item asks about its launch.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/check"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
 	"github.com/trefoil/trefoil/internal/runtime/hostmem"
@@ -21,12 +22,9 @@ type checkedProgram struct {
 
 type checkedKernel struct {
 	*check.Kernel
-	name string
-	code core.KernelCode
+	code *kernel
 	info core.KernelInfo
 
-	// A program that TREFOIL_CHECK is forced on may never look at its errors.
-	prints  bool
 	mu      sync.Mutex
 	printed string
 }
@@ -34,24 +32,20 @@ type checkedKernel struct {
 func (d *device) loadChecked(m *ir.Module, opts core.LoadOptions) (_ core.Executable, err error) {
 	defer pass.Catch(&err)
 	instrumented, kernels := check.Instrument(m, opts.Races || d.Races)
-	opts.Unchecked = true // its own tests do that job too
+	opts.Unchecked = false
 	executable, err := d.load(instrumented, opts)
 	if err != nil {
 		return nil, err
 	}
 	p := &checkedProgram{executable, make([]*checkedKernel, len(kernels))}
 	for index, k := range kernels {
-		if k == nil {
-			continue
+		if k != nil {
+			code := executable.kernels[index]
+			code.confiner.traced = k.Traced
+			info := code.Info()
+			info.LocalMemory = uint64(m.LocalData(index).Size) // shadows do not count against the device's limit
+			p.kernels[index] = &checkedKernel{Kernel: k, code: code, info: info}
 		}
-		code, err := executable.Kernel(index)
-		if err != nil {
-			p.Close()
-			return nil, err
-		}
-		info := code.Info()
-		info.LocalMemory = uint64(m.LocalData(index).Size) // shadows do not count against the device's limit
-		p.kernels[index] = &checkedKernel{Kernel: k, name: m.Funcs[index].Name, code: code, info: info, prints: d.Check}
 	}
 	return p, nil
 }
@@ -61,52 +55,43 @@ func (p *checkedProgram) Kernel(index int) (core.KernelCode, error) { return p.k
 func (k *checkedKernel) Info() core.KernelInfo { return k.info }
 
 func (k *checkedKernel) Run(l *core.Launch) error {
-	own := l.Args
-	run := &check.Launch{
-		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		Memory: func(param int) check.Memory { return memoryOf(own[param]) },
+	own, facts := l.Args, &confine.Launch{}
+	defer func() { l.Args = own }()
+	l.Describe(facts, k.code.Kernel.Params[:len(own)], int(k.info.SubgroupSize))
+	for i, arg := range own {
+		if m := arg.Mem; m != nil {
+			facts.Args[i].IsWriteOnly, facts.Args[i].Start = m.Flags&core.MemWriteOnly != 0, uint64(hostmem.Address(m.Host()))%core.BaseAlign
+		}
 	}
 	l.Args = slices.Clip(own)
-	defer func() { l.Args = own }()
-	var records []byte
-	for _, extra := range k.Extras {
-		word := k.Value(extra, run)
-		if extra.Kind != check.Number {
-			block, err := hostmem.Alloc(int(word) + 1)
-			if err != nil {
-				return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode: %w", word, err)
-			}
-			defer block.Free()
-			word = uint64(hostmem.Address(block.Bytes))
-			if extra.Kind == check.Records {
-				records = block.Bytes
-			}
-		}
+	for _, word := range k.AppendExtras(nil, facts, confine.Table{}) {
 		l.Args = append(l.Args, core.Arg{Word: word})
 	}
+	for _, param := range k.OwnMemory {
+		size := l.Args[param].Word
+		block, err := hostmem.Alloc(int(size) + 1)
+		if err != nil {
+			return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode: %w", size, err)
+		}
+		defer block.Free()
+		l.Args[param].Word = uint64(hostmem.Address(block.Bytes))
+	}
 	err := k.code.Run(l)
-	if findings := k.Findings(records, run); findings != nil && !l.Cancelled.Load() { // a stopped kernel may leave half a record
-		err = fmt.Errorf("kernel %s: %w", k.name, findings)
+	// Strays that are left in the launch might be tolerated.
+	if mistakes := k.Mistakes(l.Strays, facts); len(mistakes) > 0 {
+		err = &core.StrayError{Strays: mistakes}
 		k.print(err.Error())
 	}
+	l.Strays = nil
 	return err
 }
 
-func memoryOf(arg core.Arg) check.Memory {
-	if arg.Mem == nil {
-		return check.Memory{Size: arg.Word}
-	}
-	return check.Memory{
-		Size: arg.Mem.Size - arg.Word, Address: (uint64(hostmem.Address(arg.Mem.Host())) + arg.Word) % core.BaseAlign,
-		ReadOnly: arg.Mem.Flags&core.MemReadOnly != 0, WriteOnly: arg.Mem.Flags&core.MemWriteOnly != 0,
-	}
-}
-
 // print writes a report on standard error, unless it repeats the kernel's last.
+// A program that TREFOIL_CHECK is forced on may never look at its errors.
 func (k *checkedKernel) print(report string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.prints && report != k.printed {
+	if k.code.program.device.Check && report != k.printed {
 		fmt.Fprintln(os.Stderr, "trefoil:", report)
 		k.printed = report
 	}

@@ -18,6 +18,7 @@ import (
 type confiner struct {
 	mu       sync.Mutex
 	analysis *confine.Kernel // made at the first launch
+	traced   *confine.Traced // in checked mode
 	forms    map[*confine.Confined]*kernel
 
 	// A proof takes some microseconds, which a stream of brief and ever different launches would feel.
@@ -40,7 +41,8 @@ type confinement struct {
 	table      confine.Table
 	tableBytes []byte
 	extras     []uint64
-	isNew      bool // no launch with these facts has been proved lately
+	isNew      bool      // no launch with these facts has been proved lately
+	watchdog   *watchdog // in checked mode
 
 	mu      sync.Mutex
 	records []confine.Record
@@ -53,6 +55,9 @@ func (l *launch) confine(k *kernel) (*kernel, error) {
 	form, err := k.confiner.choose(k, l)
 	if err != nil {
 		return nil, err
+	}
+	if k.confiner.traced != nil {
+		c.watchdog = startWatchdog(&l.Cancelled)
 	}
 	if c.NeedsTable {
 		globals := k.globalAddresses()
@@ -81,8 +86,12 @@ func (f *confiner) choose(k *kernel, l *launch) (_ *kernel, err error) {
 		return f.forms[c.Confined], nil
 	}
 	start := core.Now()
-	if f.analysis == nil {
-		f.analysis, f.forms = confine.Analyse(k.module, k.index), map[*confine.Confined]*kernel{}
+	switch {
+	case f.analysis != nil:
+	case f.traced != nil:
+		f.analysis = f.traced.Analyse(k.module)
+	default:
+		f.analysis = confine.Analyse(k.module, k.index)
 	}
 	isProved := f.wasted < maxWasted || l.items() > f.briefItems
 	if isProved {
@@ -141,6 +150,7 @@ func (l *launch) collectStrays(t *thread) {
 
 // noteStray keeps, for each site and object, the stray of the work-item with the least id.
 func (c *confinement) noteStray(r confine.Record) {
+	c.watchdog.noteMistake()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i := range c.records {
@@ -160,6 +170,7 @@ func (c *confinement) finish() (strays []confine.Stray) {
 		strays = c.Strays(c.records, &c.facts, c.table)
 	}
 	clear(c.facts.Args)
-	c.Confined, c.table, c.records = nil, confine.Table{}, nil
+	c.watchdog.stop()
+	c.Confined, c.table, c.records, c.watchdog = nil, confine.Table{}, nil, nil
 	return strays
 }

@@ -62,6 +62,7 @@ func (task *interpretedTask) Run(t *thread, piece pool.Piece) error {
 		return err
 	}
 	defer task.from.print(t)
+	defer task.from.watchdog.endPiece(nil)
 	defer profile.Current().Apply()
 	task.from.labels.Apply()
 	own := task.Launch

@@ -195,6 +195,8 @@ func (n *nativeTask) Enter(t *thread) error {
 func (n *nativeTask) Run(t *thread, piece pool.Piece) error {
 	defer n.print(t)
 	defer n.collectStrays(t)
+	n.watchdog.beginPiece(t.header())
+	defer n.watchdog.endPiece(t.header())
 	t.yields = piece.Yields
 	first, stop := piece.First, piece.Stop
 	if trial := n.choice.Trial; trial != nil {

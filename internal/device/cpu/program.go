@@ -8,6 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/device/cpu/profile"
 	"github.com/trefoil/trefoil/internal/device/cpu/tune"
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 	"github.com/trefoil/trefoil/internal/runtime/core"
@@ -34,10 +35,14 @@ func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, err
 		return d.loadChecked(m, opts)
 	}
 	opts.Unchecked = opts.Unchecked || d.Unchecked
-	return d.load(m, opts)
+	p, err := d.load(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
-func (d *device) load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
+func (d *device) load(m *ir.Module, opts core.LoadOptions) (*program, error) {
 	p := &program{device: d, module: m, opts: opts, segment: m.ProgramData(), kernels: make([]*kernel, len(m.Funcs))}
 	// Kernels are prepared now, so that a limit fails the build and not a launch.
 	for index, f := range m.Funcs {
@@ -108,7 +113,7 @@ func (p *program) prepare(index int) (k *kernel, err error) {
 		return nil, &pass.LimitError{Func: k.Name, Limit: fmt.Sprintf("private memory, %d bytes a work-item", maxPrivateMemory)}
 	}
 	if !p.opts.Unchecked {
-		k.confiner = &confiner{}
+		k.confiner = &confiner{forms: map[*confine.Confined]*kernel{}}
 	}
 	return k, nil
 }

@@ -1,50 +1,77 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 )
 
-// access emits the tests that go before a load, store or atomic operation,
-// once for each object that it may be to.
-func (c *instrumenter) access(v ir.Value) {
-	ptr := c.Src.At(v).Address()
-	from, at := c.locate(ptr)
-	initialised := c.Int(c.shadowType(v), -1)
-	tested := c.Block()
-	for i, candidate := range c.origins[ptr] {
-		last := i == len(c.origins[ptr])-1
-		c.If(c.Binary(ir.OpOr, c.CompareInt(ir.OpEq, from, int64(candidate)), c.Truth(last)))
-		switch candidate {
-		case runtime:
-			c.Break(tested, initialised)
-		case nowhere:
-			c.failIf(c.Truth(true), c.siteOf(v, nullPointer, nil))
-		case anywhere:
-			c.testByAddress(v, tested)
-		default:
-			c.Break(tested, c.test(v, c.objects[candidate], at))
-		}
-		c.End()
+// askAboutBuffer adds the parameters that the tests of an argument need.
+func (c *instrumenter) askAboutBuffer(o *object) {
+	if !o.isBuffer() {
+		return
 	}
-	c.Unreachable()
-	c.states[v] = c.EndValue(c.shadowType(v))
+	o.start = c.Number(func(l *confine.Launch) uint64 { return l.Args[o.Param].Start })
+	o.isWriteOnly = c.Number(func(l *confine.Launch) uint64 {
+		if l.Args[o.Param].IsWriteOnly {
+			return 1
+		}
+		return 0
+	})
 }
 
-func (c *instrumenter) testByAddress(v ir.Value, tested ir.Label) {
-	ptr := c.Src.At(v).Address()
-	address := c.Convert(ir.OpPtrToInt, ir.I64, c.Get(ptr))
-	// Buffers may overlap, so one that holds the whole access is preferred.
-	for _, bytes := range [...]int{c.Src.AccessType(v).Size(), 1} {
-		for _, o := range c.exposedTo(ptr) {
-			at := offset{terms: []term{{c.Binary(ir.OpSub, address, c.Convert(ir.OpPtrToInt, ir.I64, o.address.emit(c.Builder))), 1}}}
-			c.If(c.Not(c.exceeds(o, at.terms[0].value, bound{subscript: inBytes, bytes: int64(bytes), align: 1})))
-			c.Break(tested, c.test(v, o, at))
+// access copies a load, store or atomic operation, with its tests. One that is misaligned does not happen.
+func (c *instrumenter) access(v ir.Value) {
+	in := c.Src.At(v)
+	places, address := c.Places(v)
+	state := c.variable(c.Int(c.shadowType(v), 0))
+	eachPlace := func(visit func(o *object, p confine.Place)) {
+		for _, p := range places {
+			c.If(p.IsIt)
+			visit(&c.objects[p.Object], p)
 			c.End()
 		}
 	}
-	c.failIf(c.Truth(true), c.siteOf(v, wildPointer, nil), address)
+	isFound, fits := c.Truth(false), c.Truth(false)
+	for _, p := range places {
+		isFound = c.Binary(ir.OpOr, isFound, p.IsIt)
+		fits = c.Binary(ir.OpOr, fits, c.Binary(ir.OpAnd, p.IsIt, c.Fits(p, int64(c.Src.AccessType(v).Size()))))
+		if o := &c.objects[p.Object]; o.isBuffer() && !kindOf(in).writes() {
+			isReadable := c.Binary(ir.OpOr, c.CompareInt(ir.OpEq, o.isWriteOnly, 0), c.Not(p.IsIt))
+			c.unless(isReadable, func() { c.Report(c.mistake(confine.WriteOnly, v, p)) })
+		}
+	}
+	c.Set(v, c.Guarded(c.isAligned(alignmentOf(in), places, address), in.Type, func() ir.Value {
+		if c.dead[v] { // the optimiser drops an unused load, unless it is volatile
+			c.unless(fits, func() { c.Load(in.Type, c.Get(in.Address()), in.Align(), ir.FlagVolatile) })
+		}
+		c.Copy(v)
+		eachPlace(func(o *object, p confine.Place) {
+			c.testRaces(v, o, p)
+			c.useShadow(v, o, p, state)
+		})
+		return c.Get(v)
+	}, func() {
+		eachPlace(func(_ *object, p confine.Place) { c.Report(c.mistake(confine.Misaligned, v, p)) })
+		if address != ir.None {
+			c.unless(isFound, func() { c.Report(c.mistake(confine.Misaligned, v, confine.Place{Object: -1, Offset: address})) })
+		}
+	}))
+	c.states[v] = c.Load(c.shadowType(v), state, 1, 0)
+}
+
+// mistake describes one of an old access.
+func (c *instrumenter) mistake(cause confine.Cause, v ir.Value, p confine.Place) confine.Mistake {
+	in := c.Src.At(v)
+	m := confine.Mistake{Cause: cause, Bytes: int64(c.Src.AccessType(v).Size()), Object: p.Object, Offset: p.Offset}
+	switch cause {
+	case confine.Uninitialised: // such memory is small, and in vectors 64 bits cost more
+		m.Offset = c.Resize(p.Offset, ir.I32, false)
+	case confine.Misaligned:
+		m.Writes, m.Alignment = kindOf(in).writes(), alignmentOf(in)
+	default:
+		m.Writes = kindOf(in).writes()
+	}
+	return m
 }
 
 // alignmentOf returns what the address of an access must be a multiple of.
@@ -55,73 +82,33 @@ func alignmentOf(in *ir.Inst) int64 {
 	return max(int64(in.Align()), 1)
 }
 
-func (c *instrumenter) siteOf(v ir.Value, kind mistake, o *object) site {
-	t := c.Src.AccessType(v)
-	s := site{mistake: kind, subscript: inBytes, object: o, writes: kindOf(c.Src.At(v)).writes(), bytes: int64(t.Size()), align: alignmentOf(c.Src.At(v))}
-	// The IR has no type for a variable, so its elements are taken to be like the one accessed.
-	s.element = max(s.bytes, s.align)
-	if o != nil && o.element > 0 {
-		s.element = o.element
+// isAligned takes a variable to be aligned for any access, as compilers make it.
+func (c *instrumenter) isAligned(alignment int64, places []confine.Place, address ir.Value) ir.Value {
+	bits := c.Int(ir.I32, 0)
+	if address != ir.None {
+		bits = c.Resize(address, ir.I32, false)
 	}
-	return s
+	for _, p := range places {
+		switch o := &c.objects[p.Object]; {
+		case !o.isBuffer():
+			bits = c.Select(p.IsIt, c.lowBits(p.Offset, alignment, maxSumDepth), bits)
+		case address == ir.None:
+			bits = c.Select(p.IsIt, c.Binary(ir.OpAdd, c.lowBits(p.Offset, alignment, maxSumDepth), o.start), bits)
+		}
+	}
+	return c.CompareInt(ir.OpEq, c.BinaryInt(ir.OpAnd, bits, alignment-1), 0)
 }
 
-// test emits the tests of an access to an object, and returns the shadow of what it reads.
-func (c *instrumenter) test(v ir.Value, o *object, at offset) ir.Value {
-	in, s := c.Src.At(v), c.siteOf(v, refused, o)
-	index, form := c.subscriptOf(at)
-	s.subscript = form
-	b := bound{subscript: form, bytes: s.bytes, align: 1, reads: !s.writes, writes: s.writes}
-	if slices.ContainsFunc(at.terms, func(t term) bool { return t.scale%s.align != 0 }) {
-		c.failIf(c.Binary(ir.OpOr, c.exceeds(o, index, b), c.isMisaligned(o, at, s.align)), s, index)
-	} else {
-		b.align, b.phase = s.align, at.constant&(s.align-1)
-		c.failIf(c.exceeds(o, index, b), s, index)
-	}
-	if c.canRace(o) {
-		c.testRaces(v, o, at)
-	}
+const maxSumDepth = 6
 
-	t := c.shadowType(v)
-	state := c.Int(t, -1)
-	if !o.isShadowed() {
-		return state
+// lowBits returns an i32 that equals a new i64, modulo an alignment. It leaves out the terms that are plainly
+// multiples of that, so that what remains is mostly the same for all work-items, whatever their indices are.
+func (c *instrumenter) lowBits(x ir.Value, alignment int64, depth int) ir.Value {
+	switch in := *c.At(x); {
+	case uint64(alignment-1)&^c.KnownZeros(x) == 0:
+		return c.Int(ir.I32, 0)
+	case in.Op == ir.OpAdd && depth > 0:
+		return c.Binary(ir.OpAdd, c.lowBits(in.Args[0], alignment, depth-1), c.lowBits(in.Args[1], alignment, depth-1))
 	}
-	shadow, align := c.PtrAdd(o.shadow, c.sum(at, ir.I64)), int(alignmentOf(in))
-	if in.Op != ir.OpStore {
-		state = c.Load(t, shadow, align, 0)
-		s.mistake = uninitialised
-		c.failIf(c.isUninitialised(state, c.demanded[v]), s, index)
-	}
-	if in.Op == ir.OpStore {
-		c.Store(shadow, c.stateOf(in.Stored()), align, 0)
-	} else if s.writes && c.demanded[v] == 0 {
-		c.Store(shadow, c.Int(t, -1), align, 0)
-	}
-	return state
-}
-
-func (c *instrumenter) sizeOf(o *object) ir.Value {
-	if o.param >= 0 {
-		return c.added(ir.I32, Extra{meaning: objectSize, object: o})
-	}
-	return c.Int(ir.I32, o.size)
-}
-
-// exceeds compares an index with a limit that is the same for all work-items.
-func (c *instrumenter) exceeds(o *object, index ir.Value, b bound) ir.Value {
-	t := c.TypeOf(index)
-	if o.param >= 0 {
-		return c.Compare(ir.OpLeU, c.added(t, Extra{meaning: indexLimit, object: o, bound: b}), index)
-	}
-	return c.Compare(ir.OpLeU, c.Const(t, b.limit(o.memory(nil))), index)
-}
-
-// isMisaligned takes a variable to be aligned for any access, as compilers make it.
-func (c *instrumenter) isMisaligned(o *object, at offset, align int64) ir.Value {
-	address := c.sum(at, ir.I32)
-	if o.param >= 0 {
-		address = c.Binary(ir.OpAdd, address, c.added(ir.I32, Extra{meaning: objectAddress, object: o}))
-	}
-	return c.CompareInt(ir.OpNe, c.BinaryInt(ir.OpAnd, address, align-1), 0)
+	return c.Resize(x, ir.I32, false)
 }

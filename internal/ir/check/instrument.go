@@ -1,101 +1,90 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 )
 
-// The pass "check" puts a test before each access, and around each barrier.
+// The pass "check" puts tests around each access, and each barrier that may diverge.
 //
-// It needs a kernel that is flattened, pinned and promoted. It leaves one with further parameters, which
-// it lists in Kernel.Extras, and may add local variables to the module. A test that fails only breaks
-// out of the kernel's code, so that loops gain no writes, and the code that records a failure is there once:
+// It needs a kernel that is flattened, pinned and promoted. It leaves one with further parameters, and may add local variables
+// to the module. A work-item goes on after a test has failed, so the vectoriser sees the control flow that it would anyway.
 //
-//	                      block done {
-//	                        block failed {
-//	                          if i >= limit { break failed site i }
-//	store a+4*i x    =>       store a+4*i x
-//	return                    break done
-//	                        }
-//	                        record site i
-//	                      }
+//	x = load tile+i    =>    x = load tile+i
+//	                         if.likely (load shadow+i) == 0 { } else { stray i }
 
 // instrumenter is the state of that pass. "Old" values are of its input, and "new" ones of its output.
 type instrumenter struct {
-	*ir.Rewriter
-	*survey
-	module *ir.Module
-	kernel *Kernel
-	races  bool
+	*confine.Tracer
+	f       *analysis.Func
+	module  *ir.Module
+	kernel  *Kernel
+	objects []object
 
-	extras       map[typedExtra]int // indices of parameters
-	done, failed ir.Label
-	merged       []*mergedPointer      // by old value
-	demanded     []uint16              // by old value: the components that must be initialised
-	states       []ir.Value            // by old load: the shadow of what it read
-	passed       ir.Value              // a variable: the barriers that the work-item has come to
-	fenced       map[ir.Space]ir.Value // variables: those of them that had a fence for the space
+	// By old value.
+	dead     []bool
+	demanded []uint16   // the components that must be initialised
+	isCopy   []bool     // it may be uninitialised without that being a mistake yet
+	states   []ir.Value // for such a load, the shadow of what it read
+
+	divergence     *divergence
+	stamps, passed ir.Value // see barrier.go
+
+	races, hasSubgroupBarrier bool
+	fenced                    map[ir.Space]ir.Value // variables: the barriers passed that had a fence for the space
+	// hasShared says that the group has set up some local memory for the tests.
+	hasShared bool
 }
 
-func instrument(m *ir.Module, f *ir.Func, k *Kernel, races bool) *ir.Func {
+func (k *Kernel) instrument(m *ir.Module, in *ir.Func, index int, races bool) (out *ir.Func) {
+	f := analysis.Of(in)
+	m.Funcs[index] = in
 	c := &instrumenter{
-		Rewriter: ir.NewRewriter(f), survey: newSurvey(m, f), module: m, kernel: k, races: races,
-		extras: map[typedExtra]int{}, merged: make([]*mergedPointer, f.Len()), states: make([]ir.Value, f.Len()),
+		Tracer: confine.NewTracer(m, index), f: f, module: m, kernel: k, dead: f.Dead(), states: make([]ir.Value, f.Len()),
+		races: races, hasSubgroupBarrier: analysis.Contains(f.Func, 0, f.Len(), ir.OpSubgroupBarrier),
 	}
-	signature := *f.Kernel
-	signature.Params = slices.Clone(signature.Params)
-	c.Kernel, c.Params = &signature, slices.Clone(f.Params)
-	c.demanded = c.findDemand()
-	c.passed = c.variable(c.Int(ir.I32, 0))
-	c.fenced = map[ir.Space]ir.Value{ir.Local: c.variable(c.Int(ir.I32, 0)), ir.GlobalSpace: c.variable(c.Int(ir.I32, 0))}
-	c.clearShadows()
+	c.surveyObjects()
+	c.findCopies()
+	c.divergence = c.findDivergence()
+	c.planScans()
 
-	c.Visit = c.visit
-	c.done, c.failed = c.Block(), c.Block()
-	c.Range(1, f.Len())
-	c.Break(c.done)
-	if results := c.End(); len(results) > 0 {
-		c.record(results[0], results[1:])
+	c.fenced = map[ir.Space]ir.Value{ir.Local: c.variable(c.Int(ir.I32, 0)), ir.GlobalSpace: c.variable(c.Int(ir.I32, 0))}
+	c.makeStamps()
+	for i := range c.objects {
+		if o := &c.objects[i]; o.smallest > 0 {
+			c.askAboutBuffer(o)
+			c.makeShadow(o)
+			c.makeCells(o)
+		}
 	}
-	c.End()
-	return c.Finish()
+	if c.hasShared {
+		c.localBarrier()
+	}
+	out, k.Traced = c.Run(c.visit)
+	return out
 }
 
 func (c *instrumenter) visit(v ir.Value) bool {
-	switch in := c.Src.At(v); {
-	case isAccess(in.Op):
+	switch {
+	case c.isAccess(v):
 		c.access(v)
-		return false
-	case in.Op == ir.OpBarrier:
+	case c.Src.Op(v) == ir.OpBarrier:
 		c.barrier(v)
-	case c.endsKernel(v):
-		c.Break(c.done)
-	case in.Op == ir.OpPtrToInt:
-		return c.f.Uses(v) == 0 // a pin, which is dropped
-	case in.Op == ir.OpSelect && in.Type.IsPtr():
-		c.selectPointer(v)
-		return false
-	case in.Op.IsExit():
-		c.passPointers(v)
-		return false
-	case in.Op.Opens():
-		c.construct(v)
 	default:
 		return false
 	}
 	return true
 }
 
-// endsKernel reports whether an instruction is a return, or a break that leads straight to one.
-// Taking that way at once lets back ends see that if (i < n) {...} guards all the rest.
-func (c *instrumenter) endsKernel(v ir.Value) bool {
-	f := c.Src
-	for f.Op(v) == ir.OpBreak {
-		v = analysis.SkipInert(f, f.Next(f.At(v).Target()))
+// unless emits code for the rare case that a condition fails.
+func (c *instrumenter) unless(cond ir.Value, rare func()) {
+	c.IfLikely(cond)
+	c.Else()
+	if c.Reachable() {
+		rare()
 	}
-	return f.Op(v) == ir.OpReturn
+	c.End()
 }
 
 // variable returns a new one, which the optimiser will promote.
@@ -105,38 +94,58 @@ func (c *instrumenter) variable(initial ir.Value) ir.Value {
 	return address
 }
 
-// failIf stops the work-items for which bad holds. The details are integers,
-// of which each 32 bits cost a blend wherever lanes may fail.
-func (c *instrumenter) failIf(bad ir.Value, s site, details ...ir.Value) {
-	// An arm that only breaks can become a test of a whole tile, so these come first.
-	results := slices.Repeat([]ir.Value{c.Undef(ir.I32)}, 1+2*numDetails)
-	results[0] = c.Int(ir.I32, int64(len(c.kernel.sites)))
-	for i, x := range details {
-		results[1+2*i] = c.Resize(x, ir.I32, false)
-		if c.TypeOf(x) == ir.I64 {
-			results[2+2*i] = c.Resize(c.BinaryInt(ir.OpShrU, x, 32), ir.I32, false)
-		}
-	}
-	c.If(bad)
-	if c.Reachable() {
-		s.pos = c.Pos
-		c.kernel.sites = append(c.kernel.sites, s)
-		c.Break(c.failed, results...)
-	}
-	c.End()
+// increase adds to an i32 variable, and returns the sum.
+func (c *instrumenter) increase(variable, by ir.Value) ir.Value {
+	sum := c.Binary(ir.OpAdd, c.Load(ir.I32, variable, 1, 0), by)
+	c.Store(variable, sum, 1, 0)
+	return sum
 }
 
-// linear returns the ids of a work-item as one number, the first dimension changing fastest.
-func (c *instrumenter) linear(t ir.Type, id func(dim int) ir.Value, size ir.Query) (index, count ir.Value) {
-	index, count = c.Int(t, 0), c.Int(t, 1)
+// linear returns some ids as one i32, the first dimension changing fastest, and how many there are.
+func (c *instrumenter) linear(id, size ir.Query) (index, count ir.Value) {
+	index, count = c.Int(ir.I32, 0), c.Int(ir.I32, 1)
 	for dim := range 3 {
-		index = c.Binary(ir.OpAdd, index, c.Binary(ir.OpMul, c.Resize(id(dim), t, false), count))
-		count = c.Binary(ir.OpMul, count, c.Resize(c.WorkItem(size, dim), t, false))
+		index = c.Binary(ir.OpAdd, index, c.Binary(ir.OpMul, c.Resize(c.WorkItem(id, dim), ir.I32, false), count))
+		count = c.Binary(ir.OpMul, count, c.Resize(c.WorkItem(size, dim), ir.I32, false))
 	}
 	return index, count
 }
 
-// placeInGroup returns the linear local id and the size of the group.
-func (c *instrumenter) placeInGroup() (index, count ir.Value) {
-	return c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.LocalID, dim) }, ir.LocalSize)
+// newLocal returns local memory, each of whose 32-bit words the group sets at its start, and how many those are.
+// Unless the size depends on the launch, it is asked for with a nil one.
+func (c *instrumenter) newLocal(dependsOnLaunch bool, size func(*confine.Launch) int64, align, word int64) (memory, words ir.Value) {
+	bytes := func(l *confine.Launch) uint64 { return uint64(ir.AlignUp(size(l), 4)) }
+	if dependsOnLaunch {
+		memory, words = c.LocalMemory(shadowName, bytes), c.Number(func(l *confine.Launch) uint64 { return bytes(l) / 4 })
+	} else {
+		g := &ir.Global{Name: shadowName, Space: ir.Local, Linkage: ir.Internal, Size: int64(bytes(nil)), Align: max(align, 4)}
+		c.module.Globals = append(c.module.Globals, g)
+		memory, words = c.GlobalAddr(len(c.module.Globals)-1, ir.Local), c.Int(ir.I32, g.Size/4)
+	}
+	c.shareWords(memory, words, func(address ir.Value) { c.Store(address, c.Int(ir.I32, word), 4, 0) })
+	c.hasShared = true
+	return memory, words
+}
+
+// shareWords visits the 32-bit words of some local memory. Each work-item takes a share.
+func (c *instrumenter) shareWords(memory, words ir.Value, visit func(address ir.Value)) {
+	own, count := c.linear(ir.LocalID, ir.LocalSize)
+	c.repeat(words, count, func(first ir.Value) {
+		index := c.Binary(ir.OpAdd, first, own)
+		c.If(c.Compare(ir.OpLtS, index, words))
+		visit(c.PtrAdd(memory, c.BinaryInt(ir.OpMul, c.Resize(index, ir.I64, true), 4)))
+		c.End()
+	})
+}
+
+// repeat emits a loop over the i32s below a limit, from zero.
+func (c *instrumenter) repeat(limit, step ir.Value, body func(i ir.Value)) {
+	loop := c.Loop(ir.UnrollDefault, c.Int(ir.I32, 0))
+	if c.Reachable() {
+		i := c.Param(loop, 0)
+		c.BreakIf(c.Compare(ir.OpLeS, limit, i), loop)
+		body(i)
+		c.Continue(loop, c.Binary(ir.OpAdd, i, step))
+	}
+	c.End()
 }

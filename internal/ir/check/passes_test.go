@@ -10,7 +10,7 @@ import (
 func TestPasses(t *testing.T) {
 	passtest.Files(t, func(t *testing.T, m *ir.Module, names []string) string {
 		for _, name := range names {
-			m = passtest.Apply(t, preparation(m), name, m)
+			m = passtest.Apply(t, new(Kernel).passes(newFlattener(m), len(m.Funcs)-1, false), name, m)
 		}
 		return passtest.Text(m)
 	})

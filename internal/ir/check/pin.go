@@ -10,7 +10,7 @@ import (
 // have none, which are first stored whole, and then accessed only in that store's region, in bounds and aligned.
 //
 // It needs a flattened kernel. It leaves a pin, which is an unused ptrtoint, on each other
-// variable. Promotion then takes that variable's address to escape, and instrument drops the pin.
+// variable. Promotion then takes that variable's address to escape.
 //
 //	                              ptrtoint y
 //	store x 1                     store x 1
@@ -20,7 +20,7 @@ func pinDoubtfulSlots(f *ir.Func) *ir.Func {
 	r := ir.NewRewriter(f)
 	for slot, isDoubtful := range findDoubtfulSlots(analysis.Of(f)) {
 		if isDoubtful {
-			r.Convert(ir.OpPtrToInt, ir.I64, r.SlotAddr(slot))
+			r.Emit(ir.Inst{Op: ir.OpPtrToInt, Flags: ir.FlagNoEscape, Type: ir.I64, Args: [3]ir.Value{r.SlotAddr(slot)}})
 		}
 	}
 	return r.Run()
@@ -56,4 +56,11 @@ func findDoubtfulSlots(f *analysis.Func) []bool {
 		}
 	}
 	return doubtful
+}
+
+// unpin drops the pins. From then on, opt.Prepare keeps in memory any variable with a plain stray.
+func unpin(f *ir.Func) *ir.Func {
+	r, uses := ir.NewRewriter(f), f.UseCounts()
+	r.Visit = func(v ir.Value) bool { return f.Op(v) == ir.OpPtrToInt && uses[v] == 0 }
+	return r.Run()
 }

@@ -1,6 +1,13 @@
 package check
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
+)
 
 // Each granule of a buffer or local object that the kernel writes has a cell,
 // with marks of each kind of access that the kernel makes to the object: of the
@@ -67,7 +74,7 @@ func (o *object) marksAt(kind accessKind) (offset int64) {
 func (o *object) cellSize() int64 { return o.marksAt(numAccessKinds) }
 
 // A mark is, from the top: the barriers passed, the access's index into
-// Kernel.accesses plus one, and the work-item, group by group.
+// Kernel.marked plus one, and the work-item, group by group.
 const (
 	accessShift   = 32
 	unknownAccess = 1<<12 - 1
@@ -76,23 +83,15 @@ const (
 	lateTime = 1<<(64-timeShift) - 1
 )
 
-// canRace reports whether the object needs cells.
-func (c *instrumenter) canRace(o *object) bool {
-	return c.races && o.cellSize() > 0 && (o.space() == ir.Local || o.space() == ir.GlobalSpace && o.param >= 0)
-}
-
 func (c *instrumenter) makeCells(o *object) {
+	size := func(l *confine.Launch) int64 { return o.sizeIn(l) / o.granule * o.cellSize() }
 	switch {
-	case o.space() == ir.GlobalSpace:
-		// Back ends take a buffer to be small enough for 32-bit offsets, but not an integer's address.
-		o.cells = c.Convert(ir.OpIntToPtr, ir.PtrGlobal, c.added(ir.I64, Extra{Kind: Zeroed, meaning: objectCells, object: o}))
-		return
-	case o.param >= 0:
-		o.cells = c.added(ir.PtrLocal, Extra{meaning: objectCells, object: o})
-	default:
-		o.cells = c.newLocal(o.size/o.granule*o.cellSize(), markSize)
+	case !c.races || o.cellSize() == 0:
+	case o.Space == ir.Local:
+		o.cells, _ = c.newLocal(o.Param >= 0, size, markSize, 0)
+	case o.isBuffer():
+		o.cells = c.GlobalMemory(func(l *confine.Launch) uint64 { return uint64(size(l)) })
 	}
-	c.clearLocal(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, c.sizeOf(o), o.granule), o.cellSize()))
 }
 
 // marker is a work-item at an access.
@@ -101,15 +100,18 @@ type marker struct {
 	time, first, own, count ir.Value // i32; first is the number of the group's first work-item
 }
 
-func (c *instrumenter) newMarker(s site) marker {
-	m := marker{time: c.BinaryInt(ir.OpMinU, c.Load(ir.I32, c.fenced[s.object.space()], 1, 0), lateTime)}
-	m.own, m.count = c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.LocalID, dim) }, ir.EnqueuedLocalSize)
-	group, _ := c.linear(ir.I32, func(dim int) ir.Value { return c.WorkItem(ir.GroupID, dim) }, ir.NumGroups)
+func (c *instrumenter) newMarker(kind accessKind, space ir.Space) marker {
+	m := marker{time: c.BinaryInt(ir.OpMinU, c.Load(ir.I32, c.fenced[space], 1, 0), lateTime)}
+	m.own, m.count = c.linear(ir.LocalID, ir.EnqueuedLocalSize)
+	group, _ := c.linear(ir.GroupID, ir.NumGroups)
 	m.first = c.Binary(ir.OpMul, group, m.count)
 
-	s.pos = c.Pos
-	c.kernel.accesses = append(c.kernel.accesses, s)
-	tag := int64(min(len(c.kernel.accesses), unknownAccess)) << accessShift
+	verb := "read"
+	if kind.writes() {
+		verb = "write"
+	}
+	c.kernel.marked = append(c.kernel.marked, "the "+verb+" at "+cmp.Or(c.module.Where(c.Pos), "unknown line"))
+	tag := int64(min(len(c.kernel.marked), unknownAccess)) << accessShift
 	high := c.BinaryInt(ir.OpOr, c.BinaryInt(ir.OpShl, c.Resize(m.time, ir.I64, false), timeShift), tag)
 	m.mark = c.Binary(ir.OpOr, high, c.Resize(c.Binary(ir.OpAdd, m.first, m.own), ir.I64, false))
 	return m
@@ -128,19 +130,28 @@ func (c *instrumenter) isConcurrent(m marker, other ir.Value) ir.Value {
 	return c.Binary(ir.OpAnd, c.CompareInt(ir.OpNe, high, 0), c.Binary(ir.OpOr, elsewhere, unordered))
 }
 
-// testRaces emits the tests of an access that is in bounds and aligned.
-func (c *instrumenter) testRaces(v ir.Value, o *object, at offset) {
-	kind := kindOf(c.Src.At(v))
-	if o.rivals(kind) == nil {
+// testRaces emits the tests of an access that is aligned.
+func (c *instrumenter) testRaces(v ir.Value, o *object, p confine.Place) {
+	kind, race := kindOf(c.Src.At(v)), c.mistake(confine.DataRace, v, p)
+	if o.cells == ir.None || o.rivals(kind) == nil || !c.Reachable() {
 		return
 	}
-	s := c.siteOf(v, dataRace, o)
-	m := c.newMarker(s)
-	loop := c.Loop(ir.UnrollDefault, c.Int(ir.I64, 0))
-	step := c.Param(loop, 0)
-	position := c.Binary(ir.OpAdd, c.sum(at, ir.I64), step)
-	cell := c.PtrAdd(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, position, o.granule), o.cellSize()))
-	test := func(other ir.Value) { c.failIf(c.isConcurrent(m, other), s, position, other) }
+	c.IfLikely(c.Fits(p, race.Bytes))
+	m := c.newMarker(kind, o.Space)
+	c.repeat(c.Int(ir.I32, race.Bytes), c.Int(ir.I32, o.granule), func(step ir.Value) {
+		race.Offset = c.Binary(ir.OpAdd, p.Offset, c.Resize(step, ir.I64, false))
+		c.testCell(o, kind, m, race)
+	})
+	c.End()
+}
+
+// testCell is for the granule at which a race would be.
+func (c *instrumenter) testCell(o *object, kind accessKind, m marker, race confine.Mistake) {
+	cell := c.PtrAdd(o.cells, c.BinaryInt(ir.OpMul, c.BinaryInt(ir.OpDivU, race.Offset, o.granule), o.cellSize()))
+	test := func(other ir.Value) {
+		race.Mark = other
+		c.unless(c.Not(c.isConcurrent(m, other)), func() { c.Report(race) })
+	}
 	own := c.PtrOffset(cell, o.marksAt(kind))
 	if earlier := c.Atomic(ir.AtomicExchange, own, m.mark, ir.None); kind == plainWrite {
 		test(earlier)
@@ -154,28 +165,21 @@ func (c *instrumenter) testRaces(v ir.Value, o *object, at offset) {
 			test(c.Load(ir.I64, c.PtrOffset(cell, at), markSize, 0))
 		}
 	}
-	if s.bytes > o.granule {
-		step = c.BinaryInt(ir.OpAdd, step, o.granule)
-		c.BreakIf(c.CompareInt(ir.OpEq, step, s.bytes), loop)
-		c.Continue(loop, step)
-	}
-	c.End()
 }
 
 // describeMark says which access left a mark.
-func (k *Kernel) describeMark(mark uint64, l *Launch) string {
-	var id [3]uint64
+func (k *Kernel) describeMark(mark uint64, l *confine.Launch) string {
+	var ids []string
 	count := l.Local[0] * l.Local[1] * l.Local[2]
 	group, place := uint64(uint32(mark))/count, uint64(uint32(mark))%count
-	for dim, size := range l.Local {
+	for dim, size := range l.Local[:l.Dims] {
 		groups := (l.Global[dim]-1)/size + 1
-		id[dim] = group%groups*size + place%size
+		ids = append(ids, fmt.Sprint(l.Offset[dim]+group%groups*size+place%size))
 		group, place = group/groups, place/size
 	}
-	index := mark >> accessShift & unknownAccess
-	if index == unknownAccess {
-		return "an access by " + l.workItem(id)
+	access := "an access"
+	if index := mark >> accessShift & unknownAccess; index != unknownAccess {
+		access = k.marked[index-1]
 	}
-	other := k.accesses[index-1]
-	return "the " + other.verb() + " at " + k.where(other.pos) + " by " + l.workItem(id)
+	return access + " by work-item (" + strings.Join(ids, ", ") + ")"
 }

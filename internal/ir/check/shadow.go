@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 )
 
-// Each private or local object has a shadow of its own size, whose bytes are
-// all ones where its own have been written. A private shadow is accessed just
-// as its object is, so the optimiser promotes both, and most tests fold away.
+// Each private or local object has a shadow of its own size, whose bytes are zero where its own have been
+// written. So a stray read, which gives zero, is not reported as uninitialised too. A private shadow is
+// accessed just as its object is, so the optimiser promotes both, and most tests fold away.
 //
 // Reading what is uninitialised only to copy it is no mistake: that is how a
 // half-filled struct is assigned, or one component of a vector set. The shadow
@@ -21,134 +22,112 @@ func (c *instrumenter) shadowType(access ir.Value) ir.Type {
 	return c.Src.AccessType(access).AsInt()
 }
 
-// findDemand returns the components of each value that are used for more than a copy.
-func (c *instrumenter) findDemand() []uint16 {
+// findCopies finds the components of each value that are used for more than a copy, and the values that have others.
+func (c *instrumenter) findCopies() {
 	f := c.Src
-	demanded := make([]uint16, f.Len())
+	c.demanded, c.isCopy = make([]uint16, f.Len()), make([]bool, f.Len())
 	for v := f.Len() - 1; v > 0; v-- {
 		in := f.At(v)
 		if in.Op == ir.OpAtomic && (in.AtomicKind().Combines() || in.AtomicKind() == ir.AtomicCompareExchange) {
 			// What it stores depends on the old value, even if that is not used again.
-			demanded[v] = allComponents
+			c.demanded[v] = allComponents
 		}
 		for i, a := range f.Operands(v) {
 			switch {
 			case in.Op == ir.OpExtract:
-				demanded[a] |= (demanded[v] & 1) << in.Component()
+				c.demanded[a] |= (c.demanded[v] & 1) << in.Component()
 			case in.Op == ir.OpBuild:
-				demanded[a] |= demanded[v] >> i & 1
-			case in.Op != ir.OpStore || i == 0 || !c.keepsState(in.Address()):
-				demanded[a] = allComponents
+				c.demanded[a] |= c.demanded[v] >> i & 1
+			case in.Op != ir.OpStore || i == 0 || !c.keepsState(v):
+				c.demanded[a] = allComponents
 			}
 		}
 	}
-	return demanded
+	for v := range f.Len() {
+		switch in := f.At(v); {
+		case in.Type == ir.Void || ^c.demanded[v]&(1<<in.Type.Len()-1) == 0:
+		case in.Op == ir.OpExtract || in.Op == ir.OpBuild:
+			c.isCopy[v] = slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return c.isCopy[a] })
+		default:
+			c.isCopy[v] = slices.ContainsFunc(c.targets(v), (*object).startsUninitialised)
+		}
+	}
 }
 
-// keepsState reports whether all that a pointer may point into has a shadow.
-func (c *instrumenter) keepsState(ptr ir.Value) bool {
-	return !slices.Contains(c.origins[ptr], runtime) &&
-		!slices.ContainsFunc(c.targets(ptr), func(o *object) bool { return !o.isShadowed() })
+// keepsState reports whether all that a store may be to can be uninitialised.
+func (c *instrumenter) keepsState(store ir.Value) bool {
+	targets := c.targets(store)
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(o *object) bool { return !o.startsUninitialised() })
 }
 
 // stateOf returns the shadow of an old value.
 func (c *instrumenter) stateOf(v ir.Value) ir.Value {
-	switch in := c.Src.At(v); in.Op {
-	case ir.OpLoad, ir.OpAtomic:
-		return c.states[v]
-	case ir.OpExtract:
+	switch in := c.Src.At(v); {
+	case !c.isCopy[v]:
+		return c.Int(in.Type.AsInt(), 0)
+	case in.Op == ir.OpExtract:
 		return c.Extract(c.stateOf(in.Args[0]), in.Component())
-	case ir.OpBuild:
+	case in.Op == ir.OpBuild:
 		var parts []ir.Value
 		for _, part := range c.Src.Operands(v) {
 			parts = append(parts, c.stateOf(part))
 		}
 		return c.Build(parts...)
-	default:
-		return c.Int(in.Type.AsInt(), -1)
 	}
+	return c.states[v]
 }
 
-func (c *instrumenter) isUninitialised(state ir.Value, components uint16) ir.Value {
-	t := c.TypeOf(state)
-	all := c.Int(t.Elem(), -1)
-	for i := range t.Len() {
-		if components>>i&1 != 0 {
-			all = c.Binary(ir.OpAnd, all, c.Extract(state, i))
-		}
-	}
-	return c.CompareInt(ir.OpNe, all, -1)
-}
-
-// clearShadows makes and clears the shadows, the cells for races and the stamps for barriers.
-func (c *instrumenter) clearShadows() {
-	shared := c.hasBarrier
-	if shared {
-		c.clearStamps()
-	}
-	for _, o := range c.objects {
-		if c.canRace(o) {
-			c.makeCells(o)
-		}
-		switch {
-		case o.smallest == 0 || !o.isShadowed():
-			continue
-		case o.space() == ir.Private:
-			o.shadow = c.NewSlot(ir.Slot{Size: o.size, Align: o.align})
-			c.clearPrivate(o)
-			continue
-		case o.param >= 0:
-			o.shadow = c.added(ir.PtrLocal, Extra{meaning: objectSize, object: o})
-		default:
-			o.shadow = c.newLocal(o.size, o.align)
-		}
-		c.clearLocal(o.shadow, c.sizeOf(o))
-		shared = true
-	}
-	if shared {
-		c.Emit(ir.Inst{Op: ir.OpBarrier, Args: [3]ir.Value{c.Int(ir.I32, localFence)}})
-	}
-}
-
-func (c *instrumenter) newLocal(size, align int64) ir.Value {
-	c.module.Globals = append(c.module.Globals, &ir.Global{
-		Name: "shadow", Space: ir.Local, Linkage: ir.Internal, Size: ir.AlignUp(size, 4), Align: max(align, 4),
-	})
-	return c.GlobalAddr(len(c.module.Globals)-1, ir.Local)
-}
-
-// maxStraightClear is the most stores that clear a shadow without a loop, which would keep it in memory.
-const maxStraightClear = 64
-
-func (c *instrumenter) clearPrivate(o *object) {
-	t, count := ir.IntType(8*int(o.smallest)), o.size/o.smallest
-	if count > maxStraightClear || o.size%o.smallest != 0 {
-		if o.size%o.smallest != 0 {
-			t = ir.I8
-		}
-		c.clear(o.shadow, t, c.Int(ir.I32, 0), c.Int(ir.I32, 1), c.Int(ir.I32, o.size))
+// useShadow does to an object's shadow what an access does to the object. What it reads goes to the variable.
+func (c *instrumenter) useShadow(v ir.Value, o *object, p confine.Place, variable ir.Value) {
+	if o.shadow == ir.None {
 		return
 	}
-	for i := range count {
-		c.Store(c.PtrOffset(o.shadow, i*o.smallest), c.Int(t, 0), t.Size(), 0)
+	in, t := c.Src.At(v), c.shadowType(v)
+	c.unless(c.isFilled(o), func() {
+		shadow, align := c.PtrAdd(o.shadow, p.Offset), int(alignmentOf(in))
+		if in.Op == ir.OpStore {
+			c.Store(shadow, c.stateOf(in.Stored()), align, 0)
+			return
+		}
+		state, missing := c.Load(t, shadow, align, 0), c.Int(t.Elem(), 0)
+		for i := range t.Len() {
+			if c.demanded[v]>>i&1 != 0 {
+				missing = c.Binary(ir.OpOr, missing, c.Extract(state, i))
+			}
+		}
+		c.unless(c.CompareInt(ir.OpEq, missing, 0), func() { c.Report(c.mistake(confine.Uninitialised, v, p)) })
+		c.Store(variable, state, 1, 0)
+		if kindOf(in).writes() && c.demanded[v] == 0 {
+			c.Store(shadow, c.Int(t, 0), align, 0)
+		}
+	})
+}
+
+// maxStraightFill is the most stores that fill a shadow without a loop, which would keep it in memory.
+const maxStraightFill = 64
+
+func (c *instrumenter) makeShadow(o *object) {
+	if !o.startsUninitialised() || !o.isRead() {
+		return
 	}
-}
-
-// clearLocal shares the work among the group.
-func (c *instrumenter) clearLocal(memory, size ir.Value) {
-	index, count := c.placeInGroup()
-	c.clear(memory, ir.I32, index, count, size)
-}
-
-// clear zeroes the elements first, first+step and so on that begin within size bytes.
-func (c *instrumenter) clear(memory ir.Value, t ir.Type, first, step, size ir.Value) {
-	loop := c.Loop(ir.UnrollDefault, c.Int(ir.I32, 0))
-	round := c.Param(loop, 0)
-	c.BreakIf(c.Compare(ir.OpLeU, size, c.BinaryInt(ir.OpMul, round, int64(t.Size()))), loop)
-	at := c.BinaryInt(ir.OpMul, c.Binary(ir.OpAdd, round, first), int64(t.Size()))
-	c.If(c.Compare(ir.OpLtU, at, size))
-	c.Store(c.PtrAdd(memory, at), c.Int(t, 0), t.Size(), 0)
-	c.End()
-	c.Continue(loop, c.Binary(ir.OpAdd, round, step))
-	c.End()
+	if o.Space == ir.Local {
+		o.shadow, o.filled.words = c.newLocal(o.Param >= 0, o.sizeIn, o.alignment, -1)
+		c.prepareScan(o)
+		return
+	}
+	o.shadow = c.NewSlot(ir.Slot{Name: shadowName, Size: o.Size, Align: o.alignment})
+	step := o.smallest
+	if o.Size%step != 0 {
+		step = 1
+	}
+	fill := func(offset ir.Value) {
+		c.Store(c.PtrAdd(o.shadow, c.Resize(offset, ir.I64, true)), c.Int(ir.IntType(8*int(step)), -1), int(step), 0)
+	}
+	if o.Size/step > maxStraightFill {
+		c.repeat(c.Int(ir.I32, o.Size), c.Int(ir.I32, step), fill)
+		return
+	}
+	for i := range o.Size / step {
+		fill(c.Int(ir.I32, i*step))
+	}
 }

@@ -16,6 +16,7 @@
 //	instrument.go  writes the tests, with extents.go, lookup.go for pointers of unknown origin, and extras.go
 //	expand.go      makes branches of them, for a device that does not know checked accesses
 //	report.go      puts a stray into words
+//	trace.go       lends all this to package check, which adds tests of its own
 package confine
 
 import (
@@ -42,6 +43,10 @@ type Arg struct {
 	Before, Size uint64
 	IsReadOnly   bool
 	Extents      [ir.AxisWrites]int32 // of an image
+
+	// Only checked mode needs these. Start is the low bits of the object's address.
+	IsWriteOnly bool
+	Start       uint64
 }
 
 // Kernel is a kernel with what has been found about it. Several goroutines may use it at once.
@@ -65,10 +70,12 @@ const (
 )
 
 // Analyse studies a kernel of a prepared module. Like all passes, it and the methods of Kernel panic if they fail: see pass.Catch.
-func Analyse(m *ir.Module, kernel int) *Kernel {
+func Analyse(m *ir.Module, kernel int) *Kernel { return analyse(m, kernel, nil) }
+
+func analyse(m *ir.Module, kernel int, traced *Traced) *Kernel {
 	k := &Kernel{}
 	pass.Stage("survey", m.Funcs[kernel], func() {
-		k.survey = newSurvey(m, kernel)
+		k.survey = newSurvey(m, m.Reach(kernel), traced)
 		k.prover = newProver(k.survey)
 	})
 	return k

@@ -90,7 +90,9 @@ func (w *writer) findExtent(root ir.Value) extent {
 	return w.newExtent(w.Int(ir.I64, 0), w.Int(ir.I64, 0), w.Int(ir.I64, 0), null)
 }
 
-func (w *writer) addressOf(ptr ir.Value) ir.Value { return w.Convert(ir.OpPtrToInt, ir.I64, ptr) }
+func (w *writer) addressOf(ptr ir.Value) ir.Value {
+	return w.Emit(ir.Inst{Op: ir.OpPtrToInt, Flags: ir.FlagNoEscape, Type: ir.I64, Args: [3]ir.Value{ptr}})
+}
 
 func (w *writer) newExtent(offset, size, writable ir.Value, object origin) extent {
 	return extent{offset, offset, offset, size, writable, w.Int(ir.I32, int64(object))}
@@ -144,7 +146,7 @@ func (w *writer) receiveExtents() {
 }
 
 // construct copies one, with variables for the extents of its parameters and results.
-func (w *writer) construct(c ir.Value) {
+func (w *writer) construct(c ir.Value, isProvedAssertion bool) {
 	f := w.Src
 	each := func(from, to ir.Value, visit func(ptr ir.Value)) {
 		for ptr := from; ptr < to && w.Reachable(); ptr++ {
@@ -168,7 +170,11 @@ func (w *writer) construct(c ir.Value) {
 	if f.Op(c) == ir.OpLoop {
 		w.passExtents(c)
 	}
-	w.Open(c)
+	if isProvedAssertion {
+		w.SetLabel(c, w.If(w.Truth(true)))
+	} else {
+		w.Open(c)
+	}
 	each(c+1, f.Body(c), receive)
 	w.Regions(c)
 	w.SetResults(c, w.End())

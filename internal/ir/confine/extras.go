@@ -8,6 +8,7 @@ type extra struct {
 	param        int
 	scale, spill int64 // as of a subscript
 	axis         ir.Axis
+	given        *func(*Launch) uint64 // its value, if it is a Tracer's own
 }
 
 type extraKind uint8
@@ -39,6 +40,9 @@ func (c *Confined) AppendExtras(words []uint64, l *Launch, table Table) []uint64
 }
 
 func (e extra) value(l *Launch, table Table) uint64 {
+	if e.given != nil {
+		return (*e.given)(l)
+	}
 	switch e.kind {
 	case tableAddress:
 		return table.Address

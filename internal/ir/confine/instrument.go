@@ -33,19 +33,27 @@ type needs struct {
 	changes bool
 }
 
-func instrument(s *survey, tests []test) *Confined {
+func newInstrumenter(s *survey, tests []test) *instrumenter {
 	c := &instrumenter{
 		Confined: &Confined{Module: s.module.Clone(), survey: s, tests: tests},
 		needs:    map[*function]*needs{}, extraParams: map[extra]int{}, siteNumbers: map[report]int{},
 	}
+	if s.traced != nil {
+		c.reports = slices.Clone(s.traced.reports)
+	}
 	c.findExposed()
+	return c
+}
+
+func instrument(s *survey, tests []test) *Confined {
+	c := newInstrumenter(s, tests)
 	for _, f := range s.functions {
 		c.needs[f] = c.findNeeds(f)
 		if !c.needs[f].changes {
 			continue
 		}
 		rewrite := pass.Pass{
-			Name: "confine", Run: pass.Simple(func(*ir.Func) *ir.Func { return c.rewrite(f) }),
+			Name: "confine", Run: pass.Simple(func(*ir.Func) *ir.Func { return c.newWriter(f).Run() }),
 			Then: pass.Table{opt.Promote}, // of the variables that carry extents, and of those that only a stray kept in memory
 		}
 		c.Module.Funcs[f.index] = rewrite.On(c.Module, f.Func.Func)
@@ -89,7 +97,7 @@ func (c *instrumenter) findNeeds(f *function) *needs {
 	for _, call := range f.calls {
 		n.lookups = n.lookups || c.needs[c.byIndex[f.At(call).Callee()]].lookups
 	}
-	n.changes = len(work) > 0 || n.lookups || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpUseCoordinate })
+	n.changes = len(work) > 0 || n.lookups || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpUseCoordinate || in.IsLikely() })
 	for len(work) > 0 {
 		root := work[len(work)-1]
 		work = work[:len(work)-1]
@@ -120,7 +128,7 @@ type writer struct {
 	scope     scope
 }
 
-func (c *instrumenter) rewrite(f *function) *ir.Func {
+func (c *instrumenter) newWriter(f *function) *writer {
 	w := &writer{
 		Rewriter: ir.NewRewriter(f.Func.Func), instrumenter: c, f: f, own: c.needs[f],
 		extents: map[ir.Value]extent{}, variables: map[ir.Value]extent{},
@@ -135,7 +143,7 @@ func (c *instrumenter) rewrite(f *function) *ir.Func {
 		w.openScope()
 	}
 	w.Visit = w.visit
-	return w.Run()
+	return w
 }
 
 func (w *writer) visit(v ir.Value) bool {
@@ -145,6 +153,8 @@ func (w *writer) visit(v ir.Value) bool {
 	}
 	first, end := w.sitesAt(w.f, v)
 	switch isTested := first < end && w.sites[first].kind.canBeTested() && w.tests[first] != proved; {
+	case in.Op.Opens():
+		w.construct(v, in.IsLikely() && !isTested)
 	case isTested && in.Op == ir.OpUseCoordinate:
 		w.testCoordinate(&w.sites[first])
 	case isTested:
@@ -152,8 +162,6 @@ func (w *writer) visit(v ir.Value) bool {
 	case in.Op == ir.OpUseCoordinate:
 	case in.Op == ir.OpCall && w.byIndex[in.Callee()] != nil:
 		w.call(v)
-	case in.Op.Opens():
-		w.construct(v)
 	case in.Op.IsExit():
 		w.passExtents(v)
 		w.Copy(v)

@@ -15,7 +15,7 @@ type origin int32
 const (
 	null    origin = -1 - iota
 	unknown        // from memory, an integer or a call, so only its address can tell
-	trusted        // printf's buffer or an image, which only the library reaches, with tests of its own
+	trusted        // printf's buffer, an image or a Tracer's memory, which only our own code reaches, with tests of its own
 	// firstParam is a called function's parameter 0. The others count down from it.
 	firstParam
 )
@@ -37,6 +37,7 @@ type survey struct {
 	sites     []site
 	// hasUnknowns says that some access may be through a pointer of unknown origin.
 	hasUnknowns bool
+	traced      *Traced // what has added tests to the kernel already, or nil
 }
 
 // function is the part of a survey that is about one.
@@ -51,9 +52,10 @@ type function struct {
 	takesUnknown []bool
 }
 
-func newSurvey(m *ir.Module, kernel int) *survey {
-	s := &survey{module: m, kernel: kernel, byIndex: map[int]*function{}, numbers: map[address]origin{}}
-	for _, index := range m.Reach(kernel) {
+// newSurvey takes some functions in the order of Module.Reach, which ends with the kernel.
+func newSurvey(m *ir.Module, order []int, traced *Traced) *survey {
+	s := &survey{module: m, kernel: order[len(order)-1], byIndex: map[int]*function{}, numbers: map[address]origin{}, traced: traced}
+	for _, index := range order {
 		if body := m.Funcs[index]; !body.IsDeclaration() {
 			f := &function{Func: analysis.Of(body), index: index, takesUnknown: make([]bool, len(body.Params))}
 			s.functions, s.byIndex[index] = append(s.functions, f), f
@@ -157,6 +159,10 @@ func (s *survey) ownOrigin(f *function, in *ir.Inst) origin {
 		}
 	case ir.OpPrintfBuffer, ir.OpImageData:
 		return trusted
+	case ir.OpIntToPtr:
+		if from := f.At(in.Args[0]); s.traced != nil && f.index == s.kernel && from.Op == ir.OpArg && slices.Contains(s.traced.OwnMemory, from.ArgIndex()) {
+			return trusted
+		}
 	case ir.OpLoad:
 		if f.Op(analysis.Root(f.Func.Func, in.Address())) == ir.OpImageData { // of the pixels
 			return trusted

@@ -321,6 +321,12 @@ func (f *functionProver) roomOf(from origin) room {
 
 func (f *functionProver) testFor(at *site, least test) test {
 	x := f.bounds.Of(at.place)
+	if at.kind == assertion {
+		if least == proved && x.IsWithin(1, 1) {
+			return proved
+		}
+		return byOffset
+	}
 	if at.kind == coordinate {
 		if least == proved && f.launch != nil && x.Signed(ir.I32).IsWithin(0, int64(f.launch.Args[f.objects[at.image].index].Extents[at.axis%ir.AxisWrites])-1) {
 			return proved

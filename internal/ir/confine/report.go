@@ -17,6 +17,11 @@ type report struct {
 	bytes, scale, remainder int64 // the last two as of a subscript
 	index                   indexKind
 	object                  origin // only so that accesses to different ones have different numbers
+
+	// These are for a Tracer's mistakes. The site after one that hasMark only gives the Stray its Mark.
+	cause           Cause
+	alignment       int64
+	hasMark, isMark bool
 }
 
 // indexKind says what the first operand of an ir.OpStray is.
@@ -52,10 +57,21 @@ const (
 	ReadOnly             // a write to constant memory, or to a buffer that kernels may only read
 	NullPointer          // or a null buffer
 	InvalidPointer       // one from memory or from an integer, which lies in no object of the launch
+
+	// Only checked mode finds the rest.
+
+	Misaligned
+	WriteOnly
+	Uninitialised
+	DivergentBarrier
+	DataRace
 )
 
 func (c Cause) String() string {
-	return [...]string{"out of bounds", "read-only memory", "null pointer", "invalid pointer"}[c]
+	return [...]string{
+		"out of bounds", "read-only memory", "null pointer", "invalid pointer",
+		"misaligned", "write-only memory", "uninitialised memory", "divergent barrier", "data race",
+	}[c]
 }
 
 // Stray is an access that did not happen.
@@ -78,6 +94,11 @@ type Stray struct {
 	Offset, Size int64
 
 	WorkItem []uint64 // the global id of one that made it, in each of the launch's dimensions
+
+	Alignment int64 // that a misaligned access needs
+	// Mark is for package check. For a race it stands for the other access, which Rival puts into words.
+	Mark  uint64
+	Rival string
 }
 
 // Strays puts a launch's records into words. It gives one for each line, object and kind
@@ -87,9 +108,21 @@ func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []St
 		return cmp.Or(cmp.Compare(c.reports[a.Site].pos, c.reports[b.Site].pos), compareIDs(a.WorkItem, b.WorkItem), a.Site-b.Site)
 	})
 	for _, record := range records {
-		s := c.describeStray(record, l, table)
+		r, maker := &c.reports[record.Site], c
+		if r.isMark {
+			continue
+		}
+		if r.cause >= Misaligned { // the objects are numbered as the tracer had them
+			maker = c.traced.Confined
+		}
+		s := maker.describeStray(record, l, table)
+		for i := 0; r.hasMark && i < len(records); i++ {
+			if records[i].Site == record.Site+1 && records[i].Object == record.Object {
+				s.Mark = records[i].Index
+			}
+		}
 		isLike := func(old Stray) bool {
-			return old.File == s.File && old.Line == s.Line && old.Object == s.Object && old.Writes == s.Writes
+			return old.File == s.File && old.Line == s.Line && old.Object == s.Object && old.Writes == s.Writes && old.Cause == s.Cause
 		}
 		if !slices.ContainsFunc(strays, isLike) {
 			strays = append(strays, s)
@@ -101,7 +134,7 @@ func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []St
 func (c *Confined) describeStray(record Record, l *Launch, table Table) Stray {
 	r := &c.reports[record.Site]
 	s := Stray{
-		Kernel: c.module.Funcs[c.kernel].Name, Writes: r.writes, Bytes: r.bytes, Argument: -1,
+		Kernel: c.module.Funcs[c.kernel].Name, Writes: r.writes, Bytes: r.bytes, Argument: -1, Cause: r.cause, Alignment: r.alignment,
 		Offset: r.offsetOf(record.Index), WorkItem: slices.Clone(record.WorkItem[:l.Dims]),
 	}
 	if r.pos != 0 && r.pos.File() < len(c.module.Files) {
@@ -118,7 +151,7 @@ func (c *Confined) describeStray(record Record, l *Launch, table Table) Stray {
 		room := o.roomIn(l)
 		s.Size, isWritable = room.high-room.low, room.isWritable
 	}
-	element := r.bytes // the IR has no type for a variable, so its elements are taken to be like the one accessed
+	element := max(r.bytes, 1) // the IR has no type for a variable, so its elements are taken to be like the one accessed
 	if o != nil {
 		s.Object, s.Name, element = o.inWords(), o.name, cmp.Or(o.element, element)
 		if o.op == ir.OpArg {
@@ -133,6 +166,7 @@ func (c *Confined) describeStray(record Record, l *Launch, table Table) Stray {
 	s.Index, s.Length = (s.Offset-(s.Offset%element+element)%element)/element, s.Size/element
 	const firstPage = 4096
 	switch {
+	case s.Cause >= Misaligned:
 	case s.Object == "" && record.Object == int32(unknown) && uint64(s.Offset) >= firstPage:
 		s.Cause = InvalidPointer
 	case s.Object == "" || s.Argument >= 0 && s.Size == 0:
@@ -177,8 +211,18 @@ func (s *Stray) String() string {
 	for dim, id := range s.WorkItem {
 		ids[dim] = fmt.Sprint(id)
 	}
-	what := verb + " of " + plural(s.Bytes, "byte")
+	who, what := "work-item ("+strings.Join(ids, ", ")+")", verb+" of "+plural(s.Bytes, "byte")
+	if s.Rival != "" {
+		who += ", against " + s.Rival
+	}
+	if s.Cause == Misaligned {
+		what += fmt.Sprintf(", which needs an alignment of %d,", s.Alignment)
+	}
 	switch {
+	case s.Cause == DivergentBarrier:
+		return fmt.Sprintf("%s: %s: %s reaches it, but the next of its group does not", where, s.Cause, who)
+	case s.Cause == Misaligned && s.Object == "":
+		what += fmt.Sprintf(" at address %#x", uint64(s.Offset))
 	case s.Axis != "":
 		what = fmt.Sprintf("%s at %s = %d of %s, whose %s is below %d", verb, s.Axis, s.Index, s.Object, s.Axis, s.Length)
 	case s.Cause == InvalidPointer:
@@ -186,7 +230,7 @@ func (s *Stray) String() string {
 	case s.Object != "":
 		what += fmt.Sprintf(" at index %d (byte %d) of %s, which has %s (%s)", s.Index, s.Offset, s.Object, plural(s.Length, "element"), plural(s.Size, "byte"))
 	}
-	return fmt.Sprintf("%s: %s: %s, by work-item (%s)", where, s.Cause, what, strings.Join(ids, ", "))
+	return fmt.Sprintf("%s: %s: %s, by %s", where, s.Cause, what, who)
 }
 
 func plural(n int64, noun string) string {

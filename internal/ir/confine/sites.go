@@ -7,11 +7,11 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// site is an instruction that uses a pointer, or an image's coordinate, which may be out of range.
+// site is an instruction that uses a pointer, or an image's coordinate, which may be out of range; or an assertion.
 type site struct {
 	kind  siteKind
 	inst  ir.Value
-	place ir.Value // the pointer or the coordinate
+	place ir.Value // the pointer, the coordinate or the condition
 	bytes int64
 	image origin
 	axis  ir.Axis
@@ -30,6 +30,8 @@ const (
 	// end that cannot see past that place may count from it in 32 bits, so it must know if the pointer can be far off.
 	passing
 	coordinate
+	// assertion is a likely if, such as a Tracer's test. Only its first arm is kept if the condition is proved.
+	assertion
 )
 
 func (k siteKind) canBeTested() bool { return k != escaping && k != passing }
@@ -42,7 +44,7 @@ func (s *survey) findSites(f *function) {
 		}
 	}
 	escapes := func(v, x ir.Value) {
-		if s.hasUnknowns && f.TypeOf(x).IsPtr() {
+		if s.hasUnknowns && f.TypeOf(x).IsPtr() && f.At(v).Flags&ir.FlagNoEscape == 0 {
 			add(escaping, v, x, 0)
 		}
 	}
@@ -69,6 +71,10 @@ func (s *survey) findSites(f *function) {
 		case ir.OpPtrToInt, ir.OpReturn:
 			for _, a := range f.Operands(v) {
 				escapes(v, a)
+			}
+		case ir.OpIf:
+			if in.IsLikely() {
+				add(assertion, v, in.Cond(), 0)
 			}
 		case ir.OpUseCoordinate:
 			// The library keeps any image safe. It is only the report that needs to know which it is.
