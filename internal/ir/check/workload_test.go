@@ -21,9 +21,11 @@ import (
 	"github.com/trefoil/trefoil/internal/runtime/core"
 )
 
-const workloads = "../../../bench/yardstick/kernels/*.cl"
+func workloadFiles() []string {
+	return append(must(filepath.Glob("../../../bench/yardstick/kernels/*.cl")), must(filepath.Glob("../../../bench/workloads/*.cl"))...)
+}
 
-// workload is a kernel of the yardstick, whose README gives the format.
+// workload is a kernel in the format that the yardstick's README gives.
 type workload struct {
 	queue                       *core.Queue
 	file, source, name, options string
@@ -35,7 +37,7 @@ type workload struct {
 var (
 	identifier = regexp.MustCompile(`\b[A-Z]+\b`)
 	suffixes   = regexp.MustCompile(`(\d)([KM])\b`)
-	typeSizes  = map[string]int{"uchar": 1, "int": 4, "uint": 4, "float": 4, "ulong": 8, "double": 8}
+	typeSizes  = map[string]int{"char": 1, "uchar": 1, "int": 4, "uint": 4, "float": 4, "ulong": 8, "double": 8}
 )
 
 func (w *workload) expand(text string) string {
@@ -156,9 +158,9 @@ func (w *workload) launcher(t testing.TB, options string) func() time.Duration {
 	}
 }
 
-func TestTheYardstickHasNoMistakes(t *testing.T) {
+func TestTheWorkloadsHaveNoMistakes(t *testing.T) {
 	q := newQueue(t, cpu.BestInstructionSet())
-	for _, file := range must(filepath.Glob(workloads)) {
+	for _, file := range workloadFiles() {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			w := readWorkload(t, q, file, map[string]string{"M": "16384.0"})
 			// A few groups keep this quick; BenchmarkCost runs them all.
@@ -178,7 +180,7 @@ func BenchmarkRaces(b *testing.B) { benchmark(b, races) }
 
 func benchmark(b *testing.B, mode string) {
 	q, logs, count := newQueue(b, cpu.BestInstructionSet()), 0.0, 0.0
-	for _, file := range must(filepath.Glob(workloads)) {
+	for _, file := range workloadFiles() {
 		b.Run(filepath.Base(file), func(b *testing.B) {
 			w := readWorkload(b, q, file, nil)
 			plain, slow := w.launcher(b, ""), w.launcher(b, mode)
