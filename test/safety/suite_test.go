@@ -76,7 +76,8 @@ func (f fixture) expect(command cl.Command, want ...string) {
 		got = append(got, brief(s))
 	}
 	slices.Sort(got)
-	if want = slices.Sorted(slices.Values(want)); !slices.Equal(got, want) {
+	want = slices.Sorted(slices.Values(want))
+	if !slices.Equal(got, want) {
 		f.Errorf("got strays %q, want %q", got, want)
 	}
 }

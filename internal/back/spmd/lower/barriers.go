@@ -160,11 +160,14 @@ func (s *splitter) sequence(from, to ir.Value) {
 
 // stretch translates instructions without a barrier, leaving their loop open.
 func (s *splitter) stretch(from, to ir.Value) {
-	f := s.Src
-	for v := from; v < to; v = f.Next(v) {
-		if s.hoisted[v] {
+	f, agreements := s.Src, map[ir.Value]agreement{}
+	for v := from; v < to; v++ {
+		switch {
+		case s.hoisted[v]:
 			s.Copy(v)
 			s.shared[v] = true
+		case s.mustAgree(v):
+			agreements[v] = s.newAgreement(v)
 		}
 	}
 	for v := from; v < to && s.Reachable(); v = f.Next(v) {
@@ -188,6 +191,9 @@ func (s *splitter) stretch(from, to ir.Value) {
 		}
 		for ; defined < next && s.Reachable(); defined++ {
 			s.fetchedIn[defined] = s.phaseNumber
+			if s.mustAgree(defined) {
+				s.agree(defined, agreements[defined])
+			}
 			if s.needed[defined] {
 				s.export(defined)
 			}

@@ -26,8 +26,10 @@ type crossing struct {
 	hoisted    []bool // computed once for the group, before its phase
 	repeatable []bool // computed in each phase that uses it
 	needed     []bool // by another phase, or by the group
-	lastUse    []ir.Value
-	phaseOf    []ir.Value // the group-level instruction that ends its phase
+	// feeds marks the uniform values that are needed, and those of the same phase that they are computed from.
+	feeds   []bool
+	lastUse []ir.Value
+	phaseOf []ir.Value // the group-level instruction that ends its phase
 
 	shared    []bool     // the rewriter has its group-level value
 	fetchedIn []int32    // else the phase for which the rewriter has its value
@@ -44,7 +46,7 @@ func (s *splitter) survey() {
 		groupLevel: make([]bool, n), direct: make([]bool, n), hoisted: make([]bool, n), repeatable: make([]bool, n),
 		needed: make([]bool, n), lastUse: make([]ir.Value, n), phaseOf: make([]ir.Value, n), shared: make([]bool, n),
 		fetchedIn: make([]int32, n), variables: make([]ir.Value, n), arrays: make([]int64, n), passedTo: make([]ir.Value, n),
-		busyUntil: make([]ir.Value, n),
+		busyUntil: make([]ir.Value, n), feeds: make([]bool, n),
 	}
 	s.findGroupLevel()
 
@@ -72,7 +74,9 @@ func (s *splitter) survey() {
 
 	// Then what is needed, from the end, since computing a value again needs its operands again.
 	for v := n - 1; v > 0; v-- {
+		s.feeds[v] = s.Of[v].IsUniform() && (s.feeds[v] || s.needed[v])
 		for i, a := range f.Operands(v) {
+			s.feeds[a] = s.feeds[a] || s.feeds[v] && f.Op(v).IsPure()
 			s.lastUse[a] = max(s.lastUse[a], v)
 			if s.repeatable[v] {
 				s.lastUse[a] = max(s.lastUse[a], s.lastUse[v])
@@ -200,6 +204,32 @@ func (s *splitter) save(v, x ir.Value) {
 	}
 	t := abi.InMemory(s.Src.TypeOf(v))
 	s.Store(s.element(s.arrayOf(v), t), s.Convert(ir.OpZExt, t, x), t.Size(), ir.FlagExclusive)
+}
+
+// mustAgree reports whether a value comes from memory, and the group keeps one copy of it or of what follows from it.
+func (s *splitter) mustAgree(v ir.Value) bool {
+	return s.feeds[v] && !s.Src.Op(v).IsPure() && !s.Src.Op(v).IsFloating() && s.groupLevel[s.F.Parent(v)]
+}
+
+// agreement is two variables: a value that the first work-item has found, and whether it has.
+type agreement struct{ value, isSet ir.Value }
+
+// newAgreement comes before the value's phase.
+func (s *splitter) newAgreement(v ir.Value) agreement {
+	a := agreement{s.NewVariable(), s.NewVariable()}
+	s.Store(a.value, s.Undef(abi.InRegister(s.Src.TypeOf(v))), 1, 0)
+	s.Store(a.isSet, s.Truth(false), 1, 0)
+	return a
+}
+
+// agree gives every work-item the value that the first to get here had. In a kernel with a data race they
+// might differ, and one that had tested its own index would then use another's after the barrier.
+func (s *splitter) agree(v ir.Value, a agreement) {
+	t := abi.InRegister(s.Src.TypeOf(v))
+	x := s.Select(s.Load(ir.Bool, a.isSet, 1, 0), s.Load(t, a.value, 1, 0), s.Convert(ir.OpZExt, t, s.Get(v)))
+	s.Store(a.value, x, 1, 0)
+	s.Store(a.isSet, s.Truth(true), 1, 0)
+	s.Set(v, s.Convert(ir.OpTrunc, s.Src.TypeOf(v), x))
 }
 
 // export stores a value that the open phase has just computed.
