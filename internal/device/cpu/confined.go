@@ -20,19 +20,10 @@ type confiner struct {
 	analysis *confine.Kernel // made at the first launch
 	traced   *confine.Traced // in checked mode
 	forms    map[*confine.Confined]*kernel
-
-	// A proof takes some microseconds, which a stream of brief and ever different launches would feel.
-	// Once that has cost as much as a compile, such launches get the form that needs none.
-	lastProof, wasted time.Duration
-	briefItems        uint64 // the largest launch that has been brief
 }
 
-const (
-	// briefRatio is how many times as long as its proof a launch must run, to be worth one.
-	briefRatio = 20
-	// maxWasted is about what a compile costs.
-	maxWasted = 2 * time.Millisecond
-)
+// compileTime is about what a small kernel's machine code costs.
+const compileTime = 2 * time.Millisecond
 
 // confinement is the part of a launch that is about its strays.
 type confinement struct {
@@ -93,17 +84,10 @@ func (f *confiner) choose(k *kernel, l *launch) (_ *kernel, err error) {
 	default:
 		f.analysis = confine.Analyse(k.module, k.index)
 	}
-	isProved := f.wasted < maxWasted || l.items() > f.briefItems
-	if isProved {
-		c.Confined = f.analysis.For(&c.facts)
-	} else {
-		c.Confined = f.analysis.ForAny()
-	}
+	c.Confined = f.analysis.ForNew(&c.facts, compileTime)
 	if f.forms[c.Confined] == nil {
 		f.forms[c.Confined] = k.formOf(c.Confined)
 		l.Compiling += core.Now() - start
-	} else if isProved {
-		f.lastProof = time.Duration(core.Now() - start)
 	}
 	return f.forms[c.Confined], nil
 }
@@ -117,17 +101,6 @@ func (k *kernel) formOf(c *confine.Confined) *kernel {
 		m = pass.Table{{Name: "expand", Run: pass.Simple(confine.Expand)}}.OnKernel(m, k.index)
 	}
 	return k.program.newKernel(m, k.index)
-}
-
-// ran is told how long a launch took whose facts were new.
-func (f *confiner) ran(items uint64, took time.Duration) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if took < briefRatio*f.lastProof {
-		f.wasted, f.briefItems = f.wasted+f.lastProof, max(f.briefItems, items)
-	} else {
-		f.briefItems = min(f.briefItems, items-1)
-	}
 }
 
 func (l *launch) items() uint64 { return l.Global[0] * l.Global[1] * l.Global[2] }

@@ -51,7 +51,7 @@ func (k *kernel) Run(from *core.Launch) (err error) {
 			return fmt.Errorf("kernel %s: %w", name, err)
 		}
 		if l.isNew {
-			defer func(start uint64) { confiner.ran(l.items(), time.Duration(core.Now()-from.Compiling-start)) }(core.Now() - from.Compiling)
+			defer func(start uint64) { confiner.analysis.Ran(l.items(), time.Duration(core.Now()-from.Compiling-start)) }(core.Now() - from.Compiling)
 		}
 	}
 	k = k.inGroupsOf(from.Local)

@@ -13,6 +13,7 @@
 //	objects.go     what a pointer can point into, and origins.go which of those each may
 //	sites.go       the places that need a proof or a test
 //	prove.go       decides, for a launch, how each is tested
+//	brief.go       spares launches that are shorter than their proofs
 //	instrument.go  writes the tests, with extents.go, lookup.go for pointers of unknown origin, and extras.go
 //	expand.go      makes branches of them, for a device that does not know checked accesses
 //	report.go      puts a stray into words
@@ -60,6 +61,7 @@ type Kernel struct {
 	general *Confined
 	recent  [][]uint64 // the facts of launches for which current will do, the latest first
 	facts   []uint64
+	costs   proofCosts
 }
 
 const (
@@ -85,6 +87,10 @@ func analyse(m *ir.Module, kernel int, traced *Traced) *Kernel {
 func (k *Kernel) For(l *Launch) *Confined {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	return k.forLaunch(l)
+}
+
+func (k *Kernel) forLaunch(l *Launch) *Confined {
 	if k.isProved(l) {
 		return k.current
 	}
