@@ -85,6 +85,8 @@ type Launch struct {
 
 	// Strays is where the device leaves the accesses that it has kept from happening. They are no error of Run's.
 	Strays []confine.Stray
+	// MayStray is set by Batch.Add if Strays may not be empty when the batch has ended.
+	MayStray bool
 	// Lost says why some of the output did not reach Output: see Print.
 	Lost error
 

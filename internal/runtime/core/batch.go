@@ -11,7 +11,8 @@ import (
 //
 // A launch that has started no longer blocks its own queue's commands. That is
 // safe because only later launches pass it, which the device keeps in order;
-// anything else runs when no batch is left.
+// anything else runs when no batch is left. The exception is a launch that may fail
+// for its strays: what has it in a wait list must not run then, and so waits for it.
 //
 // Nothing in a batch can be cancelled or seen to end before the rest, and
 // drivers time batches out, so they grow only while they end quickly.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/trefoil/trefoil/internal/ir/confine"
 )
 
 // batcher is a device whose launches write their names in a journal, when their batch is waited for.
@@ -17,12 +19,13 @@ type batcher struct {
 }
 
 // namedKernel cannot be added to a batch if it is "bad", fails its batch if it
-// is "lost", and takes long if it is "slow".
+// is "lost", makes a stray if it is "stray", and takes long if it is "slow".
 type namedKernel string
 
 type namedBatch struct {
-	d     *batcher
-	names []string
+	d       *batcher
+	names   []string
+	strayed []*Launch
 }
 
 var errNamed = errors.New("the kernel's name says to fail")
@@ -34,9 +37,13 @@ func (d *batcher) NewBatch(bool) (Batch, error) { return &namedBatch{d: d}, nil 
 
 func (b *namedBatch) Submit() { b.d.sizes = append(b.d.sizes, len(b.names)) }
 
-func (b *namedBatch) Add(code KernelCode, _ *Launch) error {
-	if code == namedKernel("bad") {
+func (b *namedBatch) Add(code KernelCode, l *Launch) error {
+	switch code {
+	case namedKernel("bad"):
 		return errNamed
+	case namedKernel("stray"):
+		l.MayStray, b.strayed = true, append(b.strayed, l)
+		return nil
 	}
 	b.names = append(b.names, string(code.(namedKernel)))
 	return nil
@@ -48,6 +55,9 @@ func (b *namedBatch) Wait() ([]Interval, error) {
 	}
 	if slices.Contains(b.names, "slow") {
 		time.Sleep(2 * quickBatch)
+	}
+	for _, l := range b.strayed {
+		l.Strays = make([]confine.Stray, 1)
 	}
 	b.d.Lock()
 	defer b.d.Unlock()
@@ -112,5 +122,18 @@ func TestAFailureInABatchReachesOnlyWhatWaitsForIt(t *testing.T) {
 		if err == nil || failing.Err() == nil || CodeOf(dependent.Err()) != ExecStatusErrorForEventsInWaitList || d.entries != "ab" {
 			t.Errorf("%s: ran %q with %v, and the dependent has %v", name, d.entries, err, dependent.Err())
 		}
+	}
+}
+
+func TestALaunchDoesNotRunAfterOneInItsWaitListHasStrayed(t *testing.T) {
+	var dependent *Event
+	d, err := behindAGate(t, func(_ *batcher, q, _ *Queue) {
+		launchNamed(q, "stray")
+		launchNamed(q, "a")
+		dependent = launchNamed(q, "x", launchNamed(q, "stray"))
+		launchNamed(q, "b")
+	})
+	if _, strayed := errors.AsType[*StrayError](err); !strayed || CodeOf(dependent.Err()) != ExecStatusErrorForEventsInWaitList || d.entries != "ab" {
+		t.Errorf("ran %q with %v, and the dependent has %v", d.entries, err, dependent.Err())
 	}
 }

@@ -83,7 +83,7 @@ type Event struct {
 	order      uint64 // among the queue's commands
 	blockers   int
 	followsAll bool // it waits for every earlier command of its queue
-	passable   bool // it is in a batch, and blocks no command of its own queue
+	passable   bool // it is in a batch, and so may not block the commands of its own queue: see blocks
 	dependents []dependent
 	callbacks  []callback
 	done       chan struct{}
@@ -283,7 +283,7 @@ func (e *Event) finish() {
 		if d.sharesFailure {
 			d.event.inheritFailure(e)
 		}
-		if e.blocks(d.event) {
+		if e.blocks(d) {
 			d.event.unblock()
 			d.event.Queue.ensureRunner()
 		}
@@ -291,12 +291,14 @@ func (e *Event) finish() {
 	e.dependents = nil
 }
 
-func (e *Event) blocks(dependent *Event) bool { return !e.passable || dependent.Queue != e.Queue }
+func (e *Event) blocks(d dependent) bool {
+	return !e.passable || d.event.Queue != e.Queue || d.sharesFailure && e.launch.MayStray && e.Context.opts.Tolerate == nil
+}
 
 func (e *Event) letQueuePass() {
 	e.passable = true
 	for _, d := range e.dependents {
-		if !e.blocks(d.event) {
+		if !e.blocks(d) {
 			d.event.unblock()
 			d.event.Queue.ensureRunner()
 		}
@@ -307,7 +309,7 @@ func (e *Event) letQueuePass() {
 func (e *Event) waitFor(other *Event, sharesFailure bool) {
 	if !other.Finished() {
 		other.dependents = append(other.dependents, dependent{e, sharesFailure})
-		if other.blocks(e) {
+		if other.blocks(dependent{e, sharesFailure}) {
 			e.blockers++
 		}
 	} else if sharesFailure {
