@@ -152,14 +152,14 @@ func reportsIn(failure error) (reports []straygen.Report, err error) {
 
 func TestPlantedStrays(t *testing.T) {
 	// The one that is no CPU device is a reference, and confines nothing.
-	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), func(d *device) bool { return d.config == nil }), straygen.Full)
+	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), func(d *device) bool { return d.config == nil }), *kernels)
 }
 
 // runPlantedStrays gives each kernel to one of the devices, in turn.
-func runPlantedStrays(t *testing.T, devices []*device, dialect straygen.Dialect) {
+func runPlantedStrays(t *testing.T, devices []*device, count uint64) {
 	seed, failures, launches, lines := *first, 0, 0, 0
-	for ; seed < *first+*kernels && failures < *maxFailures; seed++ {
-		c, subjects := straygen.Generate(seed, dialect), devices
+	for ; seed < *first+count && failures < *maxFailures; seed++ {
+		c, subjects := straygen.Generate(seed), devices
 		if !*allVariants {
 			subjects = devices[seed%uint64(len(devices)):][:1]
 		}
@@ -190,7 +190,7 @@ func TestFaultsOfConfinementAreSeen(t *testing.T) {
 		{"lines off by one", 0, "\n", []string{"false report", "not reported"}},
 	} {
 		for seed := uint64(0); seed < 200 && len(planted.want) > 0; seed++ {
-			c := straygen.Generate(seed, straygen.Full)
+			c := straygen.Generate(seed)
 			c.Source = planted.prefix + c.Source
 			if err := (&strayRunner{device: d, misstate: planted.misstate}).check(c); err != nil {
 				planted.want = slices.DeleteFunc(planted.want, func(words string) bool { return strings.Contains(err.Error(), words) })

@@ -12,7 +12,10 @@ import (
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
-var gpuCases = flag.Bool("gpu", false, "run TestVulkan's -cases on the first GPU, and not on lavapipe")
+var (
+	gpuCases     = flag.Bool("gpu", false, "run TestVulkan's -cases and planted strays on the first GPU, and not on lavapipe")
+	strayKernels = flag.Uint64("strays", 50, "how many kernels with planted strays TestVulkan runs")
+)
 
 // lavapipe returns Mesa's software driver, which unlike a GPU keeps denormals
 // and divides exactly, as the kernels need.
@@ -35,7 +38,9 @@ func TestVulkan(t *testing.T) {
 		if len(found) == 0 {
 			t.Fatalf("there is no GPU: %v", err)
 		}
-		runRegressions(t, []*device{newDevice(t, "gpu", "", found[0])})
+		gpu := []*device{newDevice(t, "gpu", "", found[0])}
+		t.Run("regressions", func(t *testing.T) { runRegressions(t, gpu) })
+		t.Run("strays", func(t *testing.T) { runPlantedStrays(t, gpu, *strayKernels) })
 		return
 	}
 	family := []*device{
@@ -50,4 +55,5 @@ func TestVulkan(t *testing.T) {
 		inTurn = func(uint64) []*device { return family }
 	}
 	t.Run("random", func(t *testing.T) { runRandomKernels(t, inTurn, kernelgen.Extended) })
+	t.Run("strays", func(t *testing.T) { runPlantedStrays(t, family, *strayKernels) })
 }

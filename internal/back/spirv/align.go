@@ -81,9 +81,9 @@ func align(f *ir.Func, facts []uint64) *ir.Func {
 		proved := 1 << min(int(at.zeros), bits.TrailingZeros64(uint64(at.constant)|maxChunkSize))
 		ptr, alignment := a.PtrOffset(at.value, at.constant), max(in.Align(), proved)
 		if in.Op == ir.OpStore {
-			a.Store(ptr, a.Get(in.Stored()), alignment, in.Flags)
+			a.StoreLike(in, ptr, a.Get(in.Stored()), alignment, a.CheckOf(in))
 		} else {
-			a.Set(v, a.Load(in.Type, ptr, alignment, in.Flags))
+			a.Set(v, a.LoadLike(in, in.Type, ptr, alignment, a.CheckOf(in)))
 		}
 		return true
 	}

@@ -11,12 +11,14 @@
 //	specialise.go  makes constants of them
 //	quadruple.go   unrolls loops by four, so that align.go and join.go can make 16-byte loads
 //	regroup.go     fits the kernel to work-groups of the device's choice, with coarsen.go
+//	checks.go      writes the tests of a kernel that package confine has been through, with records.go
 //
 // Then the kernel's memory is described as a layout of objects (layout.go), by inputs.go for
 // our device or by clspv.go and arguments.go for other hosts, and both go on alike:
 //
 //	pointers.go  finds the objects that each pointer may point into
 //	lower.go     makes pointers integers, and with access.go makes each access whole units of one object
+//	clear.go     zeroes a confined kernel's local and private memory
 //	expand.go    rewrites the arithmetic that Vulkan lacks or does loosely, with divide.go, fma.go and softfloat.go
 //	conceal.go   hides from the driver what it would fold wrongly, with nvidia.go
 //	nesting.go   bounds how deeply control flow nests

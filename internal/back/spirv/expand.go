@@ -44,8 +44,11 @@ func (e *expander) replacement(v ir.Value) ir.Value {
 	case ir.OpRemS:
 		// OpSRem is undefined for negative operands.
 		return e.Binary(ir.OpSub, x, e.Binary(ir.OpMul, e.division(ir.OpDivS, x, y), y))
-	case ir.OpDivS, ir.OpDivU, ir.OpRemU:
+	case ir.OpDivS:
 		return e.division(in.Op, x, y)
+	case ir.OpDivU, ir.OpRemU:
+		// For a zero divisor GPUs give all ones, but a proof that an index is in range may count on no more than x.
+		return e.division(in.Op, x, e.BinaryInt(ir.OpMaxU, y, 1))
 	case ir.OpMulHiS, ir.OpMulHiU:
 		return e.highProduct(x, y, in.Op == ir.OpMulHiS)
 	case ir.OpClz, ir.OpCtz, ir.OpPopcount:

@@ -43,12 +43,16 @@ func (e *emitter) branch(to spv.ID) {
 
 // selection writes an if. The second arm may be nil.
 func (e *emitter) selection(cond spv.ID, yes, no func()) {
+	e.selectionWith(spv.SelectionControlNone, cond, yes, no)
+}
+
+func (e *emitter) selectionWith(control uint32, cond spv.ID, yes, no func()) {
 	merge, first := e.NewID(), e.NewID()
 	second := merge
 	if no != nil {
 		second = e.NewID()
 	}
-	e.body.Add(spv.OpSelectionMerge, merge, spv.SelectionControlNone)
+	e.body.Add(spv.OpSelectionMerge, merge, control)
 	e.body.Add(spv.OpBranchConditional, cond, first, second)
 	e.label(first)
 	e.selections++
@@ -99,7 +103,11 @@ func (e *emitter) branches(c, rest ir.Value) {
 			}
 		}
 	}
-	e.selection(e.value(f.At(c).Cond()), arm(c, f.Else(c)), arm(f.Else(c), f.End(c)))
+	control := uint32(spv.SelectionControlNone)
+	if f.At(c).IsLikely() { // or the driver would run the rare arm's instructions too, under a predicate
+		control = spv.SelectionControlDontFlatten
+	}
+	e.selectionWith(control, e.value(f.At(c).Cond()), arm(c, f.Else(c)), arm(f.Else(c), f.End(c)))
 }
 
 func (e *emitter) construct(c ir.Value) {

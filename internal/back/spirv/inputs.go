@@ -19,6 +19,10 @@ const (
 	InputImage                    // the ir.ImageDescriptor of argument Index
 	InputProgram                  // the address of the module's ProgramData
 	InputPrintf                   // the address of the printf buffer
+	// InputRecords is the address of RecordSize zeros for each of the kernel's Sites: see ParseRecords.
+	// A shader that writes there also sets the word at InputAlarm to 1.
+	InputRecords
+	InputAlarm
 	// InputQuery is Query in dimension Index. For GlobalID and GroupID it is that
 	// of the dispatch's first work-item, since a launch may take several dispatches.
 	InputQuery
@@ -51,11 +55,17 @@ func (s *Shader) layOut(lay *layout, m *ir.Module, f *ir.Func, d *Device, varian
 		w.t = ir.I64
 	}
 	var program place
-	data := m.ProgramData()
+	data, ownParams := m.ProgramData(), len(lay.args)
+	lay.args = forEachParam(f, lay.args)
 	for v := range f.Len() {
 		switch in := f.At(v); in.Op {
 		case ir.OpArg:
 			i := in.ArgIndex()
+			if i >= ownParams { // writeChecks has added it
+				lay.args[i] = addressed(InputRecords+InputKind(i-ownParams), 0, ir.GlobalSpace)
+				lay.args[i].holdsRecords = true
+				continue
+			}
 			switch p := &f.Kernel.Params[i]; p.Kind {
 			case ir.ParamBuffer:
 				lay.args[i] = addressed(InputBuffer, i, in.Type.Space())

@@ -8,6 +8,7 @@ import (
 	"github.com/trefoil/trefoil/internal/back/spirv/spv"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
+	"github.com/trefoil/trefoil/internal/ir/confine"
 	"github.com/trefoil/trefoil/internal/ir/opt"
 	"github.com/trefoil/trefoil/internal/ir/pass"
 )
@@ -21,9 +22,14 @@ type Kernel struct {
 	// Bounds marks those for which Exactly is, if they are small.
 	Bounds        []bool
 	PrivateMemory int64
+	// HasScratchMemory says that it has local or private memory, without which Variant.Clears changes nothing.
+	HasScratchMemory bool
+	// Confined is set by With. The shaders then have its tests.
+	Confined *confine.Confined
 
-	m *ir.Module
-	f *ir.Func
+	m     *ir.Module
+	f     *ir.Func
+	index int // of f in m
 }
 
 // preparation steers the optimiser for both layouts. OpenCL lets either product of a*b + c*d be fused. Shaders
@@ -31,18 +37,43 @@ type Kernel struct {
 var preparation = opt.Options{InlineAll: true, FuseSecond: true}
 
 // Prepare does the work that all shaders of a linked module's kernel share.
-func Prepare(m *ir.Module, kernel int) (k *Kernel, err error) {
+// A kernel that is to be confined has no shaders of its own: they come from With.
+func Prepare(m *ir.Module, kernel int, isToBeConfined bool) (k *Kernel, err error) {
 	defer pass.Catch(&err)
-	m = opt.Prepare(m, kernel, preparation)
+	options := preparation
+	options.KeepsStrays = isToBeConfined
+	m = opt.Prepare(m, kernel, options)
 	f := opt.Sweep(m.Funcs[kernel])
+	m.Funcs[kernel] = f
 	structure := analysis.Of(f)
-	k = &Kernel{Flat: !observesGroups(f), Strides: findStrides(structure), Bounds: findBounds(structure), m: m, f: f}
+	k = &Kernel{Flat: !observesGroups(f), Strides: findStrides(structure), Bounds: findBounds(structure), m: m, f: f, index: kernel}
 	for v := range f.Len() {
-		if in := f.At(v); in.Op == ir.OpSlotAddr {
+		in := f.At(v)
+		if in.Op == ir.OpSlotAddr {
 			k.PrivateMemory += f.Slots[in.SlotIndex()].Size
 		}
+		k.HasScratchMemory = k.HasScratchMemory || in.Type == ir.PtrLocal || k.PrivateMemory > maxAlwaysCleared
 	}
 	return k, nil
+}
+
+// Analyse is confine.Analyse of the kernel.
+func (k *Kernel) Analyse() *confine.Kernel { return confine.Analyse(k.m, k.index) }
+
+// With returns the kernel in a form that has come from its analysis. That has further parameters, of which nothing is worth knowing.
+func (k *Kernel) With(c *confine.Confined) *Kernel {
+	form := *k
+	form.Confined, form.m, form.f = c, c.Module, c.Module.Funcs[k.index]
+	form.Strides, form.Bounds = forEachParam(form.f, k.Strides), forEachParam(form.f, k.Bounds)
+	return &form
+}
+
+// Sites returns how many records of strays the kernel's shaders may use.
+func (k *Kernel) Sites() int { return k.f.Kernel.Sites }
+
+// forEachParam pads a list with zeros.
+func forEachParam[T any](f *ir.Func, list []T) []T {
+	return slices.Concat(list, make([]T, len(f.Params)-len(list)))
 }
 
 // Variant is what a shader takes for granted about its launches.
@@ -56,6 +87,8 @@ type Variant struct {
 	// Distinct says that no two buffer arguments overlap, which is opt.Options.DistinctBuffers. A sum that a loop
 	// builds up in a buffer can then stay in a register. On an H200 that makes gesummv 3.9 times as fast.
 	Distinct bool
+	// Clears is for a confined kernel. Its local and private memory then start as zeros, and not as whatever an earlier shader has left.
+	Clears bool
 	// Facts has, by parameter: the size of a local argument, the bits of a
 	// sampler, the ImageFact of an image, or FourTimes or Exactly. Others are zero.
 	Facts []uint64
@@ -63,7 +96,7 @@ type Variant struct {
 
 // AppendKey appends bytes that tell a kernel's variants apart.
 func (v *Variant) AppendKey(key []byte) []byte {
-	for _, holds := range [...]bool{v.Regrouped, v.Wide, v.Distinct} {
+	for _, holds := range [...]bool{v.Regrouped, v.Wide, v.Distinct, v.Clears} {
 		key = strconv.AppendBool(key, holds)
 	}
 	for _, n := range v.Local {
@@ -98,8 +131,9 @@ type Device struct {
 // Shader compiles the kernel for some launches.
 func (k *Kernel) Shader(d Device, v Variant) (s *Shader, err error) {
 	defer pass.Catch(&err)
-	s = &Shader{Items: 1}
+	s, v.Facts = &Shader{Items: 1}, forEachParam(k.f, v.Facts)
 	lay := newLayout(d.Target, k.m, k.f)
+	lay.isConfined, lay.clears = k.Confined != nil, v.Clears
 	// If facts about arguments can change the code, other variants must give the same bits as this one.
 	lay.repeatable = slices.Contains(k.Strides, true) || slices.Contains(k.Bounds, true)
 	out := spv.NewModule(d.Version)

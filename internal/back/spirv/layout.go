@@ -36,6 +36,8 @@ type object struct {
 	inWords bool
 	// constants marks the program's constants. Their tag is always 0, since any pointers among them are filled in early.
 	constants bool
+	// holdsRecords marks InputRecords, whose atomics order nothing of the kernel's own.
+	holdsRecords bool
 
 	// The rest is found by analyse.
 	id                int
@@ -82,6 +84,9 @@ type layout struct {
 	// repeatable says that other shaders of the kernel must give the same bits, so that the driver
 	// may rearrange nothing.
 	repeatable bool
+	// isConfined says that the shader must touch no memory but its objects.
+	isConfined bool
+	clears     bool // see Variant
 
 	groupSize [3]uint32 // zeros if specialisation constants give it
 	specIDs   map[ir.Query]uint32

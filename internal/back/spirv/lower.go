@@ -127,8 +127,10 @@ func (l *lowerer) reference(v ir.Value) ir.Value {
 	in := f.At(v)
 	x := in.Args[0]
 	if p.isReference(in.Type) {
-		if at, ok := p.root(v); ok {
+		if at, ok := p.root(v); ok && (at.class == physical || p.hasOffsets(at.object)) {
 			return l.pointerTo(at)
+		} else if ok {
+			return l.Const(p.addressType(), p.base(at.object)+uint64(at.offset))
 		}
 	}
 	switch in.Op {
@@ -197,23 +199,38 @@ func (l *lowerer) dispatch(pointer ir.Value, action func(at location) []ir.Value
 	if device != nil {
 		objects = append(objects, device)
 	}
+	// Confinement only knows that the address is in some object. If that is none of these, the access gives zero.
+	testsAll := l.p.isConfined && l.p.mayBeElsewhere(pointer)
 	done := l.Block()
+	var zeros []ir.Value
 	for i, o := range objects {
-		last := i == len(objects)-1
-		if !last {
-			tag := l.BinaryInt(ir.OpShrU, x, int64(l.p.tagShift))
-			l.If(l.CompareInt(ir.OpEq, tag, int64(l.p.base(o)>>l.p.tagShift)))
+		isTested := testsAll || i < len(objects)-1
+		if isTested {
+			l.If(l.isAddressIn(x, o))
 		}
 		offset := x
 		if o.class != physical {
 			offset = l.BinaryInt(ir.OpSub, l.Resize(x, ir.I32, false), int64(l.p.base(o)))
 		}
-		l.Break(done, action(location{o, offset})...)
-		if !last {
+		values := action(location{o, offset})
+		if testsAll && l.Reachable() {
+			zeros = ir.MapValues(values, func(v ir.Value) ir.Value { return l.Const(l.TypeOf(v), 0) })
+		}
+		l.Break(done, values...)
+		if isTested {
 			l.End()
 		}
 	}
+	l.Break(done, zeros...)
 	return slices.Clone(l.End())
+}
+
+// isAddressIn returns whether an address has a logical object's tag or, for a physical object, is not made up.
+func (l *lowerer) isAddressIn(address ir.Value, o *object) ir.Value {
+	if o.class == physical {
+		return l.CompareInt(ir.OpNe, l.BinaryInt(ir.OpAnd, address, -wideOrigin), wideOrigin)
+	}
+	return l.CompareInt(ir.OpEq, l.BinaryInt(ir.OpShrU, address, int64(l.p.tagShift)), int64(l.p.base(o)>>l.p.tagShift))
 }
 
 // valueOf joins the components that dispatch gave.

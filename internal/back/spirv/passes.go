@@ -14,6 +14,7 @@ const (
 	repeatable pass.Form = "knowing the bounds of loops changes no result"
 	aligned    pass.Form = "addresses in buffers are an aligned base plus a constant"
 	swept      pass.Form = "there is no dead code"
+	plain      pass.Form = "no access is checked, and nothing is a stray"
 	laidOut    pass.Form = "the layout has a place for all that the kernel uses"
 	lowered    pass.Form = "there are no pointers, and queries are Vulkan's"
 	expanded   pass.Form = "Vulkan has all the arithmetic, and does it well enough"
@@ -63,8 +64,14 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 			Then: pass.Table{sweep},
 		}.If(v.Regrouped),
 		{
+			// It comes this late so that the passes above see a checked access as one instruction.
+			Name: "write-checks", Leaves: forms{plain}, Ends: forms{swept, laidOut},
+			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return writeChecks(f, s.Items > 1) }),
+			Then: pass.Table{sweep},
+		},
+		{
 			// Dead code would ask the host for inputs that nothing reads.
-			Name: "lay-out", Needs: forms{swept}, Leaves: forms{laidOut},
+			Name: "lay-out", Needs: forms{swept, plain}, Leaves: forms{laidOut},
 			Run: func(m *ir.Module, f *ir.Func) *ir.Func {
 				s.layOut(lay, m, f, d, v)
 				return f
@@ -88,6 +95,10 @@ func lowering(lay *layout) pass.Table {
 			Name: "lower", Needs: forms{opt.Scalar, opt.Flattened, laidOut}, Leaves: forms{lowered}, Ends: forms{swept},
 			Run: func(m *ir.Module, f *ir.Func) *ir.Func { return lower(m, f, lay) },
 		},
+		pass.Pass{
+			Name: "clear-memory", Needs: forms{lowered},
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return clearMemory(f, lay) }),
+		}.If(lay.isConfined),
 		{
 			Name: "expand", Needs: forms{lowered}, Leaves: forms{expanded}, Ends: forms{swept},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return expand(f, &lay.Target) }),

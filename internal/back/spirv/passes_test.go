@@ -21,6 +21,8 @@ import (
 //	four:N      argument N is a multiple of four
 //	exactly:N   argument N is 3
 //	lavapipe    the driver has the faults of Mesa's software one
+//	confined    the kernel is confined
+//	clears      another context has used the device
 //	height:N    limit-nesting keeps only constructs of that many levels
 //
 // The output is the IR, unless the last word is "facts", "routes" or "emit".
@@ -46,6 +48,10 @@ func TestPasses(t *testing.T) {
 				v.Facts[n] = Exactly(3)
 			case "lavapipe":
 				lay.FoldsZeros, lay.MiscomparesLongs, lay.LoopsLeak = true, true, true
+			case "confined":
+				lay.isConfined = true
+			case "clears":
+				lay.clears = true
 			case "height":
 				overrides = pass.Table{{Name: "limit-nesting", Run: pass.Simple(func(f *ir.Func) *ir.Func { return limitNesting(f, lay, n) })}}
 			case "lowering":
@@ -76,7 +82,10 @@ func describeLayout(lay *layout, s *Shader) string {
 		fmt.Fprintf(&out, "; items: %d\n", s.Items)
 	}
 	for _, in := range s.Inputs {
-		what := [...]string{InputValue: "value", InputBuffer: "buffer", InputImage: "image", InputProgram: "program", InputPrintf: "printf", InputQuery: "query"}
+		what := [...]string{
+			InputValue: "value", InputBuffer: "buffer", InputImage: "image", InputProgram: "program", InputPrintf: "printf", InputQuery: "query",
+			InputRecords: "records", InputAlarm: "alarm",
+		}
 		fmt.Fprintf(&out, "; input at %d: %s %d, %d bytes\n", in.Offset, what[in.Kind], in.Index, in.Size)
 	}
 	for _, o := range lay.objects {

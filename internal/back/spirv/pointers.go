@@ -117,12 +117,18 @@ func (p *pointers) propagate() {
 	}
 }
 
-// sole returns the logical object that is the only one that a pointer may point into, or nil.
+// sole returns the logical object that is the only one that a pointer may point into, or nil. The pointer is then an offset.
 func (p *pointers) sole(v ir.Value) *object {
-	if t := p.pointees[v]; len(t) == 1 && t[0] >= 0 && p.objects[t[0]].class != physical {
+	if t := p.pointees[v]; len(t) == 1 && t[0] >= 0 && p.hasOffsets(p.objects[t[0]]) {
 		return p.objects[t[0]]
 	}
 	return nil
+}
+
+// hasOffsets reports whether a pointer into nothing but an object is an offset. In a confined kernel it is not if it may become an
+// address. A pointer far outside its object would lose its high bits, and on moving back would not be where its test takes it to be.
+func (p *pointers) hasOffsets(o *object) bool {
+	return o.class != physical && (!p.isConfined || !o.tagged)
 }
 
 func (p *pointers) findEscapes() {
@@ -140,7 +146,8 @@ func (p *pointers) findEscapes() {
 			mark(in.Stored(), true)
 		case in.Op == ir.OpPtrToInt:
 			mark(in.Args[0], true)
-		case in.Op.IsCompare() && p.sole(in.Args[0]) != p.sole(in.Args[1]):
+		case in.Op.IsCompare() && (p.isConfined || p.sole(in.Args[0]) != p.sole(in.Args[1])):
+			// A proof of bounds may rest on the comparison, which offsets would get wrong for a pointer far outside its object.
 			mark(in.Args[0], false)
 			mark(in.Args[1], false)
 		case len(p.pointees[v]) > 1:
@@ -167,6 +174,16 @@ func (p *pointers) reach(v ir.Value) []*object {
 		}
 	}
 	return found
+}
+
+// mayBeElsewhere reports whether a pointer may hold the address of an object that reach leaves
+// out, as when the kernel has put a private array's address in a global pointer.
+func (p *pointers) mayBeElsewhere(v ir.Value) bool {
+	reached := p.reach(v)
+	return slices.Contains(p.pointees[v], unknownPointee) && slices.ContainsFunc(p.objects, func(o *object) bool {
+		isCovered := slices.Contains(reached, o) || o.class == physical && slices.Contains(reached, p.anywhere)
+		return !isCovered && (o.escapes || o == p.anywhere)
+	})
 }
 
 func (p *pointers) mayBeUnknownPointee(o *object, t ir.Type) bool {
@@ -196,7 +213,8 @@ func (p *pointers) noteAccesses() {
 			chunk = chunkType(p.numberType(f.TypeOf(in.Stored())), in.Align())
 		case ir.OpAtomic:
 			chunk = in.Type
-			ordered = ordered || f.TypeOf(in.Address()) != ir.PtrLocal
+			isRecord := slices.ContainsFunc(p.reach(in.Address()), func(o *object) bool { return o.holdsRecords })
+			ordered = ordered || f.TypeOf(in.Address()) != ir.PtrLocal && !isRecord
 		default:
 			ordered = ordered || in.Op == ir.OpFence || in.Op == ir.OpSubgroupBarrier ||
 				in.Op == ir.OpBarrier && ordersGlobalMemory(f, v)

@@ -45,7 +45,7 @@ func smallCountedLoop(f *analysis.Func, loop ir.Value) (l analysis.CountedLoop, 
 	size := 0
 	for v := f.Body(loop); ok && v < l.BackEdge; v = f.Next(v) {
 		switch op := f.Op(v); {
-		case op.IsInert() || v == l.Test:
+		case op.IsInert() || op == ir.OpCheck || v == l.Test:
 		case op == ir.OpPtrAdd && f.TypeOf(v) == ir.PtrPrivate:
 			ok = false // unrolling the loop whole may turn the array into values
 		default:

@@ -39,12 +39,10 @@ func synchronises(f *ir.Func, from, to ir.Value) bool {
 // Interleaving the instructions of two work-items is one of the orders in which they may run anyway.
 func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 	b := ir.NewBuilder(f.Shell())
-	query := func(q ir.Query, dim int) ir.Value { return b.Resize(b.WorkItem(q, dim), ir.I32, false) }
-	// The host says how many work-items along x a group takes, so one shader serves coarsened launches and small ones.
-	width, span := int64(local[0]), query(ir.EnqueuedLocalSize, 0)
-	start := b.Binary(ir.OpMul, query(ir.GroupID, 0), span)
-	first := b.Binary(ir.OpAdd, start, query(ir.LocalID, 0))
-	limit := b.Binary(ir.OpMinU, b.Binary(ir.OpAdd, start, span), query(ir.GlobalSize, 0))
+	query := func(q ir.Query, dim int) ir.Value { return narrowQuery(b, q, dim) }
+	width := int64(local[0])
+	first, end := columns(b)
+	limit := b.Binary(ir.OpMinU, end, query(ir.GlobalSize, 0))
 	inside := b.Compare(ir.OpLtU, first, limit)
 	for dim := 1; dim < len(local); dim++ {
 		if local[dim] > 1 {
@@ -56,11 +54,16 @@ func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 	// item returns a rewriter for one work-item, whose return leaves a construct.
 	item := func(column ir.Value, done ir.Label) *ir.Rewriter {
 		r := ir.RewriteInto(b, f)
-		id := b.Resize(b.Binary(ir.OpAdd, column, query(ir.GlobalOffset, 0)), ir.I64, false)
+		id := idOfColumn(b, column)
+		tagged := func(object ir.Value) ir.Value { return tagObject(b, r.Get(object), b.Binary(ir.OpSub, column, first)) }
 		r.Visit = func(v ir.Value) bool {
 			switch in := f.At(v); {
 			case isColumn(in):
 				r.Set(v, id)
+			case in.Op == ir.OpCheck && c.items > 1:
+				r.Set(v, b.Check(r.Get(in.Args[0]), r.Get(in.Args[1]), tagged(in.Args[2])))
+			case in.Op == ir.OpStray && c.items > 1:
+				b.Stray(in.Site(), r.Get(in.Args[0]), tagged(in.Args[1]))
 			case in.Op == ir.OpReturn:
 				b.Break(done)
 			default:
@@ -96,6 +99,38 @@ func regroup(f *ir.Func, local [3]uint32, c coarsening) *ir.Func {
 	b.End()
 	b.End()
 	return b.Finish()
+}
+
+func narrowQuery(b *ir.Builder, q ir.Query, dim int) ir.Value {
+	return b.Resize(b.WorkItem(q, dim), ir.I32, false)
+}
+
+// columns returns where along x an invocation's first work-item is, and where those of its group end. The
+// host says how many a group takes, so one shader serves coarsened launches and small ones.
+func columns(b *ir.Builder) (first, end ir.Value) {
+	span := narrowQuery(b, ir.EnqueuedLocalSize, 0)
+	start := b.Binary(ir.OpMul, narrowQuery(b, ir.GroupID, 0), span)
+	first = b.Binary(ir.OpAdd, start, narrowQuery(b, ir.LocalID, 0))
+	return first, b.Binary(ir.OpAdd, start, span)
+}
+
+func idOfColumn(b *ir.Builder, column ir.Value) ir.Value {
+	return b.Resize(b.Binary(ir.OpAdd, column, narrowQuery(b, ir.GlobalOffset, 0)), ir.I64, false)
+}
+
+// The report of a stray must name the work-item, of which a coarsened invocation has several. So the number of the
+// object, which is mostly a constant, gets distanceBits more: how far along x the work-item is from the invocation's first.
+const distanceBits = 14
+
+func tagObject(b *ir.Builder, object, distance ir.Value) ir.Value {
+	return b.Binary(ir.OpAdd, b.BinaryInt(ir.OpShl, object, distanceBits), distance)
+}
+
+// untagObject also returns the work-item's get_global_id(0).
+func untagObject(b *ir.Builder, tagged ir.Value) (object, id ir.Value) {
+	first, _ := columns(b)
+	distance := b.BinaryInt(ir.OpAnd, tagged, 1<<distanceBits-1)
+	return b.BinaryInt(ir.OpShrS, tagged, distanceBits), idOfColumn(b, b.Binary(ir.OpAdd, first, distance))
 }
 
 // isColumn reports whether an instruction is get_global_id(0), in which the work-items of an invocation differ.

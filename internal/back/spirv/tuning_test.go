@@ -27,7 +27,7 @@ func shaderOf(t *testing.T, body string) (*Kernel, *Shader) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	k, err := Prepare(m, m.FuncNamed("k"))
+	k, err := Prepare(m, m.FuncNamed("k"), false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,9 +12,12 @@ import (
 // batch is a core.Batch: one command buffer, with a barrier ahead of each launch that may follow another.
 type batch struct {
 	*stream
-	launches int
-	printing printing
-	err      error // after which nothing is submitted or waited for
+	launches    int
+	watched     int  // of the stream's watches
+	isAlone     bool // see tenancy
+	newLaunches []newLaunch
+	printing    printing
+	err         error // after which nothing is submitted or waited for
 
 	timed bool
 	began uint64 // on the host's clock, before anything of it could run
@@ -56,7 +59,13 @@ func (k *kernel) Run(l *core.Launch) error {
 
 func (b *batch) Add(code core.KernelCode, from *core.Launch) error {
 	l := launch{Launch: from, k: code.(*kernel), step: from.Local}
-	err := cmp.Or(b.err, l.plan())
+	err := b.err
+	if err == nil {
+		err = l.prepare(b)
+	}
+	if err == nil {
+		err = l.plan()
+	}
 	if err == nil {
 		err = l.addTo(b)
 	}
@@ -98,11 +107,14 @@ func (b *batch) drain() error {
 }
 
 func (b *batch) Submit() {
-	if b.timed && b.began == 0 {
+	if b.began == 0 && (b.timed || b.newLaunches != nil) {
 		b.began = core.Now()
 	}
 	if buffer := b.printing.buffer; buffer != nil {
 		b.script.steps = append(b.script.steps, step{kind: printfStep, printf: buffer})
+	}
+	if b.watched > 0 {
+		b.script.steps = append(b.script.steps, step{kind: hostStep})
 	}
 	b.err = cmp.Or(b.err, b.recordScript())
 	if b.err == nil {
@@ -116,6 +128,9 @@ func (b *batch) Wait() ([]core.Interval, error) {
 	if b.err == nil {
 		b.err = b.wait()
 	}
+	b.admitOthers()
+	b.timeNewLaunches()
+	b.collectStrays()
 	b.print()
 	if b.err != nil || !b.timed || b.launches == 0 {
 		return nil, b.err

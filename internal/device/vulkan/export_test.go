@@ -24,7 +24,7 @@ func StagingBuffers(b core.Backend) (held, most int) {
 func Slabs(allocations []core.DeviceMemory) int {
 	slabs := map[*buffer]bool{}
 	for _, a := range allocations {
-		slabs[a.(*allocation).slab] = true
+		slabs[a.(*bufferMemory).slab] = true
 	}
 	return len(slabs)
 }

@@ -22,7 +22,7 @@ const (
 type buffer struct {
 	handle  vk.Buffer
 	memory  vk.DeviceMemory
-	address uint64 // if it is on the device
+	address uint64
 	mapped  []byte // if it is for staging
 }
 
@@ -36,11 +36,11 @@ func (d *device) newBuffer(size uint64, staging bool) (b buffer, err error) {
 		}
 	}()
 	const visible = vk.MemoryPropertyHostVisibleBit | vk.MemoryPropertyHostCoherentBit
-	usage := uint32(vk.BufferUsageTransferSrcBit | vk.BufferUsageTransferDstBit)
-	flags, choices := uint32(0), []uint32{visible | vk.MemoryPropertyHostCachedBit, visible}
+	// Shaders reach a staging buffer too, to set their alarms.
+	const usage = vk.BufferUsageTransferSrcBit | vk.BufferUsageTransferDstBit | vk.BufferUsageStorageBufferBit | vk.BufferUsageShaderDeviceAddressBit
+	choices := []uint32{visible | vk.MemoryPropertyHostCachedBit, visible}
 	if !staging {
-		usage |= vk.BufferUsageStorageBufferBit | vk.BufferUsageShaderDeviceAddressBit
-		flags, choices = vk.MemoryAllocateDeviceAddressBit, []uint32{vk.MemoryPropertyDeviceLocalBit}
+		choices = []uint32{vk.MemoryPropertyDeviceLocalBit}
 	}
 	if err := vk.CreateBuffer(d.handle, &vk.BufferCreateInfo{SType: vk.StructureTypeBufferCreateInfo, Size: size, Usage: usage}, &b.handle).Err(); err != nil {
 		return buffer{}, err
@@ -54,7 +54,7 @@ func (d *device) newBuffer(size uint64, staging bool) (b buffer, err error) {
 	var memory vk.DeviceMemory // a failure may leave anything in it
 	if err := vk.AllocateMemory(d.handle, &vk.MemoryAllocateInfo{
 		SType: vk.StructureTypeMemoryAllocateInfo, AllocationSize: needs.Size, MemoryTypeIndex: uint32(index),
-		PNext: unsafe.Pointer(&vk.MemoryAllocateFlagsInfo{SType: vk.StructureTypeMemoryAllocateFlagsInfo, Flags: flags}),
+		PNext: unsafe.Pointer(&vk.MemoryAllocateFlagsInfo{SType: vk.StructureTypeMemoryAllocateFlagsInfo, Flags: vk.MemoryAllocateDeviceAddressBit}),
 	}, &memory).Err(); err != nil {
 		return b, err
 	}
@@ -62,8 +62,8 @@ func (d *device) newBuffer(size uint64, staging bool) (b buffer, err error) {
 	if err := vk.BindBufferMemory(d.handle, b.handle, b.memory, 0).Err(); err != nil {
 		return b, err
 	}
+	b.address = vk.GetBufferDeviceAddress(d.handle, &vk.BufferDeviceAddressInfo{SType: vk.StructureTypeBufferDeviceAddressInfo, Buffer: b.handle})
 	if !staging {
-		b.address = vk.GetBufferDeviceAddress(d.handle, &vk.BufferDeviceAddressInfo{SType: vk.StructureTypeBufferDeviceAddressInfo, Buffer: b.handle})
 		return b, nil
 	}
 	var data unsafe.Pointer
@@ -86,7 +86,7 @@ type heap struct {
 	idle *spans.Span[*buffer] // that slab, or nil
 }
 
-// allocation is a core.DeviceMemory.
+// allocation is some device memory. At first it holds whatever was there before.
 type allocation struct {
 	d      *device
 	slab   *buffer
@@ -97,9 +97,14 @@ type allocation struct {
 
 func (a *allocation) deviceAddress() uint64 { return a.slab.address + a.start }
 
-func (d *device) Alloc(size uint64) (core.DeviceMemory, error) {
-	a, err := d.allocate(size)
+// allocateWith returns memory that starts with some bytes.
+func (d *device) allocateWith(data []byte) (*allocation, error) {
+	a, err := d.allocate(uint64(len(data)))
 	if err != nil {
+		return nil, err
+	}
+	if err := a.Write(0, data); err != nil {
+		a.Free()
 		return nil, err
 	}
 	return a, nil

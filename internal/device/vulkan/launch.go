@@ -21,14 +21,35 @@ type box struct {
 type launch struct {
 	*core.Launch
 	k      *kernel
+	clears bool // see spirv.Variant
+	form   form
 	step   [3]uint64 // work-items from one group to the next
 	boxes  []box
 	printf *allocation
+	watch  *watch // nil if the form has no tests
+}
+
+// prepare readies the launch's buffers, and chooses its form.
+func (l *launch) prepare(b *batch) error {
+	for i := range l.Args {
+		if m := l.Args[i].Mem; m != nil {
+			memory, _ := m.On(l.k.d)
+			if err := memory.(*bufferMemory).freshen(); err != nil {
+				return err
+			}
+		}
+	}
+	l.clears = b.followsOthers(l.Owner) && l.k.isConfined && l.k.HasScratchMemory
+	if l.k.isConfined {
+		return l.confine(b)
+	}
+	l.form = form{Kernel: l.k.Kernel}
+	return nil
 }
 
 // plan divides the launch into boxes.
 func (l *launch) plan() error {
-	variant := spirv.Variant{Facts: l.k.facts(l.Args), Distinct: l.hasDistinctBuffers()}
+	variant := spirv.Variant{Facts: l.k.facts(l.Args), Distinct: l.hasDistinctBuffers(), Clears: l.clears}
 	extent := uint64(0)
 	for dim := range l.Global {
 		extent = max(extent, l.Offset[dim]+l.Global[dim])
@@ -50,7 +71,7 @@ func (l *launch) plan() error {
 			continue
 		}
 		var err error
-		p.pipeline, err = l.k.pipelineFor(variant)
+		p.pipeline, err = l.k.pipelineFor(l.form, variant)
 		if err != nil {
 			return err
 		}
@@ -90,7 +111,7 @@ func (l *launch) planRegrouped(variant spirv.Variant) error {
 		l.step = [3]uint64{size, 1, 1}
 	}
 	variant.Regrouped, variant.Local = true, [3]uint32{uint32(l.step[0]), uint32(l.step[1]), uint32(l.step[2])}
-	p, err := l.k.pipelineFor(variant)
+	p, err := l.k.pipelineFor(l.form, variant)
 	if err != nil {
 		return err
 	}
@@ -175,8 +196,11 @@ func (l *launch) fill(to []byte, in spirv.Input, firstGroup [3]uint64) {
 	var word uint64
 	switch in.Kind {
 	case spirv.InputValue:
-		l.Args[in.Index].AppendValue(to[:0], in.Size)
-		return
+		if in.Index < len(l.Args) {
+			l.Args[in.Index].AppendValue(to[:0], in.Size)
+			return
+		}
+		word = l.watch.extras[in.Index-len(l.Args)]
 	case spirv.InputImage:
 		image := l.Args[in.Index].Mem
 		*(*ir.ImageDescriptor)(unsafe.Pointer(&to[0])) = image.Image.Descriptor(l.addressOf(image))
@@ -187,6 +211,10 @@ func (l *launch) fill(to []byte, in spirv.Input, firstGroup [3]uint64) {
 		word = l.k.address
 	case spirv.InputPrintf:
 		word = l.printf.deviceAddress()
+	case spirv.InputRecords:
+		word = l.watch.records.deviceAddress()
+	case spirv.InputAlarm:
+		word = l.watch.alarm
 	case spirv.InputQuery:
 		word = l.answer(in.Query, in.Index, firstGroup[in.Index])
 	}
@@ -198,7 +226,7 @@ func (l *launch) addressOf(m *core.Mem) uint64 {
 		return 0
 	}
 	memory, offset := m.On(l.k.d)
-	return memory.(*allocation).deviceAddress() + offset
+	return memory.(*bufferMemory).deviceAddress() + offset
 }
 
 func (l *launch) answer(q ir.Query, dim int, firstGroup uint64) uint64 {

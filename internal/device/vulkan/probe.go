@@ -83,19 +83,16 @@ func probeModule(count int) *ir.Module {
 }
 
 func (d *device) runProbes(count int, data []byte) error {
-	p, err := d.Load(probeModule(count), core.LoadOptions{})
+	p, err := d.Load(probeModule(count), core.LoadOptions{Unchecked: true})
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	memory, err := d.allocate(uint64(len(data)))
+	memory, err := d.allocateWith(data)
 	if err != nil {
 		return err
 	}
 	defer memory.Free()
-	if err := memory.Write(0, data); err != nil {
-		return err
-	}
 	if err := p.(*program).kernels[0].Run(&core.Launch{
 		NDRange: core.NDRange{Dims: 1, Global: [3]uint64{probeRecords, 1, 1}, Local: [3]uint64{1, 1, 1}},
 		Args:    []core.Arg{{Word: memory.deviceAddress()}},

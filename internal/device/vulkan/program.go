@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"runtime"
@@ -21,21 +22,23 @@ const maxPrivateMemory = 256 << 10
 
 // program is a linked module with its constant and global variables.
 type program struct {
-	d       *device
-	kernels []*kernel // by index of function
+	d          *device
+	kernels    []*kernel // by index of function
+	isConfined bool
 
 	memory  *allocation // nil if there are no variables
 	address uint64      // of the variables, aligned within memory
+	offsets []int64     // from that address, by index of global
 	initial []byte      // their first values, which printf takes its strings from
 }
 
-func (d *device) Load(m *ir.Module, _ core.LoadOptions) (core.Executable, error) {
-	p := &program{d: d, kernels: make([]*kernel, len(m.Funcs))}
+func (d *device) Load(m *ir.Module, opts core.LoadOptions) (core.Executable, error) {
+	p := &program{d: d, kernels: make([]*kernel, len(m.Funcs)), isConfined: !opts.Unchecked && !d.config.Unchecked}
 	for index, f := range m.Funcs {
 		if !f.IsKernel() {
 			continue
 		}
-		prepared, err := spirv.Prepare(m, index)
+		prepared, err := spirv.Prepare(m, index, p.isConfined)
 		if err != nil {
 			return nil, err
 		}
@@ -65,6 +68,7 @@ func (p *program) placeVariables(m *ir.Module) error {
 	}
 	padding := -memory.deviceAddress() % uint64(segment.Align)
 	p.memory, p.address, p.initial = memory, memory.deviceAddress()+padding, make([]byte, segment.Size)
+	p.offsets = segment.Offsets
 	m.Initialise(segment, p.initial, p.address)
 	return memory.Write(padding, p.initial)
 }
@@ -91,6 +95,7 @@ type kernel struct {
 	name        string
 	params      []ir.KernelParam
 	localMemory uint64
+	confiner    confiner
 
 	mu        sync.Mutex
 	pipelines map[string]*pipeline
@@ -109,16 +114,16 @@ func (k *kernel) Info() core.KernelInfo {
 	}
 }
 
-// pipelineFor returns a variant's pipeline, compiling it the first time.
-func (k *kernel) pipelineFor(v spirv.Variant) (*pipeline, error) {
+// pipelineFor returns the pipeline for a variant of a form, compiling it the first time.
+func (k *kernel) pipelineFor(f form, v spirv.Variant) (*pipeline, error) {
 	var room [128]byte
-	key := v.AppendKey(room[:0])
+	key := v.AppendKey(binary.AppendUvarint(room[:0], uint64(f.number)))
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if p := k.pipelines[string(key)]; p != nil {
 		return p, nil
 	}
-	shader, err := k.Shader(k.d.target, v)
+	shader, err := f.Shader(k.d.target, v)
 	if err != nil {
 		return nil, core.Errorf(core.OutOfResources, "%w", err)
 	}

@@ -32,6 +32,7 @@ const (
 	barrierStep
 	timestampStep
 	printfStep
+	hostStep // shows the host what shaders have written to its memory
 )
 
 func (c *script) clear() { c.steps, c.inputs = c.steps[:0], c.inputs[:0] }
@@ -67,6 +68,8 @@ func (s *stream) writeScript() {
 			vk.CmdWriteTimestamp(s.commands, vk.PipelineStageBottomOfPipeBit, s.stamps, step.query)
 		case printfStep:
 			s.fetchPrintfHeader(step.printf)
+		case hostStep:
+			s.barrier(vk.PipelineStageHostBit, vk.AccessHostReadBit)
 		case dispatchStep:
 			if p != bound {
 				vk.CmdBindPipeline(s.commands, vk.PipelineBindPointCompute, p.handle)

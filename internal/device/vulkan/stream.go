@@ -16,6 +16,7 @@ type stream struct {
 	staging buffer
 	stamps  vk.QueryPool
 	inputs  *allocation // for those that do not fit the push constants
+	watches []*watch
 }
 
 func (d *device) takeStream() (*stream, error) {
@@ -41,6 +42,7 @@ func (s *stream) giveBack() {
 	if older := len(d.idle) - 1 - maxIdleStaging; older >= 0 {
 		d.freeBuffer(d.idle[older].staging)
 		d.idle[older].staging = buffer{}
+		d.idle[older].recorded.clear() // it may name that buffer
 	}
 }
 

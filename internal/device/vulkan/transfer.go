@@ -98,8 +98,7 @@ func (a *allocation) Write(offset uint64, from []byte) error {
 	})
 }
 
-func (a *allocation) Copy(offset uint64, from core.DeviceMemory, fromOffset, size uint64) error {
-	source := from.(*allocation)
+func (a *allocation) Copy(offset uint64, source *allocation, fromOffset, size uint64) error {
 	return a.d.withStream(func(s *stream) error {
 		return s.run(func() { s.copy(a.slab.handle, a.start+offset, source.slab.handle, source.start+fromOffset, size) })
 	})

@@ -4,7 +4,7 @@
 // address. A kernel is compiled when it is first launched, for the sizes and
 // arguments of that launch. Launches go to the GPU in batches; every other method returns
 // when the GPU has finished its work. Running out of memory and losing the
-// device are errors.
+// device are errors. Unless a program is unchecked, each access of its kernels stays inside its object.
 //
 // Importing the package registers the device with core. Vulkan is loaded only
 // when a GPU is asked for.
@@ -29,7 +29,11 @@ func init() {
 		if setting != "" && setting != "all" {
 			return nil, fmt.Errorf("TREFOIL_VULKAN is %q, and must be all or empty", setting)
 		}
-		return Find(Config{Software: setting == "all"})
+		checks, err := core.ChecksFromEnvironment()
+		if err != nil {
+			return nil, err
+		}
+		return Find(Config{Software: setting == "all", Unchecked: checks.Unchecked})
 	}})
 }
 
@@ -37,6 +41,8 @@ func init() {
 type Config struct {
 	// Software includes drivers that run on the CPU.
 	Software bool
+	// Unchecked builds every program without confinement.
+	Unchecked bool
 
 	// The rest lets tests force rare paths.
 
@@ -104,6 +110,7 @@ type device struct {
 
 	queue   queue
 	clock   clock
+	tenancy tenancy
 	batches atomic.Int32 // that have not been waited for
 
 	idleMutex sync.Mutex

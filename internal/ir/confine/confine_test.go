@@ -88,15 +88,17 @@ func run(t *testing.T, q *core.Queue, k *core.Kernel) (sum int, lines []string) 
 		binary.LittleEndian.PutUint32(before[size+4*i:], 0)
 		binary.LittleEndian.PutUint32(before[2*size+4*i:], uint32(i))
 	}
-	whole := must(q.Context.NewBuffer(core.MemCopyHostPtr, 4*size, before))
+	whole, after := must(q.Context.NewBuffer(0, 4*size, nil)), make([]byte, 4*size)
+	must(q.WriteBuffer(whole, 0, before, core.Enqueue{})) // so that only the device has it
 	out, in := must(whole.NewSubBuffer(0, size, size)), must(whole.NewSubBuffer(core.MemReadOnly, 2*size, size))
 	lines = strays(t, q, k, core.NDRange{Dims: 1, Global: [3]uint64{items}, Local: [3]uint64{items / 2}},
 		must(k.MemArg(0, out)), must(k.MemArg(1, in)), must(k.LocalArg(2, size/2)), must(k.ValueArg(3, []byte{items, 0, 0, 0})))
-	if after := whole.Host(); !bytes.Equal(after[:size], before[:size]) || !bytes.Equal(after[2*size:], before[2*size:]) {
+	must(q.ReadBuffer(whole, 0, after, core.Enqueue{Blocking: true}))
+	if !bytes.Equal(after[:size], before[:size]) || !bytes.Equal(after[2*size:], before[2*size:]) {
 		t.Errorf("%s wrote outside out", k.Name)
 	}
 	for i := range items {
-		sum += int(int32(binary.LittleEndian.Uint32(out.Host()[4*i:])))
+		sum += int(int32(binary.LittleEndian.Uint32(after[size+4*i:])))
 	}
 	return sum, lines
 }
@@ -143,23 +145,25 @@ func configs() map[string]cpu.Config {
 }
 
 func TestEachStrayIsStoppedAndReported(t *testing.T) {
+	for name, config := range configs() {
+		t.Run(name, func(t *testing.T) { testEachStray(t, cpu.New(config)) })
+	}
+}
+
+func testEachStray(t *testing.T, backend core.Backend) {
 	const file = "testdata/strays.cl"
 	source := string(must(os.ReadFile(file)))
 	wanted := expectations(file, source)
-	for name, config := range configs() {
-		t.Run(name, func(t *testing.T) {
-			q, program := build(t, cpu.New(config), file, source)
-			for _, kernel := range must(program.KernelNames()) {
-				sum, lines := run(t, q, must(program.NewKernel(kernel)))
-				want := wanted[kernel]
-				isMissing := func(w [2]string) bool {
-					return !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, w[0]) && strings.Contains(line, w[1]) })
-				}
-				if sum != want.sum || len(lines) != len(want.lines) || slices.ContainsFunc(want.lines, isMissing) {
-					t.Errorf("%s:\n got %d and %q\nwant %d and %q", kernel, sum, lines, want.sum, want.lines)
-				}
-			}
-		})
+	q, program := build(t, backend, file, source)
+	for _, kernel := range must(program.KernelNames()) {
+		sum, lines := run(t, q, must(program.NewKernel(kernel)))
+		want := wanted[kernel]
+		isMissing := func(w [2]string) bool {
+			return !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, w[0]) && strings.Contains(line, w[1]) })
+		}
+		if sum != want.sum || len(lines) != len(want.lines) || slices.ContainsFunc(want.lines, isMissing) {
+			t.Errorf("%s:\n got %d and %q\nwant %d and %q", kernel, sum, lines, want.sum, want.lines)
+		}
 	}
 }
 
@@ -224,22 +228,26 @@ func TestEachLaunchGetsTestsThatSuitIt(t *testing.T) {
 }
 
 func TestReportsNameTheWorkItem(t *testing.T) {
+	for name, config := range configs() {
+		t.Run(name, func(t *testing.T) { testWorkItems(t, cpu.New(config), [][3]uint64{{16, 4, 1}, {3, 2, 2}, {1, 1, 1}}) })
+	}
+}
+
+func testWorkItems(t *testing.T, backend core.Backend, locals [][3]uint64) {
 	const source = `__attribute__((noinline)) void put(global int *x, int at) { x[at] = 1; }
 		#define AT (get_global_id(0) == 25 && get_global_id(1) == 29 && get_global_id(2) == 3)
 		kernel void flat(global int *x) { x[AT] = 1; }
 		kernel void grouped(global int *x) { barrier(CLK_LOCAL_MEM_FENCE); x[AT] = 1; }
 		kernel void calling(global int *x) { put(x, AT); }
 		kernel void looping(global int *x) { for (int k = get_global_id(0); k > 0; k -= 1 + x[0] * 0 * k) x[AT] = 1; }`
-	for name, config := range configs() {
-		q, program := build(t, cpu.New(config), "k.cl", source)
-		for _, kernel := range must(program.KernelNames()) {
-			for _, local := range [][3]uint64{{16, 4, 1}, {3, 2, 2}, {1, 1, 1}} {
-				k := must(program.NewKernel(kernel))
-				r := core.NDRange{Dims: 3, Global: [3]uint64{35, 12, 4}, Local: local, Offset: [3]uint64{10, 20, 1}}
-				lines := strays(t, q, k, r, must(k.MemArg(0, must(q.Context.NewBuffer(0, 4, nil)))))
-				if len(lines) != 1 || !strings.HasSuffix(lines[0], "by work-item (25, 29, 3)") {
-					t.Errorf("%s, %s in groups of %v: got %q", name, kernel, local, lines)
-				}
+	q, program := build(t, backend, "k.cl", source)
+	for _, kernel := range must(program.KernelNames()) {
+		for _, local := range locals {
+			k := must(program.NewKernel(kernel))
+			r := core.NDRange{Dims: 3, Global: [3]uint64{35, 12, 4}, Local: local, Offset: [3]uint64{10, 20, 1}}
+			lines := strays(t, q, k, r, must(k.MemArg(0, must(q.Context.NewBuffer(0, 4, nil)))))
+			if len(lines) != 1 || !strings.HasSuffix(lines[0], "by work-item (25, 29, 3)") {
+				t.Errorf("%s in groups of %v: got %q", kernel, local, lines)
 			}
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 // theme is what kind of kernel to make.
 type theme struct {
-	dialect                         Dialect
 	hasGroups, hasBarriers, hasLoop bool
 }
 

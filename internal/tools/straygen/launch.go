@@ -183,7 +183,7 @@ func (g *generator) chooseRange(s *setting) {
 	if g.percent(20) {
 		for dim := range g.dims {
 			s.offset[dim] = pick[int64](g.random, 0, 1, 5, 64, 250)
-			if g.dialect == Full && g.percent(15) {
+			if g.percent(15) {
 				s.offset[dim] = 1<<pick(g.random, 15, 30, 31, 32, 40) - g.smallNumber()
 			}
 		}

@@ -114,7 +114,7 @@ func (g *generator) anyObject() *object {
 	switch n := g.IntN(20); {
 	case g.hasBarriers && n < 10:
 		o.home, o.use = pick(g.random, inLocalArgument, inLocalVariable), pick(g.random, shared, shared, shared, read, counted)
-		if g.dialect == Full && g.percent(20) {
+		if g.percent(20) {
 			o.home = inProgramVariable
 		}
 	case n >= 18:
@@ -141,9 +141,6 @@ func (g *generator) anyObject() *object {
 
 func (g *generator) readOnlyObject(e element) *object {
 	home := pick(g.random, inBuffer, inConstantBuffer, inConstantTable, inConstantTable, inProgramVariable)
-	if home == inProgramVariable && g.dialect != Full {
-		home = inBuffer
-	}
 	return g.addObject(object{home: home, use: read, element: e})
 }
 

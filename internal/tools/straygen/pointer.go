@@ -114,7 +114,7 @@ func (g *generator) pointer() pointer {
 		o = g.anyObject()
 	}
 	p := g.anchored(g.routeTo(o))
-	if g.dialect == Full && p.space != "constant" && o.use != counted && g.percent(8) {
+	if p.space != "constant" && o.use != counted && g.percent(8) {
 		p.space = "generic"
 		p.text = "((" + p.typeName() + ")" + p.text + ")"
 	}
@@ -134,20 +134,19 @@ func (g *generator) pointerLike(p pointer) pointer {
 // routeTo returns the start of an object, or at run time perhaps that of another, by a way that may hide which it is.
 func (g *generator) routeTo(o *object) pointer {
 	p := startOf(o)
-	canHide := g.dialect == Full || o.home == inBuffer
 	switch n := g.IntN(40); {
 	case n < 3:
 		other, cond := g.twinOf(o), g.condition(0)
 		return either(fmt.Sprintf("(%s ? %s : %s)", cond.text, o.name, other.name), cond, p, startOf(other))
-	case n < 5 && canHide: // through an array of pointers
+	case n < 5: // through an array of pointers
 		other, cond := g.twinOf(o), g.condition(0)
 		text := fmt.Sprintf("((%sprivate[]){%s, %s})[%s]", p.typeName(), keep(other), keep(o), cond.text)
 		return either(fetch(o, text), cond, p, startOf(other))
-	case n < 6 && canHide: // as the result of a call
+	case n < 6: // as the result of a call
 		name := g.name("same")
 		g.functions = append(g.functions, &line{text: fmt.Sprintf("__attribute__((noinline)) %s%s(%[1]sp) { return p; }", p.typeName(), name)})
 		p.text = fetch(o, name+"("+keep(o)+")")
-	case n < 7 && canHide: // through arithmetic that cannot be followed
+	case n < 7: // through arithmetic that cannot be followed
 		p.text = fetch(o, fmt.Sprintf("(%s)((ulong)(%s) ^ get_global_size(0) >> 40)", p.typeName(), keep(o)))
 	}
 	return p

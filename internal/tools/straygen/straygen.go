@@ -30,18 +30,6 @@ const (
 	Options = "-cl-std=CL3.0 -w"
 )
 
-// Dialect says what a kernel may ask of a device.
-type Dialect uint8
-
-// The dialects.
-const (
-	// Shader kernels keep to what Vulkan can do.
-	Shader Dialect = iota
-	// Full kernels may also have generic pointers, program-scope variables, and
-	// pointers to any address space that pass through memory or through integers.
-	Full
-)
-
 // Case is a kernel, and the launches to give one build of it in turn. At least one of them strays.
 type Case struct {
 	Source   string
@@ -61,10 +49,10 @@ func (c *Case) String() string {
 }
 
 // Generate returns the case with the given seed.
-func Generate(seed uint64, dialect Dialect) *Case {
+func Generate(seed uint64) *Case {
 	r := random{rand.New(rand.NewPCG(seed, 0x7374_7261_7973))}
 	// These are chosen once, or the kinds of kernel that are seldom discarded would crowd out the others.
-	theme := theme{dialect: dialect, hasBarriers: r.percent(20), hasLoop: r.percent(55)}
+	theme := theme{hasBarriers: r.percent(20), hasLoop: r.percent(55)}
 	theme.hasGroups = theme.hasBarriers || r.percent(50)
 	for {
 		if c := attempt(&generator{random: r, theme: theme}); c != nil {

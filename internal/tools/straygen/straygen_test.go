@@ -7,7 +7,7 @@ import (
 
 func TestSeedDecidesTheCase(t *testing.T) {
 	for seed := range uint64(30) {
-		if c, again := Generate(seed, Full).String(), Generate(seed, Full).String(); c != again {
+		if c, again := Generate(seed).String(), Generate(seed).String(); c != again {
 			t.Fatalf("seed %d gives two cases:\n%s\n%s", seed, c, again)
 		}
 	}
@@ -17,7 +17,7 @@ func TestSeedDecidesTheCase(t *testing.T) {
 func TestKernelsCoverTheLanguage(t *testing.T) {
 	var all strings.Builder
 	for seed := range uint64(300) {
-		all.WriteString(Generate(seed, Full).String())
+		all.WriteString(Generate(seed).String())
 	}
 	for _, feature := range []string{
 		"break;", "continue;", "return;", "return h;", "do {", "for (;;", ">>=", "barrier(", "noinline", "private[]", "same", "(ulong)m",

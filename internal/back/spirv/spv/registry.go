@@ -241,6 +241,7 @@ const (
 	ScopeDevice                                         = 1
 	ScopeSubgroup                                       = 3
 	ScopeWorkgroup                                      = 2
+	SelectionControlDontFlatten                         = 0x0002
 	SelectionControlNone                                = 0x0000
 	StorageClassFunction                                = 7
 	StorageClassInput                                   = 1
