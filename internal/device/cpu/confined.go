@@ -32,8 +32,11 @@ type confinement struct {
 	table      confine.Table
 	tableBytes []byte
 	extras     []uint64
-	isNew      bool      // no launch with these facts has been proved lately
-	watchdog   *watchdog // in checked mode
+	isNew      bool // no launch with these facts has been proved lately
+
+	// These are for checked mode. The tally is all zero between launches, and so mostly has no pages.
+	watchdog *watchdog
+	tally    hostmem.Block
 
 	mu      sync.Mutex
 	records []confine.Record
@@ -48,6 +51,9 @@ func (l *launch) confine(k *kernel) (*kernel, error) {
 		return nil, err
 	}
 	if k.confiner.traced != nil {
+		if err := c.lendTally(); err != nil {
+			return nil, err
+		}
 		c.watchdog = startWatchdog(&l.Cancelled)
 	}
 	if c.NeedsTable {
@@ -62,6 +68,16 @@ func (l *launch) confine(k *kernel) (*kernel, error) {
 		l.Args = append(l.Args, core.Arg{Word: word})
 	}
 	return form, nil
+}
+
+func (c *confinement) lendTally() error {
+	words := c.TallyWords(&c.facts)
+	if err := reserve(&c.tally, 4*int64(words)); err != nil {
+		return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode", 4*words)
+	}
+	start := unsafe.Pointer(unsafe.SliceData(c.tally.Bytes))
+	c.facts.Tally = confine.Tally{Address: uint64(uintptr(start)), Words: unsafe.Slice((*uint32)(start), words)}
+	return nil
 }
 
 func (f *confiner) choose(k *kernel, l *launch) (_ *kernel, err error) {
@@ -141,6 +157,7 @@ func (c *confinement) noteStray(r confine.Record) {
 func (c *confinement) finish() (strays []confine.Stray) {
 	if len(c.records) > 0 {
 		strays = c.Strays(c.records, &c.facts, c.table)
+		c.tally.Free()
 	}
 	clear(c.facts.Args)
 	c.watchdog.stop()

@@ -59,17 +59,13 @@ func Instrument(m *ir.Module, races bool) (*ir.Module, []*Kernel) {
 	return out, kernels
 }
 
-// shadowName is that of all the memory that the tests add.
-const shadowName = "(shadow)"
-
 // Mistakes completes the report of a launch, and leaves out what probably only follows from the rest.
 func (k *Kernel) Mistakes(strays []confine.Stray, l *confine.Launch) (mistakes []confine.Stray) {
 	for _, s := range strays {
 		if s.Cause == confine.DataRace {
 			s.Rival = k.describeMark(s.Mark, l)
 		}
-		// An access that strays from its object does so from the shadow too.
-		if s.Name != shadowName && !slices.ContainsFunc(strays, func(other confine.Stray) bool { return explains(&other, &s) }) {
+		if !slices.ContainsFunc(strays, func(other confine.Stray) bool { return explains(&other, &s) }) {
 			mistakes = append(mistakes, s)
 		}
 	}
@@ -83,8 +79,6 @@ func explains(cause, effect *confine.Stray) bool {
 		return cause.Cause == confine.DivergentBarrier && cause.Mark < effect.Mark
 	case confine.Uninitialised:
 		return cause.Cause == confine.DivergentBarrier && cause.Line <= effect.Line || cause.Writes && cause.Cause != confine.DataRace && cause.Object == effect.Object
-	case confine.NullPointer, confine.InvalidPointer:
-		return cause.Cause == confine.Uninitialised && cause.Line == effect.Line && slices.Equal(cause.WorkItem, effect.WorkItem)
 	}
 	return false
 }

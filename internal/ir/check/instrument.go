@@ -116,9 +116,9 @@ func (c *instrumenter) linear(id, size ir.Query) (index, count ir.Value) {
 func (c *instrumenter) newLocal(dependsOnLaunch bool, size func(*confine.Launch) int64, align, word int64) (memory, words ir.Value) {
 	bytes := func(l *confine.Launch) uint64 { return uint64(ir.AlignUp(size(l), 4)) }
 	if dependsOnLaunch {
-		memory, words = c.LocalMemory(shadowName, bytes), c.Number(func(l *confine.Launch) uint64 { return bytes(l) / 4 })
+		memory, words = c.LocalMemory(confine.Shadow, bytes), c.Number(func(l *confine.Launch) uint64 { return bytes(l) / 4 })
 	} else {
-		g := &ir.Global{Name: shadowName, Space: ir.Local, Linkage: ir.Internal, Size: int64(bytes(nil)), Align: max(align, 4)}
+		g := &ir.Global{Name: confine.Shadow, Space: ir.Local, Linkage: ir.Internal, Size: int64(bytes(nil)), Align: max(align, 4)}
 		c.module.Globals = append(c.module.Globals, g)
 		memory, words = c.GlobalAddr(len(c.module.Globals)-1, ir.Local), c.Int(ir.I32, g.Size/4)
 	}

@@ -115,7 +115,7 @@ func (c *instrumenter) makeShadow(o *object) {
 		c.prepareScan(o)
 		return
 	}
-	o.shadow = c.NewSlot(ir.Slot{Name: shadowName, Size: o.Size, Align: o.alignment})
+	o.shadow = c.NewSlot(ir.Slot{Name: confine.Shadow, Size: o.Size, Align: o.alignment})
 	step := o.smallest
 	if o.Size%step != 0 {
 		step = 1

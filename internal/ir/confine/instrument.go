@@ -97,7 +97,7 @@ func (c *instrumenter) findNeeds(f *function) *needs {
 	for _, call := range f.calls {
 		n.lookups = n.lookups || c.needs[c.byIndex[f.At(call).Callee()]].lookups
 	}
-	n.changes = len(work) > 0 || n.lookups || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpUseCoordinate || in.IsLikely() })
+	n.changes = len(work) > 0 || n.lookups || slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpUseCoordinate || in.Op == ir.OpStray || in.IsLikely() })
 	for len(work) > 0 {
 		root := work[len(work)-1]
 		work = work[:len(work)-1]
@@ -160,6 +160,8 @@ func (w *writer) visit(v ir.Value) bool {
 	case isTested:
 		w.testAccess(&w.sites[first], w.tests[first])
 	case in.Op == ir.OpUseCoordinate:
+	case in.Op == ir.OpStray:
+		w.stray(in.Site(), w.Get(in.Args[0]), w.Get(in.Args[1]))
 	case in.Op == ir.OpCall && w.byIndex[in.Callee()] != nil:
 		w.call(v)
 	case in.Op.IsExit():
@@ -187,7 +189,7 @@ func (w *writer) testCoordinate(at *site) {
 	x := w.Get(at.place)
 	limit := w.extra(extra{kind: imageExtent, param: w.objects[at.image].index, axis: at.axis % ir.AxisWrites})
 	number := w.number(report{isCoordinate: true, writes: at.axis >= ir.AxisWrites, axis: at.axis % ir.AxisWrites, scale: 1, index: signedWord, object: at.image})
-	w.Guarded(w.Compare(ir.OpLtU, x, limit), ir.Void, func() ir.Value { return ir.None }, func() { w.Stray(number, x, w.Int(ir.I32, int64(at.image))) })
+	w.Guarded(w.Compare(ir.OpLtU, x, limit), ir.Void, func() ir.Value { return ir.None }, func() { w.stray(number, x, w.Int(ir.I32, int64(at.image))) })
 }
 
 func (w *writer) testAccess(at *site, how test) {
@@ -203,7 +205,7 @@ func (w *writer) testAccess(at *site, how test) {
 		place, object, r.object = e[placeInObject], e[objectNumber], w.f.origins[at.place][0]
 	}
 	v, in, number := at.inst, *w.Src.At(at.inst), w.number(r)
-	if in.Op != ir.OpAtomic && !w.f.mayBeUnknown(at.place) {
+	if in.Op != ir.OpAtomic && !w.f.mayBeUnknown(at.place) && (!w.keepsTally() || w.isShadow(r.object)) {
 		copy(in.Args[:], w.NewOperands(v))
 		w.Set(v, w.Emit(in.WithCheck(w.Check(index, limit, object), number)))
 		return
@@ -212,7 +214,7 @@ func (w *writer) testAccess(at *site, how test) {
 	if w.f.mayBeUnknown(at.place) {
 		isInside = w.Binary(ir.OpOr, isInside, w.isInWanderer(at))
 	}
-	w.Set(v, w.Guarded(isInside, in.Type, func() ir.Value { return w.EmitList(in, w.NewOperands(v)...) }, func() { w.Stray(number, place, object) }))
+	w.Set(v, w.Guarded(isInside, in.Type, func() ir.Value { return w.EmitList(in, w.NewOperands(v)...) }, func() { w.stray(number, place, object) }))
 }
 
 // indexOf computes the low 32 bits of a subscript's index.

@@ -95,6 +95,9 @@ type Stray struct {
 
 	WorkItem []uint64 // the global id of one that made it, in each of the launch's dimensions
 
+	// The rest are for checked mode.
+
+	WorkItems int   // how many made this their first mistake
 	Alignment int64 // that a misaligned access needs
 	// Mark is for package check. For a race it stands for the other access, which Rival puts into words.
 	Mark  uint64
@@ -107,9 +110,10 @@ func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []St
 	slices.SortFunc(records, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(c.reports[a.Site].pos, c.reports[b.Site].pos), compareIDs(a.WorkItem, b.WorkItem), a.Site-b.Site)
 	})
+	counts := l.Tally.counts()
 	for _, record := range records {
 		r, maker := &c.reports[record.Site], c
-		if r.isMark {
+		if r.isMark || r.cause < Misaligned && c.isShadow(r.object) {
 			continue
 		}
 		if r.cause >= Misaligned { // the objects are numbered as the tracer had them
@@ -124,7 +128,10 @@ func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []St
 		isLike := func(old Stray) bool {
 			return old.File == s.File && old.Line == s.Line && old.Object == s.Object && old.Writes == s.Writes && old.Cause == s.Cause
 		}
-		if !slices.ContainsFunc(strays, isLike) {
+		s.WorkItems = counts[record.key()]
+		if i := slices.IndexFunc(strays, isLike); i >= 0 {
+			strays[i].WorkItems += s.WorkItems
+		} else {
 			strays = append(strays, s)
 		}
 	}
@@ -212,6 +219,9 @@ func (s *Stray) String() string {
 		ids[dim] = fmt.Sprint(id)
 	}
 	who, what := "work-item ("+strings.Join(ids, ", ")+")", verb+" of "+plural(s.Bytes, "byte")
+	if s.WorkItems > 1 && s.Cause != DivergentBarrier {
+		who += fmt.Sprintf(" and %d more", s.WorkItems-1)
+	}
 	if s.Rival != "" {
 		who += ", against " + s.Rival
 	}

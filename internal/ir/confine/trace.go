@@ -24,6 +24,12 @@ type Object struct {
 	Size  int64 // otherwise
 }
 
+// Shadow names all the variables that such a pass adds. An access strays from one only if
+// it has strayed from the program's own variable too, so that is not reported.
+const Shadow = "(shadow)"
+
+func (s *survey) isShadow(o origin) bool { return o.isObject() && s.objects[o].name == Shadow }
+
 // Traced is what a Tracer has added to a kernel. AppendExtras gives the values of its further parameters.
 type Traced struct {
 	*Confined

@@ -8,7 +8,7 @@ KERNEL(one_before) {
     out[I] = in[I - 1]; // want out of bounds: read of 4 bytes at index -1 (byte -4) of argument 'in', which has 64 elements (256 bytes), by work-item (0)
 }
 KERNEL(many) {
-    out[2 * I] = 1; // want index 64 (byte 256) of argument 'out', which has 64 elements (256 bytes), by work-item (32)
+    out[2 * I] = 1; // want index 64 (byte 256) of argument 'out', which has 64 elements (256 bytes), by work-item (32) and 31 more
 }
 KERNEL(unsigned_wrap) {
     out[I] = in[(uint)I - 1]; // want index 4294967295 (byte 17179869180) of argument 'in'
@@ -23,7 +23,7 @@ KERNEL(unused_value) {
     int x = in[I + n]; // want out of bounds: read
 }
 KERNEL(indirect) {
-    out[in[I] * in[I]] = 1; // want by work-item (8)
+    out[in[I] * in[I]] = 1; // want by work-item (8) and 55 more
 }
 KERNEL(loop_limit) {
     int sum = 0;
@@ -67,7 +67,7 @@ KERNEL(constant_table) {
     out[I] = table[I % 5]; // want index 4 (byte 16) of variable 'table', which has 4 elements
 }
 KERNEL(local_argument) {
-    tile[L + 1] = 1; // want index 32 (byte 128) of argument 'tile', which has 32 elements (128 bytes), by work-item (31)
+    tile[L + 1] = 1; // want index 32 (byte 128) of argument 'tile', which has 32 elements (128 bytes), by work-item (31) and 1 more
     barrier(CLK_LOCAL_MEM_FENCE);
     out[I] = tile[L];
 }

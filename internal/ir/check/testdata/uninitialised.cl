@@ -57,7 +57,7 @@ KERNEL(left_by_another_group) {
     if (I == 0)
         x = 1;
     barrier(CLK_LOCAL_MEM_FENCE);
-    out[I] = x; // want local variable 'x', which has 1 element (4 bytes), by work-item (32)
+    out[I] = x; // want local variable 'x', which has 1 element (4 bytes), by work-item (32) and 31 more
 }
 KERNEL(counters) {
     local int bins[4];
