@@ -106,7 +106,7 @@ func (r *strayRunner) launch(kernel *core.Kernel, l *straygen.Launch) (err error
 			err = errors.Join(err, fmt.Errorf("a guard byte of %s has changed", l.Args[i].Name))
 		}
 	}
-	return errors.Join(err, l.Judge(after, reports))
+	return errors.Join(err, l.Judge(after, reports, r.options == checked))
 }
 
 // guardedBuffer makes an argument's buffer between guard bytes. Those of a sub-buffer are in its parent, and so on any device.
@@ -151,8 +151,9 @@ func reportsIn(failure error) (reports []straygen.Report, err error) {
 }
 
 func TestPlantedStrays(t *testing.T) {
-	// The one that is no CPU device is a reference, and confines nothing.
-	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), func(d *device) bool { return d.config == nil }), *kernels)
+	// The one that is no CPU device is a reference, and confines nothing. Some of these kernels have races.
+	isUnfit := func(d *device) bool { return d.config == nil || d.options == checkedForRaces }
+	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), isUnfit), *kernels)
 }
 
 // runPlantedStrays gives each kernel to one of the devices, in turn.

@@ -41,6 +41,9 @@ type subjects [][]*device
 // forcedVectors gives fixed sizes of tile to the strategies that have nothing to do with tiles.
 var forcedVectors = map[abi.Strategy]int{abi.OnlyVectors: 1, abi.OtherPrefetch: 4}
 
+// The options of the variants in checked mode, which must find no mistake in a correct kernel.
+const checked, checkedForRaces = "-trefoil-check", "-trefoil-check=races"
+
 // interpretedSuffix ends the name of a device that interprets vector IR.
 const interpretedSuffix = "-vector-ir"
 
@@ -88,6 +91,8 @@ func newSubjects(t *testing.T) subjects {
 		add("-steady", "", cpu.Config{Steady: true})
 		add("-trials", "", cpu.Config{Steady: true, Trials: true, Streaming: true})
 		add("-general", "", cpu.Config{General: true})
+		add("-checked", checked, cpu.Config{})
+		add("-races", checkedForRaces, cpu.Config{})
 		add("-O0", "-cl-opt-disable", cpu.Config{})
 		add(interpretedSuffix, "", cpu.Config{InterpretVectors: true})
 	}

@@ -167,6 +167,56 @@ kernel void k(global float4 *x, S s, int i) {
 	}
 }
 
+func TestATestThatOneLaunchSparesIsMadeForTheNext(t *testing.T) {
+	const source = `kernel void k(global int *x, int step) {
+	x[0] = *(global int *)((global char *)x + step * get_global_id(0));
+}`
+	q := newQueue(t, cpu.BestInstructionSet())
+	k, x := must(build(t, q, "k.cl", source, checked).NewKernel("k")), must(q.Context.NewBuffer(0, 256, nil))
+	for _, c := range []struct {
+		step byte
+		want string
+	}{
+		{4, "<nil>"},
+		{2, "misaligned: read of 4 bytes, which needs an alignment of 4, at index 0 (byte 2) of argument 'x', which has 64 elements (256 bytes), by work-item (1) and 31 more"},
+		{8, "by work-item (32) and 31 more"},
+		{8, "by work-item (32) and 31 more"},
+		{0, "<nil>"},
+	} {
+		err := launch(q, k, []core.Arg{must(k.MemArg(0, x)), must(k.ValueArg(1, []byte{c.step, 0, 0, 0}))}, core.NDRange{Dims: 1, Global: [3]uint64{64}})
+		if !strings.HasSuffix(fmt.Sprint(err), c.want) {
+			t.Errorf("step %d: got %v, want %s", c.step, err, c.want)
+		}
+	}
+}
+
+func TestSharedMemoryIsReachedWhole(t *testing.T) {
+	const source = `kernel void k(global int *p, ulong other, int i) {
+	p[i] = *(global int *)other;
+}`
+	q := newQueue(t, cpu.BestInstructionSet())
+	k := must(build(t, q, "k.cl", source, races).NewKernel("k"))
+	own, other := must(q.Context.AllocShared(0, 64, 0)), must(q.Context.AllocShared(0, 64, 0))
+	for _, c := range []struct {
+		own, other uintptr
+		index      int32
+		want       string
+	}{
+		{own + 8, other, -2, "<nil>"},
+		{own + 8, other, -3, "out of bounds: write"},
+		{own + 2, other, 0, "misaligned: write"},
+		{own, other + 2, 0, "misaligned: read"},
+		{own, other + 64, 0, "read of 4 bytes"},
+	} {
+		args := []core.Arg{
+			must(k.SharedArg(0, c.own)), must(k.ValueArg(1, encode(nil, "ulong", float64(c.other)))), must(k.ValueArg(2, encode(nil, "int", float64(c.index)))),
+		}
+		if err := launch(q, k, args, core.NDRange{Dims: 1, Global: [3]uint64{1}}); !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("got %v, want %s", err, c.want)
+		}
+	}
+}
+
 func TestACompilersPanicNamesItsPass(t *testing.T) {
 	m := must(ir.Parse("kernel @k -> void\nbarrier i32:1\nreturn\n"))
 	f := m.Funcs[0]

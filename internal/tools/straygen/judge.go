@@ -42,8 +42,9 @@ func (l *Launch) StrayLines() (lines []int) {
 }
 
 // Judge returns an error that says what a device has got wrong. It takes, by argument, the bytes of each buffer after the launch.
-func (l *Launch) Judge(after [][]byte, reports []Report) error {
-	problems := []error{l.findUnreported(reports)}
+// With onlyFirsts, as for checked mode, a work-item need report no stray after its first.
+func (l *Launch) Judge(after [][]byte, reports []Report, onlyFirsts bool) error {
+	problems := []error{l.findUnreported(reports, onlyFirsts)}
 	for _, r := range reports {
 		problems = append(problems, l.checkReport(r))
 	}
@@ -63,13 +64,16 @@ func (l *Launch) Judge(after [][]byte, reports []Report) error {
 
 // findUnreported wants a report for the line of each stray. Accesses to one address may be merged,
 // so one for another line that does the same will do, or for a read one that writes there.
-func (l *Launch) findUnreported(reports []Report) error {
+func (l *Launch) findUnreported(reports []Report, onlyFirsts bool) error {
 	isReported := func(s stray) bool {
 		return slices.ContainsFunc(reports, func(r Report) bool { return r.Line == s.line.number && r.Writes == s.writes })
 	}
 	var reported map[deed]bool
+	hasStrayed := map[[3]int64]bool{}
 	for _, s := range l.strays {
-		if s.isOptional || isReported(s) {
+		isExcused := onlyFirsts && hasStrayed[s.workItem]
+		hasStrayed[s.workItem] = true
+		if s.isOptional || isExcused || isReported(s) {
 			continue
 		}
 		if reported == nil {

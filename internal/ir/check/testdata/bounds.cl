@@ -147,3 +147,17 @@ KERNEL(read_only_atomic) {
 KERNEL(read_only_builtin) {
     out[I] = fract(1.5f, (global float *)in + I); // want read-only memory: write
 }
+
+KERNEL(only_the_first_mistake) {
+    int divisor = in[I + 1]; // want index 64 (byte 256) of argument 'in'
+    out[divisor - 1] = 1;
+}
+KERNEL(counted_once_in_a_loop) {
+    for (int k = 0; k < n; k++)
+        out[I] += in[I + k]; // want and 62 more
+}
+KERNEL(stray_of_a_shadow) {
+    tile[L] = I;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = tile[in[I]]; // want out of bounds: read of 4 bytes at index 32 (byte 128) of argument 'tile', which has 32 elements (128 bytes), by work-item (32) and 31 more
+}

@@ -89,3 +89,26 @@ KERNEL(prints) {
         printf("%s%d\n", "n is ", n);
     out[I] = 1;
 }
+KERNEL(filled_by_degrees) {
+    int sum = 0;
+    for (int round = 0; round < 40; round++) {
+        if (L == round)
+            tile[L] = I;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 0; k <= min(round, 31); k++)
+            sum += tile[k];
+    }
+    out[I] = sum;
+}
+KERNEL(all_decide_alike) {
+    tile[L] = in[I];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < tile[3] % 8; k++)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = tile[31 - L];
+}
+KERNEL(counts_from_one) {
+    int own[2] = {I, n};
+    int *shifted[2] = {own - 1, own};
+    out[I] = shifted[I % 2][1];
+}
