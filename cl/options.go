@@ -75,7 +75,7 @@ func Unchecked() BuildOption { return BuildOption{unchecked: true} }
 
 // Checked builds kernels that also look for misaligned accesses, uninitialised
 // memory and divergent barriers, and run slower. A launch with such a mistake fails
-// with an error that gives the line and the work-item. It needs Trefoil's CPU device.
+// with a [*StrayError] that gives the line and the work-item. It needs Trefoil's CPU device.
 func Checked() BuildOption { return Flags("-trefoil-check") }
 
 // CheckedForRaces is [Checked] with data races found too, which is much slower.

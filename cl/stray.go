@@ -18,6 +18,7 @@ type StrayError struct {
 	// Strays is never empty. It has examples and not every stray: at least one for each
 	// source line that made any, and at most one for each object, cause and direction
 	// of access on that line. They are in the order of the source.
+	// In a [Checked] program they include other mistakes, but only each work-item's first.
 	Strays []Stray
 }
 
@@ -66,6 +67,15 @@ const (
 	ReadOnlyMemory StrayCause = "read-only memory" // a write to constant memory, a [ReadOnly] buffer, or a slice that is passed as const
 	NullPointer    StrayCause = "null pointer"     // which is also what a nil or empty slice is passed as
 	InvalidPointer StrayCause = "invalid pointer"  // one that was read from memory or made from an integer, and lies in none of the launch's objects
+)
+
+// The further causes that [Checked] finds. Only [CheckedForRaces] finds the last.
+const (
+	Misaligned          StrayCause = "misaligned"
+	WriteOnlyMemory     StrayCause = "write-only memory"
+	UninitialisedMemory StrayCause = "uninitialised memory"
+	DivergentBarrier    StrayCause = "divergent barrier" // it has a line and a work-item, but no object
+	DataRace            StrayCause = "data race"
 )
 
 func publicStrays(strays []confine.Stray) *StrayError {

@@ -165,6 +165,24 @@ func TestAnEmptySliceIsANullPointer(t *testing.T) {
 	})
 }
 
+func TestCheckedModeNamesItsCauses(t *testing.T) {
+	f := onCPU(t)
+	for cause, body := range map[cl.StrayCause]string{
+		cl.Misaligned:          "*(global int *)((global char *)x + 1) = 1;",
+		cl.WriteOnlyMemory:     "x[get_global_id(0)]++;",
+		cl.UninitialisedMemory: "int unset; x[get_global_id(0)] = unset;",
+		cl.DivergentBarrier:    "if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE);",
+		cl.DataRace:            "x[0] = get_global_id(0);",
+	} {
+		p := must(f.c.Build("kernel void k(global int *x) { "+body+" }", cl.CheckedForRaces()))(f)
+		x := must(cl.NewBuffer[int32](f.c, cl.WriteOnly, 2))(f)
+		err := f.q.Run(t.Context(), p.Call("k", cl.Global(2).Local(2), x))
+		if report, ok := errors.AsType[*cl.StrayError](err); !ok || len(report.Strays) != 1 || report.Strays[0].Cause != cause {
+			t.Errorf("got %v, want %s", err, cause)
+		}
+	}
+}
+
 func TestUncheckedIsForOneBuild(t *testing.T) {
 	onEachDevice(t, func(f fixture) {
 		saved := must(must(f.c.Build(straying, cl.Unchecked()))(f).MarshalBinary())(f)

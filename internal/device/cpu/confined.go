@@ -34,9 +34,9 @@ type confinement struct {
 	extras     []uint64
 	isNew      bool // no launch with these facts has been proved lately
 
-	// These are for checked mode. The tally is all zero between launches, and so mostly has no pages.
+	// These are for checked mode. The ledger is all zero between launches, and so mostly has no pages.
 	watchdog *watchdog
-	tally    hostmem.Block
+	ledger   hostmem.Block
 
 	mu      sync.Mutex
 	records []confine.Record
@@ -51,7 +51,7 @@ func (l *launch) confine(k *kernel) (*kernel, error) {
 		return nil, err
 	}
 	if k.confiner.traced != nil {
-		if err := c.lendTally(); err != nil {
+		if err := c.lendLedger(); err != nil {
 			return nil, err
 		}
 		c.watchdog = startWatchdog(&l.Cancelled)
@@ -70,13 +70,13 @@ func (l *launch) confine(k *kernel) (*kernel, error) {
 	return form, nil
 }
 
-func (c *confinement) lendTally() error {
-	words := c.TallyWords(&c.facts)
-	if err := reserve(&c.tally, 4*int64(words)); err != nil {
+func (c *confinement) lendLedger() error {
+	words := c.LedgerWords(&c.facts)
+	if err := reserve(&c.ledger, 4*int64(words)); err != nil {
 		return core.Errorf(core.OutOfHostMemory, "cannot allocate %d bytes for checked mode", 4*words)
 	}
-	start := unsafe.Pointer(unsafe.SliceData(c.tally.Bytes))
-	c.facts.Tally = confine.Tally{Address: uint64(uintptr(start)), Words: unsafe.Slice((*uint32)(start), words)}
+	start := unsafe.Pointer(unsafe.SliceData(c.ledger.Bytes))
+	c.facts.Ledger = confine.Ledger{Address: uint64(uintptr(start)), Words: unsafe.Slice((*uint32)(start), words)}
 	return nil
 }
 
@@ -157,7 +157,7 @@ func (c *confinement) noteStray(r confine.Record) {
 func (c *confinement) finish() (strays []confine.Stray) {
 	if len(c.records) > 0 {
 		strays = c.Strays(c.records, &c.facts, c.table)
-		c.tally.Free()
+		c.ledger.Free()
 	}
 	clear(c.facts.Args)
 	c.watchdog.stop()

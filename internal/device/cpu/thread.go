@@ -120,5 +120,5 @@ func (t *thread) Free() {
 	t.workspace.Free()
 	t.stack.Free()
 	t.printf.Free()
-	t.launch.tally.Free()
+	t.launch.ledger.Free()
 }

@@ -190,6 +190,18 @@ func TestATestThatOneLaunchSparesIsMadeForTheNext(t *testing.T) {
 	}
 }
 
+func TestImageCoordinatesAreTested(t *testing.T) {
+	const source = `kernel void k(write_only image2d_t picture) { write_imagef(picture, (int2)(get_global_id(0), 0), 1); }`
+	const rgba, unormInt8 = 0x10b5, 0x10d2
+	q := newQueue(t, cpu.BestInstructionSet())
+	k := must(build(t, q, "k.cl", source, checked).NewKernel("k"))
+	picture := must(q.Context.NewImage(0, core.ImageFormat{Order: rgba, Type: unormInt8}, core.ImageDesc{Kind: ir.Image2D, Width: 4, Height: 1}, nil))
+	err := launch(q, k, []core.Arg{must(k.MemArg(0, picture))}, core.NDRange{Dims: 1, Global: [3]uint64{7}})
+	if want := "write at x = 4 of argument 'picture', whose x is below 4, by work-item (4) and 2 more"; !strings.HasSuffix(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 func TestSharedMemoryIsReachedWhole(t *testing.T) {
 	const source = `kernel void k(global int *p, ulong other, int i) {
 	p[i] = *(global int *)other;

@@ -17,7 +17,7 @@
 //	instrument.go  writes the tests, with extents.go, lookup.go for pointers of unknown origin, and extras.go
 //	expand.go      makes branches of them, for a device that does not know checked accesses
 //	report.go      puts a stray into words
-//	trace.go       lends all this to package check, which adds tests of its own, and tally.go counts their failures
+//	trace.go       lends all this to package check, which adds tests of its own, and ledger.go counts their failures
 package confine
 
 import (
@@ -34,7 +34,7 @@ type Launch struct {
 	Global, Local, Offset [3]uint64
 	SubgroupSize          int
 	Args                  []Arg
-	Tally                 Tally // in checked mode: see TallyWords
+	Ledger                Ledger // in checked mode: see LedgerWords
 }
 
 // Arg is an argument. The parameter's kind says which fields count.
@@ -167,5 +167,5 @@ type Confined struct {
 	extras  []extra
 	reports []report // by ir.Inst.Site
 
-	hasTally bool
+	hasLedger bool
 }

@@ -22,7 +22,7 @@ const (
 	bytesInAll
 	bytesWritable
 	tableAddress
-	tallyAddress
+	ledgerAddress
 )
 
 func (e extra) valueType() ir.Type {
@@ -47,8 +47,8 @@ func (e extra) value(l *Launch, table Table) uint64 {
 	switch e.kind {
 	case tableAddress:
 		return table.Address
-	case tallyAddress:
-		return l.Tally.Address
+	case ledgerAddress:
+		return l.Ledger.Address
 	case tableLength:
 		return uint64(len(table.Entries))
 	}

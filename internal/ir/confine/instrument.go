@@ -205,7 +205,7 @@ func (w *writer) testAccess(at *site, how test) {
 		place, object, r.object = e[placeInObject], e[objectNumber], w.f.origins[at.place][0]
 	}
 	v, in, number := at.inst, *w.Src.At(at.inst), w.number(r)
-	if in.Op != ir.OpAtomic && !w.f.mayBeUnknown(at.place) && (!w.keepsTally() || w.isShadow(r.object)) {
+	if in.Op != ir.OpAtomic && !w.f.mayBeUnknown(at.place) && (!w.keepsLedger() || w.isShadow(r.object)) {
 		copy(in.Args[:], w.NewOperands(v))
 		w.Set(v, w.Emit(in.WithCheck(w.Check(index, limit, object), number)))
 		return

@@ -110,7 +110,7 @@ func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []St
 	slices.SortFunc(records, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(c.reports[a.Site].pos, c.reports[b.Site].pos), compareIDs(a.WorkItem, b.WorkItem), a.Site-b.Site)
 	})
-	counts := l.Tally.counts()
+	counts := l.Ledger.counts()
 	for _, record := range records {
 		r, maker := &c.reports[record.Site], c
 		if r.isMark || r.cause < Misaligned && c.isShadow(r.object) {

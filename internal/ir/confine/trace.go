@@ -120,12 +120,9 @@ func (t *Tracer) Places(access ir.Value) (places []Place, address ir.Value) {
 	return places, address
 }
 
-// SizeOf returns an object's bytes, as an i64.
-func (t *Tracer) SizeOf(object int) ir.Value { return t.w.extentOfObject(origin(object))[readSize] }
-
 // Fits returns whether so many bytes at a place are inside its object.
 func (t *Tracer) Fits(p Place, bytes int64) ir.Value {
-	offset, limit := t.w.fits(extent{readOffset: p.Offset, readSize: t.SizeOf(p.Object)}, &site{bytes: bytes})
+	offset, limit := t.w.fits(extent{readOffset: p.Offset, readSize: t.w.extentOfObject(origin(p.Object))[readSize]}, &site{bytes: bytes})
 	return t.Compare(ir.OpLtU, offset, limit)
 }
 
