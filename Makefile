@@ -98,7 +98,7 @@ lint: packages lint-cross $(LINT_PREFIX)/bin/golangci-lint
 	$(LINT_PREFIX)/bin/ruff check $(PYTHON_FILES)
 	$(LINT_PREFIX)/bin/mypy $(PYTHON_FILES)
 
-WORKLOADS ?= bench/yardstick/kernels bench/workloads bench/survey
+WORKLOADS ?= bench/yardstick/kernels bench/workloads bench/survey bench/varied
 
 bench: icd
 	set -e; peers=$$(bench/peers); for folder in $(WORKLOADS); do \
