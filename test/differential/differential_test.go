@@ -108,13 +108,17 @@ func runRandomKernels(t *testing.T, devicesFor func(seed uint64) []*device, dial
 	t.Logf("%d of %d kernels failed", failures, seed-*first)
 }
 
-func TestRegressions(t *testing.T) { runRegressions(t, newSubjects(t).all()) }
+func TestRegressions(t *testing.T) { runRegressions(t, newSubjects(t).all(), regressions(t)) }
 
-func runRegressions(t *testing.T, devices []*device) {
+func regressions(t *testing.T) []string {
 	files, err := filepath.Glob(*casePattern)
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no file matches %s: %v", *casePattern, err)
 	}
+	return files
+}
+
+func runRegressions(t *testing.T, devices []*device, files []string) {
 	oracle := newDevice(t, "reference", "", reference{})
 	for _, file := range files {
 		text, err := os.ReadFile(file)

@@ -4,6 +4,7 @@ package differential
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,9 @@ func TestVulkan(t *testing.T) {
 			t.Fatalf("there is no GPU: %v", err)
 		}
 		gpu := []*device{newDevice(t, "gpu", "", found[0])}
-		t.Run("regressions", func(t *testing.T) { runRegressions(t, gpu) })
+		// In these one work-group waits for another, which can lose a GPU.
+		files := slices.DeleteFunc(regressions(t), func(file string) bool { return strings.Contains(file, "waiting-for-an-earlier") })
+		t.Run("regressions", func(t *testing.T) { runRegressions(t, gpu, files) })
 		t.Run("strays", func(t *testing.T) { runPlantedStrays(t, gpu, *strayKernels) })
 		return
 	}
@@ -47,7 +50,7 @@ func TestVulkan(t *testing.T) {
 		lavapipe(t, "vulkan", vulkan.Config{Crowded: true}),
 		lavapipe(t, "vulkan-cramped", vulkan.Config{Cramped: true}),
 	}
-	t.Run("regressions", func(t *testing.T) { runRegressions(t, family) })
+	t.Run("regressions", func(t *testing.T) { runRegressions(t, family, regressions(t)) })
 	// The driver's own compiler takes most of the time, so the two devices take turns.
 	// Threes, since some kinds of kernel have only odd seeds.
 	inTurn := func(seed uint64) []*device { return family[seed/3%2:][:1] }

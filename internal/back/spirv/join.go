@@ -17,8 +17,7 @@ const maxOpenQuads = 32
 //	x = load #16 p;  y = load #4 p+4   =>   q = load f32x4 #16 p;  x = extract 0 q;  y = extract 1 q
 //
 // The words may be scalars or the components of vectors, so a float3 takes one access and not three.
-// Buffers are padded, so the words that were not asked for exist. They are also aligned, so if the first word is
-// a stray then all are, and its check will do for the wide load. Each other word keeps its own. The cost is linear.
+// Buffers are padded, so the words that were not asked for exist. The cost is linear.
 func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
 	leaders, isShared := findLeaders(analysis.Aliasing{Func: f, DistinctBuffers: distinctBuffers})
 	if !slices.Contains(isShared, true) {
@@ -31,31 +30,17 @@ func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
 			return false
 		}
 		if leader == v {
-			loaded[v] = r.LoadLike(in, in.Type.Vec(1<<quadLog), r.Get(in.Address()), maxChunkSize, r.CheckOf(in))
+			loaded[v] = r.Load(in.Type.Vec(1<<quadLog), r.Get(in.Address()), maxChunkSize, in.Flags)
 		}
 		_, offset := analysis.SplitOffset(f, in.Address())
 		first, words := int(offset&(maxChunkSize-1)/wordSize), make([]ir.Value, in.Type.Len())
 		for i := range words {
 			words[i] = r.Convert(ir.OpBitcast, in.Type.Elem(), r.Extract(loaded[leader], first+i))
 		}
-		if in.IsChecked() && leader != v {
-			applyCheck(r, in, words)
-		}
 		r.Set(v, r.Build(words...))
 		return true
 	}
 	return r.Run()
-}
-
-// applyCheck does for some words that are loaded already what their load's check would have done.
-func applyCheck(r *ir.Rewriter, load *ir.Inst, words []ir.Value) {
-	check, holds := r.Src.At(load.Check()), r.Holds(r.CheckOf(load))
-	r.If(r.Not(holds))
-	r.Stray(load.Site(), r.Get(check.Args[0]), r.Get(check.Args[2]))
-	r.End()
-	for i, word := range words {
-		words[i] = r.Select(holds, word, r.Const(r.TypeOf(word), 0))
-	}
 }
 
 // findLeaders returns, by load, the load of its quad's first word that can stand in for it.
@@ -79,11 +64,7 @@ func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
 			if leader, ok := open[q]; ok && offset%wordSize == 0 {
 				leaders[v], isShared[leader] = leader, true
 			} else if in.Align() >= maxChunkSize && offset == q.offset {
-				leaders[v], isShared[v] = v, in.Type.IsVector()
-				// A vector may stray though its first word is inside the buffer.
-				if !in.IsChecked() || !in.Type.IsVector() {
-					open[q] = v
-				}
+				leaders[v], open[q], isShared[v] = v, v, in.Type.IsVector()
 			}
 		case in.Op == ir.OpStore && !in.IsVolatile() && len(open) <= maxOpenQuads:
 			// Aliasing knows only the leader's own words, so any store to the same buffer counts as one to its quad.

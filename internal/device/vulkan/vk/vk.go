@@ -50,7 +50,7 @@ func (r Result) Error() string {
 	case ErrorOutOfDeviceMemory, ErrorTooManyObjects:
 		return "the Vulkan device is out of memory"
 	case ErrorDeviceLost:
-		return "the Vulkan device is lost, as happens when a kernel accesses memory out of bounds or runs for too long"
+		return "the Vulkan device is lost, as happens when a kernel runs for too long, or an unchecked one accesses memory out of bounds"
 	}
 	return fmt.Sprintf("Vulkan error %d", int32(r))
 }
