@@ -8,8 +8,9 @@ import (
 
 type checkWriter struct {
 	*ir.Rewriter
-	isCoarsened bool
-	isInRun     []bool // by old value: writeRun has copied it
+	shareAReport func(site, other int) bool
+	isCoarsened  bool
+	isInRun      []bool // by old value: writeRun has copied it
 }
 
 // writeChecks takes a kernel that may have checked accesses and strays, and leaves one with neither.
@@ -23,11 +24,11 @@ type checkWriter struct {
 //	                                      }
 //
 // The cost is linear.
-func writeChecks(f *ir.Func, isCoarsened bool) *ir.Func {
+func writeChecks(f *ir.Func, shareAReport func(site, other int) bool, isCoarsened bool) *ir.Func {
 	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.MayStray() }) {
 		return f
 	}
-	w := checkWriter{Rewriter: ir.NewRewriter(f), isCoarsened: isCoarsened, isInRun: make([]bool, f.Len())}
+	w := checkWriter{Rewriter: ir.NewRewriter(f), shareAReport: shareAReport, isCoarsened: isCoarsened, isInRun: make([]bool, f.Len())}
 	signature, buffer := *f.Kernel, ir.KernelParam{Kind: ir.ParamBuffer}
 	signature.Params = append(slices.Clip(signature.Params), buffer, buffer)
 	w.Kernel, w.Params = &signature, append(slices.Clip(f.Params), ir.PtrGlobal, ir.PtrGlobal)
@@ -49,7 +50,7 @@ func (w *checkWriter) visit(v ir.Value) bool {
 }
 
 // maxRunAccesses bounds the addresses that are computed ahead, each of which takes registers.
-const maxRunAccesses = 8
+const maxRunAccesses = 16
 
 // findRun returns a checked access and those after it that can be tested with it, since nothing that they need is
 // loaded on the way. It sorts the arithmetic between them into what can come before them all, and what needs their results.
@@ -96,9 +97,12 @@ func (w *checkWriter) writeRun(first ir.Value) {
 		}
 	}
 	copyAll(before)
-	allHold := w.Truth(true)
+	allHold, tests := w.Truth(true), []ir.Value{}
 	for _, v := range accesses {
-		allHold, w.isInRun[v] = w.Binary(ir.OpAnd, allHold, w.holds(v)), true
+		if holds := w.holds(v); !slices.Contains(tests, holds) {
+			allHold, tests = w.Binary(ir.OpAnd, allHold, holds), append(tests, holds)
+		}
+		w.isInRun[v] = true
 	}
 	loads := slices.DeleteFunc(slices.Clone(accesses), func(v ir.Value) bool { return w.Src.Op(v) != ir.OpLoad })
 	run := w.IfLikely(allHold)
@@ -146,6 +150,12 @@ func (w *checkWriter) recordStrays(accesses []ir.Value) {
 		}
 		check := w.Src.At(in.Check())
 		next := outcome{in.Site(), w.holds(v), w.Get(check.Args[0]), w.Get(check.Args[2])}
+		// The members of a struct, say, stray together, and one record does for their line.
+		if slices.ContainsFunc(outcomes, func(o outcome) bool {
+			return o.holds == next.holds && o.object == next.object && w.shareAReport(o.site, next.site)
+		}) {
+			continue
+		}
 		i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.site == next.site })
 		if i < 0 {
 			outcomes = append(outcomes, next)

@@ -17,7 +17,7 @@ const maxOpenQuads = 32
 //	x = load #16 p;  y = load #4 p+4   =>   q = load f32x4 #16 p;  x = extract 0 q;  y = extract 1 q
 //
 // The words may be scalars or the components of vectors, so a float3 takes one access and not three.
-// Buffers are padded, so the words that were not asked for exist. The cost is linear.
+// Buffers are padded, so the words that were not asked for exist. Checked loads are left alone. The cost is linear.
 func joinAccesses(f *ir.Func, distinctBuffers bool) *ir.Func {
 	leaders, isShared := findLeaders(analysis.Aliasing{Func: f, DistinctBuffers: distinctBuffers})
 	if !slices.Contains(isShared, true) {
@@ -55,7 +55,7 @@ func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
 	open := map[quad]ir.Value{} // the leaders whose memory has not changed since
 	for v := range f.Len() {
 		switch in := f.At(v); {
-		case in.Op == ir.OpLoad && in.Type.Elem().Size() == wordSize && isBufferAccess(f, v):
+		case in.Op == ir.OpLoad && in.Type.Elem().Size() == wordSize && !in.IsChecked() && isBufferAccess(f, v):
 			base, offset := analysis.SplitOffset(f, in.Address())
 			q := quad{base, offset &^ (maxChunkSize - 1)}
 			if offset+int64(in.Type.Size()) > q.offset+maxChunkSize {

@@ -29,6 +29,10 @@ var sweep = pass.Pass{Name: "sweep", Leaves: forms{swept}, Run: pass.Simple(opt.
 // passes returns the table for our own device. Running it fills in the layout, and the shader's inputs and items.
 func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Table {
 	options := opt.Options{InlineAll: true, DistinctBuffers: v.Distinct, MaxUnrolledAccesses: d.MaxUnrolledAccesses}
+	join := pass.Pass{
+		Name: "join-accesses", Optional: true, Needs: forms{aligned},
+		Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
+	}
 	return append(pass.Table{
 		{
 			Name: "conceal-bounds", Needs: forms{general}, Leaves: forms{repeatable},
@@ -48,10 +52,7 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 			Name: "align", Optional: true, Leaves: forms{aligned},
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return align(f, v.Facts) }),
 		},
-		{
-			Name: "join-accesses", Optional: true, Needs: forms{aligned},
-			Run: pass.Simple(func(f *ir.Func) *ir.Func { return joinAccesses(f, v.Distinct) }),
-		},
+		join,
 		sweep,
 		pass.Pass{
 			// Dead code would count toward the kernel's size.
@@ -66,8 +67,8 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 		{
 			// It comes this late so that the passes above see a checked access as one instruction.
 			Name: "write-checks", Leaves: forms{plain}, Ends: forms{swept, laidOut},
-			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return writeChecks(f, s.Items > 1) }),
-			Then: pass.Table{sweep},
+			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return writeChecks(f, k.Confined.ShareAReport, s.Items > 1) }),
+			Then: pass.Table{join, sweep}, // for the loads that were checked
 		},
 		{
 			// Dead code would ask the host for inputs that nothing reads.

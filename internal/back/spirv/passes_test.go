@@ -21,7 +21,7 @@ import (
 //	four:N      argument N is a multiple of four
 //	exactly:N   argument N is 3
 //	lavapipe    the driver has the faults of Mesa's software one
-//	confined    the kernel is confined
+//	confined    the kernel is confined, and each line has two sites
 //	clears      another context has used the device
 //	height:N    limit-nesting keeps only constructs of that many levels
 //
@@ -50,6 +50,11 @@ func TestPasses(t *testing.T) {
 				lay.FoldsZeros, lay.MiscomparesLongs, lay.LoopsLeak = true, true, true
 			case "confined":
 				lay.isConfined = true
+				write, _ := k.passes(&d, &v, s, lay).Find("write-checks")
+				write.Run = pass.Simple(func(f *ir.Func) *ir.Func {
+					return writeChecks(f, func(site, other int) bool { return site/2 == other/2 }, s.Items > 1)
+				})
+				overrides = pass.Table{write}
 			case "clears":
 				lay.clears = true
 			case "height":

@@ -104,6 +104,12 @@ type Stray struct {
 	Rival string
 }
 
+// ShareAReport reports whether Strays would keep only one of two sites' strays, if they were of one object.
+func (c *Confined) ShareAReport(site, other int) bool {
+	a, b := &c.reports[site], &c.reports[other]
+	return a.pos == b.pos && a.writes == b.writes
+}
+
 // Strays puts a launch's records into words. It gives one for each line, object and kind
 // of access, in the order of the source: that of the work-item with the least id.
 func (c *Confined) Strays(records []Record, l *Launch, table Table) (strays []Stray) {
