@@ -131,7 +131,7 @@ func (l *launch) collectStrays(t *thread) {
 	records := unsafe.Slice((*abi.Stray)(unsafe.Pointer(&t.workspace.Bytes[t.scratch+k.args.Strays])), k.Kernel.Sites)
 	for site, s := range records {
 		if s.IsSet != 0 {
-			l.noteStray(confine.Record{Site: site, Index: s.Index, Object: s.Object, WorkItem: s.WorkItem.GlobalID(t.header(), k.Flat)})
+			l.noteStray(confine.Record{Site: site, Index: s.Index, Object: s.Object, WorkItem: s.GlobalID(t.header(), k.Flat)})
 		}
 	}
 	clear(records)

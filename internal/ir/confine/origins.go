@@ -79,9 +79,6 @@ func newSurvey(m *ir.Module, order []int, traced *Traced) *survey {
 
 func isAccess(op ir.Op) bool { return op.IsLoadOrStore() || op == ir.OpAtomic }
 
-// isMerge reports whether an operation gives one of several values.
-func isMerge(op ir.Op) bool { return op.IsReceiver() || op == ir.OpSelect }
-
 func (f *function) mayBeUnknown(ptr ir.Value) bool {
 	return slices.ContainsFunc(f.origins[ptr], func(o origin) bool { return o == unknown || o.isParam() && f.takesUnknown[o.param()] })
 }
