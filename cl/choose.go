@@ -55,7 +55,7 @@ const (
 func (d *Device) FLOPS() float64 {
 	lanes := 8 // Intel's execution units, and the least of the others
 	switch {
-	case d.Type != GPU:
+	case d.Type != GPU || d.driver.InHostMemory(): // the CPU device is no faster for being presented as a GPU
 		lanes = 2 * max(1, d.driver.FloatLanes()) // two FMA units a core
 	case d.VendorID == vendorNVIDIA:
 		lanes = 128

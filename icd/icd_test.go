@@ -37,8 +37,9 @@ func TestDriver(t *testing.T) {
 	library, client := filepath.Join(dir, "libtrefoil.so"), filepath.Join(dir, "client")
 	run(t, nil, "make", "-f", "icd/icd.mk", "icd", "ICD_OUT="+dir)
 	run(t, nil, "cc", "-O1", "-Wall", "-Wextra", "-Werror", "-o", client,
-		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/empty.c", "icd/testdata/guest.c", "icd/testdata/limits.c",
-		"icd/testdata/options.c", "icd/testdata/resources.c", "icd/testdata/shared.c", "icd/testdata/strays.c", "-lOpenCL", "-lpthread", "-lm")
+		"icd/testdata/client.c", "icd/testdata/api.c", "icd/testdata/as_gpu.c", "icd/testdata/empty.c", "icd/testdata/guest.c",
+		"icd/testdata/limits.c", "icd/testdata/options.c", "icd/testdata/resources.c", "icd/testdata/shared.c", "icd/testdata/strays.c",
+		"-lOpenCL", "-lpthread", "-lm")
 	env := []string{"OCL_ICD_VENDORS=" + library}
 
 	for name := range strings.FieldsSeq(run(t, nil, client)) {

@@ -21,6 +21,7 @@ const (
 
 func newExecCommand() *cobra.Command {
 	var folder string
+	var asGPU bool
 	cmd := &cobra.Command{
 		Use:   "exec [flags] -- PROGRAM [ARGUMENT...]",
 		Short: "Run a program with Trefoil as its only OpenCL platform",
@@ -28,12 +29,22 @@ func newExecCommand() *cobra.Command {
 The program takes this command's place, so its exit status is the command's.
 
 A kernel's access out of bounds is stopped, and reported on standard error once for each
-source line. It does not fail the program. TREFOIL_CHECK=off turns those checks off.`,
+source line. It does not fail the program. TREFOIL_CHECK=off turns those checks off.
+
+Some programs refuse a CPU, or keep their best kernels for GPUs. Try those with --as-gpu.`,
 		Args: needArgs(cobra.MinimumNArgs(1)),
-		RunE: func(_ *cobra.Command, args []string) error { return execOnTrefoil(folder, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("as-gpu") { // otherwise the variable stays as it is
+				if err := os.Setenv("TREFOIL_AS_GPU", map[bool]string{false: "0", true: "1"}[asGPU]); err != nil {
+					return err
+				}
+			}
+			return execOnTrefoil(folder, args)
+		},
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&folder, "driver", "", "the `DIR` that holds "+icdFront+" (default: the installed one)")
+	cmd.Flags().BoolVar(&asGPU, "as-gpu", false, "present the CPU device as a GPU, as TREFOIL_AS_GPU=1 does")
 	return cmd
 }
 

@@ -16,12 +16,12 @@ import (
 // Root devices have the front's handles, in an order that a forked child finds
 // again: the CPU first, so that using it never starts a GPU's driver.
 var (
-	cpuDevices = sync.OnceValue(func() []*core.Device { return bindRoots(core.DeviceCPU, roots.devices[:1]) })
-	gpuDevices = sync.OnceValue(func() []*core.Device { return bindRoots(core.DeviceGPU, roots.devices[1:]) })
+	cpuDevices = sync.OnceValue(func() []*core.Device { return bindRoots("cpu", roots.devices[:1]) })
+	gpuDevices = sync.OnceValue(func() []*core.Device { return bindRoots("vulkan", roots.devices[1:]) })
 )
 
-func bindRoots(kind core.DeviceType, to []C.struct_handle) []*core.Device {
-	devices, _ := core.Devices(kind) // findDevices reports why there are none
+func bindRoots(family string, to []C.struct_handle) []*core.Device {
+	devices := core.FamilyDevices(family) // findDevices reports why there are none
 	devices = devices[:min(len(devices), len(to))]
 	for i, d := range devices {
 		d.Handle = uintptr(unsafe.Pointer(&to[i]))

@@ -1,6 +1,7 @@
 /* An OpenCL program that tests the driver through the loader.
  * `client` lists the cases; `client CASE` runs one and prints "ok". */
 #include "client.h"
+#include <sys/wait.h>
 
 cl_int error;
 cl_platform_id platform;
@@ -90,6 +91,18 @@ void check_computes(void)
     for (int i = 0; i < 100; i++) data[i] = i;
     compute("kernel void k(global int *v) { v[get_global_id(0)] *= 3; }", data, sizeof data, 100);
     for (int i = 0; i < 100; i++) WANT(data[i], 3 * i);
+}
+
+void in_child(void (*run)(void))
+{
+    pid_t child = fork();
+    if (!child) {
+        run();
+        exit(0);
+    }
+    int status;
+    WANT(waitpid(child, &status, 0), child);
+    WANT(status, 0);
 }
 
 int main(int argc, char **argv)

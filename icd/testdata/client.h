@@ -38,3 +38,4 @@ cl_kernel kernel_with_options(const char *source, const char *options, cl_mem ar
 cl_kernel faulting_kernel(void); /* which is unchecked, and writes through a null pointer */
 void compute(const char *source, void *data, size_t size, size_t items);
 void check_computes(void);
+void in_child(void (*run)(void)); /* in a forked process, which must succeed */

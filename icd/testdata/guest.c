@@ -9,18 +9,6 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-static void in_child(void (*run)(void))
-{
-    pid_t child = fork();
-    if (!child) {
-        run();
-        exit(0);
-    }
-    int status;
-    WANT(waitpid(child, &status, 0), child);
-    WANT(status, 0);
-}
-
 static void use_inherited_device(void)
 {
     static int generation;

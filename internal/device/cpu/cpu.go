@@ -21,7 +21,7 @@ import (
 )
 
 func init() {
-	core.Register(core.Provider{Name: "cpu", Types: core.DeviceCPU, Find: func() ([]core.Backend, error) {
+	core.Register(core.Provider{Name: "cpu", Types: core.DeviceCPU | core.DeviceGPU, Find: func() ([]core.Backend, error) {
 		config, err := ConfigFromEnvironment()
 		if err != nil {
 			return nil, err
@@ -63,6 +63,8 @@ type Config struct {
 	Races bool // makes Check find data races too
 	// Unchecked builds every program without confinement, unless it asks for checked mode.
 	Unchecked bool
+	// AsGPU presents the device to programs as a GPU.
+	AsGPU bool
 	// Perf, if set, is told of all machine code.
 	Perf *profile.Perf
 
@@ -97,7 +99,7 @@ type Config struct {
 const maxThreads = 4096
 
 // ConfigFromEnvironment returns the best configuration for this machine, as
-// changed by TREFOIL_CPU, TREFOIL_THREADS, TREFOIL_PROFILE and TREFOIL_CHECK.
+// changed by TREFOIL_CPU, TREFOIL_THREADS, TREFOIL_AS_GPU, TREFOIL_PROFILE and TREFOIL_CHECK.
 func ConfigFromEnvironment() (Config, error) {
 	set, err := chosenInstructionSet()
 	config := Config{InstructionSet: set, ForAMD: host().isAMD, Threads: Cores, Strategy: abi.DebuggedStrategy()}
@@ -113,6 +115,13 @@ func ConfigFromEnvironment() (Config, error) {
 			return config, fmt.Errorf("TREFOIL_THREADS is %q, and must be a number from 1 to %d", setting, maxThreads)
 		}
 		config.Threads = n
+	}
+	switch setting := os.Getenv("TREFOIL_AS_GPU"); setting {
+	case "", "0":
+	case "1":
+		config.AsGPU = true
+	default:
+		return config, fmt.Errorf("TREFOIL_AS_GPU is %q, and must be 0 or 1", setting)
 	}
 	config.Perf, err = profile.PerfFromEnvironment()
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 
 const (
 	maxGroupSize = 4096
+	// maxGPUGroupSize is the limit of most GPUs. Kernels written for those may size their arrays for no more.
+	maxGPUGroupSize = 1024
 	// localMemory is about a second-level cache: programs size their tiles by it.
 	localMemory = 256 << 10
 	cacheLine   = 64
@@ -13,17 +15,23 @@ const (
 
 func describe(config Config) *core.DeviceInfo {
 	p := host()
+	variety, group := config.InstructionSet.String(), uint64(maxGroupSize)
+	if config.AsGPU {
+		// Programs cache binaries by the device's name, and must not find those that they built for a CPU.
+		variety, group = variety+", as GPU", maxGPUGroupSize
+	}
 	return &core.DeviceInfo{
 		Type:         core.DeviceCPU,
-		Name:         p.name + " (" + config.InstructionSet.String() + ")",
+		AsGPU:        config.AsGPU,
+		Name:         p.name + " (" + variety + ")",
 		Vendor:       "Trefoil",
 		ComputeUnits: config.Threads,
 		ClockMHz:     p.clockMHz,
 		VectorBytes:  4 * config.InstructionSet.lanes(),
 		SubgroupSize: config.InstructionSet.lanes(),
 
-		MaxGroupSize: maxGroupSize,
-		MaxItemSizes: [3]uint64{maxGroupSize, maxGroupSize, maxGroupSize},
+		MaxGroupSize: group,
+		MaxItemSizes: [3]uint64{group, group, group},
 
 		GlobalMemory:    p.memory,
 		MaxAlloc:        p.memory / 2 &^ (core.BaseAlign - 1),
@@ -31,6 +39,7 @@ func describe(config Config) *core.DeviceInfo {
 		LocalMemory:     localMemory,
 		CacheSize:       p.cacheSize,
 		CacheLine:       cacheLine,
+		DedicatedLocal:  config.AsGPU, // some programs, such as Boost.Compute, want this too before they use their GPU kernels
 		UnifiedMemory:   true,
 		Denormals:       true,
 		ExactDivideSqrt: true,

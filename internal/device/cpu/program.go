@@ -135,7 +135,7 @@ func (p *program) newKernel(m *ir.Module, index int) *kernel {
 func (k *kernel) Info() core.KernelInfo {
 	lanes := uint64(k.program.device.InstructionSet.lanes())
 	return core.KernelInfo{
-		MaxGroupSize: maxGroupSize, GroupMultiple: lanes, SubgroupSize: lanes,
+		MaxGroupSize: k.program.device.info.MaxGroupSize, GroupMultiple: lanes, SubgroupSize: lanes,
 		LocalMemory: uint64(k.locals.Size), PrivateMemory: uint64(k.private),
 	}
 }

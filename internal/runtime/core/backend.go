@@ -180,7 +180,8 @@ const (
 
 // DeviceInfo is what differs from one device to another.
 type DeviceInfo struct {
-	Type         DeviceType
+	Type         DeviceType // what it is, which decides what it can do
+	AsGPU        bool       // programs are told that it is a GPU
 	Name, Vendor string
 	VendorID     uint32
 	ComputeUnits int
@@ -202,4 +203,12 @@ type DeviceInfo struct {
 
 	Extensions []string // cl_khr_fp64 and the like
 	Features   []string // __opencl_c_fp64 and the like
+}
+
+// PresentedType returns the type that programs see, and ask for the device by.
+func (d *DeviceInfo) PresentedType() DeviceType {
+	if d.AsGPU {
+		return DeviceGPU
+	}
+	return d.Type
 }

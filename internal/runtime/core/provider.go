@@ -11,7 +11,7 @@ import (
 // Provider finds the devices of one family.
 type Provider struct {
 	Name  string     // as TREFOIL_DEVICES spells it
-	Types DeviceType // that it may find; it is not started for others
+	Types DeviceType // that its devices may be presented as; it is not started for others
 	Find  func() ([]Backend, error)
 }
 
@@ -45,7 +45,21 @@ func Register(p Provider) {
 	})}
 }
 
-// Devices returns the root devices of the given types. The error says why a
+func familyNamed(name string) *family {
+	families.Lock()
+	defer families.Unlock()
+	return families.byName[name]
+}
+
+// FamilyDevices returns the root devices of one family, and starts no other. [Devices] says why there are none.
+func FamilyDevices(name string) (devices []*Device) {
+	if f := familyNamed(name); f != nil {
+		devices, _ = f.devices()
+	}
+	return devices
+}
+
+// Devices returns the root devices presented as the given types. The error says why a
 // family found none, and may come with the devices of the others.
 func Devices(types DeviceType) ([]*Device, error) {
 	names := defaultFamilies
@@ -58,9 +72,7 @@ func Devices(types DeviceType) ([]*Device, error) {
 		if !slices.Contains(defaultFamilies, name) {
 			return nil, Errorf(DeviceNotFound, "TREFOIL_DEVICES: %q is none of %s", name, strings.Join(defaultFamilies, ", "))
 		}
-		families.Lock()
-		f := families.byName[name]
-		families.Unlock()
+		f := familyNamed(name)
 		wantDefault := types&DeviceDefault != 0 && len(found) == 0
 		if f == nil || slices.Index(names, name) != i || f.Types&types == 0 && !wantDefault {
 			continue
@@ -70,7 +82,7 @@ func Devices(types DeviceType) ([]*Device, error) {
 			problem = &Error{DeviceNotFound, fmt.Errorf("%s: %w", name, err)}
 		}
 		for j, d := range devices {
-			if d.Type&types != 0 || wantDefault && j == 0 {
+			if d.PresentedType()&types != 0 || wantDefault && j == 0 {
 				found = append(found, d)
 			}
 		}

@@ -36,7 +36,7 @@ func HasFeature(d *core.Device, name string) bool {
 func (f Front) identity(d *core.Device, name uint32) any {
 	switch name {
 	case opencl.DeviceType:
-		return uint64(d.Type)
+		return uint64(d.PresentedType())
 	case opencl.DeviceName:
 		return d.Name
 	case opencl.DeviceVendor:
