@@ -71,6 +71,22 @@ static const char *shift = "kernel void k(global int *x) {\n"
                            "    if (get_global_size(0) > 4) x[-1] = 1;\n"
                            "}";
 
+CASE(read_only_buffers_can_be_written_unless_they_are_the_hosts)
+{
+    static _Alignas(128) int lent[32];
+    open_with_callback();
+    cl_kernel kernel = kernel_of("kernel void k(global int *x) { x[0] = 7; }", buffer_of(lent, sizeof lent));
+    for (int is_lent = 0; is_lent < 2; is_lent++) {
+        int got;
+        cl_mem_flags flags = CL_MEM_READ_ONLY | (is_lent ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR);
+        cl_mem buffer = MADE(clCreateBuffer(context, flags, sizeof lent, lent, &error));
+        OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+        REPORTS(kernel, 1, is_lent ? "read-only memory" : "");
+        OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof got, &got, 0, NULL, NULL));
+        WANT(got, is_lent ? 0 : 7);
+    }
+}
+
 CASE(strays_complete_and_are_printed_once)
 {
     open_with_callback();

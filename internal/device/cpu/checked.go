@@ -57,6 +57,7 @@ func (k *checkedKernel) Info() core.KernelInfo { return k.info }
 func (k *checkedKernel) Run(l *core.Launch) error {
 	own, facts := l.Args, &confine.Launch{}
 	defer func() { l.Args = own }()
+	l.WritesReadOnly = false
 	l.Describe(facts, k.code.Kernel.Params[:len(own)], int(k.info.SubgroupSize))
 	for i, arg := range own {
 		if m := arg.Mem; m != nil {

@@ -78,6 +78,9 @@ type Launch struct {
 	// Owner is a number, never 0, that only launches of one context share. Memory
 	// that a device uses again must not show one owner's data to another.
 	Owner uint64
+	// WritesReadOnly lets the kernel write a read-only buffer, unless the memory is the host's. Other
+	// implementations allow that, and programs such as hashcat count on it.
+	WritesReadOnly bool
 	// Cancelled, once it is true, asks Run to return ErrCancelled as soon as the kernel has stopped.
 	Cancelled atomic.Bool
 	// NeverCancelled says that it will stay false, so the device may do what it could not interrupt.

@@ -38,7 +38,8 @@ func (l *Launch) Describe(to *confine.Launch, params []ir.KernelParam, subgroupS
 			d := m.Image.Descriptor(0)
 			arg.Extents = [...]int32{d.Width, d.Height, d.Depth, d.ArraySize}
 		case m != nil:
-			arg.Before, arg.Size, arg.IsReadOnly = from.Word, m.Size, m.Flags&MemReadOnly != 0
+			arg.Before, arg.Size = from.Word, m.Size
+			arg.IsReadOnly = m.Flags&MemReadOnly != 0 && (!l.WritesReadOnly || m.Flags&MemUseHostPtr != 0)
 		}
 		to.Args = append(to.Args, arg)
 	}

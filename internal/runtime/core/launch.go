@@ -50,6 +50,7 @@ func (q *Queue) launch(t CommandType, k *Kernel, args []Arg, r NDRange, opts Enq
 		e.launch = Launch{
 			NDRange: r, Args: args, Units: q.Device.ComputeUnits, NeverCancelled: q.Context.opts.NeverCancels,
 			Output: q.Context.opts.Output, Shared: q.Context.shared.largest.Load(), Owner: q.Context.number, shared: &q.Context.shared,
+			WritesReadOnly: q.Context.opts.Tolerate != nil,
 		}
 	}
 	return q.submit(e, opts)
