@@ -26,3 +26,8 @@ func (b *Builder) Scatter(base, offsets, x, mask Value) {
 func (b *Builder) StoreQuad(ptr, x Value, quad int) {
 	b.Emit(Inst{Op: OpStoreQuad, Args: [3]Value{ptr, x}, imm: uint32(quad)})
 }
+
+// LookUp reads a table of words, whose length is a power of two and at least that of the vector of indices.
+func (b *Builder) LookUp(table, indices Value, words int) Value {
+	return b.Emit(Inst{Op: OpLookUp, Type: b.TypeOf(indices), Args: [3]Value{table, indices}, imm: uint32(words)})
+}

@@ -11,6 +11,9 @@ import (
 func Eval(op Op, t, from Type, a, b, c uint64) uint64 {
 	switch ops[op].sig {
 	case sigInt, sigLogic:
+		if op == OpSubword {
+			return evalSubword(Subword(c), a, b)
+		}
 		return evalInt(op, t, a, b) & t.Mask()
 	case sigFloat:
 		return evalFloat(op, t, a, b, c)

@@ -133,6 +133,12 @@ func (in *Inst) Component() int {
 	return int(in.imm)
 }
 
+// TableWords returns the length of an OpLookUp's table.
+func (in *Inst) TableWords() int {
+	in.expect(in.Op == OpLookUp, "table")
+	return int(in.imm)
+}
+
 // TestedSpace returns the address space that an OpInSpace asks about.
 func (in *Inst) TestedSpace() Space {
 	in.expect(in.Op == OpInSpace, "space")

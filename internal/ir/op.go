@@ -147,6 +147,7 @@ const (
 	OpMaskedStore   // b to a, in the lanes c
 	OpGather        // from a plus the signed byte offsets b, in the lanes c
 	OpScatter       // operands: base, offsets, values, mask
+	OpLookUp        // for each lane of b, the i32 of that number at a, modulo [Inst.TableWords]; it may read them all
 	OpLoadQuads     // joins the 16 bytes at each operand
 	OpStoreQuad     // to a, the 16 bytes of b that [Inst.Component] names
 	OpShuffle       // lanes of a followed by b, chosen by the constant vector c, whose lanes must name one
@@ -155,6 +156,7 @@ const (
 	OpAllLanes      // whether all are
 	OpMaskBits      // an i32 with a bit a lane
 	OpMulWideU      // the i64 product of the low halves of two i64
+	OpSubword       // the [Subword] c, a constant, of the bytes or half words of two i32
 	OpRsqrtEstimate // 1/sqrt(a) to at least 11 bits
 	OpPrefetch      // a hint that the memory at a, if there is any, will soon be read
 	numOps

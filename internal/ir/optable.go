@@ -166,6 +166,7 @@ var ops = [numOps]struct {
 	OpMaskedStore:   {"maskedstore", 3, sigSpecial, writes | addresses | aligned | vectorised},
 	OpGather:        {"gather", 3, sigSpecial, reads | vectorised},
 	OpScatter:       {"scatter", 0, sigSpecial, writes | variadic | vectorised},
+	OpLookUp:        {"lookup", 2, sigSpecial, reads | vectorised},
 	OpLoadQuads:     {"loadquads", 0, sigSpecial, reads | variadic | vectorised},
 	OpStoreQuad:     {"storequad", 2, sigSpecial, writes | addresses | vectorised},
 	OpShuffle:       {"shuffle", 3, sigSpecial, pure | vectorised},
@@ -174,6 +175,7 @@ var ops = [numOps]struct {
 	OpAllLanes:      {"alllanes", 1, sigSpecial, pure | vectorised},
 	OpMaskBits:      {"maskbits", 1, sigSpecial, pure | vectorised},
 	OpMulWideU:      {"mulwideu", 2, sigInt, abelian | vectorised},
+	OpSubword:       {"subword", 3, sigInt, computes | vectorised},
 	OpRsqrtEstimate: {"rsqrtestimate", 1, sigFloat, computes | vectorised},
 	OpPrefetch:      {"prefetch", 1, sigSpecial, writes | addresses | vectorised},
 }

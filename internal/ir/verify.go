@@ -320,6 +320,8 @@ func (c *verifier) specialTypes(v Value) bool {
 		return address && t.Size() == 16*len(args)
 	case OpPrefetch:
 		return address && t == Void
+	case OpLookUp:
+		return address && t == arg[1] && t.Elem() == I32 && int(in.imm) >= t.Len() && in.imm&(in.imm-1) == 0
 	case OpStoreQuad:
 		return address && in.imm < uint32(arg[1].Size()/16)
 	case OpShuffle:

@@ -32,6 +32,7 @@ func (r *results) passes() pass.Table {
 			Run: pass.Simple(func(f *ir.Func) *ir.Func { return lower.Specialise(f, s) }),
 		},
 		opt.Refine(opts),
+		{Name: "subwords", Optional: true, Needs: forms{opt.Scalar}, Run: pass.Simple(lower.JoinSubwords)},
 		{Name: "words", Needs: forms{opt.Scalar}, Leaves: forms{target.Words}, Run: pass.Simple(lower.ToWords)},
 		{
 			Name: "offsets", Needs: forms{target.Words}, Leaves: forms{offsets}, Ends: forms{opt.Hoisted},

@@ -24,13 +24,14 @@ type Capabilities struct {
 	Scatter bool
 	// WideShuffles says that one instruction can take any lanes of two vectors.
 	WideShuffles bool
+	// TableWords is the largest table for which ir.OpLookUp beats a gather, or 0.
+	TableWords int
 }
 
 // The forms that the vectoriser leaves, and a machine back end needs.
 const (
 	// Words allows 8- and 16-bit integers only next to a load, a store or a conversion of halves.
 	Words pass.Form = "arithmetic is on 32 or 64 bits"
-	// NativeVectors means that every vector has Capabilities.Lanes lanes,
-	// and that vectors of 64-bit integers are divided only by constants.
+	// NativeVectors means that every vector has Capabilities.Lanes lanes.
 	NativeVectors pass.Form = "vectors are the processor's"
 )

@@ -14,7 +14,26 @@ func isTracked(t ir.Type) bool { return !t.IsVector() && (t.IsInt() || t.IsBool(
 
 // follows reports whether an instruction's interval follows from those of its operands.
 func follows(f *ir.Func, in *ir.Inst) bool {
-	return in.Op.IsLanewise() && isTracked(in.Type) && isTracked(f.TypeOf(in.Args[0])) && in.Op != ir.OpPtrToInt && in.Op != ir.OpIntToPtr
+	return in.Op.IsLanewise() && isTracked(in.Type) && isTracked(f.TypeOf(in.Args[0])) && in.Op != ir.OpPtrToInt && in.Op != ir.OpIntToPtr && in.Op != ir.OpSubword
+}
+
+// Intervals returns those of a function's integers, as far as they follow from arithmetic alone.
+func (f *Func) Intervals() []Interval {
+	all := make([]Interval, f.Len())
+	for v := range f.Len() {
+		switch in := f.At(v); {
+		case !isTracked(in.Type):
+		case in.Op == ir.OpConst:
+			all[v] = Exactly(int64(in.Bits())).wrapped(in.Type)
+		case in.Op == ir.OpSelect:
+			all[v] = all[in.Args[1]].Signed(in.Type).Join(all[in.Args[2]].Signed(in.Type))
+		case in.Type.IsInt() && follows(f.Func, in):
+			all[v] = intervalOf(f.Func, in, all[in.Args[0]], all[in.Args[1]])
+		default:
+			all[v] = Whole(in.Type)
+		}
+	}
+	return all
 }
 
 // intervalOf is for an instruction that follows, and is neither a select nor a comparison.

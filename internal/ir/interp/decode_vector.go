@@ -29,6 +29,8 @@ func (d *decoder) vectorOperation(v ir.Value) {
 		d.inRunningLanes(args[2], func(i int) { d.load(result, i, d.laneAddress(args[0], args[1], i), 0) })
 	case ir.OpScatter:
 		d.inRunningLanes(args[3], func(i int) { d.store(args[2], i, d.laneAddress(args[0], args[1], i), 0) })
+	case ir.OpLookUp:
+		d.lookUp(result, args[0], args[1], in.TableWords())
 	case ir.OpLoadQuads:
 		for i := range result.t.Len() {
 			offset := result.offsetOf(i)
@@ -104,6 +106,18 @@ func (d *decoder) shuffle(result, low, high operand, choices ir.Value) {
 			d.poisonLane(result, i)
 		}
 	}
+}
+
+// lookUp reads the whole table, as a processor may.
+func (d *decoder) lookUp(result, address, indices operand, words int) {
+	table := operand{ir.I32, d.top}
+	for i := range words {
+		d.load(operand{ir.I32, d.allocate(ir.I32)}, 0, address.first, 4*i)
+	}
+	for i := range result.t.Len() {
+		d.emit(instruction{op: opPickLane, dst: result.lane(i), a: table.first, b: indices.lane(i), imm: uint64(words)})
+	}
+	d.top = table.first
 }
 
 // reduce combines all the lanes of a mask.

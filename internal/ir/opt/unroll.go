@@ -47,6 +47,7 @@ type unroller struct {
 	tripEnds map[ir.Value]ir.Label // by loop being unrolled: the block of this trip, which its continue leaves
 	opts     Options
 	changed  bool
+	byData   []bool // by slot: see isIndexedByData
 }
 
 func (u *unroller) visit(v ir.Value) bool {
@@ -164,7 +165,7 @@ func (u *unroller) measure(loop ir.Value) (size, budget int) {
 		synchronises = synchronises || in.Op == ir.OpBarrier
 		if in.Op == ir.OpPtrAdd && in.Type == ir.PtrPrivate && in.Args[1] > loop && f.Op(in.Args[1]) != ir.OpConst {
 			root := f.At(analysis.Root(f.Func, v))
-			indexesArray = indexesArray || root.Op == ir.OpSlotAddr && f.Slots[root.SlotIndex()].Size <= maxRegisterArray
+			indexesArray = indexesArray || root.Op == ir.OpSlotAddr && f.Slots[root.SlotIndex()].Size <= maxRegisterArray && !u.isIndexedByData(root.SlotIndex())
 		}
 	}
 	switch hint := f.At(loop).UnrollHint(); {
@@ -180,4 +181,31 @@ func (u *unroller) measure(loop ir.Value) (size, budget int) {
 		return size, 0
 	}
 	return size, unrollBudget
+}
+
+// isIndexedByData reports whether some index into a private array depends on a buffer's or on
+// local memory's contents. Then the array stays in memory, however much is unrolled.
+func (u *unroller) isIndexedByData(slot int) bool {
+	f := u.f
+	if u.byData != nil {
+		return u.byData[slot]
+	}
+	u.byData = make([]bool, len(f.Slots))
+	isData := make([]bool, f.Len())
+	for range 2 { // the second walk sees what a loop carries
+		for v := range f.Len() {
+			switch in := f.At(v); {
+			case in.Op == ir.OpLoad:
+				isData[v] = f.TypeOf(in.Address()) == ir.PtrGlobal || f.TypeOf(in.Address()) == ir.PtrLocal || isData[in.Address()]
+			case in.Op.IsReceiver():
+				f.EachSource(v, func(source ir.Value) { isData[v] = isData[v] || isData[source] })
+			case in.Op.IsPure():
+				isData[v] = slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return isData[a] })
+			}
+			if isData[v] && f.Op(v) == ir.OpPtrAdd && f.Op(analysis.Root(f.Func, v)) == ir.OpSlotAddr {
+				u.byData[f.At(analysis.Root(f.Func, v)).SlotIndex()] = true
+			}
+		}
+	}
+	return u.byData[slot]
 }

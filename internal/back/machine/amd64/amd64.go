@@ -41,11 +41,11 @@ type Target struct {
 // Capabilities is part of machine.Backend. It ignores FewRegisters, so that the vectoriser asks for too many.
 func (t Target) Capabilities() target.Capabilities {
 	if !t.AVX512 {
-		return target.Capabilities{Lanes: t.lanes(), Registers: 16}
+		return target.Capabilities{Lanes: t.lanes(), Registers: 16, TableWords: 32}
 	}
 	return target.Capabilities{
 		Lanes: t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
-		FastMaskedStores: true, NarrowMasks: true, Scatter: !t.SlowScatter, WideShuffles: true,
+		FastMaskedStores: true, NarrowMasks: true, Scatter: !t.SlowScatter, WideShuffles: true, TableWords: 256,
 	}
 }
 

@@ -29,6 +29,8 @@ func (l legaliser) divide(op ir.Op, x, y ir.Value) ir.Value {
 		quotient = l.divideSigned(x, t.Signed(c))
 	case constant:
 		quotient = l.divideUnsigned(x, c)
+	case t.IsVector() && t.Bits() == 64:
+		return l.divideLongs(op, x, y)
 	case t.IsVector():
 		quotient = l.divideAsDoubles(signed, x, y)
 	case !signed:
@@ -64,6 +66,39 @@ func (l legaliser) divideAsDoubles(signed bool, x, y ir.Value) ir.Value {
 	// of an exact quotient, and never reaches the next integer.
 	reciprocal := l.Binary(ir.OpFDiv, l.Float(ir.F64, 1+0x1p-50), divisor)
 	return l.convert(toInt, ir.I32, l.Binary(ir.OpFMul, dividend, l.Splat(reciprocal, l.lanes())))
+}
+
+// divideLongs gives a quotient or remainder of 64-bit integers, by those of their magnitudes.
+func (l legaliser) divideLongs(op ir.Op, x, y ir.Value) ir.Value {
+	sign := l.Const(l.TypeOf(x), 0)
+	if op == ir.OpDivS {
+		sign = l.opInt(ir.OpShrS, l.Binary(ir.OpXor, x, y), 63)
+	} else if op == ir.OpRemS {
+		sign = l.opInt(ir.OpShrS, x, 63)
+	}
+	if op.IsSigned() {
+		x, y = l.op(ir.OpMaxS, x, l.Neg(x)), l.op(ir.OpMaxS, y, l.Neg(y))
+	}
+	result, remainder := l.divideInTwoSteps(x, y)
+	if op.Unsigned() == ir.OpRemU {
+		result = remainder
+	}
+	return l.Binary(ir.OpSub, l.Binary(ir.OpXor, result, sign), sign)
+}
+
+// divideInTwoSteps is long division whose digits are doubles. The reciprocal is too small by more than four
+// roundings can add, so no digit is too large. The first leaves a quotient below 2^16, and the second 0 or 1.
+func (l legaliser) divideInTwoSteps(x, y ir.Value) (quotient, remainder ir.Value) {
+	t := l.TypeOf(x)
+	reciprocal := l.Binary(ir.OpFDiv, l.Float(t.With(ir.F64), 1-0x1p-50), l.convert(ir.OpUToF, ir.F64, y))
+	quotient, remainder = l.Const(t, 0), x
+	for _, mask := range [...]int64{-1, 1<<16 - 1} { // the mask changes nothing, but makes the product cheaper
+		estimate := l.Binary(ir.OpFMul, l.convert(ir.OpUToF, ir.F64, remainder), reciprocal)
+		digit := l.BinaryInt(ir.OpAnd, l.convert(ir.OpFToU, ir.I64, estimate), mask)
+		quotient, remainder = l.Binary(ir.OpAdd, quotient, digit), l.Binary(ir.OpSub, remainder, l.op(ir.OpMul, digit, y))
+	}
+	oneMore := l.Convert(ir.OpZExt, t, l.Compare(ir.OpLeU, y, remainder))
+	return l.Binary(ir.OpAdd, quotient, oneMore), l.Binary(ir.OpMinU, remainder, l.Binary(ir.OpSub, remainder, y))
 }
 
 // scaledReciprocal returns the low word of 2^(width+shift) / d, rounded up, and how far up.

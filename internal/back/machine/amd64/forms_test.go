@@ -47,7 +47,7 @@ func classOf(op machine.Op, o operand) machine.Class {
 		if o == dst {
 			return machine.General
 		}
-	case opVPCMPDK, opVPCMPQK, opVPCMPUDK, opVPCMPUQK, opVCMPPSK, opVCMPPDK:
+	case opVPTESTMD, opVPCMPDK, opVPCMPQK, opVPCMPUDK, opVPCMPUQK, opVCMPPSK, opVCMPPDK:
 		if o == dst {
 			return machine.Mask
 		}

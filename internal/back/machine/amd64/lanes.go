@@ -8,6 +8,8 @@ package amd64
 //	                                    %high = vpmovzxdq %upper
 
 import (
+	"math/bits"
+
 	"github.com/trefoil/trefoil/internal/back/machine"
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -113,6 +115,33 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	return s.vectorImm(opVPBLENDD, fromY, x, s.vector(opVPERMD, indices(), y))
 }
 
+// lookUp permutes each vector of a table, or with AVX-512 each two. The higher bits of the indices then choose among the results.
+func (s *selector) lookUp(table ir.Value, indices reg, words int) reg {
+	var picked []reg
+	each := min(s.lanes()<<bit(s.AVX512), words)
+	for h := 0; h*s.lanes() < words; h += each / s.lanes() {
+		out := inst{Op: opVPERMD, Size: s.size, Src: sources(indices), Mem: s.halfAddress(table, h)}
+		if each > s.lanes() {
+			out.Tied = s.result(machine.Vector, inst{Op: opVMOVUPS, Size: s.size, Mem: out.Mem})
+			out.Op, out.Mem = opVPERMT2D, s.halfAddress(table, h+1)
+		}
+		picked = append(picked, s.result(machine.Vector, out))
+	}
+	for ; len(picked) > 1; each *= 2 {
+		var isUpper reg
+		if s.AVX512 {
+			isUpper = s.result(machine.Mask, inst{Op: opVPTESTMD, Size: s.size, Src: sources(indices, s.splat(ir.I32, uint64(each)))})
+		} else { // a blend looks only at sign bits
+			isUpper = s.vectorImm(opVPSLLDI, int32(bits.LeadingZeros32(uint32(each))), indices)
+		}
+		for i := range len(picked) / 2 {
+			picked[i] = s.blend(isUpper, ir.I32, picked[2*i+1], picked[2*i])
+		}
+		picked = picked[:len(picked)/2]
+	}
+	return picked[0]
+}
+
 // floatConversions is indexed by the operation, and by whether its source and its result are 64 bits wide.
 var floatConversions = [...][2][2]machine.Op{
 	ir.OpFConvert: {{0, opVCVTPS2PD}, {opVCVTPD2PS, 0}},
@@ -182,26 +211,26 @@ func (s *selector) splatScalar(x ir.Value) reg {
 
 func (s *selector) extendVector(signed bool, t ir.Type, x ir.Value) pair {
 	from := s.TypeOf(x)
-	bits := int32(from.Bits())
+	width := int32(from.Bits())
 	var r reg
 	switch {
-	case bits == 64:
+	case width == 64:
 		return s.pair(x)
-	case bits == 1:
+	case width == 1:
 		truth := uint64(1)
 		if signed {
 			truth = t.Mask()
 		}
 		yes := s.splat(t, truth)
 		return s.choose(x, t, pair{yes, yes}, pair{})
-	case bits == 32 || !signed && (s.Op(x) == ir.OpLoad || s.Op(x) == ir.OpMaskedLoad): // loads fill with zeros
+	case width == 32 || !signed && (s.Op(x) == ir.OpLoad || s.Op(x) == ir.OpMaskedLoad): // loads fill with zeros
 		r = s.reg(x)
 	case !signed:
 		r = s.vector(opVPAND, s.reg(x), s.splat(ir.I32, from.Mask()))
 	case s.movableLoad(x):
-		r = s.result(machine.Vector, inst{Op: opVPMOVSXBD + machine.Op(bits/16), Size: s.size, Mem: s.address(s.At(x).Args[0])})
+		r = s.result(machine.Vector, inst{Op: opVPMOVSXBD + machine.Op(width/16), Size: s.size, Mem: s.address(s.At(x).Args[0])})
 	default:
-		r = s.vectorImm(opVPSRADI, 32-bits, s.vectorImm(opVPSLLDI, 32-bits, s.reg(x)))
+		r = s.vectorImm(opVPSRADI, 32-width, s.vectorImm(opVPSLLDI, 32-width, s.reg(x)))
 	}
 	if halves(t) == 2 {
 		return s.widen(opVPMOVZXDQ+machine.Op(bit(signed)), r)

@@ -69,6 +69,14 @@ func (l legaliser) emit(in ir.Inst) ir.Value {
 		if !l.AVX512 {
 			v = l.conversion(in.Op, t, x)
 		}
+	case ir.OpSubword:
+		if !t.IsVector() {
+			in.Type = t.Vec(l.lanes())
+			for i, a := range in.Args {
+				in.Args[i] = l.Splat(a, l.lanes())
+			}
+			return l.Extract(l.Emit(in), 0)
+		}
 	case ir.OpRsqrt:
 		v = l.rsqrt(x, in.Flags)
 	case ir.OpPtrAdd:

@@ -75,6 +75,8 @@ func (s *selector) memory(v ir.Value) pair {
 	case ir.OpScatter:
 		args := s.Operands(v)
 		s.indexed(opVPSCATTERDD, s.TypeOf(args[2]), args[0], args[1], args[3], s.pair(args[2]))
+	case ir.OpLookUp:
+		return pair{s.lookUp(ptr, s.reg(in.Args[1]), in.TableWords())}
 	case ir.OpLoadQuads:
 		quads := s.Operands(v)
 		r := s.result(machine.Vector, inst{Op: opVMOVUPS, Size: 16, Mem: s.address(quads[0])})

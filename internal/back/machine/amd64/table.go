@@ -117,6 +117,7 @@ const (
 	opVPOR
 	opVPXOR
 	opVPTERNLOGD
+	opVPTESTMD
 	opVPMULUDQ
 	opVPMULDQ
 	opVRSQRTPS
@@ -195,6 +196,30 @@ const (
 	opVPSCATTERDQ
 	opVPSCATTERQD
 	opVPSCATTERQQ
+
+	// The form for half words follows that for bytes.
+	opVPADDB
+	opVPADDW
+	opVPSUBB
+	opVPSUBW
+	opVPMINSB
+	opVPMINSW
+	opVPMINUB
+	opVPMINUW
+	opVPMAXSB
+	opVPMAXSW
+	opVPMAXUB
+	opVPMAXUW
+	opVPADDSB
+	opVPADDSW
+	opVPADDUSB
+	opVPADDUSW
+	opVPSUBSB
+	opVPSUBSW
+	opVPSUBUSB
+	opVPSUBUSW
+	opVPMULLW
+	opVPMULHUW
 
 	opVCVTDQ2PS
 	opVCVTUDQ2PS
@@ -408,6 +433,7 @@ var table = func() (t [numOps]row) {
 		opVPOR:                {"vpor vpord", 0x6601eb, threeWay, lane4 | commutes},
 		opVPXOR:               {"vpxor vpxord", 0x6601ef, threeWay, lane4 | commutes},
 		opVPTERNLOGD:          {"vpternlogd", 0x660325, threeWay, only4 | imm8},
+		opVPTESTMD:            {"vptestmd", 0x660227, threeWay, only4 | commutes},
 		opVPMULUDQ:            {"vpmuludq", 0x6601f4, threeWay, lane8 | commutes},
 		opVPMULDQ:             {"vpmuldq", 0x660228, threeWay, lane8 | commutes},
 		opVRSQRTPS:            {"vrsqrtps", 0x0152, load, vex},
@@ -487,6 +513,29 @@ var table = func() (t [numOps]row) {
 		opVPSCATTERDQ: {"vpscatterdq", 0x6602a0, store, evex | w1 | memLane},
 		opVPSCATTERQD: {"vpscatterqd", 0x6602a1, store, evex | memLane},
 		opVPSCATTERQQ: {"vpscatterqq", 0x6602a1, store, evex | w1 | memLane},
+
+		opVPADDB:   {"vpaddb", 0x6601fc, threeWay, both | commutes},
+		opVPADDW:   {"vpaddw", 0x6601fd, threeWay, both | commutes},
+		opVPSUBB:   {"vpsubb", 0x6601f8, threeWay, both},
+		opVPSUBW:   {"vpsubw", 0x6601f9, threeWay, both},
+		opVPMINSB:  {"vpminsb", 0x660238, threeWay, both | commutes},
+		opVPMINSW:  {"vpminsw", 0x6601ea, threeWay, both | commutes},
+		opVPMINUB:  {"vpminub", 0x6601da, threeWay, both | commutes},
+		opVPMINUW:  {"vpminuw", 0x66023a, threeWay, both | commutes},
+		opVPMAXSB:  {"vpmaxsb", 0x66023c, threeWay, both | commutes},
+		opVPMAXSW:  {"vpmaxsw", 0x6601ee, threeWay, both | commutes},
+		opVPMAXUB:  {"vpmaxub", 0x6601de, threeWay, both | commutes},
+		opVPMAXUW:  {"vpmaxuw", 0x66023e, threeWay, both | commutes},
+		opVPADDSB:  {"vpaddsb", 0x6601ec, threeWay, both | commutes},
+		opVPADDSW:  {"vpaddsw", 0x6601ed, threeWay, both | commutes},
+		opVPADDUSB: {"vpaddusb", 0x6601dc, threeWay, both | commutes},
+		opVPADDUSW: {"vpaddusw", 0x6601dd, threeWay, both | commutes},
+		opVPSUBSB:  {"vpsubsb", 0x6601e8, threeWay, both},
+		opVPSUBSW:  {"vpsubsw", 0x6601e9, threeWay, both},
+		opVPSUBUSB: {"vpsubusb", 0x6601d8, threeWay, both},
+		opVPSUBUSW: {"vpsubusw", 0x6601d9, threeWay, both},
+		opVPMULLW:  {"vpmullw", 0x6601d5, threeWay, both | commutes},
+		opVPMULHUW: {"vpmulhuw", 0x6601e4, threeWay, both | commutes},
 
 		opVCVTDQ2PS:   {"vcvtdq2ps", 0x015b, load, both},
 		opVCVTUDQ2PS:  {"vcvtudq2ps", 0xf2017a, load, evex},

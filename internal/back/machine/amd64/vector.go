@@ -44,6 +44,13 @@ var withImmediate = [...]machine.Op{ir.OpShl: opVPSLLDI, ir.OpShrS: opVPSRADI, i
 // bitwise has instructions that serve lanes of any width.
 var bitwise = [...]machine.Op{ir.OpAnd: opVPAND, ir.OpOr: opVPOR, ir.OpXor: opVPXOR}
 
+// subwords gives the instruction for bytes, or for a product the one before that for half words.
+var subwords = [...]machine.Op{
+	ir.SubwordAdd: opVPADDB, ir.SubwordSub: opVPSUBB, ir.SubwordMul: opVPMULLW - 1, ir.SubwordMulHiU: opVPMULHUW - 1,
+	ir.SubwordMinS: opVPMINSB, ir.SubwordMinU: opVPMINUB, ir.SubwordMaxS: opVPMAXSB, ir.SubwordMaxU: opVPMAXUB,
+	ir.SubwordAddSatS: opVPADDSB, ir.SubwordAddSatU: opVPADDUSB, ir.SubwordSubSatS: opVPSUBSB, ir.SubwordSubSatU: opVPSUBUSB,
+}
+
 // roundingModes are those of vroundps.
 var roundingModes = [...]int32{ir.OpRint: 0, ir.OpFloor: 1, ir.OpCeil: 2, ir.OpFTrunc: 3}
 
@@ -93,6 +100,9 @@ func (s *selector) vectorOp(v ir.Value) pair {
 		return pair{s.mulHi(opVPMULUDQ, x, y)}
 	case ir.OpMulWideU:
 		return s.lanewise(opVPMULUDQ, 0, x, y)
+	case ir.OpSubword:
+		kind := ir.Subword(s.At(in.Args[2]).Bits())
+		return s.lanewise(subwords[kind&^ir.SubwordHalves]+machine.Op(kind&ir.SubwordHalves), 0, x, y)
 	case ir.OpFNeg:
 		return s.withConstant(opVPXOR, x, t.SignBit())
 	case ir.OpFAbs:

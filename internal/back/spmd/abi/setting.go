@@ -24,7 +24,8 @@ type Setting struct {
 	Kernel *ir.Kernel
 	Args   ArgLayout
 	// Globals has the address of each global, or for a local one its offset in local memory.
-	Globals []uint64
+	Globals   []uint64
+	Variables []*ir.Global // the module's
 	// Group is the work-group as it is run, which may be folded. With LocalIsBound it is a bound too.
 	Group [3]int64
 }
@@ -32,6 +33,7 @@ type Setting struct {
 // NewSetting returns the setting for a kernel of a prepared module.
 func NewSetting(m *ir.Module, kernel int, globals []uint64, t target.Capabilities, v Variant) *Setting {
 	s := &Setting{Capabilities: t, Variant: v, Traits: TraitsOf(m, kernel), Kernel: m.Funcs[kernel].Kernel, Args: LayOutArgs(m, kernel), Globals: globals}
+	s.Variables = m.Globals
 	if v.Strategy == ShortTurns && !s.Flat {
 		s.Turns, s.Subgroups = true, true
 	}
@@ -93,3 +95,18 @@ func (a Arrangement) PaddedGroupSize() int64 {
 
 // MayJam reports whether the serial code of several work-items may be interleaved.
 func (a Arrangement) MayJam() bool { return a.Flat && a.IsSerial && a.Group[a.LaneDim] > 1 }
+
+// PrivateCopies returns how many work-items have private variables at once, in the kernel or in a function that it calls.
+func (a Arrangement) PrivateCopies(isKernel bool) int64 {
+	switch {
+	case !isKernel:
+		return int64(a.Lanes)
+	case a.MayJam():
+		return MaxJammed
+	case a.IsSerial:
+		return 1
+	case a.Barriers || a.Turns: // they may have to outlive a pause
+		return a.PaddedGroupSize()
+	}
+	return MaxParts * int64(a.Lanes)
+}

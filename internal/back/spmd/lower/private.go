@@ -8,7 +8,8 @@ import (
 )
 
 // workspace returns the address of the thread's workspace. From PlacePrivate on, slot 0
-// stands for that, and any other is from ir.Builder.NewVariable and holds a uniform value.
+// stands for that. Any other is an interleaved array, whose size is that of one vector's
+// copies, or is from ir.Builder.NewVariable and holds a uniform value.
 func workspace(b *ir.Builder) ir.Value { return b.SlotAddr(0) }
 
 // slotPlace is where the work-items' copies of a private variable are.
@@ -19,15 +20,15 @@ type slotPlace struct {
 	// is serial, the copies are interleaved in pieces of that size, so that lanes with
 	// equal indices touch consecutive memory.
 	granule      int64
-	mixed        bool  // some access is smaller
-	offset, size int64 // of the first copy
+	offset, size int64    // of the first copy
+	array        ir.Value // the new slot, if the copies are interleaved
 }
 
 // PlacePrivate gives each work-item's private variables a place in the scratch
 // memory: for a whole group if they may have to outlive a pause, and else
 // for one tile. It needs the addresses that NarrowOffsets leaves.
 //
-//	array[i]   =>   scratch[i*copies + the work-item's place]
+//	array[i]   =>   scratch[the vector's place + i*lanes + the lane]
 func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func {
 	isKernel := f.Kernel != nil
 	places := surveySlots(f)
@@ -37,18 +38,12 @@ func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func 
 		r.Insts, r.Lists = f.Insts, f.Lists
 		return r.Func
 	}
-	copies := int64(a.Lanes)
-	if isKernel {
-		copies *= abi.MaxParts
-	}
+	copies, lanes, isSerial := a.PrivateCopies(isKernel), int64(a.Lanes), isKernel && a.IsSerial
 	index := r.SmallWorkItem(ir.LocalID, abi.TileDim, copies-1)
-	switch {
-	case isKernel && a.MayJam():
-		index, copies = r.SmallWorkItem(ir.LocalID, abi.TileDim, abi.MaxJammed-1), abi.MaxJammed
-	case isKernel && a.IsSerial:
-		index, copies = r.Int(ir.I32, 0), 1
-	case isKernel && (a.Barriers || a.Turns):
-		index, copies = placeInGroup(r.Builder, a), a.PaddedGroupSize()
+	if copies == 1 {
+		index = r.Int(ir.I32, 0)
+	} else if isKernel && !isSerial && (a.Barriers || a.Turns) {
+		index = placeInGroup(r.Builder, a)
 	}
 	for v := range f.Len() {
 		if f.Op(v) != ir.OpSlotAddr || !places[f.At(v).SlotIndex()].used {
@@ -60,6 +55,11 @@ func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func 
 			size += max(slot.Align, 64) // or all lanes would share a cache set
 		}
 		place.size = size
+		if !place.escapes && !isSerial {
+			place.array = r.NewSlot(ir.Slot{Name: slot.Name, Size: size * lanes, Align: slot.Align})
+			r.Set(v, place.array)
+			continue
+		}
 		place.offset = scratch.Allocate(size*copies+slot.Align, slot.Align)
 		start := r.PtrOffset(workspace(r.Builder), place.offset)
 		r.Set(v, r.PtrAdd(start, r.BinaryInt(ir.OpMul, index, size)))
@@ -76,12 +76,12 @@ func PlacePrivate(f *ir.Func, a abi.Arrangement, scratch *abi.Scratch) *ir.Func 
 		}
 		in.Flags |= ir.FlagExclusive
 		operands := r.NewOperands(v)
-		offset, constant := offsetInSlot(r, in.Args[0], copies)
-		if place := &places[root.SlotIndex()]; isKernel && a.IsSerial {
+		offset, constant := offsetInSlot(r, in.Args[0], lanes)
+		if place := &places[root.SlotIndex()]; isSerial {
 			own := r.PtrAdd(workspace(r.Builder), r.BinaryInt(ir.OpMul, index, place.size))
 			operands[0] = r.PtrOffset(r.PtrAdd(own, offset), place.offset+constant)
 		} else {
-			operands[0] = interleavedAddress(r.Builder, offset, constant, place, index, copies)
+			operands[0] = interleavedAddress(r.Builder, offset, constant, int64(f.AccessType(v).Size()), place, index, lanes)
 		}
 		r.Set(v, r.EmitList(in, operands...))
 		return true
@@ -105,7 +105,6 @@ func surveySlots(f *ir.Func) []slotPlace {
 			case in.Op == ir.OpPtrAdd || in.Op == ir.OpPtrCast:
 			case i == 0 && (in.Op.IsLoadOrStore()):
 				size := int64(f.AccessType(v).Size())
-				place.mixed = place.mixed || place.granule != 0 && place.granule != size
 				place.granule = max(place.granule, size)
 				place.escapes = place.escapes || int64(in.Align()) < size // it might straddle two pieces
 			default:
@@ -120,11 +119,11 @@ func surveySlots(f *ir.Func) []slotPlace {
 }
 
 // offsetInSlot returns an address as an i32 and a constant. Only their sum need be
-// small, as in table[BIG - i], so a constant stays apart only if both can be scaled by the copies.
-func offsetInSlot(r *ir.Rewriter, ptr ir.Value, copies int64) (offset ir.Value, constant int64) {
+// small, as in table[BIG - i], so a constant stays apart only if both can be scaled by the lanes.
+func offsetInSlot(r *ir.Rewriter, ptr ir.Value, lanes int64) (offset ir.Value, constant int64) {
 	offset = r.Int(ir.I32, 0)
 	base, constant := analysis.SplitOffset(r.Src, ptr)
-	if limit := abi.MaxDisplacement / copies; constant < -limit || constant > limit {
+	if limit := abi.MaxDisplacement / lanes; constant < -limit || constant > limit {
 		offset, constant = r.Int(ir.I32, constant), 0
 	}
 	for in := r.Src.At(base); in.Op != ir.OpSlotAddr; in = r.Src.At(in.Args[0]) {
@@ -135,17 +134,17 @@ func offsetInSlot(r *ir.Rewriter, ptr ir.Value, copies int64) (offset ir.Value, 
 	return offset, constant
 }
 
-func interleavedAddress(b *ir.Builder, offset ir.Value, constant int64, place *slotPlace, index ir.Value, copies int64) ir.Value {
-	within := b.BinaryInt(ir.OpMul, index, place.granule)
-	if place.mixed || constant < 0 {
+func interleavedAddress(b *ir.Builder, offset ir.Value, constant, size int64, place *slotPlace, index ir.Value, lanes int64) ir.Value {
+	// Each vector has a block of its own. Interleaved with the others' too, it would use only a few of the cache's sets.
+	block := b.BinaryInt(ir.OpMul, b.BinaryInt(ir.OpDivU, index, lanes), place.size*lanes)
+	within := b.Binary(ir.OpAdd, block, b.BinaryInt(ir.OpMul, b.BinaryInt(ir.OpRemU, index, lanes), place.granule))
+	if size < place.granule {
 		offset, constant = b.BinaryInt(ir.OpAdd, offset, constant), 0
-	}
-	if place.mixed {
 		within = b.Binary(ir.OpAdd, within, b.BinaryInt(ir.OpAnd, offset, place.granule-1))
 		offset = b.BinaryInt(ir.OpAnd, offset, -place.granule)
 	}
-	offset = b.Binary(ir.OpAdd, within, b.BinaryInt(ir.OpMul, offset, copies))
-	return b.PtrOffset(b.PtrAdd(workspace(b), offset), place.offset+constant*copies)
+	offset = b.Binary(ir.OpAdd, within, b.BinaryInt(ir.OpMul, offset, lanes))
+	return b.PtrOffset(b.PtrAdd(place.array, offset), constant*lanes)
 }
 
 // placeInGroup returns a work-item's index into arrays that have an element

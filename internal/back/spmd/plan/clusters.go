@@ -14,6 +14,9 @@ const (
 	maxClusterWords = 64
 )
 
+// MaxClusterBytes bounds the memory from a cluster's first member to its last, unless it is Indexed.
+const MaxClusterBytes = 4 * maxClusterWords
+
 // Cluster is loads, or stores, of nearby words that are not contiguous across
 // lanes: the components of a vector, or the fields of a struct. Together they
 // can be wide accesses and shuffles. Loads happen at the first, stores at the last.
@@ -21,6 +24,7 @@ type Cluster struct {
 	Base     ir.Value // the common address
 	IsNarrow bool     // of bytes or half words
 	IsApart  bool     // narrow, and the lanes are not at a small stride
+	Indexed  *Indexed // nil unless the members are in a private array
 	Members  []ir.Value
 	Low, End int64      // of their constant offsets
 	crossed  []ir.Value // stores that happen after the first load
@@ -58,15 +62,17 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 			continue
 		}
 		base, offset := analysis.SplitOffset(f.Func, in.Address())
+		indexed := indexedBy(s, v)
 		// It joins a cluster of its own kind that stays small enough, if no store in between may affect it.
 		i := slices.IndexFunc(open, func(c *Cluster) bool {
 			return c.Base == base && f.Op(c.Members[0]) == in.Op && c.IsNarrow == (size < 4) && c.IsApart == apart && (c.IsNarrow || (offset-c.Low)%4 == 0) &&
 				(!c.IsNarrow || apart || max(c.End, offset+size)-min(c.Low, offset) <= address.Pitch()) &&
-				max(c.End, offset+size)-min(c.Low, offset) <= 4*maxClusterWords && !slices.ContainsFunc(c.crossed, overlaps) &&
+				(c.Indexed == nil) == (indexed == nil) && (max(c.End, offset+size)-min(c.Low, offset) <= MaxClusterBytes || indexed != nil) &&
+				len(c.Members) < MaxClusterBytes && !slices.ContainsFunc(c.crossed, overlaps) &&
 				(in.Op == ir.OpStore || isReadyAt(f.Func, in.Check(), c.Members[0], maxEarlyDepth))
 		})
 		if i < 0 {
-			c := &Cluster{Base: base, IsNarrow: size < 4, IsApart: apart, Low: offset, End: offset}
+			c := &Cluster{Base: base, IsNarrow: size < 4, IsApart: apart, Indexed: indexed, Low: offset, End: offset}
 			for _, other := range open {
 				if in.Op == ir.OpLoad && f.Op(other.Members[0]) == ir.OpStore { // these may yet move past the load
 					c.crossed = append(c.crossed, other.Members...)
@@ -81,6 +87,14 @@ func findClusters(s *shape.Shapes, distinctBuffers bool) []*Cluster {
 	}
 	// A cluster of one is worth having only at a small stride.
 	for v, c := range clusters {
+		if c != nil && c.Indexed != nil {
+			if c.Members[0] == ir.Value(v) && !c.listElements(s) {
+				for _, member := range c.Members {
+					clusters[member] = nil
+				}
+			}
+			continue
+		}
 		if c == nil || len(c.Members) > 1 || c.IsNarrow && !c.IsApart {
 			continue
 		}

@@ -23,6 +23,7 @@ const (
 	stridedCost      = 3   // of an access whose lanes lie within a few vectors
 	clusteredCost    = 2.5 // for each member of a cluster
 	denseCost        = 1.5 // the same, if it may need no shuffles
+	indexedCost      = 16  // for each member: it visits several elements
 	maskingCost      = 2   // of a divergent if
 	callCost         = 20
 	// serialCost is for a serial construct: the end of its loop over the lanes is hard to predict.
@@ -82,8 +83,14 @@ func (v *Version) accessCost(access ir.Value) float64 {
 	switch address, _ := v.AddressOf(access); {
 	case address.IsScalar() || v.IsContiguous(access) || v.PackOf(access) != nil:
 		return 1
+	case v.Walks[access] != nil:
+		return v.walkCost(v.Walks[access])
+	case v.Tables[access] != nil:
+		return 1 + 1.5*float64(v.Tables[access].Words/v.Lanes)
+	case v.Clusters[access] != nil && v.Clusters[access].Indexed != nil:
+		return indexedCost
 	case v.Clusters[access] != nil && address.IsVector(): // each lane's neighbours come together
-		return float64(v.Lanes)
+		return float64(v.Lanes) / 2
 	case v.Clusters[access] != nil:
 		return clusteredCost
 	case !v.isScattered(access):
@@ -92,6 +99,16 @@ func (v *Version) accessCost(access ir.Value) float64 {
 		return GatherCost * float64(v.Lanes)
 	}
 	return scatterCost * float64(v.Lanes)
+}
+
+// walkCost is for each member, with its share of filling or emptying the buffer. A loop that diverges leaves much of that unused.
+func (v *Version) walkCost(w *Walk) float64 {
+	const fromBuffer, perQuad, wasted = 2, 1.5, 3
+	share := perQuad * float64(int64(v.Lanes)*w.Step) / quadBytes
+	if v.IsMasked(v.F.Loop(w.Members[0])) {
+		share *= wasted
+	}
+	return fromBuffer + share/float64(len(w.Members))
 }
 
 // latencyOf returns the cycles until an instruction's result is ready, or 0 if it is not among what the
@@ -103,7 +120,9 @@ func (v *Version) latencyOf(x ir.Value) float64 {
 		return 0
 	case in.Op == ir.OpLoad && isJammed:
 		return 5
-	case in.Op == ir.OpLoad && v.Of[in.Address()].Kind == shape.Varying:
+	case v.Tables[x] != nil:
+		return 16
+	case in.Op == ir.OpLoad && v.Of[in.Address()].Kind == shape.Varying && v.Walks[x] == nil && in.Flags&ir.FlagExclusive == 0:
 		return 100 // some lane is likely to miss the cache
 	case in.Op == ir.OpLoad:
 		return 8

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,12 +21,15 @@ import (
 type Pack struct {
 	Members []ir.Value // or the stores
 	// Loose values are computed as usual, and shuffled for a pack that uses them.
-	IsLoose    bool
+	IsLoose bool
+	// IsReloaded says that they are loads of all that lies between one lane and the next. Loading that again beats shuffling.
+	IsReloaded bool
 	Inputs     []PackInput
 	IsUnpacked bool // something wants the members as usual
 
-	family *Pack   // a tree of the packs that feed each other
-	saving float64 // of shuffles, by the family, at its root
+	family           *Pack   // a tree of the packs that feed each other
+	reloads, unpacks bool    // of the family too
+	saving           float64 // of shuffles, by the family, at its root
 }
 
 // PackInput is what the members get as one of their operands, or from an exit or a loop.
@@ -77,7 +81,14 @@ func (v *Version) findPacks() []*Pack {
 		finder.findUsers(finder.all[i])
 	}
 	for _, p := range finder.all {
-		p.root().saving += finder.saving(p)
+		family := p.root()
+		family.saving += finder.saving(p)
+		family.reloads = family.reloads || slices.ContainsFunc(p.Inputs, func(input PackInput) bool { return input.IsReloaded })
+		family.unpacks = family.unpacks || p.IsUnpacked && v.F.Op(p.Members[0]) != ir.OpLoad
+		// In a data race two loads may differ. An index from one must not be used on the strength of a test of the other.
+		if family.reloads && family.unpacks {
+			family.saving = math.Inf(-1)
+		}
 	}
 	for x, p := range finder.packOf {
 		if p != nil && !(p.root().saving > 0) {
@@ -174,8 +185,7 @@ func (s *packFinder) packFor(values []ir.Value) *Pack {
 	}
 	first := s.F.At(values[0])
 	meets := (first.Op.IsReceiver()) && !s.Serial[first.Construct()]
-	alike := (meets || first.Op.IsLanewise() || first.Op == ir.OpSelect) && s.straight[values[0]] != ir.None &&
-		!first.Type.IsPtr() && (!first.Op.IsDivision() || first.Type != ir.I64)
+	alike := (meets || first.Op.IsLanewise() || first.Op == ir.OpSelect) && s.straight[values[0]] != ir.None && !first.Type.IsPtr()
 	for i, v := range values {
 		in := s.F.At(v)
 		alike = alike && in.Op == first.Op && in.Type == first.Type && in.Flags == first.Flags && s.straight[v] == s.straight[values[0]] &&
@@ -193,6 +203,7 @@ func (s *packFinder) findInputs(p *Pack) {
 	f, first := s.F, s.F.At(p.Members[0])
 	take := func(giver ir.Value, operand func(member ir.Value) ir.Value) {
 		input := s.packFor(ir.MapValues(p.Members, operand))
+		input.IsReloaded = input.IsLoose && s.canReload(input, cmp.Or(giver, slices.Min(p.Members)))
 		p.Inputs = append(p.Inputs, PackInput{giver, input})
 		if !input.IsLoose {
 			p.join(input)
@@ -214,6 +225,27 @@ func (s *packFinder) findInputs(p *Pack) {
 			take(ir.None, func(member ir.Value) ir.Value { return f.At(member).Args[i] })
 		}
 	}
+}
+
+// canReload reports whether a loose pack is loads that follow each other in memory, and would give the same at a later place.
+func (s *packFinder) canReload(loose *Pack, place ir.Value) bool {
+	const maxDistance = 2000
+	f, first := s.F.Func, slices.Min(loose.Members)
+	if f.Op(loose.Members[0]) != ir.OpLoad || f.Op(place) == ir.OpStore || place-first > maxDistance || analysis.Writes(f, first, place) {
+		return false
+	}
+	address, size := s.AddressOf(loose.Members[0])
+	base, start := analysis.SplitOffset(f, f.At(loose.Members[0]).Address())
+	for i, member := range loose.Members {
+		in := f.At(member)
+		if in.Op != ir.OpLoad || in.IsChecked() || in.IsVolatile() || s.straight[member] != s.straight[place-1] || member > place {
+			return false
+		}
+		if other, offset := analysis.SplitOffset(f, in.Address()); other != base || offset != start+int64(i)*size {
+			return false
+		}
+	}
+	return address.Kind == shape.Affine && address.Stride == size*int64(len(loose.Members)) && size >= 4 && !f.TypeOf(first).IsPtr()
 }
 
 // taker returns the value that a use goes into.
@@ -311,6 +343,8 @@ func (s *packFinder) transposeCost(p *Pack, t ir.Type) float64 {
 func (s *packFinder) packingCost(loose *Pack) float64 {
 	t, same, scalar := s.F.TypeOf(loose.Members[0]), loose.AllSame(), s.AllScalar(loose)
 	switch {
+	case loose.IsReloaded: // as good as a pack of loads
+		return -s.transposeCost(loose, t)
 	case same && scalar:
 		return 0
 	case scalar || same && t.Bits() == 32:

@@ -14,13 +14,25 @@ import (
 type Version struct {
 	*shape.Shapes
 	shape.Tile
-	Clusters []*Cluster // by load or store
-	packs    []*Pack    // by member; nil if there are none
+	Clusters []*Cluster           // by load or store
+	Tables   map[ir.Value]*Table  // by load
+	Walks    map[ir.Value]*Walk   // by load or store
+	WalksIn  map[ir.Value][]*Walk // by loop
+	packs    []*Pack              // by member; nil if there are none
 }
 
 func newVersion(s *abi.Setting, shapes *shape.Shapes, t shape.Tile) *Version {
 	v := &Version{Shapes: shapes, Tile: t, Clusters: findClusters(shapes, s.DistinctBuffers)}
-	v.packs = v.findPacks()
+	v.packs, v.Tables = v.findPacks(), map[ir.Value]*Table{}
+	for x := range v.F.Len() {
+		if v.F.Op(x) != ir.OpLoad || v.Clusters[x] != nil {
+			continue
+		}
+		if t := tableOf(s, shapes, x); t != nil {
+			v.Tables[x] = t
+		}
+	}
+	v.findWalks(s)
 	return v
 }
 

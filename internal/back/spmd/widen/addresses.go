@@ -1,6 +1,8 @@
 package widen
 
 import (
+	"github.com/trefoil/trefoil/internal/back/spmd/abi"
+	"github.com/trefoil/trefoil/internal/back/spmd/plan"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -10,7 +12,7 @@ import (
 // variable returns the new variable if an access is to one, and else None.
 func (z *vectoriser) variable(access ir.Value) ir.Value {
 	ptr := z.src.At(z.src.At(access).Address())
-	if ptr.Op != ir.OpSlotAddr || ptr.SlotIndex() == 0 {
+	if ptr.Op != ir.OpSlotAddr || z.src.Slots[ptr.SlotIndex()].Size != 0 {
 		return ir.None
 	}
 	if z.variables[ptr.SlotIndex()] == ir.None {
@@ -66,6 +68,17 @@ func (z *vectoriser) scattered(ptr ir.Value, part int) (base, offsets ir.Value) 
 	default:
 		return z.Const(t, uint64(l.delta)), z.Convert(ir.OpPtrToInt, z.wideType(ir.I64), l.vec)
 	}
+}
+
+// addressesOrSpare returns each lane's address plus some bytes, as integers. The lanes outside a mask get the spare memory.
+func (z *vectoriser) addressesOrSpare(ptr ir.Value, plus int64, mask ir.Value, part int) ir.Value {
+	if z.spare == 0 {
+		z.spare = z.scratch.Allocate(plan.MaxClusterBytes+cacheLine, abi.WorkspaceAlign)
+	}
+	base, offsets := z.scattered(ptr, part)
+	number := func(p ir.Value) ir.Value { return z.splat(z.Convert(ir.OpPtrToInt, ir.I64, p)) }
+	own := z.Binary(ir.OpAdd, number(z.PtrOffset(base, plus)), z.Resize(offsets, ir.I64, true))
+	return z.Select(mask, own, number(z.PtrOffset(z.workspace, z.spare)))
 }
 
 // guess returns lane 0's address in each part, and a mask that is full if the

@@ -98,14 +98,3 @@ func (z *vectoriser) collect(t ir.Type, mask ir.Value, body func(lane ir.Value) 
 	z.eachLane(mask, func(lane ir.Value) { z.Store(z.laneAddress(resultTemp, t, lane), body(lane), 1, 0) })
 	return z.Load(z.wideType(t), z.tempAddress(resultTemp), 1, 0)
 }
-
-func (z *vectoriser) divideByLane(v ir.Value) {
-	in := z.src.At(v)
-	z.note(v, "64-bit division is done lane by lane")
-	for part := range z.Owners(z.Of[v].Dims) {
-		x, y := z.spill(0, z.vector(in.Args[0], part)), z.spill(1, z.vector(in.Args[1], part))
-		z.define(v, part, z.collect(in.Type, z.maskFor(z.Of[v].Dims, part), func(lane ir.Value) ir.Value {
-			return z.Binary(in.Op, x(lane), y(lane))
-		}))
-	}
-}

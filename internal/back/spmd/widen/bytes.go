@@ -91,7 +91,7 @@ func (z *vectoriser) loadRun(c *plan.Cluster, r run) (values []ir.Value) {
 	return values
 }
 
-// gatherWords is loadRun for any addresses, with one gather for each four bytes.
+// gatherWords is loadRun for any addresses, with a quad for each 16 bytes, or else a gather for each four.
 func (z *vectoriser) gatherWords(c *plan.Cluster, part int) []ir.Value {
 	f, values := z.src, make([]ir.Value, len(c.Members))
 	offsetOf := func(member ir.Value) int {
@@ -99,7 +99,21 @@ func (z *vectoriser) gatherWords(c *plan.Cluster, part int) []ir.Value {
 		return offset
 	}
 	left := slices.SortedFunc(slices.Values(c.Members), func(a, b ir.Value) int { return offsetOf(a) - offsetOf(b) })
+	var addressOf func(lane int) ir.Value
 	for len(left) > 0 {
+		if count := membersInQuad(c, f, left); count > 0 {
+			if addressOf == nil {
+				addressOf = z.laneAddresses(c, z.maskFor(z.Of[c.Base].Dims, part), part)
+			}
+			start := offsetOf(left[0])
+			words := z.loadQuads(func(lane int) ir.Value { return z.PtrOffset(addressOf(lane), int64(start)) })
+			for _, member := range left[:count] {
+				at := offsetOf(member) - start
+				values[slices.Index(c.Members, member)] = z.BinaryInt(ir.OpShrU, words[at/4], int64(at%4*8))
+			}
+			left = left[count:]
+			continue
+		}
 		start, length, count := offsetOf(left[0]), 0, 0
 		for ; count < len(left); count++ {
 			offset, size := placeOf(c, f, left[count])
@@ -116,6 +130,23 @@ func (z *vectoriser) gatherWords(c *plan.Cluster, part int) []ir.Value {
 		left = left[count:]
 	}
 	return values
+}
+
+// membersInQuad returns how many of some members, which are in order, the quad at the first would give; or 0 if that is not worth loading.
+func membersInQuad(c *plan.Cluster, f *ir.Func, members []ir.Value) (count int) {
+	start, _ := placeOf(c, f, members[0])
+	end := start
+	for _, member := range members {
+		offset, size := placeOf(c, f, member)
+		if offset+size > start+16 || (offset-start)%size != 0 {
+			break
+		}
+		count, end = count+1, offset+size
+	}
+	if end-start <= 4 || int64(start+16) > c.End-c.Low {
+		return 0
+	}
+	return count
 }
 
 // loadExactly loads some bytes, and none after them, as vectors of words.
@@ -166,8 +197,13 @@ func (z *vectoriser) joinBytes(c *plan.Cluster, part int) []ir.Value {
 		words[i] = z.Const(z.wideType(ir.I32), 0)
 	}
 	for _, member := range c.Members {
-		offset, _ := placeOf(c, z.src, member)
-		x := z.Resize(z.vector(z.src.At(member).Stored(), part), ir.I32, false)
+		offset, size := placeOf(c, z.src, member)
+		x := z.vector(z.src.At(member).Stored(), part)
+		if size >= 4 {
+			copy(words[offset/4:], z.toWords(x))
+			continue
+		}
+		x = z.Resize(x, ir.I32, false)
 		words[offset/4] = z.Binary(ir.OpOr, words[offset/4], z.BinaryInt(ir.OpShl, x, int64(offset%4*8)))
 	}
 	return words

@@ -35,7 +35,7 @@ func (z *vectoriser) access(v ir.Value, unchecked func(v ir.Value)) {
 	case v <= z.restartsUntil && z.strip == nil:
 		z.restartUnless(checks)
 		unchecked(v)
-	case z.Parts() == 1 && !z.allRunning() && z.Clusters[v] == nil && address.Kind == shape.Varying:
+	case z.Parts() == 1 && !z.allRunning() && z.Clusters[v] == nil && z.Walks[v] == nil && z.Tables[v] == nil && address.Kind == shape.Varying:
 		z.defineLoaded(members, z.accessInRange(members)) // it is masked and gathered anyway
 	default:
 		label := z.IfLikely(z.allHold(checks))

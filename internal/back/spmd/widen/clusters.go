@@ -7,7 +7,8 @@ import (
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
 
-// This file moves the clusters of words that plan/clusters.go finds. A vector with idle lanes gathers or scatters instead.
+// This file moves the clusters of words that plan/clusters.go finds. A vector with
+// idle lanes moves only quads, and sends those lanes to spare memory.
 
 const isStrided = " is strided: wide accesses and shuffles"
 
@@ -20,11 +21,12 @@ func wordOf(c *plan.Cluster, f *ir.Func, member ir.Value) int {
 // window is some words of a cluster that are moved together.
 type window struct {
 	first, count int
+	isWhole      bool // no lane is idle
 	dense        bool // by whole vectors; else by a quad for each lane
 }
 
 // windows divides the words that the members touch. Any that it leaves out are gathered or scattered.
-func (z *vectoriser) windows(c *plan.Cluster) (windows []window, covered []bool) {
+func (z *vectoriser) windows(c *plan.Cluster, isWhole bool) (windows []window, covered []bool) {
 	f, words := z.src, int(c.End-c.Low)/4
 	touched, aligned := make([]bool, words), make([]bool, words)
 	for _, v := range c.Members {
@@ -34,7 +36,7 @@ func (z *vectoriser) windows(c *plan.Cluster) (windows []window, covered []bool)
 	}
 	isLoad, address := f.Op(c.Members[0]) == ir.OpLoad, z.Of[c.Base]
 	stride := 0
-	if address.Kind == shape.Affine && address.Stride%4 == 0 {
+	if isWhole && address.Kind == shape.Affine && address.Stride%4 == 0 {
 		stride = int(address.Stride / 4)
 	}
 	covered = make([]bool, words)
@@ -50,7 +52,7 @@ func (z *vectoriser) windows(c *plan.Cluster) (windows []window, covered []bool)
 		}
 		// A quad is four words of one lane. Only loads may touch the gaps between words.
 		quad := within(4) == 4 || isLoad && (within(4) > 1 || stride != 0) && (first+4 <= words || aligned[first])
-		w := window{first: first, count: 4}
+		w := window{first: first, count: 4, isWhole: isWhole}
 		switch {
 		case stride == -1:
 			w.count, w.dense = 1, true
@@ -95,29 +97,44 @@ func (z *vectoriser) loadCluster(v ir.Value) {
 		return
 	}
 	z.prepareAddresses(c)
-	windows, covered := z.windows(c)
-	z.noteCluster(c, covered, "load", "gathered")
+	if c.Indexed != nil {
+		z.loadIndexed(c)
+		return
+	}
 	dims := z.Of[v].Dims
 	for part := range z.Owners(dims) {
-		load := func(words []ir.Value) (values []ir.Value) {
-			for _, member := range c.Members {
-				if words != nil && isCovered(c, f, covered, member) {
-					values = append(values, z.fromWords(words[wordOf(c, f, member):], f.TypeOf(member)))
-				} else {
-					values = append(values, z.gather(member, part))
+		values := z.inWindows(c, z.maskFor(dims, part), part, func(windows []window, covered []bool, addressOf func(int) ir.Value) []ir.Value {
+			z.noteCluster(c, covered, "load", "gathered")
+			words := z.loadWindows(c, windows, addressOf)
+			return ir.MapValues(c.Members, func(member ir.Value) ir.Value {
+				if !isCovered(c, f, covered, member) {
+					return z.gather(member, part)
 				}
-			}
-			return values
-		}
-		whole := z.maskFor(dims, part)
-		if len(windows) == 0 {
-			whole = z.Const(z.maskType(), 0)
-		}
-		values := z.either(whole, func() []ir.Value { return load(z.loadWindows(c, windows, part)) }, func() []ir.Value { return load(nil) })
+				return z.fromWords(words[wordOf(c, f, member):], f.TypeOf(member))
+			})
+		})
 		for i, member := range c.Members {
 			z.define(member, part, values[i])
 		}
 	}
+}
+
+// inWindows calls move for a whole vector, for one with idle lanes, or under a test for each.
+func (z *vectoriser) inWindows(c *plan.Cluster, mask ir.Value, part int, move func([]window, []bool, func(lane int) ir.Value) []ir.Value) (values []ir.Value) {
+	under := func(mask ir.Value) []ir.Value {
+		windows, covered := z.windows(c, z.IsConst(mask, 1))
+		if len(windows) == 0 {
+			return move(nil, covered, nil)
+		}
+		return move(windows, covered, z.laneAddresses(c, mask, part))
+	}
+	if z.Of[c.Base].Kind != shape.Affine { // the addresses come from a vector anyway
+		return under(mask)
+	}
+	return z.either(mask, func() []ir.Value { return under(z.Const(z.maskType(), 1)) }, func() []ir.Value {
+		z.withoutNotes(func() { values = under(mask) })
+		return values
+	})
 }
 
 // prepareAddresses computes the addresses of loads that are moved before them.
@@ -146,24 +163,25 @@ func (z *vectoriser) storeCluster(v ir.Value) {
 		z.storeBytes(c, dims)
 		return
 	}
-	windows, covered := z.windows(c)
-	z.noteCluster(c, covered, "store", "scattered")
+	if c.Indexed != nil {
+		z.storeIndexed(c, dims)
+		return
+	}
 	for part := range z.Owners(dims) {
-		whole := z.maskFor(dims, part)
-		if len(windows) == 0 {
-			whole = z.Const(z.maskType(), 0)
-		}
-		z.either(whole, func() []ir.Value {
+		z.inWindows(c, z.maskFor(dims, part), part, func(windows []window, covered []bool, addressOf func(int) ir.Value) []ir.Value {
+			z.noteCluster(c, covered, "store", "scattered")
 			words := make([]ir.Value, len(covered)+2*4)
 			for _, member := range c.Members {
 				copy(words[wordOf(c, f, member):], z.toWords(z.vector(f.At(member).Stored(), part)))
+			}
+			z.storeWindows(c, windows, words, addressOf)
+			for _, member := range c.Members { // after the windows, since it takes the temporary places
 				if !isCovered(c, f, covered, member) {
 					z.scatter(member, dims, part)
 				}
 			}
-			z.storeWindows(c, windows, words, part)
 			return nil
-		}, z.scatterAll(c, dims, part))
+		})
 	}
 }
 

@@ -34,9 +34,9 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 		case ir.OpUnreachable:
 			z.Break(z.skip)
 		case ir.OpLoad:
-			z.access(v, z.load)
+			z.access(v, z.buffered(z.load, z.loadWalk))
 		case ir.OpStore:
-			z.access(v, z.store)
+			z.access(v, z.buffered(z.store, z.storeWalk))
 		case ir.OpCheck: // each access tests for itself
 		case ir.OpStray:
 			z.report(in.Site(), z.mask, in.Args[0], in.Args[1])
@@ -59,12 +59,6 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 					z.define(v, part, z.component(in.Args[0], in.Component(), part))
 				}
 			}
-		case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
-			if in.Type == ir.I64 && z.Of[v].IsVector() && f.Op(in.Args[1]) != ir.OpConst {
-				z.divideByLane(v)
-				break
-			}
-			fallthrough
 		default:
 			z.compute(v)
 		}

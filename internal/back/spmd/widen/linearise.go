@@ -267,10 +267,8 @@ func (z *vectoriser) likelyOrDivergentIf(c ir.Value) {
 	z.IfLikely(z.holdsForAll(f.At(c).Cond(), true))
 	z.maskedRegion(func() { z.sequence(c+1, f.Else(c)) })
 	z.Else()
-	noting := z.noting
-	z.mask, z.noting = entry, false
-	z.divergentIf(c)
-	z.noting = noting
+	z.mask = entry
+	z.withoutNotes(func() { z.divergentIf(c) })
 	z.End()
 }
 
@@ -327,14 +325,15 @@ func (z *vectoriser) loop(c ir.Value, k *construct) []ir.Value {
 	if z.Flow[c] != 0 {
 		k.entryMask = z.newMasks(z.mask)
 	}
-	beginTrip := z.keepCountersApart(c)
+	stepCounters, stepWalks := z.keepCountersApart(c), z.openWalks(c)
 	k.label = z.Loop(ir.UnrollNever, z.passed(c)...)
 	params := 0
 	z.receive(c+1, f.Body(c), func() ir.Value {
 		params++
 		return z.Param(k.label, params-1)
 	})
-	beginTrip()
+	stepCounters()
+	stepWalks()
 	if z.waiting != nil && z.waiting[c] {
 		z.pause(whileWaiting)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // This file writes loads. In order of preference: one scalar; contiguous; a cluster (clusters.go);
-// after a test at run time, contiguous or nearby (nearby.go); a gather. An idle lane's address may be
+// a table (tables.go); after a test at run time, contiguous or nearby (nearby.go); a gather. An idle lane's address may be
 // anything, so no load touches a page that a running lane does not.
 
 func (z *vectoriser) load(v ir.Value) {
@@ -43,6 +43,9 @@ func (z *vectoriser) load(v ir.Value) {
 	case z.IsContiguous(v):
 		z.note(v, "load is contiguous")
 		values = z.loadContiguous(v, parts, func(part int) ir.Value { return z.first(ptr, part) })
+	case z.Tables[v] != nil:
+		z.note(v, "load is from a small table, by shuffles")
+		values = z.loadEach(parts, func(part int) ir.Value { return z.lookUp(v, z.Tables[v], part) })()
 	case z.mayBeNear(v):
 		z.note(v, "load is from one vector's worth when a test at run time says so, else gathered")
 		values = z.loadEach(parts, func(part int) ir.Value { return z.loadNear(v, part) })()

@@ -51,14 +51,23 @@ func (z *vectoriser) spread(x ir.Value, r, count int) ir.Value {
 // maskOf is maskFor, with the lanes where a value or store has them.
 func (z *vectoriser) maskOf(v ir.Value, dims shape.Dims, part int) ir.Value {
 	mask, p := z.maskFor(dims, part), z.PackOf(v)
-	if p == nil || z.IsConst(mask, 1) {
+	if p == nil {
 		return mask
 	}
-	words := z.spread(z.Convert(ir.OpSExt, z.wideType(ir.I32), mask), slices.Index(p.Members, v), len(p.Members))
-	return z.CompareInt(ir.OpLtS, words, 0)
+	return z.spreadMask(mask, slices.Index(p.Members, v), len(p.Members))
+}
+
+func (z *vectoriser) spreadMask(mask ir.Value, r, count int) ir.Value {
+	if z.IsConst(mask, 1) {
+		return mask
+	}
+	return z.CompareInt(ir.OpLtS, z.spread(z.Convert(ir.OpSExt, z.wideType(ir.I32), mask), r, count), 0)
 }
 
 func (z *vectoriser) packTogether(p *plan.Pack, part int) []ir.Value {
+	if p.IsReloaded {
+		return z.reload(p, part)
+	}
 	n, count := z.Lanes, len(p.Members)
 	columns := ir.MapValues(p.Members, func(v ir.Value) ir.Value { return z.vector(v, part) })
 	switch same, scalar := p.AllSame(), z.AllScalar(p); {
@@ -83,6 +92,16 @@ func (z *vectoriser) packTogether(p *plan.Pack, part int) []ir.Value {
 		})
 	}
 	return z.byWords(columns, z.interleave)
+}
+
+func (z *vectoriser) reload(p *plan.Pack, part int) (vectors []ir.Value) {
+	first := z.src.At(p.Members[0])
+	base, offset := analysis.SplitOffset(z.src, first.Address())
+	for i := range p.Members {
+		start := z.PtrOffset(z.first(base, part), offset+int64(i*z.wideType(first.Type).Size()))
+		vectors = append(vectors, z.maskedLoad(first.Type, start, z.spreadMask(z.maskFor(z.Of[base].Dims, part), i, len(p.Members)), 0))
+	}
+	return vectors
 }
 
 // byWords rearranges vectors by applying a function to their low words, and then to any high ones.

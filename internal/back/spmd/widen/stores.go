@@ -64,6 +64,8 @@ func (z *vectoriser) storeContiguous(v, start ir.Value, part int) {
 			z.MaskedStore(start, x, mask, 0)
 			return nil
 		})
+	case z.isInArray(in.Address()):
+		z.storeExclusive(start, x, dims, part)
 	case z.masksStores(x) || z.IsConst(mask, 1):
 		z.MaskedStore(start, x, mask, plainFlags(in))
 	case in.Flags&ir.FlagExclusive != 0 || z.isExclusive(in.Address()):
@@ -90,15 +92,19 @@ func (z *vectoriser) masksStores(x ir.Value) bool {
 
 // storeExclusive stores where no other thread can see lanes being written back unchanged.
 func (z *vectoriser) storeExclusive(start, x ir.Value, dims shape.Dims, part int) {
-	mask := z.maskFor(dims, part)
-	if z.masksStores(x) || z.IsConst(mask, 1) {
-		z.MaskedStore(start, x, mask, 0)
-		return
-	}
 	z.ifAny(dims, part, func() []ir.Value {
-		z.Store(start, z.Select(mask, x, z.Load(z.TypeOf(x), start, 1, 0)), 1, 0)
+		z.blendInto(start, x, z.maskFor(dims, part))
 		return nil
 	})
+}
+
+// blendInto stores some lanes of a vector, and writes the others back. A masked store would
+// hold up the next load from there, and is very slow on a page that has never been written.
+func (z *vectoriser) blendInto(start, x, mask ir.Value) {
+	if !z.IsConst(mask, 1) {
+		x = z.Select(mask, x, z.Load(z.TypeOf(x), start, 1, 0))
+	}
+	z.Store(start, x, 1, 0)
 }
 
 // scatter stores each lane to its own address. Where two agree, the later lane wins.

@@ -17,8 +17,14 @@ func (z *vectoriser) shuffle(x, y ir.Value, source func(i int) int) ir.Value {
 	return z.Emit(ir.Inst{Op: ir.OpShuffle, Type: z.TypeOf(x), Args: [3]ir.Value{x, y, z.laneConstants(source)}})
 }
 
-// laneAddresses returns a way to get the address of a cluster's first word for a lane.
-func (z *vectoriser) laneAddresses(c *plan.Cluster, part int) func(lane int) ir.Value {
+// laneAddresses returns a way to get the address of a cluster's first word for a lane. One outside a mask gets the spare memory.
+func (z *vectoriser) laneAddresses(c *plan.Cluster, mask ir.Value, part int) func(lane int) ir.Value {
+	if !z.IsConst(mask, 1) {
+		numberOf := z.spill(0, z.addressesOrSpare(c.Base, c.Low, mask, part))
+		return func(lane int) ir.Value {
+			return z.Convert(ir.OpIntToPtr, z.src.TypeOf(c.Base), numberOf(z.Int(ir.I32, int64(lane))))
+		}
+	}
 	if s := z.Of[c.Base]; s.Kind == shape.Affine {
 		return func(lane int) ir.Value { return z.PtrOffset(z.first(c.Base, part), c.Low+int64(lane)*s.Stride) }
 	}
@@ -33,23 +39,16 @@ func (z *vectoriser) laneAddresses(c *plan.Cluster, part int) func(lane int) ir.
 	}
 }
 
-func (z *vectoriser) loadWindows(c *plan.Cluster, windows []window, part int) []ir.Value {
+func (z *vectoriser) loadWindows(c *plan.Cluster, windows []window, addressOf func(lane int) ir.Value) []ir.Value {
 	n, wordsType := z.Lanes, z.wideType(ir.I32)
 	clusterWords := int(c.End-c.Low) / 4
-	words, addressOf := make([]ir.Value, clusterWords+2*4), z.laneAddresses(c, part)
+	words := make([]ir.Value, clusterWords+2*4)
 	for _, w := range windows {
 		at := func(lane, word int) ir.Value { return z.PtrOffset(addressOf(lane), int64(4*(w.first+word))) }
 		rows := make([]ir.Value, w.count)
 		switch {
 		case !w.dense:
-			for r := range rows {
-				var quads []ir.Value
-				for lane := r; lane < n; lane += 4 {
-					quads = append(quads, at(lane, 0))
-				}
-				rows[r] = z.EmitList(ir.Inst{Op: ir.OpLoadQuads, Type: wordsType}, quads...)
-			}
-			rows = z.transposeQuads(rows)
+			rows = z.loadQuads(func(lane int) ir.Value { return at(lane, 0) })
 		case w.count == 1:
 			rows[0] = z.reverse(z.Load(wordsType, at(n-1, 0), 1, 0))
 		default:
@@ -65,19 +64,16 @@ func (z *vectoriser) loadWindows(c *plan.Cluster, windows []window, part int) []
 	return words
 }
 
-func (z *vectoriser) storeWindows(c *plan.Cluster, windows []window, words []ir.Value, part int) {
-	n, addressOf := z.Lanes, z.laneAddresses(c, part)
+func (z *vectoriser) storeWindows(c *plan.Cluster, windows []window, words []ir.Value, addressOf func(lane int) ir.Value) {
+	n := z.Lanes
 	for _, w := range windows {
 		at := func(lane, word int) ir.Value { return z.PtrOffset(addressOf(lane), int64(4*(w.first+word))) }
 		columns := words[w.first : w.first+w.count]
 		switch {
-		case z.streams(c.Members[0]) && z.Of[c.Base].Kind == shape.Affine && z.Of[c.Base].Stride == int64(4*w.count) && !slices.Contains(columns, ir.None):
+		case w.isWhole && z.streams(c.Members[0]) && z.Of[c.Base].Kind == shape.Affine && z.Of[c.Base].Stride == int64(4*w.count) && !slices.Contains(columns, ir.None):
 			z.storeStreaming(at(0, 0), z.interleave(columns)...)
 		case !w.dense:
-			rows := z.transposeQuads(columns)
-			for lane := range n {
-				z.StoreQuad(at(lane, 0), rows[lane%4], lane/4)
-			}
+			z.storeQuads(columns, func(lane int) ir.Value { return at(lane, 0) })
 		case w.count == 1:
 			z.Store(at(n-1, 0), z.reverse(columns[0]), 1, 0)
 		default:
@@ -90,6 +86,27 @@ func (z *vectoriser) storeWindows(c *plan.Cluster, windows []window, words []ir.
 				z.MaskedStore(at(0, r*n), row, mask, 0)
 			}
 		}
+	}
+}
+
+// loadQuads returns four vectors, with the first to the fourth word at each lane's address.
+func (z *vectoriser) loadQuads(addressOf func(lane int) ir.Value) []ir.Value {
+	rows := make([]ir.Value, 4)
+	for r := range rows {
+		var quads []ir.Value
+		for lane := r; lane < z.Lanes; lane += 4 {
+			quads = append(quads, addressOf(lane))
+		}
+		rows[r] = z.EmitList(ir.Inst{Op: ir.OpLoadQuads, Type: z.wideType(ir.I32)}, quads...)
+	}
+	return z.transposeQuads(rows)
+}
+
+// storeQuads undoes loadQuads.
+func (z *vectoriser) storeQuads(words []ir.Value, addressOf func(lane int) ir.Value) {
+	rows := z.transposeQuads(words)
+	for lane := range z.Lanes {
+		z.StoreQuad(addressOf(lane), rows[lane%4], lane/4)
 	}
 }
 

@@ -38,7 +38,7 @@ func (z *vectoriser) get(v ir.Value, part int) lanes {
 	case ir.OpUndef:
 		return lanes{base: z.Undef(plain(in.Type))}
 	case ir.OpSlotAddr:
-		return lanes{base: z.workspace}
+		return lanes{base: z.workspace, delta: z.arrays[in.SlotIndex()]}
 	case ir.OpGlobalAddr:
 		address := z.setting.Globals[in.GlobalIndex()]
 		if in.Type == ir.PtrLocal {

@@ -37,6 +37,7 @@ type Writer struct {
 	scratch *abi.Scratch
 	frames  map[*ir.Func]frame
 	temps   [resultTemp + 1]int64
+	spare   int64 // scratch memory that idle lanes may read and write
 }
 
 // NewWriter takes the module in which the kernel was planned.
@@ -69,6 +70,8 @@ type vectoriser struct {
 	components    map[ir.Value][]ir.Value // of short vectors, by part
 	packedVectors map[packedKey][]ir.Value
 	variables     []ir.Value // by old slot
+	arrays        []int64    // likewise: the offset from the workspace
+	walks         map[*plan.Walk]*walk
 	constructs    []*construct
 
 	// What the function is given.
@@ -105,7 +108,13 @@ func (w *Writer) newVectoriser(f *ir.Func, v *plan.Version, parts int) *vectoris
 		components: map[ir.Value][]ir.Value{}, packedVectors: map[packedKey][]ir.Value{},
 		variables: make([]ir.Value, len(f.Slots)), constructs: make([]*construct, f.Len()),
 	}
-	z.workspace = z.Arg(0)
+	z.workspace, z.arrays, z.walks = z.Arg(0), make([]int64, len(f.Slots)), map[*plan.Walk]*walk{}
+	vectors := w.setting.PrivateCopies(f.Kernel != nil) / int64(w.setting.Lanes)
+	for i, slot := range f.Slots {
+		if i > 0 && slot.Size > 0 {
+			z.arrays[i] = w.scratch.Allocate(slot.Size*vectors, slot.Align)
+		}
+	}
 	return z
 }
 
@@ -113,4 +122,12 @@ func (z *vectoriser) note(v ir.Value, text string) {
 	if pos := z.src.At(v).Pos; z.noting && pos != 0 {
 		z.Notes = append(z.Notes, Note{pos, text})
 	}
+}
+
+// withoutNotes writes a copy of some code that seldom runs.
+func (z *vectoriser) withoutNotes(write func()) {
+	noting := z.noting
+	z.noting = false
+	write()
+	z.noting = noting
 }

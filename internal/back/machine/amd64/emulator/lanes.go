@@ -16,6 +16,8 @@ var laneOps = sync.OnceValue(func() opTable {
 	t.addShuffles()
 	t.addIntegers("d", 4)
 	t.addIntegers("q", 8)
+	t.addNarrowIntegers("b", 1)
+	t.addNarrowIntegers("w", 2)
 	t.addFloats("ps", 4)
 	t.addFloats("pd", 8)
 	t.addConversions()
@@ -145,7 +147,38 @@ func comparison(size int, compare func(a, b uint64) int, predicates ...int) lane
 	}}
 }
 
+// addArithmetic enters what lanes of every size have.
+func (t opTable) addArithmetic(suffix string, size int) {
+	for name, f := range map[string]func(a, b uint64, size int) uint64{
+		"vpadd":  func(a, b uint64, _ int) uint64 { return a + b },
+		"vpsub":  func(a, b uint64, _ int) uint64 { return a - b },
+		"vpmull": multiply,
+		"vpminu": func(a, b uint64, _ int) uint64 { return min(a, b) },
+		"vpmaxu": func(a, b uint64, _ int) uint64 { return max(a, b) },
+		"vpmins": func(a, b uint64, _ int) uint64 { return uint64(min(signed(a, size), signed(b, size))) },
+		"vpmaxs": func(a, b uint64, _ int) uint64 { return uint64(max(signed(a, size), signed(b, size))) },
+	} {
+		t[name+suffix] = pairwise(size, f)
+	}
+}
+
+func (t opTable) addNarrowIntegers(suffix string, size int) {
+	t.addArithmetic(suffix, size)
+	greatest := int64(ones(size) >> 1)
+	saturate := func(n int64) uint64 { return uint64(max(min(n, greatest), -greatest-1)) }
+	for name, f := range map[string]func(a, b uint64, size int) uint64{
+		"vpadds":  func(a, b uint64, _ int) uint64 { return saturate(signed(a, size) + signed(b, size)) },
+		"vpsubs":  func(a, b uint64, _ int) uint64 { return saturate(signed(a, size) - signed(b, size)) },
+		"vpaddus": func(a, b uint64, _ int) uint64 { return min(a+b, ones(size)) },
+		"vpsubus": func(a, b uint64, _ int) uint64 { return max(a, b) - b },
+		"vpmulhu": func(a, b uint64, _ int) uint64 { return a * b >> (8 * size) },
+	} {
+		t[name+suffix] = pairwise(size, f)
+	}
+}
+
 func (t opTable) addIntegers(suffix string, size int) {
+	t.addArithmetic(suffix, size)
 	asSigned := func(a uint64) int64 { return signed(a, size) }
 	// Unlike those of general registers, these shifts do not wrap their counts.
 	left := func(a, b uint64, _ int) uint64 { return a << b }
@@ -154,14 +187,6 @@ func (t opTable) addIntegers(suffix string, size int) {
 	compareSigned := func(a, b uint64) int { return outcome(asSigned(a), asSigned(b)) }
 	predicates := []int{equal, less, less | equal, 0, less | greater, equal | greater, greater, less | equal | greater}
 	for name, op := range map[string]laneOp{
-		"vpadd":  pairwise(size, func(a, b uint64, _ int) uint64 { return a + b }),
-		"vpsub":  pairwise(size, func(a, b uint64, _ int) uint64 { return a - b }),
-		"vpmull": pairwise(size, multiply),
-		"vpminu": pairwise(size, func(a, b uint64, _ int) uint64 { return min(a, b) }),
-		"vpmaxu": pairwise(size, func(a, b uint64, _ int) uint64 { return max(a, b) }),
-		"vpmins": pairwise(size, func(a, b uint64, _ int) uint64 { return uint64(min(asSigned(a), asSigned(b))) }),
-		"vpmaxs": pairwise(size, func(a, b uint64, _ int) uint64 { return uint64(max(asSigned(a), asSigned(b))) }),
-
 		"vpabs":   unary(size, size, func(a uint64) uint64 { return uint64(max(asSigned(a), -asSigned(a))) }),
 		"vplzcnt": unary(size, size, func(a uint64) uint64 { return leadingZeros(0, a, size) }),
 
@@ -184,6 +209,7 @@ func (t opTable) addIntegers(suffix string, size int) {
 	t.add("vpandn vpandnd", pairwise(4, andNot))
 	t.add("vpor vpord", pairwise(4, or))
 	t.add("vpxor vpxord", pairwise(4, xor))
+	t["vptestmd"] = pairwise(4, func(a, b uint64, _ int) uint64 { return -truth(a&b != 0) })
 	t["vpternlogd"] = laneOp{in: 4, out: 4, lane: func(s *sources, i int) (result uint64) {
 		a, b, c := s.old.lane(4, i), s.in[0].lane(4, i), s.in[1].lane(4, i)
 		for row := range uint64(8) {
