@@ -88,7 +88,8 @@ func factorOf(f *ir.Func, v ir.Value, depth int) int64 {
 	if in.Op == ir.OpShl {
 		by = 1 << (by & 31)
 	}
-	switch by = max(by, -by); {
+	by = max(by, -by)
+	switch {
 	case depth == 0:
 	case in.Op == ir.OpConst:
 		n := in.Type.Signed(in.Bits())
