@@ -64,6 +64,18 @@ func TestJoinedLoadsStopAtARaggedEnd(t *testing.T) {
 	}
 }
 
+func TestBuffersNeverMeet(t *testing.T) {
+	r := newRig(t)
+	p := must(r.Build(`kernel void k(global int *a, global int *b, int which, int at) { global int *kept[] = {a, b}; kept[which][at] = 1; }`))
+	const length = 1024
+	a, b := must(cl.NewBuffer[int32](r.Context, cl.ReadWrite, length)), must(cl.NewBuffer[int32](r.Context, cl.ReadWrite, length))
+	for which := range 2 {
+		for _, at := range []int{-1, length} {
+			wantStray(t, "k", r.gpus[0].Run(t.Context(), p.Call("k", cl.Global(1), a, b, which, at)), fmt.Sprintf("index %d ", at))
+		}
+	}
+}
+
 func TestOnlyTheLaunchesOfABatchThatStrayFail(t *testing.T) {
 	r := newRig(t)
 	p := must(r.Build(`kernel void k(global int *x, int at) { x[at] += 1; }`))

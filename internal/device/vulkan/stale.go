@@ -20,7 +20,12 @@ type bufferMemory struct {
 }
 
 func (d *device) Alloc(size uint64) (core.DeviceMemory, error) {
-	a, err := d.allocate(size)
+	// A pointer that has been in memory may reach both of two objects that meet, so a byte is left after each. A slab has one to spare.
+	room := size
+	if size <= maxShared {
+		room++
+	}
+	a, err := d.allocate(room)
 	if err != nil {
 		return nil, err
 	}
