@@ -78,3 +78,52 @@ func findLeaders(a analysis.Aliasing) (leaders []ir.Value, isShared []bool) {
 	}
 	return leaders, isShared
 }
+
+// joinStores needs the addresses that align leaves. It makes one store of four in a row that fill an aligned 16 bytes.
+// NVIDIA's driver does that itself for code without tests, but not for the stores under one.
+//
+//	store #16 p x;  store #4 p+4 y;  store #8 p+8 z;  store #4 p+12 w   =>   store #16 p (build x y z w)
+func joinStores(f *ir.Func) *ir.Func {
+	const words = 1 << quadLog
+	quads := map[ir.Value][]ir.Value{} // by each of their stores
+	var row []ir.Value
+	continuesRow := func(store *ir.Inst) bool {
+		firstBase, firstOffset := analysis.SplitOffset(f, f.At(row[0]).Address())
+		base, offset := analysis.SplitOffset(f, store.Address())
+		return base == firstBase && offset == firstOffset+int64(wordSize*len(row))
+	}
+	for v := range f.Len() {
+		switch in := f.At(v); {
+		case in.Op.IsPure() || in.Op.IsInert():
+		case in.Op != ir.OpStore || in.IsChecked() || !isBufferAccess(f, v) || !isWord(f.TypeOf(in.Stored())):
+			row = nil
+		case row != nil && continuesRow(in):
+			row = append(row, v)
+		case in.Align() >= maxChunkSize:
+			row = []ir.Value{v}
+		default:
+			row = nil
+		}
+		if len(row) == words {
+			for _, store := range row {
+				quads[store] = row
+			}
+			row = nil
+		}
+	}
+	if len(quads) == 0 {
+		return f
+	}
+	r := ir.NewRewriter(f)
+	r.Visit = func(v ir.Value) bool {
+		quad := quads[v]
+		if quad != nil && v == quad[words-1] {
+			word := func(store ir.Value) ir.Value { return r.Convert(ir.OpBitcast, ir.I32, r.Get(f.At(store).Stored())) }
+			r.Store(r.Get(f.At(quad[0]).Address()), r.Build(ir.MapValues(quad, word)...), maxChunkSize, 0)
+		}
+		return quad != nil
+	}
+	return r.Run()
+}
+
+func isWord(t ir.Type) bool { return t == ir.I32 || t == ir.F32 }

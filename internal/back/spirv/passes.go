@@ -68,7 +68,7 @@ func (k *Kernel) passes(d *Device, v *Variant, s *Shader, lay *layout) pass.Tabl
 			// It comes this late so that the passes above see a checked access as one instruction.
 			Name: "write-checks", Leaves: forms{plain}, Ends: forms{swept, laidOut},
 			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return writeChecks(f, k.Confined.ShareAReport, s.Items > 1) }),
-			Then: pass.Table{join, sweep}, // for the loads that were checked
+			Then: pass.Table{join, {Name: "join-stores", Optional: true, Needs: forms{aligned}, Run: pass.Simple(joinStores)}, sweep},
 		},
 		{
 			// Dead code would ask the host for inputs that nothing reads.
