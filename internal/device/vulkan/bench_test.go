@@ -16,7 +16,7 @@ func BenchmarkBriefLaunches(b *testing.B) {
 	const items, size, burst = 64, 4096, 256
 	gpu := must(cl.Devices())[1]
 	c := must(cl.NewContext(gpu))
-	defer c.Close()
+	b.Cleanup(func() { must(0, c.Close()) })
 	q, x, at := c.Queue(), must(cl.NewBuffer[int32](c, cl.ReadWrite, size)), must(cl.NewBuffer[int32](c, cl.ReadWrite, size))
 	for _, kind := range []struct {
 		name, kernel string
