@@ -19,13 +19,17 @@ import (
 
 // device runs cases on one back end, one at a time.
 type device struct {
-	name    string
-	options string
-	usual   *device     // for a variant whose Relaxed results must agree with another device's: that device
-	config  *cpu.Config // nil unless it is the CPU device
-	queue   *core.Queue
-	arenas  [][]byte // by argument; each lies between pages that fault
+	name     string
+	options  string
+	usual    *device     // for a variant whose Relaxed results must agree with another device's: that device
+	confined *device     // for the reference: what takes its place if a case strays
+	config   *cpu.Config // nil unless it is the CPU device
+	queue    *core.Queue
+	arenas   [][]byte // by argument; each lies between pages that fault
 }
+
+// confines reports whether it is the CPU device with the usual checks, no more and no fewer.
+func (d *device) confines() bool { return d.config != nil && !strings.Contains(d.options, checked) }
 
 // arenaSize is enough for the largest buffer of a case.
 const arenaSize = 1 << 20
@@ -144,6 +148,9 @@ func (d *device) run(c kernelgen.Case, before [][]byte, binaries binaries) (afte
 	_, err = d.queue.Launch(kernel, args, r, core.Enqueue{})
 	if err == nil {
 		err = d.queue.Finish()
+	}
+	if c.Strays && errors.As(err, new(*core.StrayError)) {
+		err = nil
 	}
 	for i := 0; i < len(args) && err == nil; i++ {
 		if buffer := args[i].Mem; buffer != nil {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trefoil/trefoil/internal/device/cpu"
 	"github.com/trefoil/trefoil/internal/tools/kernelgen"
 )
 
@@ -39,8 +40,10 @@ func check(c kernelgen.Case, reference *device, subjects ...*device) (*device, e
 		oracle := reference
 		if c.Relaxed {
 			oracle = subject.usual
+		} else if c.Strays {
+			oracle = reference.confined
 		}
-		if oracle == nil {
+		if oracle == nil || c.Strays && !subject.confines() {
 			continue
 		}
 		want, known := results[oracle]
@@ -93,13 +96,22 @@ func report(t *testing.T, kernel *kernelgen.Kernel, reference, subject *device, 
 	t.Errorf("seed %d on %s: %v\n%s", c.Seed, subject.name, blame(t, c, reference, subject, failure), shown)
 }
 
-func TestRandomKernels(t *testing.T) { runRandomKernels(t, newSubjects(t).forSeed, kernelgen.Lax) }
+func TestRandomKernels(t *testing.T) {
+	runRandomKernels(t, newSubjects(t).forSeed, func(seed uint64) *kernelgen.Kernel { return kernelgen.Generate(seed, kernelgen.Lax) })
+}
 
-func runRandomKernels(t *testing.T, devicesFor func(seed uint64) []*device, dialect kernelgen.Dialect) {
-	oracle, failures := newDevice(t, "reference", "", reference{}), 0
+// newOracle returns the reference, which leaves cases that stray to the CPU device's interpreter.
+func newOracle(t *testing.T) *device {
+	oracle := newDevice(t, "reference", "", reference{})
+	oracle.confined = newCPU(t, "confined reference", "", cpu.Config{InstructionSet: cpu.Interpreter})
+	return oracle
+}
+
+func runRandomKernels(t *testing.T, devicesFor func(seed uint64) []*device, generate func(seed uint64) *kernelgen.Kernel) {
+	oracle, failures := newOracle(t), 0
 	seed := *first
 	for ; seed < *first+*kernels && failures < *maxFailures; seed++ {
-		kernel := kernelgen.Generate(seed, dialect)
+		kernel := generate(seed)
 		if subject, err := check(kernel.Case(), oracle, devicesFor(seed)...); err != nil {
 			failures++
 			report(t, kernel, oracle, subject, err)
@@ -119,7 +131,7 @@ func regressions(t *testing.T) []string {
 }
 
 func runRegressions(t *testing.T, devices []*device, files []string) {
-	oracle := newDevice(t, "reference", "", reference{})
+	oracle := newOracle(t)
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {

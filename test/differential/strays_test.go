@@ -152,7 +152,7 @@ func reportsIn(failure error) (reports []straygen.Report, err error) {
 
 func TestPlantedStrays(t *testing.T) {
 	// The one that is no CPU device is a reference, and confines nothing. Some of these kernels have races.
-	isUnfit := func(d *device) bool { return d.config == nil || d.options == checkedForRaces }
+	isUnfit := func(d *device) bool { return d.config == nil || d.options == checkedForRaces || d.options == unchecked }
 	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), isUnfit), *kernels)
 }
 

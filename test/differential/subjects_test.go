@@ -44,6 +44,8 @@ var forcedVectors = map[abi.Strategy]int{abi.OnlyVectors: 1, abi.OtherPrefetch: 
 // The options of the variants in checked mode, which must find no mistake in a correct kernel.
 const checked, checkedForRaces = "-trefoil-check", "-trefoil-check=races"
 
+const unchecked = "-trefoil-check=off"
+
 // interpretedSuffix ends the name of a device that interprets vector IR.
 const interpretedSuffix = "-vector-ir"
 
@@ -93,6 +95,7 @@ func newSubjects(t *testing.T) subjects {
 		add("-general", "", cpu.Config{General: true})
 		add("-checked", checked, cpu.Config{})
 		add("-races", checkedForRaces, cpu.Config{})
+		add("-unchecked", unchecked, cpu.Config{})
 		add("-O0", "-cl-opt-disable", cpu.Config{})
 		add(interpretedSuffix, "", cpu.Config{InterpretVectors: true})
 	}

@@ -57,6 +57,8 @@ func TestVulkan(t *testing.T) {
 	if *allVariants {
 		inTurn = func(uint64) []*device { return family }
 	}
-	t.Run("random", func(t *testing.T) { runRandomKernels(t, inTurn, kernelgen.Extended) })
+	t.Run("random", func(t *testing.T) {
+		runRandomKernels(t, inTurn, func(seed uint64) *kernelgen.Kernel { return kernelgen.Generate(seed, kernelgen.Extended) })
+	})
 	t.Run("strays", func(t *testing.T) { runPlantedStrays(t, family, *strayKernels) })
 }

@@ -31,6 +31,8 @@ type Case struct {
 	// Relaxed cases take liberties with floating point. They have no one right
 	// result, but all the variants of a device must give the same.
 	Relaxed bool `json:",omitempty"`
+	// Strays says that accesses may leave their buffers. The result is then right only under confinement.
+	Strays bool `json:",omitempty"`
 }
 
 // Options returns the options to build the case with.
@@ -113,7 +115,11 @@ func (c Case) Data() [][]byte {
 			order := r.Perm(items)
 			next = func(n int) uint64 { return uint64(order[n]) }
 		}
-		for n := range arg.PerItem*items + arg.Fixed {
+		count := arg.PerItem*items + arg.Fixed
+		if arg.IsBuffer() {
+			count = max(count, 1) // it may have been cut short
+		}
+		for n := range count {
 			data[i] = binary.LittleEndian.AppendUint64(data[i], next(n))[:(n+1)*t.bits/8]
 		}
 	}

@@ -20,7 +20,7 @@ const (
 	Extended
 	// Lax kernels may also have work-items that return while others go on to a
 	// barrier. OpenCL leaves that undefined, and only the CPU device defines it.
-	// They may also contract, which that device does just as opt.Fuse says, or be Relaxed.
+	// They may also contract, which that device does just as opt.Fuse says, or be Relaxed, or divide by zero.
 	Lax
 )
 
@@ -42,7 +42,9 @@ type generator struct {
 	random
 	Kernel
 	memory
-	dialect Dialect
+	shapeMemory
+	dialect   Dialect
+	hasShapes bool
 
 	hasGroups, hasBarriers, hasVectors bool
 	returnsEarly                       bool // some work-items may miss a barrier
@@ -65,8 +67,13 @@ type generator struct {
 }
 
 // Generate returns the kernel with the given seed.
-func Generate(seed uint64, dialect Dialect) *Kernel {
-	g := &generator{random: random{rand.New(rand.NewPCG(seed, 0x7472_6566_6f69_6c))}, dialect: dialect}
+func Generate(seed uint64, dialect Dialect) *Kernel { return generate(seed, dialect, false) }
+
+// GenerateShapes returns a kernel that is mostly made of the statements in shapes.go.
+func GenerateShapes(seed uint64, dialect Dialect) *Kernel { return generate(seed, dialect, true) }
+
+func generate(seed uint64, dialect Dialect, hasShapes bool) *Kernel {
+	g := &generator{random: random{rand.New(rand.NewPCG(seed, 0x7472_6566_6f69_6c))}, dialect: dialect, hasShapes: hasShapes}
 	g.launch.Seed, g.declarations, g.prologue = seed, list(), list()
 	g.hasGroups = g.percent(70)
 	g.hasBarriers = g.hasGroups && g.percent(70)
@@ -78,13 +85,19 @@ func Generate(seed uint64, dialect Dialect) *Kernel {
 		contraction = "ON"
 	}
 	g.chooseLaunch()
+	if hasShapes {
+		g.limitLaunch()
+	}
 	g.chooseTypes()
 	g.chooseStatementKinds()
 	g.chooseContext()
+	if hasShapes {
+		g.chooseShapes()
+	}
 
 	helpers := list()
 	for range pick(g.random, 0, 0, 1, 2, 3) {
-		helpers.children = append(helpers.children, g.addHelper(g.percent(50)))
+		helpers.children = append(helpers.children, g.addHelper(g.percent(50) || hasShapes))
 	}
 	macros := text(fmt.Sprintf("#define PARAMETERS %s\n#define ARGUMENTS %s",
 		strings.Join(g.contextParameters, ", "), strings.Join(g.contextNames, ", ")))
@@ -319,6 +332,9 @@ func (g *generator) kernel() *node {
 	}
 
 	g.budget = pick(g.random, 4, 8, 15, 15, 25, 40)
+	if g.hasShapes {
+		g.budget = 3 + g.IntN(4)
+	}
 	body := g.blockThen(s, g.budget, func(tail scope) *node {
 		g.budget = g.IntN(4)
 		return text("{\n$}", g.body(tail.under(false).withExit(divergentLeave)))
@@ -330,7 +346,7 @@ func (g *generator) kernel() *node {
 		body = list(construct(&node{}, "if ($) {\n$}", g.idCondition(s, "<"), body))
 	}
 
-	if g.launch.Seed%wideOneIn == wideOneIn-1 {
+	if g.launch.Seed%wideOneIn == wideOneIn-1 && !g.hasShapes {
 		body = list(g.wideArithmetic(g.context), body)
 	}
 

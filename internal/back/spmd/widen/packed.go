@@ -97,7 +97,8 @@ func (z *vectoriser) packTogether(p *plan.Pack, part int) []ir.Value {
 func (z *vectoriser) reload(p *plan.Pack, part int) (vectors []ir.Value) {
 	first := z.src.At(p.Members[0])
 	base, offset := analysis.SplitOffset(z.src, first.Address())
-	for i := range p.Members {
+	for i, member := range p.Members {
+		z.note(member, "load is repeated, to have the components side by side")
 		start := z.PtrOffset(z.first(base, part), offset+int64(i*z.wideType(first.Type).Size()))
 		vectors = append(vectors, z.maskedLoad(first.Type, start, z.spreadMask(z.maskFor(z.Of[base].Dims, part), i, len(p.Members)), 0))
 	}
