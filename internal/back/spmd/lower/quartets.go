@@ -123,6 +123,8 @@ func (j *joiner) planArithmetic(q *quartet, in *ir.Inst) bool {
 		}, x, y, j.operands(q, 2))
 	case from.IsBool():
 		return false
+	case from.Bits() < q.bits: // a comparison of bytes, which have no 16 bits to take
+		return j.planExtension(q, q.members, true)
 	case op.Unsigned() == ir.OpShrU && isShort:
 		if fits, asSigned := j.fit(q, op.IsSigned(), x); fits {
 			return j.planShift(q, x, n, asSigned)
@@ -172,11 +174,16 @@ func (j *joiner) planResize(q *quartet, in *ir.Inst, x [4]ir.Value) bool {
 		q.gain = 0
 		return true
 	}
+	return j.planExtension(q, x, in.Op == ir.OpSExt)
+}
+
+// planExtension makes a quartet of half words from one of bytes.
+func (j *joiner) planExtension(q *quartet, x [4]ir.Value, isSigned bool) bool {
 	bytes := j.quartetOf(x, 8)
 	q.gain, q.write = 3, func() (words []ir.Value) {
 		for shift := int64(0); shift <= 8; shift += 8 {
 			word := j.BinaryInt(ir.OpAnd, j.BinaryInt(ir.OpShrU, j.wordsOf(bytes)[0], shift), q.each(0xff))
-			if in.Op == ir.OpSExt {
+			if isSigned {
 				word = j.extendSigns(q, word, 0x80)
 			}
 			words = append(words, word)

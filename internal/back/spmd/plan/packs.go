@@ -118,6 +118,13 @@ func (s *packFinder) survey() {
 		if c := s.Clusters[v]; c != nil && in.Op == ir.OpLoad && in.IsChecked() {
 			s.keepLoose(in.Check(), c.Members[0])
 		}
+		// These use a value that is not among their operands, so nothing would unpack it.
+		if t := s.Tables[v]; t != nil {
+			s.straight[t.Index] = ir.None
+		}
+		if c := s.Clusters[v]; c != nil && c.Indexed != nil {
+			s.straight[c.Indexed.Element] = ir.None
+		}
 	}
 }
 
@@ -231,7 +238,8 @@ func (s *packFinder) findInputs(p *Pack) {
 func (s *packFinder) canReload(loose *Pack, place ir.Value) bool {
 	const maxDistance = 2000
 	f, first := s.F.Func, slices.Min(loose.Members)
-	if f.Op(loose.Members[0]) != ir.OpLoad || f.Op(place) == ir.OpStore || place-first > maxDistance || analysis.Writes(f, first, place) {
+	if f.Op(loose.Members[0]) != ir.OpLoad || f.Op(place) == ir.OpStore || s.straight[first] == ir.None ||
+		place-first > maxDistance || analysis.Writes(f, first, place) {
 		return false
 	}
 	address, size := s.AddressOf(loose.Members[0])

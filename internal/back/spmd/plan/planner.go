@@ -23,7 +23,7 @@ type Version struct {
 
 func newVersion(s *abi.Setting, shapes *shape.Shapes, t shape.Tile) *Version {
 	v := &Version{Shapes: shapes, Tile: t, Clusters: findClusters(shapes, s.DistinctBuffers)}
-	v.packs, v.Tables = v.findPacks(), map[ir.Value]*Table{}
+	v.Tables = map[ir.Value]*Table{}
 	for x := range v.F.Len() {
 		if v.F.Op(x) != ir.OpLoad || v.Clusters[x] != nil {
 			continue
@@ -32,6 +32,7 @@ func newVersion(s *abi.Setting, shapes *shape.Shapes, t shape.Tile) *Version {
 			v.Tables[x] = t
 		}
 	}
+	v.packs = v.findPacks()
 	v.findWalks(s)
 	return v
 }

@@ -36,6 +36,9 @@ const (
 
 // findWalks fills in Walks and WalksIn.
 func (v *Version) findWalks(s *abi.Setting) {
+	if s.Turns { // while one sub-group paused in a loop, the next would use its buffers
+		return
+	}
 	f, aliasing := v.F, analysis.Aliasing{Func: v.F.Func, DistinctBuffers: s.DistinctBuffers}
 	for x := range f.Len() {
 		if !f.Op(x).IsLoadOrStore() || v.Clusters[x] != nil && v.Clusters[x].Members[0] != x {
@@ -47,6 +50,10 @@ func (v *Version) findWalks(s *abi.Setting) {
 		}
 		w := v.walkAt(x, loop)
 		if w == nil || !isInEveryTrip(f, x, loop) || !w.isAlone(aliasing, loop) {
+			continue
+		}
+		// An index of 32 bits may wrap round, and in an object of 4 GiB it then still is in bounds.
+		if !s.SmallBuffers && f.TypeOf(w.Base) != ir.PtrLocal && growsIn32Bits(f.Func, w.Base, loop) {
 			continue
 		}
 		if v.Walks == nil {
@@ -98,13 +105,24 @@ func (v *Version) walkAt(x, loop ir.Value) *Walk {
 		return w
 	}
 	counted, isCounted := f.CountedLoop(loop)
-	leaves := func(other ir.Inst) bool { return other.Op.IsExit() && other.Target() <= loop }
+	leaves := func(other ir.Inst) bool {
+		return other.Op == ir.OpReturn || other.Op.IsExit() && other.Target() <= loop
+	}
 	w.Counted = counted
 	if !isCounted || !counted.IsRotated || v.Flow[loop] != 0 || filled != w.Step || w.Length%w.Step != 0 ||
 		slices.ContainsFunc(f.Insts[loop:counted.Test], leaves) {
 		return nil
 	}
 	return w
+}
+
+// growsIn32Bits reports whether any of the arithmetic by which a loop moves an address has fewer than 64 bits.
+// The address must have a known growth, which bounds the search.
+func growsIn32Bits(f *ir.Func, v, loop ir.Value) bool {
+	if analysis.IsInvariant(f, loop, v) {
+		return false
+	}
+	return f.TypeOf(v).Size() < 8 || slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return growsIn32Bits(f, a, loop) })
 }
 
 // isInEveryTrip reports whether each trip of a loop reaches an instruction, unless it leaves the loop first.
