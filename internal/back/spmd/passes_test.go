@@ -15,7 +15,7 @@ import (
 )
 
 // Four lanes keep the expected IR short.
-var processor = target.Capabilities{Lanes: 4, Registers: 16, FastMaskedStores: true}
+var processor = target.Capabilities{Lanes: 4, Registers: 16, FastMaskedStores: true, TableWords: 8}
 
 func usualVariant() abi.Variant {
 	return abi.Variant{Facts: abi.Facts{Local: [3]int32{1024, 1, 1}, SmallIDs: true, SmallBuffers: true, DistinctBuffers: true, Aligned: [3]bool{true, true, true}}}

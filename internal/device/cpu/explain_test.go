@@ -78,6 +78,18 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "fused", body: "a[x] = b[x] * c[x] + 1;", inIR: "fma"},
 		{name: "one chain", body: "float s = b[x]; for (int i = 0; i < n; i++) s = s * s + 0.25f; a[x] = s;", vectors: 4},
 		{name: "wide chains", body: "float16 u = vload16(0, b), w = b[x]; for (int i = 0; i < n; i++) { u = w * u + w; w = u * w + u; } vstore16(w, x, a);"},
+		{name: "own rows", body: "t[lid] = 0; float s = 0; for (int i = 0; i < n; i++) s = s * s + b[x * n + i]; a[x] = s;",
+			note: "load goes through a buffer", absent: gathers, spills: true},
+		{name: "own rows of bytes", body: "t[lid] = 0; global uchar *p = (global uchar *)a + x * n; uchar s = 0; for (int i = 0; i < n; i++) p[i] = s = s * s + p[i];",
+			note: "store goes through a buffer", absent: gathers, spills: true},
+		{name: "small table", body: "a[x] = b[(int)c[x] & 31];", note: "small table", absent: gathers, inIR: "lookup"},
+		{name: "table of bytes", body: "a[x] = ((global uchar *)b)[(int)c[x] & 127];", note: "small table", absent: gathers, inIR: "lookup"},
+		{name: "short private array", body: "float p[4] = {0}; for (int i = 0; i < n; i++) p[(int)b[i * n + x] & 3] += i; a[x] = p[0] * p[3];",
+			note: "elements in turn", absent: gathers, spills: true},
+		{name: "indexed float4", body: "if (c[x] > 0) ((global float4 *)a)[(int)c[x]] = ((global float4 *)b)[(int)c[x]];", absent: gathers, inIR: "storequad"},
+		{name: "float4 stencil", body: "vstore4(vload4(0, b + 4 * x) + vload4(0, b + 4 * x + 1), x, a);", note: "load is repeated", absent: gathers},
+		{name: "saturated uchar16", body: "((global uchar16 *)a)[x] = add_sat(((global uchar16 *)b)[x], ((global uchar16 *)c)[x]);", absent: gathers, inIR: "subword"},
+		{name: "long division", body: "((global long *)a)[x] = ((global long *)b)[x] / ((global long *)c)[x];", inIR: "divs i64x", spills: true},
 		{name: "maths", body: "a[x] = exp(b[x]) * log(c[x]);", absent: gathers, spills: true},
 	} {
 		for _, set := range []InstructionSet{AVX2, AVX512} {
@@ -105,6 +117,18 @@ func TestShapeOfCode(t *testing.T) {
 					t.Errorf("the innermost loops spill %d values", e.InnerSpills)
 				}
 			})
+		}
+	}
+}
+
+// In a buffer of 4 GiB, a uint can wrap round from the last byte to the first.
+func TestAnIndexThatMayWrapRoundIsNotBuffered(t *testing.T) {
+	for index, isBuffered := range map[string]bool{"uint": false, "ulong": true} {
+		source := "kernel void k(global uchar *a, global uint *starts, int n) { " + index + " at = starts[get_global_id(0)];" +
+			"for (int i = 0; i < n; i++) a[at++] = i; }"
+		e := explain(t, Config{InstructionSet: AVX2, Strategy: abi.OnlyVectors, LargeBuffers: true}, source)
+		if hasNote(e, "through a buffer") != isBuffered {
+			t.Errorf("%s: the notes are %v", index, e.Notes)
 		}
 	}
 }

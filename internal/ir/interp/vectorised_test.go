@@ -82,6 +82,11 @@ func TestVectorOperations(t *testing.T) {
 		{"storequad", `
   %wide = load i32x16 #1 %word8
   storequad #2 arg:0 %wide`, []uint32{116, 117, 118, 119}},
+		{"lookup wraps", `
+  %indices = build i32x4 i32:7 i32:0 i32:9 i32:-2
+  %r = lookup i32x4 #8 %word4 %indices`, []uint32{111, 104, 105, 110}},
+		{"subword saturates each byte", `%r = subword i32 i32:0x01f0807f i32:0x02208001 i32:14`, []uint32{0x03ffff80}},
+		{"subword of half words has no carry", `%r = subword i32 i32:0x0001ffff i32:0x00010002 i32:1`, []uint32{0x00020001}},
 		{"shuffle", `
   %y = load i32x4 #1 %word4
   %choices = build i32x4 i32:7 i32:0 i32:4 i32:8
