@@ -52,7 +52,7 @@ func (t Target) Capabilities() target.Capabilities {
 func (t Target) lanes() int { return 8 << bit(t.AVX512) }
 
 // registers returns those that the allocator may use.
-func (t Target) registers() machine.Registers {
+func (t Target) registers(namesRAX bool) machine.Registers {
 	span := func(from machine.Reg, count int) uint64 { return (1<<count - 1) << from }
 	has := t.Capabilities()
 	general, vectors, masks := 15, has.Registers, has.MaskRegisters // r15 is the caller's
@@ -60,8 +60,10 @@ func (t Target) registers() machine.Registers {
 		general, vectors, masks = 9, 6, min(masks, 3)
 	}
 	r := machine.Registers{StackPointer: rsp}
-	// Selection names rax and rdx itself, for division, atomics and setcc.
-	r.Usable[machine.General] = span(rax, general) &^ (1<<rax | 1<<rdx | 1<<rsp | 1<<rdi)
+	r.Usable[machine.General] = span(rax, general) &^ (1<<rsp | 1<<rdi)
+	if namesRAX {
+		r.Usable[machine.General] &^= 1<<rax | 1<<rdx
+	}
 	r.Usable[machine.Vector] = span(zmm0, vectors)
 	r.Usable[machine.Mask] = span(k0+1, masks)
 	r.SpillSize[machine.General], r.SpillSize[machine.Vector], r.SpillSize[machine.Mask] = 8, int32(4*t.lanes()), 8
@@ -76,6 +78,7 @@ func (t Target) Passes() pass.Table {
 	return pass.Table{
 		{Name: "legalise", Needs: []pass.Form{target.Words, target.NativeVectors}, Leaves: []pass.Form{legal}, Run: pass.Simple(t.legalise)},
 		opt.Hoist(opt.Options{}), // part of an expansion, such as a divisor's reciprocal, may be invariant
+		{Name: "delay", Optional: true, Run: pass.Simple(delaySteps)},
 	}
 }
 
@@ -86,10 +89,11 @@ func (t Target) Compile(m *ir.Module, entry int) *machine.Code {
 	for _, index := range m.Reach(entry) {
 		f := passes.On(m, m.Funcs[index])
 		var selected *machine.Func
-		pass.Stage("select", f, func() { selected = selectInstructions(t, e, f) })
+		var namesRAX bool
+		pass.Stage("select", f, func() { selected, namesRAX = selectInstructions(t, e, f) })
 		pass.Stage("allocate", f, func() {
 			e.beginFunc(index)
-			stats := machine.Allocate(selected, t.registers(), e)
+			stats := machine.Allocate(selected, t.registers(namesRAX), e)
 			code.StackSize += e.endFunc(stats.FrameSize)
 			code.InnerSpills = stats.InnerSpills
 		})

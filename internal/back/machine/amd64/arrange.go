@@ -11,6 +11,9 @@ import "github.com/trefoil/trefoil/internal/back/machine"
 // Arrange swaps operands, so that the one to be overwritten is one that dies
 // and the one that may be in memory is one that is.
 func (e *emitter) Arrange(in *machine.Inst, a *machine.Allocator) int {
+	if in.Op == opDispatch {
+		return -1
+	}
 	r := &table[in.Op]
 	reusable := func(x machine.Reg) bool { return a.Dies(x) && a.InRegister(x) }
 	inMemory := in.Mem.Base != machine.None

@@ -147,16 +147,24 @@ func (s *selector) isShortcut(exit ir.Value) bool {
 
 // branch selects for an if: it jumps to the shortcut or the second arm, and else falls into the other.
 func (s *selector) branch(c ir.Value) {
-	exit, skipsFirstArm := s.shortcut(c), int32(1)
+	if table := s.tables[c]; table != nil {
+		s.dispatch(table)
+	}
+	exit := s.shortcut(c)
+	jumpsIf := exit != ir.None && exit < s.Else(c)
 	branch := inst{Label: s.label(c, innerLabel)}
 	if exit != ir.None {
 		branch = s.jump(exit)
-		if exit < s.Else(c) {
-			skipsFirstArm = 0
-		}
 	}
-	branch.Op, branch.Imm = machine.OpBranch, s.flags(s.At(c).Cond())^skipsFirstArm
-	s.emit(branch)
+	// A branch for each term costs less than joining them, unless some are hard to predict.
+	terms := []ir.Value{s.At(c).Cond()}
+	if s.At(c).IsLikely() || exit != ir.None && s.Op(s.At(exit).Target()) == ir.OpLoop {
+		terms = s.termsOf(terms[0], jumpsIf)
+	}
+	for _, term := range terms {
+		branch.Op, branch.Imm = machine.OpBranch, s.flags(term)^int32(bit(!jumpsIf))
+		s.emit(branch)
+	}
 
 	// Control may have to cross to another section for the arm that it falls into.
 	arm := c
@@ -171,6 +179,14 @@ func (s *selector) branch(c ir.Value) {
 	}
 }
 
+// termsOf returns truth values of which some has a value just when a condition does.
+func (s *selector) termsOf(cond ir.Value, value bool) []ir.Value {
+	if in := s.At(cond); value && s.absorbs(cond, ir.OpOr) || !value && s.absorbs(cond, ir.OpAnd) {
+		return append(s.termsOf(in.Args[0], value), s.termsOf(in.Args[1], value)...)
+	}
+	return []ir.Value{cond}
+}
+
 // flags emits a test of a scalar truth value, and returns the condition that means true.
 func (s *selector) flags(cond ir.Value) int32 {
 	in := s.At(cond)
@@ -180,8 +196,11 @@ func (s *selector) flags(cond ir.Value) int32 {
 	case (in.Op.IsCompare() || in.Op == ir.OpAnyLane || in.Op == ir.OpAllLanes) && s.nearby(cond):
 		return s.test(cond)
 	}
-	r := s.reg(cond)
-	s.emit(inst{Op: opTEST, Size: 4, Src: sources(r, r)})
+	x, y := cond, cond
+	if s.absorbs(cond, ir.OpAnd) {
+		x, y = in.Args[0], in.Args[1]
+	}
+	s.emit(inst{Op: opTEST, Size: 4, Src: sources(s.reg(x), s.reg(y))})
 	return ccNE
 }
 

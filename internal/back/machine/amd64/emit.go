@@ -34,8 +34,9 @@ type place struct {
 
 type labelPlace struct {
 	place
-	jumps  int  // to the label, so far
-	isHead bool // of a loop that has begun
+	jumps  int   // to the label, so far
+	isHead bool  // of a loop that has begun
+	next   int32 // if its code is only a jump: that one's label, plus one
 }
 
 // fixup is a 32-bit field that is relative to its own end.
@@ -53,11 +54,16 @@ type emitter struct {
 	// emitted is where the last instruction ended. The allocator's moves after that serve the next one.
 	emitted [machine.NumSections]int32
 
-	labels                   []labelPlace
-	firstLabel               int32   // of this function
-	entries                  []place // by function
-	jumps, calls, poolFields []fixup
-	frameFields              []place // of this function
+	labels            []labelPlace
+	firstLabel        int32   // of this function
+	entries           []place // by function
+	jumps             [machine.NumSections][]fixup
+	calls, poolFields []fixup
+	tables            []*jumpTable
+	table             *jumpTable // whose places are being named
+	// newLabels were placed since the last instruction of the section.
+	newLabels   [machine.NumSections][]int32
+	frameFields []place // of this function
 	// lastLabel bounds how far back the peephole optimisations may look.
 	lastLabel [machine.NumSections]int32
 
@@ -88,6 +94,9 @@ func (e *emitter) label(index int32) *labelPlace {
 }
 
 func (*emitter) OpName(op machine.Op) string {
+	if op == opDispatch {
+		return "dispatch"
+	}
 	name, _, _ := strings.Cut(table[op].name, " ")
 	return name
 }
@@ -185,18 +194,27 @@ func (e *emitter) Emit(in *machine.Inst) {
 			e.align(loopAlign)
 		}
 		// A label that nothing jumps to any more is no obstacle to shortening the jumps before it.
-		if l := e.label(label); l.jumps > 0 || in.Op == machine.OpLoop {
-			l.place, l.isHead, e.lastLabel[e.section] = e.here(), in.Op == machine.OpLoop, e.here().offset
+		l := e.label(label)
+		l.place, l.isHead, e.newLabels[e.section] = e.here(), in.Op == machine.OpLoop, append(e.newLabels[e.section], label)
+		if l.jumps > 0 || l.isHead {
+			e.lastLabel[e.section] = e.here().offset
 		}
 	case machine.OpJump:
+		e.forward(label)
 		e.label(label).jumps++
 		if e.label(label).isHead {
 			label = e.branchBackInstead(label)
 		}
-		e.relative(&e.jumps, label, 0xe9)
+		e.relative(&e.jumps[e.section], label, 0xe9)
 	case machine.OpBranch:
 		e.label(label).jumps++
-		e.relative(&e.jumps, label, 0x0f, 0x80|byte(in.Imm))
+		if in.Imm >= ccPlace {
+			e.table.labels[in.Imm-ccPlace] = label
+		} else {
+			e.relative(&e.jumps[e.section], label, 0x0f, 0x80|byte(in.Imm))
+		}
+	case opDispatch:
+		e.dispatch(in)
 	case machine.OpCall:
 		e.relative(&e.calls, in.Imm, 0xe8)
 	case machine.OpReturn:
@@ -210,6 +228,17 @@ func (e *emitter) Emit(in *machine.Inst) {
 		}
 	}
 	e.emitted[e.section] = e.here().offset
+}
+
+// forward comes before a jump. Whatever goes to a label that stands right here can go straight to the jump's own.
+func (e *emitter) forward(to int32) {
+	for _, label := range e.newLabels[e.section] {
+		if l := e.label(label); l.place == e.here() && !l.isHead {
+			l.next = to + 1
+			e.label(to).jumps += l.jumps
+		}
+	}
+	e.newLabels[e.section] = e.newLabels[e.section][:0]
 }
 
 // gatherOrScatter gives the instruction a copy of its mask, which it clears.
@@ -230,15 +259,15 @@ func (e *emitter) gatherOrScatter(in machine.Inst) {
 // jumpSize is that of an unconditional jump. A branch has one more byte before it.
 const jumpSize = 5
 
-// recentJump finds the jump or branch that ends at an offset of this section, if no label is past its opcode. Else it returns -1.
-func (e *emitter) recentJump(end int32) int {
-	const window = 8
-	for i := len(e.jumps) - 1; i >= max(len(e.jumps)-window, 0) && e.lastLabel[e.section] < end-4; i-- {
-		if e.jumps[i].place == (place{e.section, end - 4}) {
-			return i
+// recentJump finds the jump or branch that ends at an offset of this section, if no label is past its opcode. Else it returns nil.
+func (e *emitter) recentJump(end int32) *fixup {
+	jumps := e.jumps[e.section]
+	for i := len(jumps) - 1; i >= max(len(jumps)-2, 0) && e.lastLabel[e.section] < end-4; i-- {
+		if jumps[i].offset == end-4 {
+			return &jumps[i]
 		}
 	}
-	return -1
+	return nil
 }
 
 // branchBackInstead comes before a jump to a loop's head. If the last instruction is a
@@ -246,12 +275,12 @@ func (e *emitter) recentJump(end int32) int {
 func (e *emitter) branchBackInstead(head int32) int32 {
 	code, end := e.sections[e.section], e.here().offset
 	branch := e.recentJump(end)
-	if branch < 0 || code[end-jumpSize] == 0xe9 {
+	if branch == nil || code[end-jumpSize] == 0xe9 {
 		return head
 	}
 	code[end-jumpSize] ^= 1 // the low bit of the condition
-	other := e.jumps[branch].target
-	e.jumps[branch].target = head
+	other := branch.target
+	branch.target = head
 	return other
 }
 
@@ -260,19 +289,19 @@ func (e *emitter) branchBackInstead(head int32) int32 {
 func (e *emitter) shortenJumpsTo(label int32) {
 	code, end := e.sections[e.section], e.here().offset
 	jump := e.recentJump(end)
-	if jump < 0 || code[end-jumpSize] != 0xe9 {
+	if jump == nil || code[end-jumpSize] != 0xe9 {
 		return
 	}
-	if target := e.jumps[jump].target; target != label {
+	if target := jump.target; target != label {
 		branch := e.recentJump(end - jumpSize)
-		if branch < 0 || e.jumps[branch].target != label || code[end-2*jumpSize] == 0xe9 {
+		if branch == nil || branch.target != label || code[end-2*jumpSize] == 0xe9 {
 			return
 		}
 		code[end-2*jumpSize] ^= 1 // the low bit of the condition
-		e.jumps[branch].target = target
+		branch.target = target
 	}
 	e.label(label).jumps--
-	e.sections[e.section], e.jumps = code[:end-jumpSize], slices.Delete(e.jumps, jump, jump+1)
+	e.sections[e.section], e.jumps[e.section] = code[:end-jumpSize], e.jumps[e.section][:len(e.jumps[e.section])-1]
 }
 
 // transfer returns the instructions that load and store a register, and their size.
@@ -291,10 +320,16 @@ func (e *emitter) Move(to, from machine.Reg) {
 	e.encode(machine.Inst{Op: op, Size: size, Dst: to, Src: [3]machine.Reg{from}})
 }
 
-// Load makes a vector of zeros without reading the pool. It cannot for
-// a general register, where xor would change the flags that a branch may be about to test.
+// Load makes a small integer, or a vector of zeros, without reading the pool. It does not
+// clear a general register by xor, which would change the flags that a branch may be about to test.
 func (e *emitter) Load(to machine.Reg, from machine.Mem) {
 	op, _, size := e.transfer(to)
+	if op == opMOV && from.Base == pool {
+		if n := binary.LittleEndian.Uint64(e.constants[from.Disp:]); n>>32 == 0 || int64(n) == int64(int32(n)) {
+			e.encode(machine.Inst{Op: opMOVI, Size: 4 << bit(n>>32 != 0), Dst: to, Imm: int32(n)})
+			return
+		}
+	}
 	if op == opVMOVUPS && from.Base == pool && !slices.ContainsFunc(e.constants[from.Disp:][:size], func(b byte) bool { return b != 0 }) {
 		e.encode(machine.Inst{Op: opVPXOR, Size: 16, Dst: to, Src: [3]machine.Reg{to, to}})
 		return
@@ -328,7 +363,14 @@ func (e *emitter) link() (code []byte, textSize int, positions []machine.Positio
 			binary.LittleEndian.PutUint32(code[at:], binary.LittleEndian.Uint32(code[at:])+uint32(address(f.target)-at))
 		}
 	}
-	patch(e.jumps, func(label int32) int32 { return starts[e.labels[label].section] + e.labels[label].offset - 4 })
+	addressOf := func(label int32) int32 {
+		for e.labels[label].next != 0 { // no chain passes a loop's head, so each ends
+			label = e.labels[label].next - 1
+		}
+		return starts[e.labels[label].section] + e.labels[label].offset
+	}
+	patch(slices.Concat(e.jumps[:]...), func(label int32) int32 { return addressOf(label) - 4 })
+	e.fillTables(code[poolStart:], func(label int32) int32 { return addressOf(label) - poolStart })
 	patch(e.calls, func(index int32) int32 { return e.entries[index].offset - 4 })
 	patch(e.poolFields, func(int32) int32 { return poolStart })
 	return code, textSize, positions

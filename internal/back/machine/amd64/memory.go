@@ -95,6 +95,7 @@ func (s *selector) memory(v ir.Value) pair {
 	case ir.OpFence:
 		// The processor keeps every order but that of a store before a load.
 		if order, ok := s.ConstBits(ptr); !ok || order == ir.OrderSeqCst {
+			s.namesRAX = true
 			s.emit(inst{Op: opMFENCE, Dst: rax})
 		}
 	case ir.OpPrefetch:
@@ -261,6 +262,7 @@ func (s *selector) atomic(v ir.Value) reg {
 		s.storeScalar(ptr, x)
 		return s.reg(x)
 	case kind == ir.AtomicCompareExchange: // cmpxchg takes the expected value in rax, and leaves the old one there
+		s.namesRAX = true
 		s.emit(inst{Op: opMOV, Size: out.Size, Dst: rax, Src: sources(s.reg(in.Args[2]))})
 		out.Op, out.Src[0] = opCMPXCHG, s.reg(x)
 		s.emit(out)

@@ -106,8 +106,8 @@ func (s *selector) scalarOp(v ir.Value) reg {
 	if !in.Op.IsCompare() && in.Op != ir.OpAnyLane && in.Op != ir.OpAllLanes {
 		panic("amd64: no scalar instruction for " + in.Op.String())
 	}
-	s.emit(inst{Op: opSET, Dst: rax, Imm: s.test(v)})
-	return s.general(inst{Op: opMOVZXB, Size: 4, Src: sources(rax)})
+	// Setting a byte keeps the rest of its register, so a zero that was put there ends the wait for an older value.
+	return s.general(inst{Op: opSET, Imm: s.test(v), Tied: s.literal(ir.I32, func(int) uint64 { return 0 })})
 }
 
 func (s *selector) isWordLoad(v ir.Value) bool { return s.movableLoad(v) && s.TypeOf(v).Bits() >= 32 }
@@ -154,8 +154,9 @@ func (s *selector) extendScalar(signed bool, size uint8, x ir.Value) reg {
 	return s.general(inst{Op: op, Size: size, Src: sources(s.reg(x))})
 }
 
-// doubleWidth selects the operations that work on rdx:rax. The allocator is given neither, so nothing need be moved aside.
+// doubleWidth selects the operations that work on rdx:rax. The allocator is then given neither, so nothing need be moved aside.
 func (s *selector) doubleWidth(op ir.Op, size uint8, x, y reg) reg {
+	s.namesRAX = true
 	s.emit(inst{Op: opMOV, Size: size, Dst: rax, Src: sources(x)})
 	switch op {
 	case ir.OpDivS, ir.OpRemS:

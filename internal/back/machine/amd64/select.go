@@ -42,6 +42,12 @@ type selector struct {
 	labels   [][2]machine.Label  // by construct: its end, and its loop head or else arm; plus one
 	literals map[machine.Mem]reg // the constants, by their place in the pool
 
+	tables   map[ir.Value]*jumpTable    // by the first if of a tree
+	isInTree map[ir.Value]bool          // the ifs that a table jumps past
+	landings map[ir.Value]machine.Label // by the instruction that follows
+	// namesRAX says that some instruction works on rax or rdx, so that the allocator cannot have those.
+	namesRAX bool
+
 	at  ir.Value // the instruction being selected
 	seq []inst   // what it has become so far, in forward order
 	// branchLoad is the last load that a branch has absorbed: see branchesOnLoad.
@@ -56,17 +62,22 @@ type context struct {
 	section machine.Section
 }
 
-func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
+func selectInstructions(t Target, pool *emitter, f *ir.Func) (_ *machine.Func, namesRAX bool) {
 	n := len(f.Insts)
 	s := &selector{
 		Target: t, Func: f, out: machine.NewFunc(2 * n), pool: pool, size: uint8(4 * t.lanes()),
 		uses: f.UseCounts(), context: make([]context, n), inverted: make([]bool, n), regs: make([]pair, n),
 		labels: make([][2]machine.Label, n), literals: map[machine.Mem]reg{},
+		tables: map[ir.Value]*jumpTable{}, isInTree: map[ir.Value]bool{}, landings: map[ir.Value]machine.Label{},
 	}
 	s.survey()
 	code := make([]inst, 0, n+n/4)
 	for s.at = f.Len() - 1; s.at > 0; s.at-- {
 		s.seq = s.seq[:0]
+		if landing, ok := s.landings[s.at]; ok {
+			s.emit(inst{Op: machine.OpJump, Label: landing})
+			s.place(machine.OpLabel, landing, 0, 0)
+		}
 		s.selectAt(s.at)
 		for i := len(s.seq) - 1; i >= 0; i-- {
 			code = append(code, s.seq[i])
@@ -83,7 +94,7 @@ func selectInstructions(t Target, pool *emitter, f *ir.Func) *machine.Func {
 		s.out.Lists[i] = s.resolve(r)
 	}
 	s.out.Insts = code
-	return s.out
+	return s.out, s.namesRAX
 }
 
 // survey finds, walking forward, what the backward walk could not know yet.
@@ -95,6 +106,9 @@ func (s *selector) survey() {
 			now.loop, now.section = s.context[in.Construct()].loop, s.context[in.Construct()].section
 		}
 		s.context[v] = now
+		if in.Op == ir.OpIf {
+			s.findTable(v)
+		}
 		switch {
 		case in.Op == ir.OpLoop:
 			now.loop = v
