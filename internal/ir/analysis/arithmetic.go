@@ -3,6 +3,7 @@ package analysis
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/trefoil/trefoil/internal/ir"
 )
@@ -17,20 +18,44 @@ func follows(f *ir.Func, in *ir.Inst) bool {
 	return in.Op.IsLanewise() && isTracked(in.Type) && isTracked(f.TypeOf(in.Args[0])) && in.Op != ir.OpPtrToInt && in.Op != ir.OpIntToPtr && in.Op != ir.OpSubword
 }
 
-// Intervals returns those of a function's integers, as far as they follow from arithmetic alone.
+// Intervals returns those of a function's integers, as far as they follow from arithmetic alone. A
+// loop's parameter that keeps growing, such as a counter, may be anything.
 func (f *Func) Intervals() []Interval {
-	all := make([]Interval, f.Len())
-	for v := range f.Len() {
-		switch in := f.At(v); {
-		case !isTracked(in.Type):
-		case in.Op == ir.OpConst:
-			all[v] = Exactly(int64(in.Bits())).wrapped(in.Type)
-		case in.Op == ir.OpSelect:
-			all[v] = all[in.Args[1]].Signed(in.Type).Join(all[in.Args[2]].Signed(in.Type))
-		case in.Type.IsInt() && follows(f.Func, in):
-			all[v] = intervalOf(f.Func, in, all[in.Args[0]], all[in.Args[1]])
-		default:
-			all[v] = Whole(in.Type)
+	if f.intervals == nil {
+		f.intervals = f.findIntervals()
+	}
+	return f.intervals
+}
+
+func (f *Func) findIntervals() []Interval {
+	const maxGrowths = 2
+	all, growths := slices.Repeat([]Interval{Nothing}, int(f.Len())), make([]uint8, f.Len())
+	for changed := true; changed; {
+		changed = false
+		for v := range f.Len() {
+			switch in := f.At(v); {
+			case !isTracked(in.Type):
+				all[v] = Exactly(0)
+			case in.Op == ir.OpConst:
+				all[v] = Exactly(int64(in.Bits())).wrapped(in.Type)
+			case in.Op == ir.OpSelect:
+				all[v] = all[in.Args[1]].Signed(in.Type).Join(all[in.Args[2]].Signed(in.Type))
+			case in.Op.IsReceiver() && in.Type.IsInt():
+				joined := all[v]
+				f.EachSource(v, func(source ir.Value) { joined = joined.Join(all[source].Signed(in.Type)) })
+				if in.Op == ir.OpParam && joined != all[v] && growths[v] <= maxGrowths+1 {
+					growths[v]++
+					changed = true
+				}
+				if growths[v] > maxGrowths || in.Op == ir.OpParam && f.Step(v) != ir.None {
+					joined = Whole(in.Type).Signed(in.Type)
+				}
+				all[v] = joined
+			case in.Type.IsInt() && follows(f.Func, in):
+				all[v] = intervalOf(f.Func, in, all[in.Args[0]], all[in.Args[1]])
+			default:
+				all[v] = Whole(in.Type)
+			}
 		}
 	}
 	return all

@@ -11,8 +11,9 @@ type Func struct {
 	*ir.Func
 	parents, loops []ir.Value
 	// exits chains the breaks and continues of each construct, from the construct's own index to None.
-	exits []ir.Value
-	uses  []int32
+	exits     []ir.Value
+	uses      []int32
+	intervals []Interval
 }
 
 // Of returns f, ready for questions.

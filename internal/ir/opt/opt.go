@@ -74,6 +74,7 @@ func Refine(opts Options) pass.Pass {
 			Run:  pass.Simple(func(f *ir.Func) *ir.Func { return unroll(f, opts) }),
 			Then: pass.Table{Promote, Clean(opts)}, // an array's indices may now be constants
 		},
+		{Name: "detach", Optional: true, Needs: forms{Scalar, Promoted}, Run: pass.Simple(detach), Then: pass.Table{Clean(opts)}},
 		{
 			Name: "rotate", Optional: true, Leaves: forms{Rotated}, Ends: forms{TestsFirst},
 			Run:  pass.Simple(rotate),

@@ -64,9 +64,8 @@ func (c *Cluster) listElements(s *shape.Shapes) bool {
 		return len(c.Members) >= minLoopedMembers
 	}
 	low, high := -c.Low, arraySize(f, f.At(c.Base).Args[0])-c.End
-	if r := analysis.RangeOf(f, x.Element); r.Max < ir.I32.SignBit() {
-		low, high = max(low, int64(r.Min)), min(high, int64(r.Max))
-	}
+	known := s.F.Intervals()[x.Element].Signed(ir.I32)
+	low, high = max(low, known.Min), min(high, known.Max)
 	low += (-low%step + step) % step
 	if ((high-low)/step+1)*int64(len(c.Members)) > maxListedAccesses {
 		return len(c.Members) >= minLoopedMembers
@@ -74,7 +73,7 @@ func (c *Cluster) listElements(s *shape.Shapes) bool {
 	for element := low; element <= high; element += step {
 		x.Listed = append(x.Listed, element)
 	}
-	x.IsComplete = step&(step-1) == 0 // a product that wraps round keeps no other factor
+	x.IsComplete = step&(step-1) == 0 || known.Min%step == 0 && known.Step%step == 0 // a product that wraps round keeps no other factor
 	return true
 }
 

@@ -9,8 +9,7 @@ import (
 )
 
 // Programs written for processors give each core one work-item with a long loop. In serial code
-// the lanes are free, so they take such a loop's trips, a strip at a time, and the loop itself
-// does the last few. This is the loop vectorisation, or strip-mining, of ordinary compilers.
+// the lanes are free, so they take such a loop's trips, a strip at a time. This is the loop vectorisation, or strip-mining, of ordinary compilers.
 
 // maxStripWork bounds the instructions that are analysed for strips: all the function's, for each loop.
 const maxStripWork = 50_000
@@ -21,6 +20,10 @@ type Strip struct {
 	analysis.CountedLoop
 	Steps map[ir.Value]int64 // of the parameters that are counters
 	Sums  []Sum              // the other parameters
+	// Hazards are the pairs of accesses, in order, that the code must first find to be far enough apart.
+	Hazards [][2]ir.Value
+	// MasksLast says that the last strip runs under a mask. Otherwise the loop itself does the last few trips.
+	MasksLast bool
 }
 
 // Sum is a parameter that only gathers terms, by an operation that allows any order.
@@ -50,7 +53,7 @@ func (p *Planner) findStrips() map[ir.Value]*Strip {
 		shapes := shape.AnalyseTrips(p.f, p.Lanes, v, s.Test, s.Steps)
 		s.Version = &Version{Shapes: shapes, Tile: shape.OneVector, Clusters: findClusters(shapes, p.DistinctBuffers)}
 		if s.suitsVectors(analysis.Aliasing{Func: p.f.Func, DistinctBuffers: p.DistinctBuffers}) {
-			strips[v] = s
+			strips[v], s.MasksLast = s, p.FastMaskedStores && p.NarrowMasks && len(s.Sums) == 0 && s.hasPlainResults()
 		}
 	}
 	return strips
@@ -138,7 +141,7 @@ func (s *Strip) suitsVectors(aliasing analysis.Aliasing) bool {
 		if address, _ := s.AddressOf(v); s.isScattered(v) || f.At(v).Flags&ir.FlagExclusive != 0 && !address.IsScalar() {
 			return true
 		}
-		return f.Op(v) == ir.OpStore && slices.ContainsFunc(accesses, func(other ir.Value) bool { return s.mayMeet(v, other, aliasing) })
+		return f.Op(v) == ir.OpStore && slices.ContainsFunc(accesses, func(other ir.Value) bool { return s.mayMeet(v, other, aliasing) && !s.addHazard(v, other) })
 	})
 }
 
@@ -150,4 +153,33 @@ func (s *Strip) mayMeet(store, other ir.Value, aliasing analysis.Aliasing) bool 
 	}
 	address, _ := s.AddressOf(store)
 	return address.Kind != shape.Affine || max(x.Offset+x.Size, y.Offset+y.Size)-min(x.Offset, y.Offset) > address.Pitch()
+}
+
+// addHazard notes a store and another access, if one test of their distance can tell whether they meet within a strip.
+func (s *Strip) addHazard(store, other ir.Value) bool {
+	const maxHazards = 6
+	pair := [2]ir.Value{min(store, other), max(store, other)}
+	for _, access := range pair {
+		if _, isKnown := s.F.GrowthOf(s.F.At(access).Address(), s.Loop); !isKnown || !s.IsContiguous(access) {
+			return false
+		}
+	}
+	if !slices.Contains(s.Hazards, pair) {
+		s.Hazards = append(s.Hazards, pair)
+	}
+	return s.F.AccessType(store).Size() == s.F.AccessType(other).Size() && len(s.Hazards) <= maxHazards
+}
+
+// Exit returns the break that ends the loop.
+func (s *Strip) Exit() ir.Value {
+	test, _ := analysis.AsExitTest(s.F.Func, s.Loop, s.Test)
+	return analysis.BareArm(s.F.Func, s.Test, test.Leaves)
+}
+
+// hasPlainResults reports whether the loop gives only invariants and its counters' last values.
+func (s *Strip) hasPlainResults() bool {
+	f := s.F
+	return f.At(s.Exit()).Target() == s.Loop && !slices.ContainsFunc(f.Operands(s.Exit()), func(a ir.Value) bool {
+		return !analysis.IsInvariant(f.Func, s.Loop, a) && !slices.Contains(f.Operands(s.BackEdge), a)
+	})
 }

@@ -85,6 +85,55 @@ func (z *vectoriser) inFirstTrip(v, loop ir.Value) ir.Value {
 	return z.copier.Get(v)
 }
 
+// maxSharedRun bounds, in instructions, the code that gets a second copy so that its accesses can share a test.
+const maxSharedRun = 100
+
+// shareTest takes a checked access of serial code. If others in its straight run have the same check, as the members of
+// a struct do, it copies all up to the last of them, and returns the place after that. Else it returns None.
+func (z *vectoriser) shareTest(first ir.Value) (stop ir.Value) {
+	f, r, check := z.src, z.copier, z.src.At(first).Check()
+	for v := first + 1; v < first+maxSharedRun && !f.Op(v).IsControl() && f.Op(v) != ir.OpCall; v++ {
+		if f.At(v).IsChecked() && f.At(v).Check() == check {
+			stop = v + 1
+		}
+	}
+	if stop == ir.None || z.isSharing || first <= z.restartsUntil || slices.Contains(z.testedAhead, check) {
+		return ir.None
+	}
+	// What needs nothing from memory comes before both copies. The rest must leave them as results.
+	var results []ir.Value
+	before := map[ir.Value]ir.Value{}
+	for v := first; v < stop; v++ {
+		switch op := f.Op(v); {
+		case op.IsInert() || f.TypeOf(v) == ir.Void || op == ir.OpCheck:
+		case op.IsPure() && !slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool { return slices.Contains(results, a) }):
+			r.Range(v, v+1)
+			before[v] = r.Get(v)
+		default:
+			results = append(results, v)
+		}
+	}
+	label, tested := z.IfLikely(z.Compare(ir.OpLtU, r.Get(f.At(check).Args[0]), r.Get(f.At(check).Args[1]))), z.testedAhead
+	copyRun := func(known []ir.Value) {
+		z.isSharing, z.testedAhead = true, known
+		r.Range(first, stop)
+		if z.Reachable() {
+			z.Break(label, ir.MapValues(results, r.Get)...)
+		}
+		z.isSharing = false
+		for v, x := range before { // the arm's own copy may have folded
+			r.Set(v, x)
+		}
+	}
+	copyRun(append(slices.Clone(tested), check))
+	z.Else()
+	copyRun(tested)
+	for i, x := range z.End() {
+		r.Set(results[i], x)
+	}
+	return stop
+}
+
 // serialAccess copies a checked access of serial code.
 func (z *vectoriser) serialAccess(v ir.Value) ir.Value {
 	r, check := z.copier, z.src.At(v).Check()

@@ -55,7 +55,11 @@ func (z *vectoriser) loadIndexed(c *plan.Cluster) {
 	dims := z.Of[c.Members[0]].Dims
 	for part := range z.Owners(dims) {
 		values := ir.MapValues(c.Members, func(member ir.Value) ir.Value { return z.Undef(z.formType(member)) })
-		values = z.eachElement(c, part, z.maskFor(dims, part), values, func(addressOf func(ir.Value) ir.Value, lanes ir.Value, values []ir.Value) {
+		mask := z.maskFor(dims, part)
+		if c.Indexed.IsComplete { // what idle lanes get does not matter
+			mask = z.Const(z.maskType(), 1)
+		}
+		values = z.eachElement(c, part, mask, values, func(addressOf func(ir.Value) ir.Value, lanes ir.Value, values []ir.Value) {
 			for i, member := range c.Members {
 				values[i] = z.Select(lanes, z.Load(z.formType(member), addressOf(member), 1, 0), values[i])
 			}

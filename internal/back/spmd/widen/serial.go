@@ -85,21 +85,29 @@ func (z *vectoriser) oneItem(c, place ir.Value, input func(v ir.Value) ir.Value,
 	for _, v := range inputsOf(f, c) {
 		r.Set(v, input(v))
 	}
+	var copied span // by shareTest
 	r.Visit = func(v ir.Value) bool {
 		switch op := f.Op(v); {
+		case copied.begin < v && v < copied.end && !op.IsFloating():
 		case op == ir.OpUnreachable:
 			z.Break(finished)
 		case op == ir.OpLoop:
 			inits := slices.Clone(r.NewOperands(v))
 			if s := z.plan.Strips[v]; s != nil {
-				inits = z.runStrips(s, inits)
+				z.loopInStrips(s, inits)
+			} else {
+				z.serialLoop(v, inits)
 			}
-			z.serialLoop(v, inits)
 		case op.Opens() || op.IsExit():
 			return false
 		case op == ir.OpCheck:
 		case f.At(v).IsChecked():
-			r.Set(v, z.serialAccess(v))
+			copied = span{}
+			if stop := z.shareTest(v); stop != ir.None {
+				copied = span{v, stop}
+			} else {
+				r.Set(v, z.serialAccess(v))
+			}
 		default:
 			r.Set(v, z.scalarInstruction(v, r.NewOperands(v)))
 		}

@@ -93,6 +93,7 @@ type vectoriser struct {
 	copier      *ir.Rewriter    // of serial code
 	alone       func() workItem // its work-item
 	testedAhead []ir.Value      // the checks that are known to hold in its loop
+	isSharing   bool            // inside one of the two copies of shareTest
 	strip       *plan.Strip     // that is being written
 	waiting     []bool          // by loop: it is a place to pause
 	unmasking   bool            // inside one of the two copies of maskedSequence
