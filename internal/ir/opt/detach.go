@@ -2,6 +2,7 @@ package opt
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
@@ -24,13 +25,14 @@ func detach(f *ir.Func) *ir.Func {
 		return slices.ContainsFunc(d.fixed, func(access ir.Value) bool { return d.isOutside(access, reaches) })
 	}
 	if d.isSelfIndexed {
-		if guess := d.measureApart(d.apart(make([]reach, len(d.slots)))); gains(guess) {
+		if guess := d.grown(d.measureApart(d.apart(make([]reach, len(d.slots))))); gains(guess) {
 			if out := d.apart(guess); slices.EqualFunc(d.measureApart(out), guess, reach.isWithin) {
 				return out
 			}
 		}
 	}
-	if reaches := measure(f, d.slots); gains(reaches) {
+	isIndexed := func(access ir.Value) bool { return !isFixed(f, access) }
+	if reaches := d.grown(measure(f, d.slots, isIndexed)); gains(reaches) {
 		return d.apart(reaches)
 	}
 	return f
@@ -106,13 +108,11 @@ func findMixedSlots(f *ir.Func) *detacher {
 func (d *detacher) isOutside(access ir.Value, reaches []reach) bool {
 	at := analysis.LocationOf(d.Func, access)
 	r := reaches[slices.Index(d.slots, slotOf(d.Func, at.Base))]
-	return at.Offset+at.Size <= r.low || at.Offset >= r.high
+	return r.low == r.high || at.Offset+at.Size <= r.low || at.Offset >= r.high
 }
 
-// apart returns the function with what lies outside some reaches promoted. What is left of the slots comes last, in order.
-func (d *detacher) apart(reaches []reach) *ir.Func {
-	// An access that straddles the edge of a reach stays, and so must all that it overlaps.
-	reaches = slices.Clone(reaches)
+// grown widens some reaches to hold the fixed accesses that straddle their edges.
+func (d *detacher) grown(reaches []reach) []reach {
 	for grows := true; grows; {
 		grows = false
 		for _, access := range d.fixed {
@@ -123,9 +123,21 @@ func (d *detacher) apart(reaches []reach) *ir.Func {
 			}
 		}
 	}
+	return reaches
+}
+
+// leftOf returns the slot that keeps what is not detached from one. Promotion renumbers slots, so its name tells it apart.
+func (d *detacher) leftOf(slot int) ir.Slot {
+	left := d.Slots[slot]
+	left.Name += "." + strconv.Itoa(slot)
+	return left
+}
+
+// apart returns the function with what lies outside some reaches promoted.
+func (d *detacher) apart(reaches []reach) *ir.Func {
 	r, left := ir.NewRewriter(d.Func), map[int]ir.Value{}
 	for _, slot := range d.slots {
-		left[slot] = r.NewSlot(d.Slots[slot])
+		left[slot] = r.NewSlot(d.leftOf(slot))
 	}
 	r.Visit = func(v ir.Value) bool {
 		in := d.Insts[v]
@@ -144,12 +156,19 @@ func (d *detacher) apart(reaches []reach) *ir.Func {
 	return promote(r.Run(), false)
 }
 
+// measureApart counts all the accesses that are left, since an index may have become a constant.
 func (d *detacher) measureApart(f *ir.Func) []reach {
 	slots := make([]int, len(d.slots))
-	for i := range slots {
-		slots[i] = len(f.Slots) - len(slots) + i
+	for i, slot := range d.slots {
+		slots[i] = slices.Index(f.Slots, d.leftOf(slot))
 	}
-	return measure(f, slots)
+	reaches := measure(f, slots, func(ir.Value) bool { return true })
+	for i, slot := range slots {
+		if slot < 0 { // it was promoted too, so nothing can be said
+			reaches[i].high = d.Slots[d.slots[i]].Size
+		}
+	}
+	return reaches
 }
 
 // measurer is the analysis.Client that finds what the accesses to some slots can reach.
@@ -159,11 +178,11 @@ type measurer struct {
 	offsets map[ir.Value]analysis.Interval // by access
 }
 
-// measure returns what the indexed accesses to each of some slots can reach.
-func measure(f *ir.Func, slots []int) []reach {
+// measure returns what some of the accesses to each of some slots can reach.
+func measure(f *ir.Func, slots []int, counts func(access ir.Value) bool) []reach {
 	var accesses, addresses []ir.Value
 	for v := range f.Len() {
-		if f.Op(v).IsLoadOrStore() && !isFixed(f, v) && slices.Contains(slots, slotOf(f, f.At(v).Address())) {
+		if f.Op(v).IsLoadOrStore() && slotOf(f, f.At(v).Address()) >= 0 && slices.Contains(slots, slotOf(f, f.At(v).Address())) && counts(v) {
 			accesses, addresses = append(accesses, v), append(addresses, f.At(v).Address())
 		}
 	}

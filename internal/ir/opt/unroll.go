@@ -22,6 +22,8 @@ const (
 	maxRepeatedBody = 32
 	repeats         = 4
 	maxTripCount    = 1024
+	// A loop that compares its counter with this many constants gets the same budget as one with an array: each copy keeps one case.
+	minCases = 3
 )
 
 // unroll replaces loops whose trip count is a small constant by copies of their bodies, in which
@@ -154,7 +156,7 @@ func RepeatTrips(r *ir.Rewriter, l analysis.CountedLoop, trips int) {
 // measure returns the size of a loop's body, and how much its copies may total.
 func (u *unroller) measure(loop ir.Value) (size, budget int) {
 	f := u.f
-	indexesArray, nested, synchronises := false, false, false
+	indexesArray, nested, synchronises, cases := false, false, false, 0
 	for v := loop; v < f.End(loop); v++ {
 		in := f.At(v)
 		// Address arithmetic and brackets mostly fold away in the copies.
@@ -163,6 +165,10 @@ func (u *unroller) measure(loop ir.Value) (size, budget int) {
 		}
 		nested = nested || in.Op == ir.OpLoop && v != loop
 		synchronises = synchronises || in.Op == ir.OpBarrier
+		if in.Op.IsEquality() && f.Op(in.Args[1]) == ir.OpConst && f.Op(in.Args[0]) == ir.OpParam && f.At(in.Args[0]).Construct() == loop &&
+			f.Op(f.Step(in.Args[0])) == ir.OpConst {
+			cases++
+		}
 		if in.Op == ir.OpPtrAdd && in.Type == ir.PtrPrivate && in.Args[1] > loop && f.Op(in.Args[1]) != ir.OpConst {
 			root := f.At(analysis.Root(f.Func, v))
 			indexesArray = indexesArray || root.Op == ir.OpSlotAddr && f.Slots[root.SlotIndex()].Size <= maxRegisterArray && !u.isIndexedByData(root.SlotIndex())
@@ -173,7 +179,7 @@ func (u *unroller) measure(loop ir.Value) (size, budget int) {
 		return size, 0
 	case hint == ir.UnrollFully:
 		return size, pragmaUnrollBudget
-	case indexesArray:
+	case indexesArray, cases >= minCases && !synchronises:
 		return size, arrayUnrollBudget
 	case hint != ir.UnrollDefault:
 		return size, min(hint*size, arrayUnrollBudget)

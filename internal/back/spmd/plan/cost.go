@@ -111,6 +111,8 @@ func (v *Version) walkCost(w *Walk) float64 {
 	return fromBuffer + share/float64(len(w.Members))
 }
 
+const scalarLoadLatency = 5
+
 // latencyOf returns the cycles until an instruction's result is ready, or 0 if it is not among what the
 // parts each wait for: counters and addresses run far ahead of the rest.
 func (v *Version) latencyOf(x ir.Value) float64 {
@@ -119,7 +121,7 @@ func (v *Version) latencyOf(x ir.Value) float64 {
 	case isJammed && v.Of[x].IsUniform(), !isJammed && !v.Of[x].IsVector() && !in.Type.IsFloat():
 		return 0
 	case in.Op == ir.OpLoad && isJammed:
-		return 5
+		return scalarLoadLatency
 	case v.Tables[x] != nil:
 		return 16
 	case in.Op == ir.OpLoad && v.Of[in.Address()].Kind == shape.Varying && v.Walks[x] == nil && in.Flags&ir.FlagExclusive == 0:

@@ -257,6 +257,9 @@ func (s *surveyor) time(b *body, loop, x ir.Value) {
 		b.depth = max(b.depth, depth)
 	}
 	s.carried[x], s.depth[x] = carried, depth
+	if in.Op == ir.OpStore && s.Source == shape.Jammed && in.Flags&ir.FlagExclusive != 0 && s.depth[in.Address()] > scalarLoadLatency {
+		b.carried += 2 * scalarLoadLatency // later loads from the table must wait to learn the address
+	}
 }
 
 // liveValues counts the vector registers in use at a place in a loop.

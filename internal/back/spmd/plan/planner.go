@@ -130,12 +130,9 @@ const maxDoubledSize = 6000
 
 // Choose returns the plan of the setting's strategy, and the strategies that would have chosen another tile or other serial code.
 func (p *Planner) Choose() (Plan, []abi.Strategy) {
-	// Loads that come in bursts between barriers, with the next group's following on, have gained up to 45% from
-	// prefetching. A steady stream has lost 35%, and square tiles of a matrix 25%.
-	usuallyPrefetches := p.Barriers && p.Local[1] == 1
 	plan := Plan{
 		LaneDim: p.LaneDim, IsSerial: p.IsSerial, Stream: p.Streaming && p.DistinctBuffers,
-		Prefetch: usuallyPrefetches != (p.Strategy == abi.OtherPrefetch),
+		Prefetch: p.usuallyPrefetches() != (p.Strategy == abi.OtherPrefetch),
 	}
 	p.setSerial(p.chooseSerial())
 	for _, each := range p.phases {

@@ -65,3 +65,31 @@ func (v *Version) rewrites(store ir.Value) bool {
 	loop := SourceLoop(v.Shapes, store)
 	return loop != ir.None && v.F.At(store).Address() < loop
 }
+
+// usuallyPrefetches reports whether loads are likely to gain by asking for what later tiles will want. Those that come in bursts
+// between barriers have gained up to 45%, and many streams through memory up to 60%. One stream has lost 35%, and square tiles of a matrix 25%.
+func (p *Planner) usuallyPrefetches() bool {
+	const manyStreams = 3
+	if p.Barriers || !p.Streaming {
+		return p.Barriers && p.Local[1] == 1
+	}
+	type stream struct {
+		base     ir.Value
+		kibibyte int64
+	}
+	f, streams := p.f, map[stream]bool{}
+	for x := range f.Len() {
+		if f.Op(x) != ir.OpLoad || f.TypeOf(f.At(x).Address()) != ir.PtrGlobal || p.anyVector.isScattered(x) {
+			continue
+		}
+		base, offset := analysis.SplitOffset(f.Func, f.At(x).Address())
+		if p.anyVector.Of[base].Stride <= 0 {
+			continue
+		}
+		if loop := SourceLoop(p.anyVector.Shapes, x); loop != ir.None && !analysis.IsInvariant(f.Func, loop, base) {
+			return true // each trip may be in a stream of its own
+		}
+		streams[stream{base, offset >> 10}] = true
+	}
+	return len(streams) >= manyStreams
+}
