@@ -164,10 +164,14 @@ func (s *Strip) addHazard(store, other ir.Value) bool {
 			return false
 		}
 	}
+	first, second := analysis.LocationOf(s.F.Func, pair[0]), analysis.LocationOf(s.F.Func, pair[1])
+	if ahead := second.Offset - first.Offset; first.Base == second.Base { // that needs no test
+		return first.Size == second.Size && (ahead <= 0 || ahead >= first.Size*int64(s.Lanes))
+	}
 	if !slices.Contains(s.Hazards, pair) {
 		s.Hazards = append(s.Hazards, pair)
 	}
-	return s.F.AccessType(store).Size() == s.F.AccessType(other).Size() && len(s.Hazards) <= maxHazards
+	return first.Size == second.Size && len(s.Hazards) <= maxHazards
 }
 
 // Exit returns the break that ends the loop.
