@@ -20,7 +20,7 @@ const (
 	Extended
 	// Lax kernels may also have work-items that return while others go on to a
 	// barrier. OpenCL leaves that undefined, and only the CPU device defines it.
-	// They may also contract, which that device does just as opt.Fuse says, or be Relaxed, or divide by zero.
+	// They may also contract, which that device does just as opt.Fuse says, or be Relaxed.
 	Lax
 )
 

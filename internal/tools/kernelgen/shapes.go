@@ -228,9 +228,6 @@ func (g *generator) longDivision(s scope) *node {
 		return text(fmt.Sprintf("if ((long)%s != LONG_MIN || b != ~0ul) $", x), fold(text("(long)"+x+" "+operator+" (long)b"), scalarNamed("long")))
 	})
 	guard := pick(g.random, "if (b != 0) ", "b += b == 0;\n")
-	if g.dialect == Lax && g.percent(30) {
-		guard = ""
-	}
 	return text("{\nulong a = $, b = $;\n"+guard+"{\n$}\n}", operand(), operand(), uses)
 }
 

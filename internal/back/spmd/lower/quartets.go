@@ -13,13 +13,20 @@ import (
 // joiningCost is about how many instructions put four scalars into words.
 const joiningCost = 9
 
+// maxQuartetsOfValue keeps the search linear: swizzles can bring a value together with any three others.
+// A stencil has it in each of the four places, at each of the two widths.
+const maxQuartetsOfValue = 8
+
 // plan sets a quartet's write and gain, and makes the quartets that it is computed from.
 func (j *joiner) plan(q *quartet) {
 	f, first := j.f, j.f.At(q.members[0])
 	isAlike := q.all(func(m ir.Value) bool {
 		in := f.At(m)
-		return in.Op == first.Op && in.Type == first.Type && f.TypeOf(in.Args[0]) == f.TypeOf(first.Args[0])
+		return in.Op == first.Op && in.Type == first.Type && f.TypeOf(in.Args[0]) == f.TypeOf(first.Args[0]) && j.tried[m] < maxQuartetsOfValue
 	})
+	for _, m := range q.members {
+		j.tried[m]++
+	}
 	switch isSame := slices.Min(q.members[:]) == slices.Max(q.members[:]); {
 	case isSame || q.all(func(m ir.Value) bool { return f.Op(m).IsFloating() || j.isLoaded(m) }):
 	case isAlike && first.Op.IsReceiver() && q.all(func(m ir.Value) bool { return f.At(m).Construct() == first.Construct() }):

@@ -66,6 +66,7 @@ type joiner struct {
 	intervals []analysis.Interval
 	quartets  map[quartetKey]*quartet
 	order     []*quartet
+	tried     []int // by value: how many quartets it has been in
 
 	stored, endingAt, received map[ir.Value][]*quartet // by store, by last member, and by construct
 	loaded                     map[ir.Value]ir.Value   // by load: the new one, of words
@@ -74,7 +75,7 @@ type joiner struct {
 func newJoiner(f *ir.Func) *joiner {
 	j := &joiner{Rewriter: ir.NewRewriter(f), f: analysis.Of(f), quartets: map[quartetKey]*quartet{}, loaded: map[ir.Value]ir.Value{}}
 	j.stored, j.endingAt, j.received = map[ir.Value][]*quartet{}, map[ir.Value][]*quartet{}, map[ir.Value][]*quartet{}
-	j.intervals = j.f.Intervals()
+	j.intervals, j.tried = j.f.Intervals(), make([]int, f.Len())
 	return j
 }
 
