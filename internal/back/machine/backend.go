@@ -15,6 +15,9 @@ type Backend interface {
 	// Capabilities tells the vectoriser what code to give to Compile.
 	Capabilities() target.Capabilities
 
+	// Halved returns the back end for code that was made for Capabilities.Halved, if that is allowed.
+	Halved() Backend
+
 	// Passes returns what Compile runs on each function's IR before it selects instructions.
 	Passes() pass.Table
 

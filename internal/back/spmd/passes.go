@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/lower"
 	"github.com/trefoil/trefoil/internal/back/spmd/plan"
@@ -24,7 +26,10 @@ const (
 type forms = []pass.Form
 
 // passes returns the CPU device's table: all that happens to a prepared kernel before the processor's back end has it.
-func (r *results) passes() pass.Table {
+func (r *results) passes() pass.Table { return slices.Concat(r.planning(), r.writing()) }
+
+// planning is the first part of the table. What it finds may call for other vectors, and so for a second run.
+func (r *results) planning() pass.Table {
 	s, opts := r.setting, opt.Options{DistinctBuffers: r.setting.DistinctBuffers}
 	return pass.Table{
 		{
@@ -48,6 +53,12 @@ func (r *results) passes() pass.Table {
 		},
 		{Name: "barriers", KernelOnly: true, Needs: forms{placed}, Leaves: forms{phased}, Run: pass.Simple(r.splitAtBarriers)},
 		{Name: "plan", KernelOnly: true, Needs: forms{phased}, Leaves: forms{planned}, Run: r.plan},
+	}
+}
+
+func (r *results) writing() pass.Table {
+	s := r.setting
+	return pass.Table{
 		{Name: "widen", Needs: forms{planned, target.Words}, Leaves: forms{target.NativeVectors}, Ends: forms{opt.Promoted}, Run: r.widen},
 		opt.Promote,
 		pass.Pass{
@@ -57,7 +68,7 @@ func (r *results) passes() pass.Table {
 		}.If(s.Turns),
 		{
 			Name: "split", Optional: true, Needs: forms{target.NativeVectors, opt.Promoted},
-			Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Registers) }),
+			Run: pass.Simple(func(f *ir.Func) *ir.Func { return widen.SplitLoops(f, s.Capabilities) }),
 		},
 		{Name: "polls", Needs: forms{target.NativeVectors, opt.Promoted}, Run: new(poller).addPolls},
 	}
@@ -71,6 +82,7 @@ type results struct {
 	strides     map[ir.Value]int64
 	blueprint   *plan.Blueprint
 	rivals      []abi.Strategy
+	planner     *plan.Planner
 	writer      *widen.Writer
 }
 
@@ -97,7 +109,7 @@ func (r *results) plan(m *ir.Module, f *ir.Func) *ir.Func {
 	if r.setting.Plan == "" {
 		chosen, r.rivals = planner.Choose()
 	}
-	r.blueprint = planner.Realise(chosen)
+	r.planner, r.blueprint = planner, planner.Realise(chosen)
 	pass.Dump("shapes", func() string { return m.AnnotatedString(f, r.blueprint.AnyVector.Describe) })
 	pass.Dump("plan", func() string { return f.Name + ": " + chosen.String() })
 	return f

@@ -3,7 +3,10 @@
 // and the vectoriser gives it code in the forms that are named here.
 package target
 
-import "github.com/trefoil/trefoil/internal/ir/pass"
+import (
+	"github.com/trefoil/trefoil/internal/ir"
+	"github.com/trefoil/trefoil/internal/ir/pass"
+)
 
 // Capabilities is what the vectoriser must know of a processor. A back end
 // need not compile what they deny: it is given no scatter unless Scatter is set.
@@ -26,6 +29,25 @@ type Capabilities struct {
 	WideShuffles bool
 	// TableWords is the largest table for which ir.OpLookUp beats a gather, or 0.
 	TableWords int
+
+	// CanHalve says that the back end can also compile vectors with half as many lanes.
+	CanHalve bool
+	// IsHalved says that they have. A vector of 64-bit values then takes one register, and not two.
+	IsHalved bool
+}
+
+// Halved returns the capabilities for vectors of half as many lanes.
+func (c Capabilities) Halved() Capabilities {
+	c.Lanes, c.TableWords, c.CanHalve, c.IsHalved = c.Lanes/2, c.TableWords/4, false, true
+	return c
+}
+
+// RegistersOf returns how many vector registers the lanes of a type fill.
+func (c Capabilities) RegistersOf(t ir.Type) int {
+	if c.IsHalved {
+		return 1
+	}
+	return 1 + t.Bits()/64
 }
 
 // The forms that the vectoriser leaves, and a machine back end needs.

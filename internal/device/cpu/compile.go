@@ -69,5 +69,8 @@ func (k *kernel) compile(v abi.Variant) (program *spmd.Program, code *machine.Co
 	if k.program.device.InterpretVectors {
 		return program, &machine.Code{}, nil
 	}
+	if program.Plan.IsHalved {
+		backend = backend.Halved()
+	}
 	return program, backend.Compile(program.Module, k.index), nil
 }

@@ -65,7 +65,7 @@ func (config Config) Explain(m *ir.Module, kernel int, local [3]uint64) (*Explan
 		return nil, err
 	}
 	e := &Explanation{
-		InstructionSet: config.InstructionSet.String(), Lanes: config.InstructionSet.lanes(), Vectors: program.Vectors, Plan: program.Plan.String(),
+		InstructionSet: config.InstructionSet.String(), Lanes: program.Lanes, Vectors: program.Vectors, Plan: program.Plan.String(),
 		Code: code.Bytes[:code.TextSize], InnerSpills: code.InnerSpills,
 	}
 	for _, index := range program.Module.Reach(kernel) {

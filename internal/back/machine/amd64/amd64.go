@@ -36,6 +36,8 @@ type Target struct {
 	FlushDenormals bool
 	// FewRegisters forces spills, for tests.
 	FewRegisters bool
+
+	isHalved bool // see Halved
 }
 
 // Capabilities is part of machine.Backend. It ignores FewRegisters, so that the vectoriser asks for too many.
@@ -44,12 +46,22 @@ func (t Target) Capabilities() target.Capabilities {
 		return target.Capabilities{Lanes: t.lanes(), Registers: 16, TableWords: 32}
 	}
 	return target.Capabilities{
-		Lanes: t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
+		CanHalve: true,
+		Lanes:    t.lanes(), Registers: 32, MaskRegisters: 7, // k0 cannot mask an instruction
 		FastMaskedStores: true, NarrowMasks: true, Scatter: !t.SlowScatter, WideShuffles: true, TableWords: 256,
 	}
 }
 
-func (t Target) lanes() int { return 8 << bit(t.AVX512) }
+// Halved is part of machine.Backend. Vectors of 32-bit lanes then take half a register, and masks its low 8 bits.
+func (t Target) Halved() machine.Backend {
+	t.isHalved = true
+	return t
+}
+
+func (t Target) lanes() int { return 8 << bit(t.AVX512 && !t.isHalved) }
+
+// registerSize is in bytes.
+func (t Target) registerSize() uint8 { return 32 << bit(t.AVX512) }
 
 // registers returns those that the allocator may use.
 func (t Target) registers(namesRAX bool) machine.Registers {
@@ -66,7 +78,7 @@ func (t Target) registers(namesRAX bool) machine.Registers {
 	}
 	r.Usable[machine.Vector] = span(zmm0, vectors)
 	r.Usable[machine.Mask] = span(k0+1, masks)
-	r.SpillSize[machine.General], r.SpillSize[machine.Vector], r.SpillSize[machine.Mask] = 8, int32(4*t.lanes()), 8
+	r.SpillSize[machine.General], r.SpillSize[machine.Vector], r.SpillSize[machine.Mask] = 8, int32(t.registerSize()), 8
 	return r
 }
 
@@ -84,7 +96,7 @@ func (t Target) Passes() pass.Table {
 
 // Compile is part of machine.Backend.
 func (t Target) Compile(m *ir.Module, entry int) *machine.Code {
-	e := &emitter{vectorSize: uint8(4 * t.lanes()), entries: make([]place, len(m.Funcs)), pooled: map[string]int32{}}
+	e := &emitter{vectorSize: t.registerSize(), entries: make([]place, len(m.Funcs)), pooled: map[string]int32{}}
 	code, passes := &machine.Code{}, t.Passes()
 	for _, index := range m.Reach(entry) {
 		f := passes.On(m, m.Funcs[index])

@@ -72,12 +72,12 @@ func (s *selector) list(values []ir.Value) [2]int32 {
 	for _, v := range values {
 		switch t := s.TypeOf(v); {
 		case s.Op(v) == ir.OpUndef:
-			regs = append(regs, make([]reg, halves(t))...)
+			regs = append(regs, make([]reg, s.halves(t))...)
 		case t.IsBool() && t.IsVector():
 			regs = append(regs, s.mask(v))
 		default:
 			p := s.pair(v)
-			regs = append(regs, p[:halves(t)]...)
+			regs = append(regs, p[:s.halves(t)]...)
 		}
 	}
 	return s.out.NewList(regs)
@@ -254,7 +254,7 @@ func (s *selector) branchesOnLoad(cond, load ir.Value) bool {
 func (s *selector) testLanes(mask reg, all bool) int32 {
 	switch {
 	case s.AVX512:
-		s.emit(inst{Op: opKORTESTW, Src: sources(mask, mask)})
+		s.emit(inst{Op: opKORTESTW + machine.Op(bit(s.isHalved)), Src: sources(mask, mask)})
 	case all:
 		s.emit(inst{Op: opVTESTPS, Size: s.size, Src: sources(mask, s.splat(ir.Bool, 1))})
 	default:

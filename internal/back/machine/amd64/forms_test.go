@@ -43,7 +43,7 @@ func classOf(op machine.Op, o operand) machine.Class {
 		if o != dst {
 			return machine.General
 		}
-	case opKMOVWToGPR, opVMOVDOut, opVMOVQOut, opVMOVMSKPS:
+	case opKMOVWToGPR, opKMOVBToGPR, opVMOVDOut, opVMOVQOut, opVMOVMSKPS:
 		if o == dst {
 			return machine.General
 		}

@@ -8,6 +8,7 @@ package amd64
 //	                                    %high = vpmovzxdq %upper
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/trefoil/trefoil/internal/back/machine"
@@ -24,8 +25,8 @@ func (s *selector) broadcast(t ir.Type, x reg) reg {
 
 // spreadLane copies one lane of a value to every lane of a register.
 func (s *selector) spreadLane(x ir.Value, lane int) reg {
-	words := 1 + int(wide(s.TypeOf(x)))
-	r, first := s.pair(x)[lane*words/s.lanes()], lane*words%s.lanes()
+	words, n := 1+int(wide(s.TypeOf(x))), int(s.size/4)
+	r, first := s.pair(x)[lane*words/n], lane*words%n
 	return s.shuffle(r, r, func(i int) int { return first + i%words })
 }
 
@@ -38,11 +39,17 @@ func (s *selector) upperHalf(x reg) reg {
 
 // widen applies an instruction that doubles the width of lanes.
 func (s *selector) widen(op machine.Op, x reg) pair {
+	if s.isHalved {
+		return pair{s.vector(op, x)}
+	}
 	return pair{s.vector(op, x), s.vector(op, s.upperHalf(x))}
 }
 
 // join puts together the low halves of two registers.
 func (s *selector) join(low, high reg) reg {
+	if s.isHalved {
+		return low
+	}
 	if s.AVX512 {
 		return s.vectorImm(opVINSERT256, 1, low, high)
 	}
@@ -50,7 +57,9 @@ func (s *selector) join(low, high reg) reg {
 }
 
 // narrow keeps the low 32 bits of 64-bit lanes.
-func (s *selector) narrow(x pair) reg { return s.shuffle(x[0], x[1], func(i int) int { return 2 * i }) }
+func (s *selector) narrow(x pair) reg {
+	return s.shuffle(x[0], cmp.Or(x[1], x[0]), func(i int) int { return 2 * i })
+}
 
 // pack brings the low bytes of each lane together at the bottom of a register.
 func (s *selector) pack(x reg, bytes int) reg {
@@ -74,7 +83,7 @@ func (s *selector) shuffleBytes(x reg, source func(i int) int) reg {
 // shuffle returns the 32-bit lanes of x followed by y that source names. It tries the cheapest
 // instructions first: those that stay within each 16 bytes, and need no register of indices.
 func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
-	n := s.lanes()
+	n := int(s.size / 4)
 	matches := func(pattern func(i int) int) bool {
 		for i := range n {
 			if source(i) != pattern(i) {
@@ -91,7 +100,7 @@ func (s *selector) shuffle(x, y reg, source func(i int) int) reg {
 	if matches(func(i int) int { return i&^3 + source(i%4)%4 + i%4/2*n }) {
 		return s.vectorImm(opVSHUFPS, int32(source(0)%4|source(1)%4<<2|source(2)%4<<4|source(3)%4<<6), x, y)
 	}
-	indices := func() reg { return s.literal(ir.I32.Vec(n), func(i int) uint64 { return uint64(source(i)) }) }
+	indices := func() reg { return s.literal(ir.I32.Vec(n), func(i int) uint64 { return uint64(source(i % n)) }) }
 	switch {
 	case matches(func(i int) int { return i }):
 		return x
@@ -169,7 +178,7 @@ func (s *selector) conversion(v ir.Value) pair {
 		}
 		return pair{s.spreadLane(x, in.Component())}
 	case ir.OpTrunc, ir.OpPtrCast, ir.OpPtrToInt:
-		if halves(from) > halves(t) {
+		if wide(from) > wide(t) {
 			return pair{s.narrow(s.pair(x))}
 		}
 		return s.pair(x)
@@ -184,9 +193,9 @@ func (s *selector) conversion(v ir.Value) pair {
 		switch {
 		case op == opVCVTTPS2DQ && s.absorbs(x, ir.OpRint):
 			return s.lanewise(opVCVTPS2DQ, 0, s.At(x).Args[0])
-		case halves(from) < halves(t):
+		case wide(from) < wide(t):
 			return s.widen(op, s.reg(x))
-		case halves(from) > halves(t):
+		case wide(from) > wide(t):
 			converted := s.lanewise(op, 0, x)
 			return pair{s.join(converted[0], converted[1])}
 		}
@@ -228,11 +237,11 @@ func (s *selector) extendVector(signed bool, t ir.Type, x ir.Value) pair {
 	case !signed:
 		r = s.vector(opVPAND, s.reg(x), s.splat(ir.I32, from.Mask()))
 	case s.movableLoad(x):
-		r = s.result(machine.Vector, inst{Op: opVPMOVSXBD + machine.Op(width/16), Size: s.size, Mem: s.address(s.At(x).Args[0])})
+		r = s.result(machine.Vector, inst{Op: opVPMOVSXBD + machine.Op(width/16), Size: s.sizeOf(from), Mem: s.address(s.At(x).Args[0])})
 	default:
 		r = s.vectorImm(opVPSRADI, 32-width, s.vectorImm(opVPSLLDI, 32-width, s.reg(x)))
 	}
-	if halves(t) == 2 {
+	if t.Bits() == 64 {
 		return s.widen(opVPMOVZXDQ+machine.Op(bit(signed)), r)
 	}
 	return pair{r}

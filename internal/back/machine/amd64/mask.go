@@ -80,7 +80,7 @@ func (s *selector) maskOp(v ir.Value) reg {
 		}
 		// AVX-512 can compare under a mask, which saves the and.
 		for range 2 {
-			if op := s.Op(y); s.AVX512 && op.IsCompare() && s.absorbs(y, op) && halves(s.TypeOf(s.At(y).Args[0])) == 1 {
+			if op := s.Op(y); s.AVX512 && op.IsCompare() && s.absorbs(y, op) && s.halves(s.TypeOf(s.At(y).Args[0])) == 1 {
 				return s.compareHalf(y, 0, s.reg(x))
 			}
 			x, y = y, x
@@ -92,7 +92,7 @@ func (s *selector) maskOp(v ir.Value) reg {
 	}
 	low := s.compareHalf(v, 0, machine.None)
 	switch {
-	case halves(s.TypeOf(x)) == 1:
+	case s.halves(s.TypeOf(x)) == 1:
 		return low
 	case s.AVX512:
 		return s.result(machine.Mask, inst{Op: opKUNPCKBW, Src: sources(s.compareHalf(v, 1, machine.None), low)})
@@ -127,7 +127,7 @@ func (s *selector) compareHalf(v ir.Value, h int, within reg) reg {
 	if !s.AVX512 && !t.IsFloat() {
 		return s.compareInts(in.Op, t, s.pair(x)[h], s.pair(y)[h])
 	}
-	out := inst{Op: opVPCMPDK, Size: s.size, Mask: within, Imm: predicates[in.Op].plain}
+	out := inst{Op: opVPCMPDK, Size: s.sizeOf(t), Mask: within, Imm: predicates[in.Op].plain}
 	if s.Op(x) == ir.OpConst { // only the last operand can be read from the pool
 		x, y, out.Imm = y, x, predicates[in.Op].swapped
 	}
@@ -169,7 +169,7 @@ func (s *selector) compareInts(op ir.Op, t ir.Type, x, y reg) reg {
 // halfMasks returns a mask's register for each register of a value of type t.
 func (s *selector) halfMasks(mask reg, t ir.Type) pair {
 	switch {
-	case halves(t) == 1:
+	case s.halves(t) == 1:
 		return pair{mask}
 	case s.AVX512:
 		return pair{mask, s.result(machine.Mask, inst{Op: opKSHIFTRW, Src: sources(mask), Imm: 8})}
@@ -183,7 +183,7 @@ func (s *selector) choose(cond ir.Value, t ir.Type, yes, no pair) (out pair) {
 	switch in := s.At(cond); {
 	case !in.Type.IsVector():
 		masks[0] = s.splatTruth(cond)
-	case halves(t) == 2 && in.Op.IsCompare() && s.absorbs(cond, in.Op) && halves(s.TypeOf(in.Args[0])) == 2:
+	case s.halves(t) == 2 && in.Op.IsCompare() && s.absorbs(cond, in.Op) && s.halves(s.TypeOf(in.Args[0])) == 2:
 		masks = pair{s.compareHalf(cond, 0, machine.None), s.compareHalf(cond, 1, machine.None)}
 	default:
 		masks = s.halfMasks(s.reg(cond), t)
@@ -191,7 +191,7 @@ func (s *selector) choose(cond ir.Value, t ir.Type, yes, no pair) (out pair) {
 	if s.inverted[cond] {
 		yes, no = no, yes
 	}
-	for h := range halves(t) {
+	for h := range s.halves(t) {
 		out[h] = s.blend(masks[h], t, yes[h], no[h])
 	}
 	return out

@@ -119,7 +119,7 @@ func (s *selector) load(t ir.Type, ptr ir.Value, masks pair) pair {
 		}
 		return pair{s.general(inst{Op: op, Size: scalarSize(t), Mem: s.address(ptr)})}
 	}
-	return eachHalf(t, func(h int) reg {
+	return s.eachHalf(t, func(h int) reg {
 		out := inst{Op: opVMOVUPS + wide(t), Size: s.size, Mem: s.halfAddress(ptr, h)}
 		switch {
 		case !t.IsVector():
@@ -144,7 +144,7 @@ func (s *selector) store(in *ir.Inst, masks pair) {
 		s.storeScalar(ptr, x)
 		return
 	}
-	for h := range halves(t) {
+	for h := range s.halves(t) {
 		out := inst{Op: opVMOVUPSSt + wide(t), Size: s.size, Src: sources(s.pair(x)[h]), Mem: s.halfAddress(ptr, h)}
 		switch {
 		case bytes < 4 && s.AVX512:
@@ -211,7 +211,7 @@ func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Valu
 	offsets, m.Scale = splitScale(s.Func, offsets)
 	op += wide(t) + 2*wide(index.Type) // the rows are DD, DQ, QD, QQ: the width of the index, then of the data
 	// If either has 64-bit lanes, one instruction does only half of them, and the narrower operands are split to match.
-	indices, steps := s.pair(offsets), max(halves(t), halves(index.Type))
+	indices, steps := s.pair(offsets), max(s.halves(t), s.halves(index.Type))
 	split := func(p *pair) {
 		if steps == 2 && p[1] == machine.None && p[0] != machine.None {
 			p[1] = s.upperHalf(p[0])
@@ -223,7 +223,7 @@ func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Valu
 	switch {
 	case s.IsConst(mask, 1):
 		masks[1] = masks[0]
-	case s.AVX512 && steps == 2 || halves(t) == 2:
+	case s.AVX512 && steps == 2 || s.halves(t) == 2:
 		masks = s.halfMasks(masks[0], ir.I64.Vec(s.lanes()))
 	default:
 		split(&masks)
@@ -245,7 +245,7 @@ func (s *selector) indexed(op machine.Op, t ir.Type, base, offsets, mask ir.Valu
 			out[h] = s.result(machine.Vector, access)
 		}
 	}
-	if steps > halves(t) && values[0] == machine.None {
+	if steps > s.halves(t) && values[0] == machine.None {
 		return pair{s.join(out[0], out[1])}
 	}
 	return out

@@ -99,7 +99,7 @@ func (s *selector) scalarOp(v ir.Value) reg {
 		return s.general(inst{Op: opVMOVDOut + wide(in.Type), Size: 16, Src: sources(lane)})
 	case ir.OpMaskBits:
 		if s.AVX512 {
-			return s.general(inst{Op: opKMOVWToGPR, Src: sources(s.mask(x))})
+			return s.general(inst{Op: opKMOVWToGPR + machine.Op(bit(s.isHalved)), Src: sources(s.mask(x))})
 		}
 		return s.general(inst{Op: opVMOVMSKPS, Size: s.size, Src: sources(s.mask(x))})
 	}

@@ -32,7 +32,7 @@ type selector struct {
 	*ir.Func
 	out  *machine.Func
 	pool *emitter
-	size uint8 // of a vector
+	size uint8 // of the vectors that the instruction being selected works on
 
 	uses     []int32             // by value: how often it is an operand
 	context  []context           // by instruction
@@ -65,7 +65,7 @@ type context struct {
 func selectInstructions(t Target, pool *emitter, f *ir.Func) (_ *machine.Func, namesRAX bool) {
 	n := len(f.Insts)
 	s := &selector{
-		Target: t, Func: f, out: machine.NewFunc(2 * n), pool: pool, size: uint8(4 * t.lanes()),
+		Target: t, Func: f, out: machine.NewFunc(2 * n), pool: pool,
 		uses: f.UseCounts(), context: make([]context, n), inverted: make([]bool, n), regs: make([]pair, n),
 		labels: make([][2]machine.Label, n), literals: map[machine.Mem]reg{},
 		tables: map[ir.Value]*jumpTable{}, isInTree: map[ir.Value]bool{}, landings: map[ir.Value]machine.Label{},
@@ -78,6 +78,7 @@ func selectInstructions(t Target, pool *emitter, f *ir.Func) (_ *machine.Func, n
 			s.emit(inst{Op: machine.OpJump, Label: landing})
 			s.place(machine.OpLabel, landing, 0, 0)
 		}
+		s.size = s.sizeAt(s.at)
 		s.selectAt(s.at)
 		for i := len(s.seq) - 1; i >= 0; i-- {
 			code = append(code, s.seq[i])
@@ -151,6 +152,23 @@ func (s *selector) selectAt(v ir.Value) {
 	}
 }
 
+// sizeOf returns the bytes of a register that a type takes, if it is in vector registers.
+func (s *selector) sizeOf(t ir.Type) uint8 {
+	if s.isHalved && (!inVectorRegister(t) || t.Bits() < 64) {
+		return s.registerSize() / 2
+	}
+	return s.registerSize()
+}
+
+// sizeAt returns that of an instruction's result or its largest operand.
+func (s *selector) sizeAt(v ir.Value) uint8 {
+	size := s.sizeOf(s.TypeOf(v))
+	for i := 0; s.isHalved && i < len(s.Operands(v)); i++ {
+		size = max(size, s.sizeOf(s.TypeOf(s.Operands(v)[i])))
+	}
+	return size
+}
+
 func inVectorRegister(t ir.Type) bool { return t.IsVector() || t.IsFloat() }
 
 // wide is 1 for 64-bit lanes, and else 0. Added to an instruction
@@ -158,8 +176,8 @@ func inVectorRegister(t ir.Type) bool { return t.IsVector() || t.IsFloat() }
 func wide(t ir.Type) machine.Op { return machine.Op(t.Bits() / 64) }
 
 // halves returns how many registers a value takes.
-func halves(t ir.Type) int {
-	if t.IsVector() {
+func (s *selector) halves(t ir.Type) int {
+	if t.IsVector() && !s.isHalved {
 		return 1 + int(wide(t))
 	}
 	return 1
@@ -194,7 +212,7 @@ func (s *selector) pair(v ir.Value) pair {
 		return s.regs[v]
 	}
 	in := s.At(v)
-	for h := range halves(in.Type) {
+	for h := range s.halves(in.Type) {
 		switch in.Op {
 		case ir.OpArg:
 			s.regs[v][h] = rdi
@@ -227,7 +245,7 @@ func (s *selector) literal(t ir.Type, lane func(i int) uint64) reg {
 		}
 		data = binary.LittleEndian.AppendUint16(data, set)
 	default:
-		for i := 0; len(data) < int(s.size); i++ {
+		for i := 0; len(data) < int(s.registerSize()); i++ {
 			if t.IsBool() {
 				data = binary.LittleEndian.AppendUint32(data, -uint32(lane(i)))
 			} else if t.Bits() == 64 {

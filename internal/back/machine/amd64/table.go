@@ -64,12 +64,14 @@ const (
 	opKMOVWSt
 	opKMOVWFromGPR
 	opKMOVWToGPR
+	opKMOVBToGPR
 	opKANDW
 	opKANDNW
 	opKORW
 	opKXORW
 	opKNOTW
 	opKORTESTW
+	opKORTESTB
 	opKSHIFTRW
 	opKUNPCKBW
 
@@ -380,12 +382,14 @@ var table = func() (t [numOps]row) {
 		opKMOVWSt:      {"kmovw", 0x0191, store, vex},
 		opKMOVWFromGPR: {"kmovw", 0x0192, load, vex | regOnly},
 		opKMOVWToGPR:   {"kmovw", 0x0193, load, vex | regOnly},
+		opKMOVBToGPR:   {"kmovb", 0x660193, load, vex | regOnly},
 		opKANDW:        {"kandw", 0x0141, threeWay, vex | l1 | regOnly},
 		opKANDNW:       {"kandnw", 0x0142, threeWay, vex | l1 | regOnly},
 		opKORW:         {"korw", 0x0145, threeWay, vex | l1 | regOnly},
 		opKXORW:        {"kxorw", 0x0147, threeWay, vex | l1 | regOnly},
 		opKNOTW:        {"knotw", 0x0144, load, vex | regOnly},
 		opKORTESTW:     {"kortestw", 0x0198, compare, vex | regOnly},
+		opKORTESTB:     {"kortestb", 0x660198, compare, vex | regOnly},
 		opKSHIFTRW:     {"kshiftrw", 0x660330, load, vex | w1 | imm8 | regOnly},
 		opKUNPCKBW:     {"kunpckbw", 0x66014b, threeWay, vex | l1 | regOnly},
 

@@ -22,8 +22,8 @@ func (s *selector) vectorImm(op machine.Op, imm int32, src ...reg) reg {
 	return s.result(machine.Vector, inst{Op: op, Size: s.size, Src: sources(src...), Imm: imm})
 }
 
-func eachHalf(t ir.Type, do func(h int) reg) (out pair) {
-	for h := range halves(t) {
+func (s *selector) eachHalf(t ir.Type, do func(h int) reg) (out pair) {
+	for h := range s.halves(t) {
 		out[h] = do(h)
 	}
 	return out
@@ -60,7 +60,7 @@ func (s *selector) lanewise(op machine.Op, imm int32, operands ...ir.Value) pair
 	if table[op].traits&commutes != 0 && s.foldableLoad(operands[0], op) != ir.None {
 		operands = []ir.Value{operands[1], operands[0]}
 	}
-	return eachHalf(s.TypeOf(operands[0]), func(h int) reg {
+	return s.eachHalf(s.TypeOf(operands[0]), func(h int) reg {
 		out := inst{Op: op, Size: s.size, Imm: imm}
 		if last == 1 {
 			out.Src[0] = s.pair(operands[0])[h]
@@ -72,7 +72,7 @@ func (s *selector) lanewise(op machine.Op, imm int32, operands ...ir.Value) pair
 
 func (s *selector) withConstant(op machine.Op, x ir.Value, bits uint64) pair {
 	t := s.TypeOf(x)
-	return eachHalf(t, func(h int) reg { return s.vector(op, s.pair(x)[h], s.splat(t, bits)) })
+	return s.eachHalf(t, func(h int) reg { return s.vector(op, s.pair(x)[h], s.splat(t, bits)) })
 }
 
 // vectorOp selects for an instruction whose result is in vector registers, and is no mask.
@@ -84,7 +84,7 @@ func (s *selector) vectorOp(v ir.Value) pair {
 		return s.logic(v)
 	case ir.OpShl, ir.OpShrS, ir.OpShrU, ir.OpRotl:
 		if n, ok := s.ConstBits(y); ok {
-			return eachHalf(t, func(h int) reg { return s.shift(in.Op, t, s.pair(x)[h], int32(n)) })
+			return s.eachHalf(t, func(h int) reg { return s.shift(in.Op, t, s.pair(x)[h], int32(n)) })
 		}
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		if t.Bits() == 64 && !s.AVX512 {
@@ -92,7 +92,7 @@ func (s *selector) vectorOp(v ir.Value) pair {
 			if in.Op == ir.OpMaxS || in.Op == ir.OpMaxU {
 				a, b = b, a
 			}
-			return eachHalf(t, func(h int) reg { return s.blend(s.compareInts(less, t, s.pair(x)[h], s.pair(y)[h]), t, a[h], b[h]) })
+			return s.eachHalf(t, func(h int) reg { return s.blend(s.compareInts(less, t, s.pair(x)[h], s.pair(y)[h]), t, a[h], b[h]) })
 		}
 	case ir.OpMulHiS:
 		return pair{s.mulHi(opVPMULDQ, x, y)}
@@ -182,7 +182,7 @@ func (s *selector) fma(x, y, addend ir.Value) pair {
 	case s.foldableLoad(y, op) == ir.None && s.foldableLoad(addend, op) != ir.None:
 		op, y, addend = fmaOp(fma213, signs, int(wide(t))), addend, y
 	}
-	return eachHalf(t, func(h int) reg {
+	return s.eachHalf(t, func(h int) reg {
 		out := inst{Op: op, Size: s.size, Tied: s.pair(addend)[h], Src: sources(s.pair(x)[h])}
 		s.lastOperand(&out, 1, y, h)
 		return s.result(machine.Vector, out)
@@ -211,7 +211,7 @@ func (s *selector) minMax(in *ir.Inst) pair {
 	if s.AVX512 {
 		test = opVCMPPSK
 	}
-	return eachHalf(t, func(h int) reg {
+	return s.eachHalf(t, func(h int) reg {
 		a, b := s.pair(x)[h], s.pair(y)[h]
 		isNaN := s.result(s.classOf(ir.Bool.Vec(2)), inst{Op: test + wide(t), Size: s.size, Src: sources(b, b), Imm: unordered})
 		return s.blend(isNaN, t, a, s.vector(op, a, b))
@@ -292,7 +292,7 @@ func (t *logicTree) emit(typ ir.Type, truth uint8) pair {
 	for len(t.leaves) < 3 {
 		t.leaves = append(t.leaves, t.leaves[0])
 	}
-	return eachHalf(typ, func(h int) reg {
+	return t.eachHalf(typ, func(h int) reg {
 		return t.result(machine.Vector, inst{
 			Op: opVPTERNLOGD, Size: t.size, Imm: int32(truth),
 			Tied: t.pair(t.leaves[0])[h], Src: sources(t.pair(t.leaves[1])[h], t.pair(t.leaves[2])[h]),

@@ -82,6 +82,7 @@ const (
 	HalfTiles
 	QuarterTiles
 	OtherPrefetch // loads fetch what later tiles will want if usually they would not, and the reverse
+	OtherWidth    // vectors have half their lanes if usually they would not, and the reverse
 
 	// These let tests force rare paths.
 
@@ -95,7 +96,7 @@ const (
 func (s Strategy) String() string {
 	return [NumStrategies]string{
 		"usual", "only-vectors", "serial-phases", "double-tiles", "half-tiles", "quarter-tiles",
-		"other-prefetch", "serial-constructs", "serial-kernel", "short-turns",
+		"other-prefetch", "other-width", "serial-constructs", "serial-kernel", "short-turns",
 	}[s]
 }
 

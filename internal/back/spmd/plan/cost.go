@@ -56,7 +56,7 @@ func (v *Version) priceOf(x ir.Value) price {
 	case !in.Op.IsPure() || in.Op.IsFloating():
 		return price{}
 	}
-	cost, registers := float64(opt.Cost(in.Op)), float64(registersOf(in.Type))
+	cost, registers := float64(opt.Cost(in.Op)), float64(v.has.RegistersOf(in.Type))
 	scalar := cost * ScalarCost
 	if in.Op == ir.OpPtrAdd { // the access absorbs it
 		scalar = 0
@@ -69,9 +69,6 @@ func (v *Version) priceOf(x ir.Value) price {
 	}
 	return price{cost * registers, s.Dims, scalar, in.Op.IsDivision() && f.Op(in.Args[1]) != ir.OpConst}
 }
-
-// registersOf returns how many vector registers the lanes of a type fill.
-func registersOf(t ir.Type) int { return 1 + t.Bits()/64 }
 
 // isScattered reports whether the lanes of an access are far apart, or nobody knows where.
 func (v *Version) isScattered(access ir.Value) bool {

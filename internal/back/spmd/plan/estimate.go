@@ -276,7 +276,7 @@ func (s *surveyor) hold(live *liveValues, loop, x ir.Value) {
 		case t.IsFloat() && shape.IsScalar():
 			live.byDims[shape.Dims] += share
 		case t.IsFloat() || shape.IsVector() && !t.IsPtr() && (!t.IsBool() || s.masksAreVectors):
-			live.byDims[shape.Dims] += share * float64(registersOf(t))
+			live.byDims[shape.Dims] += share * float64(s.has.RegistersOf(t))
 		}
 	}
 	for _, a := range f.Operands(x) {

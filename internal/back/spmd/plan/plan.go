@@ -21,6 +21,7 @@ import (
 type Plan struct {
 	LaneDim  int  // lanes=
 	IsSerial bool // serial: see abi.Arrangement
+	IsHalved bool // halved: vectors have half the usual lanes
 	// rows-first: the tile to run next is the one below, not the one beside.
 	RowsFirst bool
 	Prefetch  bool // prefetch: loads ask for what later tiles will want
@@ -46,7 +47,7 @@ type switchWord struct {
 
 func (p *Plan) switches() []switchWord {
 	return []switchWord{
-		{"serial", &p.IsSerial}, {"rows-first", &p.RowsFirst}, {"prefetch", &p.Prefetch}, {"stream", &p.Stream},
+		{"serial", &p.IsSerial}, {"halved", &p.IsHalved}, {"rows-first", &p.RowsFirst}, {"prefetch", &p.Prefetch}, {"stream", &p.Stream},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/back/spmd/abi"
 	"github.com/trefoil/trefoil/internal/back/spmd/shape"
+	"github.com/trefoil/trefoil/internal/back/target"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 )
@@ -14,6 +15,7 @@ import (
 type Version struct {
 	*shape.Shapes
 	shape.Tile
+	has      target.Capabilities
 	Clusters []*Cluster           // by load or store
 	Tables   map[ir.Value]*Table  // by load
 	Walks    map[ir.Value]*Walk   // by load or store
@@ -22,7 +24,7 @@ type Version struct {
 }
 
 func newVersion(s *abi.Setting, shapes *shape.Shapes, t shape.Tile) *Version {
-	v := &Version{Shapes: shapes, Tile: t, Clusters: findClusters(shapes, s.DistinctBuffers)}
+	v := &Version{Shapes: shapes, Tile: t, has: s.Capabilities, Clusters: findClusters(shapes, s.DistinctBuffers)}
 	v.Tables = map[ir.Value]*Table{}
 	for x := range v.F.Len() {
 		if v.F.Op(x) != ir.OpLoad || v.Clusters[x] != nil {
@@ -131,7 +133,7 @@ const maxDoubledSize = 6000
 // Choose returns the plan of the setting's strategy, and the strategies that would have chosen another tile or other serial code.
 func (p *Planner) Choose() (Plan, []abi.Strategy) {
 	plan := Plan{
-		LaneDim: p.LaneDim, IsSerial: p.IsSerial, Stream: p.Streaming && p.DistinctBuffers,
+		LaneDim: p.LaneDim, IsSerial: p.IsSerial, IsHalved: p.IsHalved, Stream: p.Streaming && p.DistinctBuffers && !p.IsHalved,
 		Prefetch: p.usuallyPrefetches() != (p.Strategy == abi.OtherPrefetch),
 	}
 	p.setSerial(p.chooseSerial())

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trefoil/trefoil/internal/back/spmd/plan"
+	"github.com/trefoil/trefoil/internal/back/target"
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/analysis"
 	"github.com/trefoil/trefoil/internal/ir/opt"
@@ -23,14 +24,14 @@ const (
 // It needs vectorised code with its variables promoted.
 //
 //	loop { a += x*p; b += x*q; ... }   =>   loop { a += x*p; ... }; loop { b += x*q; ... }
-func SplitLoops(f *ir.Func, registers int) *ir.Func {
+func SplitLoops(f *ir.Func, has target.Capabilities) *ir.Func {
 	splits := map[ir.Value]*loopSplit{}
 	structure := analysis.Of(f)
 	for v := range f.Len() {
-		if f.Op(v) != ir.OpLoop || f.NumParams(v) < registers/2 {
+		if f.Op(v) != ir.OpLoop || f.NumParams(v) < has.Registers/2 {
 			continue
 		}
-		if s := (&loopSplit{f: f, loop: v, stop: f.Next(v), registers: registers}); s.isPossible() {
+		if s := (&loopSplit{f: f, loop: v, stop: f.Next(v), Capabilities: has}); s.isPossible() {
 			s.findChains(structure)
 			if s.formBatches() {
 				splits[v] = s
@@ -67,7 +68,7 @@ func SplitLoops(f *ir.Func, registers int) *ir.Func {
 type loopSplit struct {
 	f          *ir.Func
 	loop, stop ir.Value
-	registers  int
+	target.Capabilities
 
 	sources  [][]ir.Value // in the loop: operands, and what exits give
 	steering []bool       // every copy needs it
@@ -89,7 +90,7 @@ type chain struct {
 func (s *loopSplit) width(v ir.Value) int {
 	switch t := s.f.TypeOf(v); {
 	case t.IsVector():
-		return 1 + t.Bits()/64
+		return s.RegistersOf(t)
 	default:
 		return int(truth(t.IsFloat()))
 	}
@@ -110,7 +111,7 @@ func (s *loopSplit) isPossible() bool {
 			return false
 		}
 	}
-	return s.carried() > s.registers-spareRegisters && s.carried()*int(s.stop-s.loop) <= maxSplitWork
+	return s.carried() > s.Registers-spareRegisters && s.carried()*int(s.stop-s.loop) <= maxSplitWork
 }
 
 // mark sets a value, and all in the loop that it comes from.
@@ -204,7 +205,7 @@ func (s *loopSplit) formBatches() bool {
 		var batch []*chain
 		// An input that few chains take counts for more, so that it is soon finished with.
 		pull := make([]float64, s.stop-s.loop)
-		for carried := 0; len(left) > 0 && len(batch) < s.registers/2; {
+		for carried := 0; len(left) > 0 && len(batch) < s.Registers/2; {
 			best, strongest := 0, 0.0
 			for i, c := range left {
 				total := 0.0
@@ -217,7 +218,7 @@ func (s *loopSplit) formBatches() bool {
 			}
 			c := left[best]
 			carried += c.carried
-			if len(batch) > 0 && carried > s.registers-len(c.inputs)/2 {
+			if len(batch) > 0 && carried > s.Registers-len(c.inputs)/2 {
 				break
 			}
 			batch, left = append(batch, c), slices.Delete(left, best, best+1)
@@ -239,7 +240,7 @@ func (s *loopSplit) formBatches() bool {
 	for _, batch := range s.batches {
 		repeated += s.cost(batch)
 	}
-	return len(s.batches) > 1 && repeated < plan.SpillCost*float64(crowd+spareRegisters-s.registers)
+	return len(s.batches) > 1 && repeated < plan.SpillCost*float64(crowd+spareRegisters-s.Registers)
 }
 
 // neededBy marks what the copy for a batch holds. The first also gives the results that are in no chain.

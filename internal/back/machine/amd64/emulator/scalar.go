@@ -261,8 +261,13 @@ var scalarInstructions = map[string]execution{
 	"kandw": onMasks(and), "kandnw": onMasks(andNot), "korw": onMasks(or), "kxorw": onMasks(xor),
 	"kshiftrw": onMasks(func(a, b uint64, _ int) uint64 { return a >> b }),
 	"kunpckbw": onMasks(func(a, b uint64, _ int) uint64 { return a<<8 | b&0xff }),
-	"kortestw": comparing(func(p *processor, a, b uint64, _ int) uint64 {
-		p.zero, p.carry, p.sign, p.overflow = uint16(a|b) == 0, uint16(a|b) == 0xffff, false, false
+	"kmovb":    onMasks(func(_, b uint64, _ int) uint64 { return b & 0xff }),
+	"kortestw": testMasks(0xffff), "kortestb": testMasks(0xff),
+}
+
+func testMasks(lanes uint64) execution {
+	return comparing(func(p *processor, a, b uint64, _ int) uint64 {
+		p.zero, p.carry, p.sign, p.overflow = (a|b)&lanes == 0, (a|b)&lanes == lanes, false, false
 		return 0
-	}),
+	})
 }
