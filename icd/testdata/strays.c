@@ -252,6 +252,16 @@ static void check_shared_memory(void)
     REPORTS(put, 1, "invalid pointer");
 }
 
+CASE(a_buffer_over_shared_memory_reaches_its_allocation)
+{
+    open_with_callback();
+    int *words = clSVMAlloc(context, 0, 96 * sizeof *words, 0);
+    cl_mem middle = MADE(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 32 * sizeof *words, words + 32, &error));
+    CLEAN(kernel_of("kernel void k(global int *x) { x[-32] = x[63] = 7; }", middle), 1);
+    WANT(words[0] + words[95], 14);
+    REPORTS(kernel_of("kernel void k(global int *x) { x[64] = 7; }", middle), 1, "out of bounds");
+}
+
 CASE(shared_memory_is_confined) { check_shared_memory(); }
 
 CASE(shared_memory_is_confined_when_interpreted)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trefoil/trefoil/internal/ir"
 	"github.com/trefoil/trefoil/internal/ir/confine"
+	"github.com/trefoil/trefoil/internal/runtime/hostmem"
 )
 
 // ChecksFromEnvironment returns the options that TREFOIL_CHECK gives every program.
@@ -38,11 +39,25 @@ func (l *Launch) Describe(to *confine.Launch, params []ir.KernelParam, subgroupS
 			d := m.Image.Descriptor(0)
 			arg.Extents = [...]int32{d.Width, d.Height, d.Depth, d.ArraySize}
 		case m != nil:
-			arg.Before, arg.Size = from.Word, m.Size
+			arg.Before, arg.Size = l.objectOf(m)
+			arg.Before += from.Word
 			arg.IsReadOnly = m.Flags&MemReadOnly != 0 && (!l.WritesReadOnly || m.Flags&MemUseHostPtr != 0)
 		}
 		to.Args = append(to.Args, arg)
 	}
+}
+
+// objectOf returns where a buffer lies in the object that its pointers may reach, and that object's size. A
+// buffer that is made over shared virtual memory is only a pointer into the allocation, as the conformance tests assume.
+func (l *Launch) objectOf(m *Mem) (offset, size uint64) {
+	if l.Shared != 0 && m.Flags&MemUseHostPtr != 0 {
+		allocation, offset := l.shared.find(hostmem.Address(m.Host()))
+		if allocation != nil && offset+m.Size <= allocation.Size && allocation.hold() == nil {
+			l.reached = append(l.reached, allocation)
+			return offset, allocation.Size
+		}
+	}
+	return 0, m.Size
 }
 
 // SharedMemory lists the allocations of shared virtual memory, any of which the kernel may reach.

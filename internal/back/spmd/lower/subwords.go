@@ -9,25 +9,25 @@ import (
 )
 
 // JoinSubwords needs scalar arithmetic, and keeps vectors of bytes and half words as memory has them: several to
-// a word. It starts at each store of such a vector, and follows its components back, four at a time, for as long as
-// they are computed alike. It costs the instructions that it joins.
+// a word. It starts at each store of such a vector, or run of like instructions, and follows its components back,
+// four at a time, for as long as they are computed alike. It costs the instructions that it joins.
 //
 //	store %p (build (minu i8 %a.0 %b.0) ... (minu i8 %a.3 %b.3))   =>   store %p (subword i32 %a %b minu-of-bytes)
 //
 // C does such arithmetic in 32 bits. Here it has 8 or 16 wherever the result is the same: see quartets.go.
 // The scalar instructions stay, for whatever else needs them.
 func JoinSubwords(f *ir.Func) *ir.Func {
-	var j *joiner
-	for v := range f.Len() {
-		if f.Op(v) != ir.OpStore || !fillsWords(f.AccessType(v)) || f.Op(f.At(v).Stored()) != ir.OpBuild {
-			continue
-		}
-		if j == nil {
-			j = newJoiner(f)
-		}
-		j.seed(v)
+	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return fillsWords(in.Type) }) {
+		return f
 	}
-	if j == nil || len(j.stored) == 0 {
+	j := newJoiner(f)
+	for v := range f.Len() {
+		if f.Op(v) == ir.OpStore && fillsWords(f.AccessType(v)) && f.Op(f.At(v).Stored()) == ir.OpBuild {
+			j.seedStore(v)
+		}
+	}
+	j.seedRuns()
+	if len(j.order) == 0 {
 		return f
 	}
 	for _, q := range j.order {
@@ -66,7 +66,8 @@ type joiner struct {
 	intervals []analysis.Interval
 	quartets  map[quartetKey]*quartet
 	order     []*quartet
-	tried     []int // by value: how many quartets it has been in
+	tried     []int  // by value: how many quartets it has been in
+	isJoined  []bool // by value
 
 	stored, endingAt, received map[ir.Value][]*quartet // by store, by last member, and by construct
 	loaded                     map[ir.Value]ir.Value   // by load: the new one, of words
@@ -75,32 +76,88 @@ type joiner struct {
 func newJoiner(f *ir.Func) *joiner {
 	j := &joiner{Rewriter: ir.NewRewriter(f), f: analysis.Of(f), quartets: map[quartetKey]*quartet{}, loaded: map[ir.Value]ir.Value{}}
 	j.stored, j.endingAt, j.received = map[ir.Value][]*quartet{}, map[ir.Value][]*quartet{}, map[ir.Value][]*quartet{}
-	j.intervals, j.tried = j.f.Intervals(), make([]int, f.Len())
+	j.intervals, j.tried, j.isJoined = j.f.Intervals(), make([]int, f.Len()), make([]bool, f.Len())
 	return j
 }
 
-// seed joins what a store needs, if that is a gain.
-func (j *joiner) seed(store ir.Value) {
-	before, bits, gain := len(j.order), j.f.AccessType(store).Bits(), 0
-	var roots []*quartet
-	for c := range slices.Chunk(j.f.Operands(j.f.At(store).Stored()), 4) {
+// seed makes quartets of some components of a vector, and of all that they need, if that is a gain.
+func (j *joiner) seed(components []ir.Value, isInMemoryOrder bool, gainEach int) (roots []*quartet) {
+	before, bits, gain := len(j.order), j.f.TypeOf(components[0]).Bits(), 0
+	for c := range slices.Chunk(components, 4) {
 		members := [4]ir.Value(c)
-		if bits == 16 {
+		if bits == 16 && isInMemoryOrder {
 			members[1], members[2] = members[2], members[1]
 		}
-		roots, gain = append(roots, j.quartetOf(members, bits)), gain+joiningCost
+		roots, gain = append(roots, j.quartetOf(members, bits)), gain+gainEach
 	}
 	for _, q := range j.order[before:] {
 		gain += q.gain
 	}
 	if gain > 0 {
-		j.stored[store] = roots
-		return
+		for _, q := range j.order[before:] {
+			for _, m := range q.members {
+				j.isJoined[m] = true
+			}
+		}
+		return roots
 	}
 	for _, q := range j.order[before:] {
 		delete(j.quartets, q.quartetKey)
 	}
 	j.order = j.order[:before]
+	return nil
+}
+
+func (j *joiner) seedStore(store ir.Value) {
+	if roots := j.seed(j.f.Operands(j.f.At(store).Stored()), true, joiningCost); roots != nil {
+		j.stored[store] = roots
+	}
+}
+
+// seedRuns is for vectors that are never stored, such as one that is summed across. The arithmetic on a vector's components
+// comes in a run, so it tries the last four like instructions of each. Their users must then take them out of words.
+func (j *joiner) seedRuns() {
+	const partingCost = 6
+	f := j.f
+	var run []ir.Value
+	for v := f.Len() - 1; v > 0; v-- {
+		in := f.At(v)
+		if in.Op.IsInert() {
+			continue
+		}
+		if len(run) > 0 && (in.Op != f.Op(run[0]) || in.Type != f.TypeOf(run[0])) {
+			run = nil
+		}
+		if !in.Op.IsIntArithmetic() || !abi.IsNarrow(in.Type) || j.isJoined[v] {
+			run = nil
+			continue
+		}
+		run = slices.Insert(run, 0, v)
+		if len(run) < 4 {
+			continue
+		}
+		// Half words that come from bytes are in the other order.
+		j.seed(run, !j.comesFromBytes(v), -partingCost)
+		run = nil
+	}
+}
+
+// comesFromBytes follows a value's later operands back to where they are loaded.
+func (j *joiner) comesFromBytes(v ir.Value) bool {
+	const maxSteps = 32
+	for range maxSteps {
+		switch op := j.f.Op(v); {
+		case j.f.TypeOf(v) == ir.I8:
+			return true
+		case op.IsReceiver():
+			j.f.EachSource(v, func(source ir.Value) { v = source })
+		case op.IsLanewise() && j.f.Op(slices.Max(j.f.Operands(v))).IsFloating():
+			v = j.f.At(v).Args[0]
+		case op.IsLanewise():
+			v = slices.Max(j.f.Operands(v))
+		}
+	}
+	return false
 }
 
 func (j *joiner) quartetOf(members [4]ir.Value, bits int) *quartet {
