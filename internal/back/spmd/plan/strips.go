@@ -18,8 +18,9 @@ const maxStripWork = 50_000
 type Strip struct {
 	*Version
 	analysis.CountedLoop
-	Steps map[ir.Value]int64 // of the parameters that are counters
-	Sums  []Sum              // the other parameters
+	Steps   map[ir.Value]int64 // of the parameters that are counters
+	Sums    []Sum              // the other parameters, if they are integers
+	Ordered []OrderedSum       // and if they are floats
 	// Hazards are the pairs of accesses, in order, that the code must first find to be far enough apart.
 	Hazards [][2]ir.Value
 	// MasksLast says that the last strip runs under a mask. Otherwise the loop itself does the last few trips.
@@ -51,9 +52,9 @@ func (p *Planner) findStrips() map[ir.Value]*Strip {
 			break
 		}
 		shapes := shape.AnalyseTrips(p.f, p.Lanes, v, s.Test, s.Steps)
-		s.Version = &Version{Shapes: shapes, Tile: shape.OneVector, Clusters: findClusters(shapes, p.DistinctBuffers)}
-		if s.suitsVectors(analysis.Aliasing{Func: p.f.Func, DistinctBuffers: p.DistinctBuffers}) {
-			strips[v], s.MasksLast = s, p.FastMaskedStores && p.NarrowMasks && len(s.Sums) == 0 && s.hasPlainResults()
+		s.Version = &Version{Shapes: shapes, Tile: shape.OneVector, has: p.Capabilities, Clusters: findClusters(shapes, p.DistinctBuffers)}
+		if s.suitsVectors(analysis.Aliasing{Func: p.f.Func, DistinctBuffers: p.DistinctBuffers}) && s.gains() {
+			strips[v], s.MasksLast = s, (p.FastMaskedStores && p.NarrowMasks || len(s.Ordered) > 0) && len(s.Sums) == 0 && s.hasPlainResults()
 		}
 	}
 	return strips
@@ -78,6 +79,8 @@ func (p *Planner) independentLoop(loop ir.Value) *Strip {
 			s.Steps[param] = step
 		} else if op := sumOp(f, l, param); op != ir.OpNop {
 			s.Sums = append(s.Sums, Sum{param, op})
+		} else if sum, ok := orderedSum(f, l, param); ok {
+			s.Ordered = append(s.Ordered, sum)
 		} else {
 			return nil
 		}
@@ -105,7 +108,7 @@ func (p *Planner) fitsStrip(v, loop ir.Value) bool {
 }
 
 // sumOp returns the operation by which a parameter gathers terms, if nothing in the loop looks at the sum so far; else OpNop.
-// A sum of floats never counts, even with FlagReassociate: it would differ from that of code without strips.
+// A sum of floats never counts, even with FlagReassociate: in another order it would differ from that of code without strips.
 func sumOp(f *analysis.Func, l analysis.CountedLoop, param ir.Value) ir.Op {
 	next, usesOfNext := f.Given(l.BackEdge, param), 0
 	for v := next; v < f.End(l.Loop); v++ {
@@ -126,7 +129,7 @@ func sumOp(f *analysis.Func, l analysis.CountedLoop, param ir.Value) ir.Op {
 	return ir.OpNop
 }
 
-// suitsVectors reports whether no access is gathered, and no trip touches what another stores.
+// suitsVectors reports whether no trip touches what another stores.
 func (s *Strip) suitsVectors(aliasing analysis.Aliasing) bool {
 	const maxAccesses = 64
 	f := s.F
@@ -138,11 +141,28 @@ func (s *Strip) suitsVectors(aliasing analysis.Aliasing) bool {
 	}
 	return len(accesses) <= maxAccesses && !slices.ContainsFunc(accesses, func(v ir.Value) bool {
 		// A vector access to exclusive memory may rewrite the bytes beside it, as if they were other lanes' copies.
-		if address, _ := s.AddressOf(v); s.isScattered(v) || f.At(v).Flags&ir.FlagExclusive != 0 && !address.IsScalar() {
+		if f.At(v).Flags&ir.FlagExclusive != 0 && f.Op(v) == ir.OpStore && s.IsContiguous(v) {
 			return true
 		}
 		return f.Op(v) == ir.OpStore && slices.ContainsFunc(accesses, func(other ir.Value) bool { return s.mayMeet(v, other, aliasing) && !s.addHazard(v, other) })
 	})
+}
+
+// gains reports whether strips should be clearly faster than the loop itself.
+func (s *Strip) gains() bool {
+	f, lanes := s.F, float64(s.Lanes)
+	scalar, vector, isSure := 0.0, 0.0, len(s.Ordered) == 0
+	for v := f.Body(s.Loop); v < s.Test; v++ {
+		p, share := s.priceOf(v), 1.0
+		if f.Parent(v) != s.Loop { // a trip may skip it, but a strip hardly ever
+			share = 0.5
+		}
+		scalar, vector, isSure = scalar+lanes*share*p.scalar, vector+p.vector, isSure && !(f.Op(v).IsLoadOrStore() && p.byLane)
+	}
+	for _, sum := range s.Ordered {
+		vector += 2 * lanes * float64(len(sum.Terms))
+	}
+	return isSure || vector < clearGain*scalar
 }
 
 // mayMeet reports whether a store may touch what an access does in another trip.
@@ -180,7 +200,7 @@ func (s *Strip) Exit() ir.Value {
 	return analysis.BareArm(s.F.Func, s.Test, test.Leaves)
 }
 
-// hasPlainResults reports whether the loop gives only invariants and its counters' last values.
+// hasPlainResults reports whether the loop gives only invariants and its parameters' last values.
 func (s *Strip) hasPlainResults() bool {
 	f := s.F
 	return f.At(s.Exit()).Target() == s.Loop && !slices.ContainsFunc(f.Operands(s.Exit()), func(a ir.Value) bool {

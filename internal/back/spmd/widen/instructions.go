@@ -61,6 +61,9 @@ func (z *vectoriser) sequence(from, to ir.Value) {
 			}
 		default:
 			z.compute(v)
+			if term := z.terms[v]; term != nil {
+				z.holdTerm(term)
+			}
 		}
 	}
 }

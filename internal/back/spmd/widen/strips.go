@@ -50,14 +50,16 @@ func (z *vectoriser) areApart(s *plan.Strip, inits []ir.Value) ir.Value {
 	return all
 }
 
-// oneStrip writes the loop's body for some lanes, given its parameters, and then calls after.
+// oneStrip writes the loop's body for some lanes, given its parameters, and then calls after. It updates those that are sums of floats.
 func (z *vectoriser) oneStrip(s *plan.Strip, values []ir.Value, mask ir.Value, after func()) {
 	outer, outerMask := z.Version, z.mask
 	z.Version, z.strip, z.mask, z.prefetched = s.Version, s, z.everyPart(mask), nil
 	for i, x := range values {
 		z.define(s.Loop+1+ir.Value(i), 0, x)
 	}
+	z.clearTerms(s)
 	z.sequence(z.src.Body(s.Loop), s.Test)
+	z.addTerms(s, values)
 	after()
 	z.Version, z.strip, z.mask, z.prefetched = outer, nil, outerMask, nil
 }
@@ -83,7 +85,7 @@ func (z *vectoriser) wholeStrips(s *plan.Strip, inits []ir.Value) []ir.Value {
 			for p := s.Loop + 1; p < f.Body(s.Loop); p++ {
 				if step := s.Steps[p]; step != 0 {
 					values[slot(p)] = z.plus(z.first(p, 0), lanes*step)
-				} else {
+				} else if !f.TypeOf(p).IsFloat() {
 					values[slot(p)] = z.vector(z.F.Given(s.BackEdge, p), 0)
 				}
 			}
@@ -105,7 +107,7 @@ func (z *vectoriser) wholeStrips(s *plan.Strip, inits []ir.Value) []ir.Value {
 // lastStrip does the trips that are left, which fit in one strip, and returns the loop's results. A short
 // loop, as in a decoder's copy of a few bytes, then has no branch whose way depends on its length.
 func (z *vectoriser) lastStrip(s *plan.Strip, values []ir.Value) []ir.Value {
-	f, left := z.src, z.tripsLeft(s, values)
+	f, left, values := z.src, z.tripsLeft(s, values), slices.Clone(values)
 	mask := z.Compare(ir.OpLtS, z.ramp(ir.I32, 0, 1), z.splat(z.Resize(left, ir.I32, false)))
 	z.withoutNotes(func() { z.oneStrip(s, values, mask, func() {}) })
 	return ir.MapValues(f.Operands(s.Exit()), func(a ir.Value) ir.Value {
@@ -113,6 +115,9 @@ func (z *vectoriser) lastStrip(s *plan.Strip, values []ir.Value) []ir.Value {
 			return z.copier.Get(a)
 		}
 		i := slices.Index(f.Operands(s.BackEdge), a)
+		if f.TypeOf(a).IsFloat() {
+			return values[i]
+		}
 		return z.Binary(ir.OpAdd, values[i], z.BinaryInt(ir.OpMul, z.Resize(left, f.TypeOf(a), false), s.Steps[s.Loop+1+ir.Value(i)]))
 	})
 }

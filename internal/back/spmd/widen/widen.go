@@ -90,14 +90,15 @@ type vectoriser struct {
 	// restartsUntil is the last instruction from which the tile may start again, if it is a whole one.
 	restartsUntil ir.Value
 
-	copier      *ir.Rewriter    // of serial code
-	alone       func() workItem // its work-item
-	testedAhead []ir.Value      // the checks that are known to hold in its loop
-	isSharing   bool            // inside one of the two copies of shareTest
-	strip       *plan.Strip     // that is being written
-	waiting     []bool          // by loop: it is a place to pause
-	unmasking   bool            // inside one of the two copies of maskedSequence
-	prefetched  map[lanes]bool  // cache lines, as a base and a delta
+	copier      *ir.Rewriter           // of serial code
+	alone       func() workItem        // its work-item
+	testedAhead []ir.Value             // the checks that are known to hold in its loop
+	isSharing   bool                   // inside one of the two copies of shareTest
+	strip       *plan.Strip            // that is being written
+	terms       map[ir.Value]*heldTerm // of the strip, by plan.Term.Kept
+	waiting     []bool                 // by loop: it is a place to pause
+	unmasking   bool                   // inside one of the two copies of maskedSequence
+	prefetched  map[lanes]bool         // cache lines, as a base and a delta
 	streamed    bool
 	noting      bool
 }
