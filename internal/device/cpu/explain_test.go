@@ -141,6 +141,23 @@ func TestGroupsOfOneShareVectors(t *testing.T) {
 	}
 }
 
+func TestVectorsAreHalvedForShortRowsAndManyLongs(t *testing.T) {
+	const mixing = `(global T *a, int n) { T s[25]; global T *p = a + 25 * get_global_id(0);
+		_Pragma("unroll") for (int i = 0; i < 25; i++) s[i] = p[i];
+		while (n--) _Pragma("unroll") for (int i = 0; i < 25; i++) s[i] = rotate(s[i] ^ (~s[(i + 1) % 25] & s[(i + 7) % 25]), (T)i);
+		_Pragma("unroll") for (int i = 0; i < 25; i++) p[i] = s[i]; }`
+	for source, lanes := range map[string]int{
+		"typedef ulong T; kernel void k" + mixing: 8,
+		"typedef uint T; kernel void k" + mixing:  16,
+		"kernel __attribute__((reqd_work_group_size(8, 8, 1))) void k(global float *a, int n) {" +
+			"a[get_global_id(1) * n + get_global_id(0)] *= 2; barrier(CLK_GLOBAL_MEM_FENCE); a[get_global_id(1) * n + get_global_id(0)] += a[0]; }": 8,
+	} {
+		if e := explain(t, Config{InstructionSet: AVX512}, source); e.Lanes != lanes {
+			t.Errorf("%d lanes, want %d, for %s", e.Lanes, lanes, source)
+		}
+	}
+}
+
 func TestOnlySerialCodeThatWaitsIsInterleaved(t *testing.T) {
 	for step, interleaved := range map[string]bool{
 		"x = table[x & 255] ^ table[x >> 24];":                      true,
@@ -157,15 +174,17 @@ func TestOnlySerialCodeThatWaitsIsInterleaved(t *testing.T) {
 
 func TestASerialLoopsTripsMayBeLanes(t *testing.T) {
 	for step, inStrips := range map[string]bool{
-		"a[i] += 2 * b[i];":             true,
-		"if (b[i] > 0) a[i] = 1;":       true,
-		"if (b[i] > 0) count++;":        true,
-		"a[count++] = b[i];":            true,
-		"if (b[i] > 0) a[count++] = 1;": false,
-		"count += b[i] > 0;":            true,
-		"a[i] = a[i - 1] + b[i];":       false,
-		"total += b[i];":                false,
-		"a[i] = b[(int)b[i]] + 1;":      false,
+		"a[i] += 2 * b[i];":                 true,
+		"if (b[i] > 0) a[i] = 1;":           true,
+		"if (b[i] > 0) count++;":            true,
+		"a[count++] = b[i];":                true,
+		"if (b[i] > 0) a[count++] = 1;":     false,
+		"count += b[i] > 0;":                true,
+		"a[i] = a[i - 1] + b[i];":           false,
+		"total += b[i];":                    false,
+		"a[i] = b[(int)b[i]] + 1;":          false,
+		"if (b[i] > 0) total += exp(b[i]);": true,
+		"total += exp(b[i] + total);":       false,
 	} {
 		source := "kernel void k(global float *a, global float *b, int n) { int x = get_global_id(0), count = 0; float total = 0;" +
 			"for (int i = x * n; i < x * n + n; i++) {" + step + "} a[x] = count + total; }"

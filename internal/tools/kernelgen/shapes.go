@@ -69,6 +69,7 @@ func (g *generator) chooseShapes() {
 		{6, long, g.rowWalk},
 		{2, long, g.copyOrFill},
 		{1, long, g.sumOfProducts},
+		{2, long, g.sumOfFloats},
 		{2, short, g.record},
 		{2, wide, g.stencil},
 		{3, g.addTable, g.lookUp},

@@ -164,6 +164,29 @@ func (g *generator) sumOfProducts(s scope) *node {
 	return text(form, g.upTo(s, r.length/step, g.percent(70)), terms)
 }
 
+// sumOfFloats adds up costly terms, some of them under conditions. Any other order of adding would round otherwise.
+func (g *generator) sumOfFloats(s scope) *node {
+	r, t := pick(g.random, g.longRows...), pick(g.random, floatType, floatType, doubleType)
+	element := "(uchar)p[i]"
+	if r.t.float {
+		element = "(p[i] > 0)"
+	}
+	terms := g.some(1, 4, func() *node {
+		term := pick(g.random, "# += x;", "# -= x * y;", "# = fma(x, y, #);", "# = y + #;", "# += -0.0f;")
+		if g.percent(5) {
+			term = pick(g.random, "# = x - #;", "# += #;", "if (# > 3) y = 1;", "a += b;")
+		}
+		guard := pick(g.random, "@", "@", "if (k & 1) @", "if (k % 7 == 0) {\nx = sqrt(x + k) / y;\n@\n}", "if (k > 900) @", "if (k & 2) continue;\n@",
+			"if (k & 4) {\n@\n} else {\ny = 1 / (y + 2);\n@\n}")
+		return text(strings.NewReplacer("#", pick(g.random, "a", "a", "b")).Replace(strings.ReplaceAll(guard, "@", term)))
+	})
+	form := fmt.Sprintf("{\n%s%s a = %s, b = h %% 5;\nfor (int i = 0, end = $; i < end; i++) {\nint k = %s + i;\n"+
+		"%[2]s x = k * 0.37f + 1, y = x;\nx = ((((x * 0.01f + 0.3f) * x + 0.7f) * x + 1.1f) * x + 1.3f) * x;\n"+
+		"y = ((((y * 0.02f + 0.9f) * y + 0.1f) * y + 1.7f) * y + 2.3f) * y;\n$}\n$$}",
+		g.rowPointers(r, 0), t, pick(g.random, "0", "-0.0f", "gid"), element)
+	return text(form, g.upTo(s, r.length, g.percent(70)), terms, list(fold(text("a"), t)), list(fold(text("b"), t)))
+}
+
 // record loads and stores runs of neighbouring scalars, with gaps, as a struct's members are.
 func (g *generator) record(s scope) *node {
 	r := pick(g.random, g.shortRows...)
