@@ -43,12 +43,23 @@ func (fl *flattener) flatten(kernel *ir.Func) *ir.Func {
 		f := fl.m.Funcs[index]
 		fl.trusted[index] = f.IsDeclaration() || fl.isSafeBuiltin(index)
 		if !fl.trusted[index] {
-			f = fl.inlineCalls(f, limits)
+			f = fl.inlineCalls(opt.Fuse(f), limits)
+			forbidFusing(f)
 			limits.Foresee(index, f)
 		}
 		fl.flat[index] = f
 	}
 	return fl.flat[root]
+}
+
+// forbidFusing keeps the rounding as it is outside checked mode. By the time opt.Prepare sees
+// the function, more products meet sums than did in the source.
+func forbidFusing(f *ir.Func) {
+	for i := range f.Insts {
+		if f.Insts[i].Op == ir.OpFMul {
+			f.Insts[i].Flags &^= ir.FlagContract
+		}
+	}
 }
 
 func (fl *flattener) isSafeBuiltin(index int) bool {
