@@ -158,7 +158,7 @@ const (
 	OpMulWideU      // the i64 product of the low halves of two i64
 	OpSubword       // the [Subword] c, a constant, of the bytes or half words of two i32
 	OpRsqrtEstimate // 1/sqrt(a) to at least 11 bits
-	OpPrefetch      // a hint that the memory at a, if there is any, will soon be read
+	OpPrefetch      // a hint that the memory at a, if there is any, will soon be read; with FlagExclusive, written
 	numOps
 )
 

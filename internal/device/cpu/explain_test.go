@@ -75,6 +75,7 @@ func TestShapeOfCode(t *testing.T) {
 		{name: "indexed pixels", body: "global uchar *p = (global uchar *)b + 3 * (int)c[x]; a[x] = p[0] + p[1] + p[2];", note: "with its neighbours"},
 		{name: "sum in memory", body: "for (int k = 0; k < n; k++) a[x] += b[k * n + x];", absent: gathers, vectors: 4},
 		{name: "counter", body: "a[x] = atomic_inc((global int *)b);", note: "combined across lanes"},
+		{name: "scattered atomics", body: "atomic_xchg(a + (int)b[x], 1);", note: "lane by lane", inIR: "prefetch.exclusive", spills: true},
 		{name: "fused", body: "a[x] = b[x] * c[x] + 1;", inIR: "fma"},
 		{name: "one chain", body: "float s = b[x]; for (int i = 0; i < n; i++) s = s * s + 0.25f; a[x] = s;", vectors: 4},
 		{name: "wide chains", body: "float16 u = vload16(0, b), w = b[x]; for (int i = 0; i < n; i++) { u = w * u + w; w = u * w + u; } vstore16(w, x, a);"},

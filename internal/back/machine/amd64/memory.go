@@ -99,7 +99,7 @@ func (s *selector) memory(v ir.Value) pair {
 			s.emit(inst{Op: opMFENCE, Dst: rax})
 		}
 	case ir.OpPrefetch:
-		s.emit(inst{Op: opPREFETCHT0, Mem: s.address(ptr)})
+		s.emit(inst{Op: opPREFETCHT0 + machine.Op(bit(in.Flags&ir.FlagExclusive != 0)), Mem: s.address(ptr)})
 	case ir.OpCall:
 		s.emit(inst{Op: machine.OpCall, Imm: int32(in.Callee())})
 	case ir.OpSubgroupBarrier: // lanes are always in step

@@ -59,6 +59,7 @@ const (
 	opCMPXCHG
 	opMFENCE
 	opPREFETCHT0
+	opPREFETCHW
 
 	opKMOVW
 	opKMOVWSt
@@ -377,6 +378,7 @@ var table = func() (t [numOps]row) {
 		opCMPXCHG:    {"cmpxchg", 0x01b1, store, legacy | sizedW},
 		opMFENCE:     {"mfence", 6<<24 | 0x01ae, inPlace, legacy | regOnly}, // with rax for Dst
 		opPREFETCHT0: {"prefetcht0", 1<<24 | 0x0118, onlyMem, legacy},
+		opPREFETCHW:  {"prefetchw", 1<<24 | 0x010d, onlyMem, legacy},
 
 		opKMOVW:        {"kmovw", 0x0190, load, vex},
 		opKMOVWSt:      {"kmovw", 0x0191, store, vex},

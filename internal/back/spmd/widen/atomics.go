@@ -18,6 +18,9 @@ func (z *vectoriser) atomic(v ir.Value) {
 		return
 	}
 	z.note(v, "atomic is done lane by lane")
+	if !z.isExclusive(ptr) && z.Of[ptr].Kind == shape.Varying && kind != ir.AtomicLoad {
+		z.claimLines(ptr)
+	}
 	for part := range z.Parts() {
 		addressOf := z.spillAddresses(z.scattered(ptr, part))
 		x, expected := z.spill(1, z.vector(in.Stored(), part)), z.spill(2, z.vector(in.Expected(), part))
@@ -29,6 +32,16 @@ func (z *vectoriser) atomic(v ir.Value) {
 		} else {
 			z.eachLane(z.mask[part], func(lane ir.Value) { apply(lane) })
 		}
+	}
+}
+
+// claimLines asks for every lane's cache line at once. Locked instructions would wait for them one by one.
+func (z *vectoriser) claimLines(ptr ir.Value) {
+	for part := range z.Parts() {
+		addressOf := z.spillAddresses(z.scattered(ptr, part))
+		z.eachLane(z.mask[part], func(lane ir.Value) {
+			z.Emit(ir.Inst{Op: ir.OpPrefetch, Flags: ir.FlagExclusive, Args: [3]ir.Value{addressOf(lane)}})
+		})
 	}
 }
 

@@ -244,7 +244,7 @@ var scalarInstructions = map[string]execution{
 		p.write(o, p.update(in, func(old uint64) uint64 { return add(p, old, p.read(o), o.size) }))
 	},
 	"mfence": func(*processor, *instruction) { fence.Add(1) },
-	"nop":    nothing, "prefetcht0": nothing,
+	"nop":    nothing, "prefetcht0": nothing, "prefetchw": nothing,
 
 	"jmp": func(p *processor, in *instruction) { p.rip = p.read(&in.operands[0]) },
 	"call": func(p *processor, in *instruction) {
