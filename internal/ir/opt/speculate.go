@@ -1,6 +1,11 @@
 package opt
 
-import "github.com/trefoil/trefoil/internal/ir"
+import (
+	"math"
+	"slices"
+
+	"github.com/trefoil/trefoil/internal/ir"
+)
 
 // maxSpeculation is the cost of the largest construct that is run whole rather
 // than branched through: about that of a mispredicted branch.
@@ -19,11 +24,14 @@ func Cost(op ir.Op) int {
 	return 1
 }
 
-// canSpeculate reports whether a construct only computes, is cheap, and is left only at its end.
+// canSpeculate reports whether a construct only computes, is cheap, is not for rare values, and is left only at its end.
 func canSpeculate(r *ir.Rewriter, c ir.Value) bool {
-	f, cost := r.Src, 0
+	f, cost, hasTiny := r.Src, 0, false
 	for v := c + 1; v < f.End(c) && cost <= maxSpeculation; v++ {
+		hasTiny = hasTiny || passesTinyFloat(f, v)
 		switch in := f.At(v); {
+		case hasTiny && (in.Op == ir.OpFMul || in.Op == ir.OpFma):
+			return false
 		case r.Drop[v] && in.Op.Opens():
 			v = f.End(v)
 		case in.Op == ir.OpBreak && in.Target() >= c, in.Op.IsFloating(), in.Op == ir.OpUnreachable:
@@ -37,6 +45,23 @@ func canSpeculate(r *ir.Rewriter, c ir.Value) bool {
 		}
 	}
 	return cost <= maxSpeculation
+}
+
+// passesTinyFloat reports whether an instruction multiplies by, or chooses, a constant whose square is about denormal.
+// Code that scales by one is meant for rare, extreme values. On ordinary ones it would make denormals, which are slow.
+func passesTinyFloat(f *ir.Func, v ir.Value) bool {
+	if op := f.Op(v); op != ir.OpFMul && op != ir.OpSelect && op != ir.OpBreak {
+		return false
+	}
+	return slices.ContainsFunc(f.Operands(v), func(a ir.Value) bool {
+		bits, isConstant := f.ConstBits(a)
+		t := f.TypeOf(a)
+		if !isConstant || !t.IsFloat() {
+			return false
+		}
+		size := math.Abs(t.Float(bits))
+		return size != 0 && (size < 0x1p-500 || size < 0x1p-60 && t.Bits() == 32)
+	})
 }
 
 // speculate copies such a construct as straight code with selects.

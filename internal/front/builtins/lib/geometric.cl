@@ -4,6 +4,7 @@
 
 // A sum of squares below TINY may have lost bits to underflow, and an infinite one may have
 // overflowed. Scaling the vector by GROW or SHRINK brings either into the safe range.
+// Idle lanes grow, since shrinking would make denormals, over which Intel's cores take 30 times as long.
 #define TINY_float 0x1p-100f
 #define GROW_float 0x1p100f
 #define SHRINK_float 0x1p-66f
@@ -15,10 +16,10 @@
     T length(T##N p)                                                      \
     {                                                                     \
         T squares = dot(p, p), undo = 1;                                  \
-        bool tiny = squares < TINY_##T;                                   \
-        if (tiny || squares == HIGHEST(T)) {                              \
-            p *= tiny ? GROW_##T : SHRINK_##T;                            \
-            undo = tiny ? 1 / GROW_##T : 1 / SHRINK_##T;                  \
+        bool huge = squares == HIGHEST(T);                                \
+        if (huge || squares < TINY_##T) {                                 \
+            p *= huge ? SHRINK_##T : GROW_##T;                            \
+            undo = huge ? 1 / SHRINK_##T : 1 / GROW_##T;                  \
             squares = dot(p, p);                                          \
         }                                                                 \
         return __ir_sqrt(squares) * undo;                                 \
@@ -27,9 +28,9 @@
     T##N normalize(T##N p)                                                \
     {                                                                     \
         T squares = dot(p, p);                                            \
-        bool tiny = squares < TINY_##T;                                   \
-        if (tiny || squares == HIGHEST(T)) {                              \
-            p *= tiny ? GROW_##T : SHRINK_##T;                            \
+        bool huge = squares == HIGHEST(T);                                \
+        if (huge || squares < TINY_##T) {                                 \
+            p *= huge ? SHRINK_##T : GROW_##T;                            \
             if (dot(p, p) == HIGHEST(T))                                  \
                 p = __infinite_direction(p);                              \
             squares = __ir_fmax(dot(p, p), TINY_##T); /* zeros stay zeros */ \
