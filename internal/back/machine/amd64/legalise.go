@@ -224,12 +224,15 @@ func (l legaliser) rsqrt(x ir.Value, flags ir.Flags) ir.Value {
 	return l.Fma(l.Binary(ir.OpFMul, y, l.Float(t, 0.5)), residue, y)
 }
 
-// atomicLoop retries a compare-exchange until no other thread has come between.
+// atomicLoop retries a compare-exchange until no other thread has come between. One that would change
+// nothing, as most maxima do, is just a load, and so leaves the line in other cores' caches.
 func (l legaliser) atomicLoop(op ir.Op, ptr, x ir.Value) ir.Value {
 	t := l.TypeOf(x)
 	loop := l.Loop(ir.UnrollNever, l.Atomic(ir.AtomicLoad, ptr, l.Undef(t), ir.None))
 	old := l.Param(loop, 0)
-	seen := l.Atomic(ir.AtomicCompareExchange, ptr, l.Binary(op, old, x), old)
+	wanted := l.Binary(op, old, x)
+	l.BreakIf(l.Compare(ir.OpEq, wanted, old), loop, old)
+	seen := l.Atomic(ir.AtomicCompareExchange, ptr, wanted, old)
 	l.BreakIf(l.Compare(ir.OpEq, seen, old), loop, old)
 	l.Continue(loop, seen)
 	return l.EndValue(t)

@@ -19,7 +19,7 @@ func (z *vectoriser) atomic(v ir.Value) {
 	}
 	z.note(v, "atomic is done lane by lane")
 	if !z.isExclusive(ptr) && z.Of[ptr].Kind == shape.Varying && kind != ir.AtomicLoad {
-		z.claimLines(ptr)
+		z.fetchLines(ptr, kind)
 	}
 	for part := range z.Parts() {
 		addressOf := z.spillAddresses(z.scattered(ptr, part))
@@ -35,12 +35,16 @@ func (z *vectoriser) atomic(v ir.Value) {
 	}
 }
 
-// claimLines asks for every lane's cache line at once. Locked instructions would wait for them one by one.
-func (z *vectoriser) claimLines(ptr ir.Value) {
+// fetchLines asks for every lane's cache line at once. Locked instructions would wait for them one by one.
+func (z *vectoriser) fetchLines(ptr ir.Value, kind ir.AtomicKind) {
+	var flags ir.Flags
+	if !kind.Combines() || kind.Op() == ir.OpAdd || kind.Op() == ir.OpXor { // the others often leave the line as it is
+		flags = ir.FlagExclusive
+	}
 	for part := range z.Parts() {
 		addressOf := z.spillAddresses(z.scattered(ptr, part))
 		z.eachLane(z.mask[part], func(lane ir.Value) {
-			z.Emit(ir.Inst{Op: ir.OpPrefetch, Flags: ir.FlagExclusive, Args: [3]ir.Value{addressOf(lane)}})
+			z.Emit(ir.Inst{Op: ir.OpPrefetch, Flags: flags, Args: [3]ir.Value{addressOf(lane)}})
 		})
 	}
 }
