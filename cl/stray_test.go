@@ -73,9 +73,9 @@ func TestWorkGoesOnAfterAStray(t *testing.T) {
 		bad, good := p.Call("shift", cl.Global(4), from, to, 1), p.Call("shift", cl.Global(4), from, to, 0)
 
 		// Run stops at the failure, and Finish repeats it once.
-		reportOf(f, f.q.Run(f.Context(), bad, to.Fill(9)))
+		_ = reportOf(f, f.q.Run(f.Context(), bad, to.Fill(9)))
 		equal(f, contents(f, to), []int32{0, 2, 3, 4})
-		reportOf(f, f.q.Finish(f.Context()))
+		_ = reportOf(f, f.q.Finish(f.Context()))
 		f.run(good)
 		check(f, f.q.Finish(f.Context()))
 		equal(f, contents(f, to), []int32{1, 2, 3, 4})
@@ -104,13 +104,13 @@ func TestWorkGoesOnAfterAStray(t *testing.T) {
 				equal(f, reportOf(f, err).Strays[0].Index, int64(i%8))
 			}
 		}
-		reportOf(f, f.q.Finish(f.Context()))
+		_ = reportOf(f, f.q.Finish(f.Context()))
 
 		pool := cl.NewPool(f.q)
 		inPool := func(command cl.Command) error {
 			return pool.Each(f.Context(), 3, func(_ context.Context, q *cl.Queue, _ int) error { return errorOf(q.Start(command)) })
 		}
-		reportOf(f, inPool(bad))
+		_ = reportOf(f, inPool(bad))
 		check(f, inPool(good))
 	})
 }
@@ -129,7 +129,7 @@ func TestResultsReachSlicesThatAreCopied(t *testing.T) {
 			waiting := must(q.Start(p.Call("wide", cl.Global(1), untouched, untouched), launch))(f)
 			checkError(f, waiting.Wait(f.Context()), cl.ErrDependencyFailed, "out of bounds")
 			equal(f, untouched, []int32{1, 0, 0, 0})
-			reportOf(f, q.Finish(f.Context()))
+			_ = reportOf(f, q.Finish(f.Context()))
 			check(f, q.Finish(f.Context()))
 		}
 	})

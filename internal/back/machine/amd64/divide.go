@@ -71,9 +71,10 @@ func (l legaliser) divideAsDoubles(signed bool, x, y ir.Value) ir.Value {
 // divideLongs gives a quotient or remainder of 64-bit integers, by those of their magnitudes.
 func (l legaliser) divideLongs(op ir.Op, x, y ir.Value) ir.Value {
 	sign := l.Const(l.TypeOf(x), 0)
-	if op == ir.OpDivS {
+	switch op {
+	case ir.OpDivS:
 		sign = l.opInt(ir.OpShrS, l.Binary(ir.OpXor, x, y), 63)
-	} else if op == ir.OpRemS {
+	case ir.OpRemS:
 		sign = l.opInt(ir.OpShrS, x, 63)
 	}
 	if op.IsSigned() {

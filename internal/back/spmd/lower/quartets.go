@@ -272,12 +272,13 @@ func (j *joiner) planSaturation(q *quartet) bool {
 		if !isConstant || slices.Min(limits[:]) != slices.Max(limits[:]) || !sums.all(func(m ir.Value) bool { return f.Op(m) == in.Op }) {
 			break
 		}
+		if in.Op != ir.OpMinS && in.Op != ir.OpMaxS {
+			break
+		}
 		if in.Op == ir.OpMinS {
 			high = min(high, limit)
-		} else if in.Op == ir.OpMaxS {
-			low = max(low, limit)
 		} else {
-			break
+			low = max(low, limit)
 		}
 		sums.members = j.operands(sums, 0)
 	}

@@ -27,7 +27,7 @@ type PhaseVersions struct {
 func (p *Planner) Realise(plan Plan) *Blueprint {
 	require(len(plan.Phases) > 0 || len(p.phases) == 0, "it has no phase")
 	phaseOf := func(i int) Phase { return plan.Phases[min(i, len(plan.Phases)-1)] }
-	require(plan.IsHalved == p.IsHalved && !(plan.IsHalved && plan.Stream), "these vectors cannot be halved")
+	require(plan.IsHalved == p.IsHalved && (!plan.IsHalved || !plan.Stream), "these vectors cannot be halved")
 	serial := map[ir.Value]bool{}
 	for i, each := range p.phases {
 		p.addSerial(serial, each, phaseOf(i))

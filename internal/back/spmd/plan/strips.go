@@ -157,7 +157,7 @@ func (s *Strip) gains() bool {
 		if f.Parent(v) != s.Loop { // a trip may skip it, but a strip hardly ever
 			share = 0.5
 		}
-		scalar, vector, isSure = scalar+lanes*share*p.scalar, vector+p.vector, isSure && !(f.Op(v).IsLoadOrStore() && p.byLane)
+		scalar, vector, isSure = scalar+lanes*share*p.scalar, vector+p.vector, isSure && (!f.Op(v).IsLoadOrStore() || !p.byLane)
 	}
 	for _, sum := range s.Ordered {
 		vector += 2 * lanes * float64(len(sum.Terms))
