@@ -150,10 +150,26 @@ func reportsIn(failure error) (reports []straygen.Report, err error) {
 	return reports, nil
 }
 
-func TestPlantedStrays(t *testing.T) {
+func confiningDevices(t *testing.T) []*device {
 	// The one that is no CPU device is a reference, and confines nothing. Some of these kernels have races.
 	isUnfit := func(d *device) bool { return d.config == nil || d.options == checkedForRaces || d.options == unchecked }
-	runPlantedStrays(t, slices.DeleteFunc(newSubjects(t).all(), isUnfit), *kernels)
+	return slices.DeleteFunc(newSubjects(t).all(), isUnfit)
+}
+
+func TestPlantedStrays(t *testing.T) { runPlantedStrays(t, confiningDevices(t), *kernels) }
+
+func TestRareStrays(t *testing.T) {
+	devices := confiningDevices(t)
+	for seed, what := range map[uint64]string{
+		9012078: "a stray in serial code, after an earlier lane's atomic",
+		9017719: "a stray load from where the loop's stray store went",
+	} {
+		for _, d := range devices {
+			if err := (&strayRunner{device: d}).check(straygen.Generate(seed)); err != nil {
+				t.Errorf("%s, on %s: %v", what, d.name, err)
+			}
+		}
+	}
 }
 
 // runPlantedStrays gives each kernel to one of the devices, in turn.

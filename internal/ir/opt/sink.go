@@ -130,6 +130,10 @@ nextStore:
 			if f.At(access).IsVolatile() || earlier || other != at || f.AccessType(access) != t || !isCheckedAlike(f, loop, store, access) {
 				continue nextStore
 			}
+			// Only the first access and the store can report a stray, so no other line may have one.
+			if pos := f.At(access).Pos; f.At(store).IsChecked() && len(c.accesses) > 0 && pos != f.At(store).Pos && pos != f.At(c.accesses[0]).Pos {
+				continue nextStore
+			}
 			c.accesses = append(c.accesses, access)
 		}
 		cells = append(cells, c)

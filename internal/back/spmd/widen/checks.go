@@ -72,8 +72,13 @@ func (z *vectoriser) computeEarly(v, place ir.Value) {
 
 // lastRestart returns the last place in a phase at which nothing can have been written yet.
 func (z *vectoriser) lastRestart(each ir.Value) ir.Value {
+	isWrite := func(in ir.Inst) bool { return in.Op.Writes() && in.Op != ir.OpStray }
 	for v := each + 1; v < z.src.End(each); v++ {
-		if op := z.src.Op(v); !op.Writes() || op == ir.OpStray || op == ir.OpStore && z.movedAt(v) == nil {
+		writes := isWrite(*z.src.At(v)) && (z.src.Op(v) != ir.OpStore || z.movedAt(v) != nil)
+		if z.src.Op(v).Opens() && z.Serial[v] { // it is a loop too, over the lanes
+			writes = slices.ContainsFunc(z.src.Insts[v:z.src.End(v)], isWrite)
+		}
+		if !writes {
 			continue
 		}
 		for loop := z.F.Loop(v); loop != each; loop = z.F.Loop(loop) {
