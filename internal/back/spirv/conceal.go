@@ -92,6 +92,10 @@ func computes(in *ir.Inst) bool {
 	return in.Op == ir.OpCall || in.Op.IsLanewise() && in.Op != ir.OpSelect
 }
 
+func hasOnlyConstants(f *ir.Func, in *ir.Inst) bool {
+	return in.Op.IsLanewise() && !slices.ContainsFunc(in.Args[:in.Op.Arity()], func(a ir.Value) bool { return f.Op(a) != ir.OpConst })
+}
+
 // concealZeros takes a kernel that is lowered and expanded, and leaves one in which no operation that rounds has
 // a zero that the driver can see. The example is at the top of this file.
 //
@@ -113,6 +117,8 @@ func concealZeros(f *ir.Func, lay *layout) *ir.Func {
 				return false
 			case !computes(user):
 				return lay.FoldsZeros
+			case lay.FoldsZeros && hasOnlyConstants(f, user): // such as one on a denormal, which only the driver can fold
+				return true
 			}
 			return spellings[user.Op].traits&rounds != 0 && x.Type.Float(x.Bits()) == 0 && user.Flags&careless != careless
 		},

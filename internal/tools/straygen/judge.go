@@ -63,7 +63,8 @@ func (l *Launch) Judge(after [][]byte, reports []Report, onlyFirsts bool) error 
 }
 
 // findUnreported wants a report for the line of each stray. Accesses to one address may be merged,
-// so one for another line that does the same will do, or for a read one that writes there.
+// so one for another line that does the same will do, or that moves a whole of which this is
+// a part; and for a read, one that writes there.
 func (l *Launch) findUnreported(reports []Report, onlyFirsts bool) error {
 	isReported := func(s stray) bool {
 		return slices.ContainsFunc(reports, func(r Report) bool { return r.Line == s.line.number && r.Writes == s.writes })
@@ -79,7 +80,9 @@ func (l *Launch) findUnreported(reports []Report, onlyFirsts bool) error {
 		if reported == nil {
 			reported = map[deed]bool{}
 			for _, other := range l.strays {
-				reported[other.deed] = reported[other.deed] || isReported(other)
+				for part := other.deed; isReported(other) && part.offset-other.offset < other.bytes; part.offset++ {
+					reported[part] = true
+				}
 			}
 		}
 		write := s.deed
